@@ -1,0 +1,50 @@
+/** A failure that we expect and can explain. It is shown without a stack trace. */
+export class TopicwiseError extends Error {
+  readonly nextStep: string;
+
+  constructor(message: string, nextStep: string, options?: ErrorOptions) {
+    super(message, options);
+    this.name = new.target.name;
+    this.nextStep = nextStep;
+  }
+}
+
+/** Wrong flags, settings or input files: the user has to change something before a retry can work. */
+export class UsageError extends TopicwiseError {}
+
+/** Why a figure could not be measured. */
+export type GapCause = 'not_configured' | 'denied' | 'failed' | 'cut_off';
+
+export interface SourceErrorOptions extends ErrorOptions {
+  /** The HTTP status, where there was one. */
+  status?: number;
+  /** The service's own code, such as 40403 or `TOPIC_AUTHORIZATION_FAILED`. */
+  code?: number | string;
+  /** True when a write may have been applied although no clear reply came. */
+  outcomeUnknown?: boolean;
+}
+
+/** An outside service refused, failed or could not be reached. */
+export class SourceError extends TopicwiseError {
+  readonly gapCause: GapCause;
+  readonly status: number | undefined;
+  readonly code: number | string | undefined;
+  readonly outcomeUnknown: boolean;
+
+  constructor(gapCause: GapCause, message: string, nextStep: string, options: SourceErrorOptions = {}) {
+    super(message, nextStep, options);
+    this.gapCause = gapCause;
+    this.status = options.status;
+    this.code = options.code;
+    this.outcomeUnknown = options.outcomeUnknown ?? false;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The code of a Node system error, such as `ENOENT`. */
+export function systemCodeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

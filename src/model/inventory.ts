@@ -1,0 +1,70 @@
+/** What exists on one cluster, whichever API it was read from. */
+
+export interface Topic {
+  name: string;
+  partitionCount: number;
+  /** Unknown where the topic was seen in metrics alone. */
+  replicationFactor: number | undefined;
+  /** Kafka's topic id, which changes when a topic is re-created. Only the Kafka protocol tells it. */
+  id: string | undefined;
+  /** The broker's own flag. See `isInternalTopic` for the names that audits skip. */
+  internal: boolean;
+}
+
+/** The configs that rules read. Durations and sizes are -1 where there is no limit. */
+export interface TopicPolicy {
+  cleanupPolicy: string;
+  retentionMs: number;
+  retentionBytes: number;
+  segmentMs: number;
+}
+
+export interface PartitionOffsets {
+  partition: number;
+  start: number;
+  end: number;
+}
+
+export interface CommittedOffset {
+  topic: string;
+  partition: number;
+  offset: number;
+}
+
+export interface GroupMember {
+  id: string;
+  clientId: string;
+  host: string | undefined;
+}
+
+export interface Group {
+  id: string;
+  /** Upper case with underscores, as in `STABLE`, `EMPTY` and `PREPARING_REBALANCE`. */
+  state: string;
+  /** `classic`, `consumer` (KIP-848), `share` or `streams`. */
+  type: string;
+  /** `consumer`, `connect`, `sr`, or empty for a group that only commits offsets. */
+  protocolType: string;
+  members: GroupMember[];
+  /** Topics that live members subscribe to or are assigned. */
+  subscribedTopics: string[];
+  offsets: CommittedOffset[];
+}
+
+export interface Acl {
+  resourceType: string;
+  resourceName: string;
+  patternType: string;
+  principal: string;
+  host: string;
+  operation: string;
+  permission: string;
+}
+
+export function isInternalTopic(name: string): boolean {
+  return name.startsWith('__') || name.startsWith('_confluent') || name.startsWith('connect-');
+}
+
+export function isCompacted(policy: TopicPolicy): boolean {
+  return policy.cleanupPolicy.includes('compact');
+}

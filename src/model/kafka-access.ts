@@ -1,0 +1,30 @@
+export type SaslAccess =
+  | { mechanism: 'plain' | 'scram-sha-256' | 'scram-sha-512'; username: string; password: string }
+  | { mechanism: 'oauthbearer'; token: string; extensions: Record<string, string> }
+  | {
+      mechanism: 'oauthbearer';
+      tokenUrl: string;
+      clientId: string;
+      clientSecret: string;
+      scope: string | undefined;
+      extensions: Record<string, string>;
+    }
+  | { mechanism: 'aws-msk-iam'; region: string };
+
+/** Certificates and keys are held as contents, not as paths. */
+export interface TlsAccess {
+  insecure: boolean;
+  ca?: Buffer;
+  cert?: Buffer;
+  key?: Buffer;
+  pfx?: Buffer;
+  passphrase?: string;
+}
+
+/** How to reach a cluster over the Kafka protocol. */
+export interface KafkaAccess {
+  /** `host:port` pairs. */
+  brokers: string[];
+  tls: TlsAccess | undefined;
+  sasl: SaslAccess | undefined;
+}
