@@ -1,0 +1,3 @@
+import { build } from 'tsdown';
+
+await build({});

@@ -1,0 +1,142 @@
+import { existsSync } from 'node:fs';
+import { UsageError } from '../model/errors.ts';
+import { demand, valueIfMeasured } from '../model/evidence.ts';
+import { clusterSettings } from '../settings/confluent.ts';
+import { generalSettings } from '../settings/general.ts';
+import { kafkaSettings } from '../settings/kafka.ts';
+import { kafkaAccessOf } from '../settings/kafka-access.ts';
+import type { Settings } from '../settings/settings.ts';
+import { cloudApi, collectCloudClusters, collectEnvironments, findCloudCluster } from './cloud.ts';
+import type { Cluster } from './cluster.ts';
+import { connection, type Run } from './run.ts';
+
+/** A cluster as the settings describe it, before anything has been asked of it. */
+interface Described {
+  settings: Settings;
+  /** Given by flags or variables, or at the top level of the file, as opposed to an entry of `clusters:`. */
+  named: boolean;
+  discovered?: { id: string; environmentId: string };
+}
+
+/** Every configured cluster, whatever `--cluster` says: for checks that look across clusters. May be empty. */
+export async function allKnownClusters(run: Run): Promise<Cluster[]> {
+  return resolveAll(run, await describedClusters(run));
+}
+
+/** Every configured cluster, narrowed by `--cluster` or `--brokers`. With a Cloud key alone, those that it sees. */
+export async function everyCluster(run: Run): Promise<Cluster[]> {
+  const described = await describedClusters(run);
+  if (described.length === 0) throw noClusterError();
+  const wanted = run.settings.read(generalSettings).clusters;
+  if (wanted) return pick(await resolveAll(run, described), wanted);
+  const byFlag = run.settings.isSetByFlag(kafkaSettings.fields.brokers);
+  return resolveAll(run, byFlag ? described.filter(({ named }) => named) : described);
+}
+
+/** As `everyCluster`, but a cluster that the variables name stands alone, as it did for the single-cluster scripts. */
+export async function chosenClusters(run: Run): Promise<Cluster[]> {
+  const named = (await describedClusters(run)).filter((cluster) => cluster.named);
+  return named.length > 0 && !run.settings.read(generalSettings).clusters ? resolveAll(run, named) : everyCluster(run);
+}
+
+/** For commands that act on exactly one cluster. */
+export async function oneCluster(run: Run): Promise<Cluster> {
+  const clusters = await chosenClusters(run);
+  if (clusters.length === 1 && clusters[0]) return clusters[0];
+  throw new UsageError(
+    `This command works on one cluster, and there are several: ${namesOf(clusters)}.`,
+    'Choose one with --cluster.',
+  );
+}
+
+const describedClusters = connection(async (run): Promise<Described[]> => {
+  const { id, environmentId } = run.settings.read(clusterSettings);
+  const { brokers, properties } = run.settings.read(kafkaSettings);
+  const namesOne = (id ?? brokers ?? properties) !== undefined;
+  const entries = run.clusterEntries.map((entry): Described => {
+    const own = run.settings.within(entry, false).read(clusterSettings);
+    const named = id !== undefined && own.id === id;
+    return { settings: run.settings.within(entry, named || (!namesOne && run.clusterEntries.length === 1)), named };
+  });
+  if (namesOne && !entries.some(({ named }) => named)) return [{ settings: run.settings, named: true }, ...entries];
+  if (entries.length > 0) return entries;
+  if (run.settings.isSet(clusterSettings.fields.restUrl) || run.settings.isSet(clusterSettings.fields.key)) {
+    throw new UsageError('A cluster key or REST endpoint is set, but no cluster id.', 'Set CONFLUENT_CLUSTER_ID.');
+  }
+  return cloudApi(run).measured ? discover(run, environmentId) : [];
+});
+
+async function discover(run: Run, onlyEnvironmentId: string | undefined): Promise<Described[]> {
+  const environmentIds = onlyEnvironmentId
+    ? [onlyEnvironmentId]
+    : demand(await collectEnvironments(run)).map((environment) => environment.id);
+  const lists = await Promise.all(environmentIds.map((id) => collectCloudClusters(run, id)));
+  return lists.flatMap(demand).map((discovered) => ({ settings: run.settings, named: false, discovered }));
+}
+
+async function resolveAll(run: Run, described: Described[]): Promise<Cluster[]> {
+  const clusters = await Promise.all(described.map((cluster) => resolveCluster(run, cluster)));
+  // Two addresses can lead to one cluster, which must not be counted twice. The first description wins.
+  return clusters.filter((cluster, index) => clusters.findIndex(({ id }) => id === cluster.id) === index);
+}
+
+const resolveCluster = connection(async (run, { settings, discovered }: Described): Promise<Cluster> => {
+  const values = settings.read(clusterSettings);
+  const id = discovered?.id ?? values.id;
+  if (id !== undefined && (id.startsWith('lkc-') || values.restUrl !== undefined)) {
+    const cloud = await findCloudCluster(run, id, discovered?.environmentId ?? values.environmentId);
+    const environmentId = cloud?.environmentId ?? values.environmentId;
+    const environments = cloud && !values.environmentName ? valueIfMeasured(await collectEnvironments(run)) : [];
+    const environmentName = values.environmentName ?? environments?.find((known) => known.id === environmentId)?.name;
+    const kafka = kafkaAccessOf(settings, cloud?.broker);
+    return {
+      id,
+      name: values.name ?? cloud?.name ?? id,
+      platform: 'confluent',
+      environmentId,
+      environmentName,
+      cloud,
+      kafka,
+      settings,
+    };
+  }
+
+  const kafka = kafkaAccessOf(settings);
+  if (!kafka) {
+    throw new UsageError(
+      `Cluster ${values.name ?? id ?? 'entry'} has neither a Confluent Cloud id (lkc-...) nor brokers.`,
+      'Correct the id, or give --brokers (kafka.brokers in topicwise.yaml).',
+    );
+  }
+  const address = kafka.brokers[0] ?? '';
+  return {
+    id: id ?? address,
+    name: values.name ?? address,
+    platform: 'kafka',
+    environmentId: values.environmentId,
+    environmentName: values.environmentName,
+    cloud: undefined,
+    kafka,
+    settings,
+  };
+});
+
+function pick(clusters: Cluster[], wanted: string[]): Cluster[] {
+  const isCalled = (cluster: Cluster, name: string): boolean => cluster.id === name || cluster.name === name;
+  const unknown = wanted.find((name) => !clusters.some((cluster) => isCalled(cluster, name)));
+  if (unknown === undefined) return clusters.filter((cluster) => wanted.some((name) => isCalled(cluster, name)));
+  throw new UsageError(`No configured cluster is called ${unknown}.`, `Choose from ${namesOf(clusters)}.`);
+}
+
+function namesOf(clusters: Cluster[]): string {
+  return clusters.map(({ id, name }) => (id === name ? id : `${name} (${id})`)).join(', ');
+}
+
+function noClusterError(): UsageError {
+  return new UsageError(
+    existsSync('config.yaml')
+      ? "No cluster is configured. There is a config.yaml here, but Topicwise cannot read the old scripts' format."
+      : 'No cluster is configured.',
+    'Give --brokers, or set CONFLUENT_CLOUD_API_KEY and CONFLUENT_CLOUD_API_SECRET and run `topicwise init`. `topicwise demo` needs neither.',
+  );
+}

@@ -1,0 +1,25 @@
+/** Confluent bills a "GB" as 2^30 bytes. */
+export const GIB = 2 ** 30;
+
+const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
+const COUNT_FORMAT = /\B(?=(\d{3})+$)/g;
+
+export function formatBytes(bytes: number): string {
+  const power = bytes < 1024 ? 0 : Math.min(Math.floor(Math.log2(bytes) / 10), BYTE_UNITS.length - 1);
+  return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${BYTE_UNITS[power]}`;
+}
+
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(COUNT_FORMAT, ',');
+}
+
+/** `1 topic`, `2,500 topics`. */
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
+}
+
+/** `a, b, c and 4 more`. */
+export function someOf(names: readonly string[], most = 3): string {
+  const shown = names.slice(0, most).join(', ');
+  return names.length > most ? `${shown} and ${formatCount(names.length - most)} more` : shown;
+}

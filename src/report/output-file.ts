@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { messageOf, systemCodeOf, TopicwiseError, UsageError } from '../model/errors.ts';
+
+const WRITE_PROBLEMS: Record<string, string> = {
+  EACCES: 'permission was denied',
+  EPERM: 'permission was denied',
+  EROFS: 'the file system is read-only',
+  ENOSPC: 'the disk is full',
+  ENOTDIR: 'a part of the path is a file',
+  EEXIST: 'a part of the path is a file',
+  ENOENT: 'its folder cannot be created',
+};
+
+export interface OutputFile {
+  name: string;
+  content: string | Buffer;
+}
+
+function problemOf(error: unknown): string {
+  return WRITE_PROBLEMS[systemCodeOf(error) ?? ''] ?? messageOf(error);
+}
+
+/** Call it before the work starts. It creates the folder. */
+export async function checkWritable(path: string): Promise<void> {
+  try {
+    const existing = await stat(path).catch(() => undefined);
+    if (existing?.isDirectory()) throw new Error('it is a folder');
+    if (existing && !existing.isFile()) return;
+    await mkdir(dirname(path), { recursive: true });
+    const probe = join(dirname(path), `.topicwise-${randomUUID()}`);
+    await writeFile(probe, 'probe').finally(() => rm(probe, { force: true }));
+  } catch (error) {
+    throw new UsageError(`Cannot write ${path}: ${problemOf(error)}.`, 'Choose another output path.');
+  }
+}
+
+/** Replaces the file atomically: a reader sees the old one or the new one, whole. */
+export async function writeOutput(
+  path: string,
+  content: string | Buffer,
+  options: { mode?: number } = {},
+): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    const existing = await stat(path).catch(() => undefined);
+    // A pipe or a device, such as /dev/stdout, must be written to and not replaced.
+    if (existing && !existing.isFile()) await writeFile(path, content);
+    else await writeFileAtomic(path, content, options);
+  } catch (error) {
+    throw new TopicwiseError(
+      `Cannot write ${path}: ${problemOf(error)}.`,
+      'Make room or choose another path. Any earlier file is unchanged.',
+    );
+  }
+}

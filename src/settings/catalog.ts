@@ -1,0 +1,33 @@
+import * as audits from './audits.ts';
+import * as changes from './changes.ts';
+import * as confluent from './confluent.ts';
+import * as cost from './cost.ts';
+import * as general from './general.ts';
+import * as kafka from './kafka.ts';
+import * as migration from './migration.ts';
+import * as server from './server.ts';
+import { SettingGroup } from './setting.ts';
+import * as topicTools from './topic-tools.ts';
+import * as topics from './topics.ts';
+import * as transactions from './transactions.ts';
+import * as usage from './usage.ts';
+
+const AREAS: object[] = [
+  general,
+  confluent,
+  kafka,
+  topics,
+  topicTools,
+  usage,
+  cost,
+  transactions,
+  audits,
+  changes,
+  server,
+  migration,
+];
+
+/** Every group of settings in the product. */
+export const settingCatalog: SettingGroup[] = AREAS.flatMap((area) => Object.values(area)).filter(
+  (exported) => exported instanceof SettingGroup,
+);

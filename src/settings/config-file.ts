@@ -1,0 +1,101 @@
+import { dirname, resolve } from 'node:path';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { messageOf, UsageError } from '../model/errors.ts';
+import type { Environment, Found, YamlSection } from './settings.ts';
+import { readUserText } from './user-file.ts';
+
+const MAX_CONFIG_BYTES = 8 * 2 ** 20;
+const NULL_WORDS = /^(|~|null)$/i;
+
+type KeyPath = (string | number)[];
+
+export interface ConfigFile {
+  top: YamlSection;
+  clusters: YamlSection[];
+}
+
+/** `knownKeys` are the dotted keys of all settings. Any other key is refused, so that a typo never means a default. */
+export function loadConfigFile(path: string, env: Environment, knownKeys: ReadonlySet<string>): ConfigFile {
+  const { content, locate } = parseYaml(path);
+  const folder = dirname(resolve(path));
+  if (!isRecord(content)) throw new UsageError(`${path} is not a set of keys and values.`, 'Run `topicwise init`.');
+  const { clusters = [], ...top } = content;
+  if (clusters !== '' && !(Array.isArray(clusters) && clusters.every(isRecord))) {
+    throw new UsageError(`${locate(['clusters'])}: clusters must be a list of entries.`, 'Start each with "- id:".');
+  }
+
+  const sectionOf = (values: Record<string, unknown>, at: KeyPath): YamlSection => {
+    const byKey = new Map<string, Found>();
+    const visit = (node: Record<string, unknown>, parents: string[]): void => {
+      for (const [name, raw] of Object.entries(node)) {
+        const keys = [...parents, name];
+        const key = keys.join('.');
+        const origin = `${key} (${locate([...at, ...keys])})`;
+        const isParent = [...knownKeys].some((known) => known.startsWith(`${key}.`));
+        if (knownKeys.has(key)) byKey.set(key, { raw, origin });
+        else if (isParent && isRecord(raw)) visit(raw, keys);
+        else if (!isParent || raw !== '') throw unknownKey(origin, key, knownKeys);
+      }
+    };
+    visit(values, []);
+    return { folder, find: (key) => withVariables(byKey.get(key), env) };
+  };
+
+  const entries = clusters === '' ? [] : clusters;
+  return { top: sectionOf(top, []), clusters: entries.map((entry, index) => sectionOf(entry, ['clusters', index])) };
+}
+
+function parseYaml(path: string): { content: unknown; locate(keys: KeyPath): string } {
+  const lineCounter = new LineCounter();
+  // The failsafe schema keeps every scalar as text, so that a secret such as 007 or a topic named "no" stays exact.
+  const options = { schema: 'failsafe', merge: true, prettyErrors: false, lineCounter };
+  const document = parseDocument(readUserText(path, 'the settings file', MAX_CONFIG_BYTES), options);
+  const lineOf = (offset: number): string => `${path}, line ${lineCounter.linePos(offset).line}`;
+  const [problem] = document.errors;
+  if (problem)
+    throw new UsageError(`${lineOf(problem.pos[0])}: ${problem.message}.`, 'Correct the YAML and run again.');
+
+  const locate = (keys: KeyPath): string => {
+    const parent = document.getIn(keys.slice(0, -1), true);
+    const pair = isMap(parent) ? parent.items.find(({ key }) => isScalar(key) && key.value === keys.at(-1)) : undefined;
+    const node = pair?.key ?? (isSeq(parent) ? parent : undefined);
+    return isNode(node) && node.range ? lineOf(node.range[0]) : path;
+  };
+  try {
+    return { content: document.toJS() || {}, locate };
+  } catch (error) {
+    throw new UsageError(`${path}: ${messageOf(error)}.`, 'Correct the YAML and run again.');
+  }
+}
+
+function unknownKey(origin: string, key: string, knownKeys: ReadonlySet<string>): UsageError {
+  const parent = key.slice(0, key.lastIndexOf('.') + 1);
+  const siblings = [...knownKeys].filter((known) => known.startsWith(parent));
+  const names = new Set(siblings.map((known) => known.slice(parent.length).split('.')[0]));
+  return new UsageError(
+    `${origin} is not a Topicwise setting. The keys in that place are: ${[...names].sort().join(', ')}.`,
+    "Correct the key. If this is the old scripts' config.yaml, Topicwise cannot read it: run `topicwise init`.",
+  );
+}
+
+/** An unset variable leaves the whole value unset, so that a cluster whose key is not exported yet still loads. */
+function withVariables(found: Found | undefined, env: Environment): Found | undefined {
+  if (!found || found.raw === null || (typeof found.raw === 'string' && NULL_WORDS.test(found.raw))) return undefined;
+  const unset: string[] = [];
+  const fill = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(fill);
+    if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, fill(inner)]));
+    return String(value ?? '').replace(/\$\{(\w+)\}/g, (_, name: string) => {
+      if (!env[name]) unset.push(name);
+      return env[name] ?? '';
+    });
+  };
+  const raw = fill(found.raw);
+  if (unset.length === 0) return { ...found, raw };
+  if (raw === '') return undefined;
+  throw new UsageError(`${found.origin} uses ${unset[0]}, which is not set.`, `Set ${unset[0]}, or use --env-file.`);
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,7 @@
+import { cloudSettings, clusterSettings } from './confluent.ts';
+import { httpSettings } from './general.ts';
+import { kafkaSettings } from './kafka.ts';
+import type { SettingGroup } from './setting.ts';
+
+/** For every command that reaches a cluster. */
+export const connectionSettings: SettingGroup[] = [kafkaSettings, clusterSettings, cloudSettings, httpSettings];

@@ -1,0 +1,74 @@
+import { UsageError } from '../model/errors.ts';
+import type { KafkaAccess, SaslAccess, TlsAccess } from '../model/kafka-access.ts';
+import { type ClientProperties, loadClientProperties } from './client-properties.ts';
+import { clusterSettings, keyPair } from './confluent.ts';
+import { kafkaSettings } from './kafka.ts';
+import type { ValuesOf } from './setting.ts';
+import type { Settings } from './settings.ts';
+import { readUserFile } from './user-file.ts';
+
+type KafkaValues = ValuesOf<typeof kafkaSettings>;
+
+/** How to reach the cluster that these settings describe, or undefined where no broker is known. */
+export function kafkaAccessOf(settings: Settings, discoveredBroker?: string): KafkaAccess | undefined {
+  const given = settings.read(kafkaSettings);
+  const file = given.properties === undefined ? undefined : loadClientProperties(given.properties);
+  const defined = Object.entries(given).filter(([, value]) => value !== undefined);
+  const values = { ...given, ...file?.values, ...Object.fromEntries(defined) };
+
+  const cluster = settings.read(clusterSettings);
+  const apiKey = keyPair(cluster, 'CONFLUENT_API');
+  const cloudBroker = apiKey && (discoveredBroker ?? brokerBesideRest(cluster.restUrl));
+  const brokers = values.brokers ?? (cloudBroker ? [cloudBroker] : undefined);
+  if (!brokers) return undefined;
+
+  const signsInWithApiKey = apiKey && values.username === undefined && (values.sasl ?? 'plain') === 'plain';
+  return {
+    brokers,
+    tls: values.tls === false ? undefined : tlsOf(values, file),
+    sasl: signsInWithApiKey
+      ? { mechanism: 'plain', username: apiKey.key, password: apiKey.secret }
+      : saslOf(values, brokers),
+  };
+}
+
+/** Confluent Cloud serves REST and the Kafka protocol from one host. No other endpoint is known to. */
+function brokerBesideRest(restUrl: string | undefined): string | undefined {
+  const host = restUrl === undefined ? '' : new URL(restUrl).hostname;
+  return host.endsWith('.confluent.cloud') ? `${host}:9092` : undefined;
+}
+
+function tlsOf(values: KafkaValues, file: ClientProperties | undefined): TlsAccess {
+  if ((values.tlsCert === undefined) !== (values.tlsKey === undefined)) {
+    throw new UsageError('A client certificate and its key go together.', 'Give both --tls-cert and --tls-key.');
+  }
+  const tls: TlsAccess = { insecure: values.tlsInsecure, ...file?.certificates };
+  if (values.caCert !== undefined) tls.ca = readUserFile(values.caCert, 'the CA certificate');
+  if (values.tlsCert !== undefined) tls.cert = readUserFile(values.tlsCert, 'the client certificate');
+  if (values.tlsKey !== undefined) tls.key = readUserFile(values.tlsKey, 'the client key');
+  return tls;
+}
+
+function saslOf(values: KafkaValues, brokers: string[]): SaslAccess | undefined {
+  const mechanism = values.sasl ?? (values.username === undefined ? 'none' : 'scram-sha-512');
+  const needed = (value: string | undefined, what: string, how: string): string => {
+    if (value === undefined) throw new UsageError(`SASL ${mechanism} needs ${what}.`, `Give ${how}.`);
+    return value;
+  };
+  const username = (): string => needed(values.username, 'a username', '--username, or --sasl none');
+  const password = (): string => needed(values.password, 'a password', 'KAFKA_PASSWORD or TXN_DISCOVERY_PASSWORD');
+
+  if (mechanism === 'none') return undefined;
+  if (mechanism === 'aws-msk-iam') {
+    const regionOfBroker = /\.([a-z\d-]+)\.amazonaws\.com/.exec(brokers[0] ?? '')?.[1];
+    return { mechanism, region: needed(regionOfBroker ?? values.awsRegion, 'a region', '--aws-region') };
+  }
+  if (mechanism !== 'oauthbearer') return { mechanism, username: username(), password: password() };
+
+  const pairs = (values.oauthExtensions ?? []).map((pair) => pair.split(/=(.*)/, 2));
+  const extensions: Record<string, string> = Object.fromEntries(pairs);
+  const { oauthTokenUrl: tokenUrl, oauthScope: scope } = values;
+  return tokenUrl === undefined
+    ? { mechanism, token: password(), extensions }
+    : { mechanism, tokenUrl, clientId: username(), clientSecret: password(), scope, extensions };
+}

@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { settingCatalog } from './catalog.ts';
+import { loadConfigFile } from './config-file.ts';
+import { generalSettings } from './general.ts';
+import { type Environment, type Flags, Settings, type YamlSection } from './settings.ts';
+import { readUserText } from './user-file.ts';
+
+export const DEFAULT_CONFIG_FILE = 'topicwise.yaml';
+
+export interface LoadedSettings {
+  settings: Settings;
+  /** The entries of `clusters:`. */
+  clusterEntries: YamlSection[];
+  workspaceFolder: string;
+}
+
+export interface SettingInputs {
+  flags: Flags;
+  env: Environment;
+  /** For the commands that write the settings file, or that must not see the user's. */
+  withoutFile?: boolean;
+}
+
+export function loadSettings({ flags, env: givenEnv, withoutFile }: SettingInputs): LoadedSettings {
+  const settingsFrom = (env: Environment, sections: YamlSection[] = []): Settings =>
+    new Settings({ flags, env, sections, describedByEnvironment: true });
+
+  const env = withEnvFile(givenEnv, settingsFrom(givenEnv).readOne(generalSettings.fields.envFile));
+  const { configFile = existsSync(DEFAULT_CONFIG_FILE) ? DEFAULT_CONFIG_FILE : undefined, home } =
+    settingsFrom(env).read(generalSettings);
+  const file = configFile === undefined || withoutFile ? undefined : loadConfigFile(configFile, env, yamlKeys());
+  return {
+    settings: settingsFrom(env, file ? [file.top] : []),
+    clusterEntries: file?.clusters ?? [],
+    workspaceFolder: resolve(home ?? join(file?.top.folder ?? '.', '.topicwise')),
+  };
+}
+
+function withEnvFile(env: Environment, path: string | undefined): Environment {
+  if (path === undefined) return env;
+  const alreadySet = Object.entries(env).filter(([, value]) => value);
+  return { ...parseEnv(readUserText(path, 'the variables file', 2 ** 20)), ...Object.fromEntries(alreadySet) };
+}
+
+function yamlKeys(): Set<string> {
+  return new Set(settingCatalog.flatMap((group) => Object.values(group.fields).flatMap(({ yaml }) => yaml ?? [])));
+}

@@ -1,0 +1,103 @@
+import { resolve } from 'node:path';
+import { messageOf, UsageError } from '../model/errors.ts';
+import { registerSecret } from '../model/secrets.ts';
+import { type Setting, type SettingGroup, type ValuesOf, variablesOf } from './setting.ts';
+import { path } from './types.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+/** Values by flag name, dashes included: `{ '--out': 'report' }`. */
+export type Flags = Record<string, unknown>;
+
+/** A part of the settings file: its top level, or one entry of `clusters:`. */
+export interface YamlSection {
+  /** Relative paths in the file start from its folder. */
+  folder: string;
+  /** The value at a dotted key with variables filled in, and where it stands. */
+  find(key: string): Found | undefined;
+}
+
+export interface Found {
+  raw: unknown;
+  origin: string;
+}
+
+export interface SettingSources {
+  flags: Flags;
+  env: Environment;
+  /** Most specific first. */
+  sections: YamlSection[];
+  /** False for a cluster of the file that the flags and variables do not describe. */
+  describedByEnvironment: boolean;
+}
+
+/** Reads settings by precedence: flag, environment, file, default. A value that does not parse is an error. */
+export class Settings {
+  readonly #sources: SettingSources;
+  readonly #values = new Map<SettingGroup, unknown>();
+
+  constructor(sources: SettingSources) {
+    this.#sources = sources;
+  }
+
+  get env(): Environment {
+    return this.#sources.env;
+  }
+
+  read<Group extends SettingGroup>(group: Group): ValuesOf<Group> {
+    if (!this.#values.has(group)) {
+      const fields = Object.entries(group.fields).map(([name, setting]) => [name, this.readOne(setting)]);
+      this.#values.set(group, Object.fromEntries(fields));
+    }
+    return this.#values.get(group) as ValuesOf<Group>;
+  }
+
+  readOne<T>(setting: Setting<T>): T | undefined {
+    const found = this.#find(setting);
+    if (!found) return setting.default;
+    if (setting.secret && typeof found.raw === 'string') registerSecret(found.raw);
+    try {
+      return setting.type.parse(found.raw);
+    } catch (error) {
+      const shown = setting.secret || typeof found.raw === 'object' ? '' : ` is "${String(found.raw)}", which`;
+      throw new UsageError(`${found.origin}${shown} is not valid: ${messageOf(error)}.`, 'Correct it and run again.');
+    }
+  }
+
+  /** Whether the user gave it, as opposed to its default applying. */
+  isSet(setting: Setting<unknown>): boolean {
+    return this.#find(setting) !== undefined;
+  }
+
+  isSetByFlag(setting: Setting<unknown>): boolean {
+    return setting.flag !== undefined && this.#sources.flags[setting.flag] !== undefined;
+  }
+
+  /** The same settings as they stand for one entry of `clusters:`. */
+  within(section: YamlSection, describedByEnvironment: boolean): Settings {
+    return new Settings({ ...this.#sources, sections: [section, ...this.#sources.sections], describedByEnvironment });
+  }
+
+  #find(setting: Setting<unknown>): Found | undefined {
+    const outsideFile = this.#sources.describedByEnvironment || !setting.ofOneCluster;
+    return (outsideFile ? this.#findInEnvironment(setting) : undefined) ?? this.#findInFile(setting);
+  }
+
+  #findInEnvironment(setting: Setting<unknown>): Found | undefined {
+    const { flags, env } = this.#sources;
+    if (setting.flag && flags[setting.flag] !== undefined) return { raw: flags[setting.flag], origin: setting.flag };
+    const variable = variablesOf(setting).find((name) => env[name]);
+    return variable === undefined ? undefined : { raw: env[variable], origin: variable };
+  }
+
+  #findInFile(setting: Setting<unknown>): Found | undefined {
+    if (setting.yaml === undefined) return undefined;
+    for (const section of this.#sources.sections) {
+      const found = section.find(setting.yaml);
+      if (!found) continue;
+      const isPath = setting.type === path && typeof found.raw === 'string';
+      return isPath ? { ...found, raw: resolve(section.folder, String(found.raw)) } : found;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,20 @@
+import { HttpReader } from './reader.ts';
+import type { Service } from './service.ts';
+import { Transport, type TransportOptions } from './transport.ts';
+
+/** Hands out read-only clients that share connections and rate limits. */
+export class HttpPool {
+  readonly #transport: Transport;
+
+  constructor(options: TransportOptions) {
+    this.#transport = new Transport(options);
+  }
+
+  reader(service: Service): HttpReader {
+    return new HttpReader(service, this.#transport);
+  }
+
+  close(): Promise<void> {
+    return this.#transport.close();
+  }
+}

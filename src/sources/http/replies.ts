@@ -1,0 +1,77 @@
+import type { ZodType } from 'zod';
+import { formatBytes } from '../../model/format.ts';
+import { type Call, looksLikeHtml, replyFailure } from './failures.ts';
+import { dataRows } from './json-rows.ts';
+import type { ReplyOptions } from './service.ts';
+import type { BodyReader } from './transport.ts';
+
+const MAX_REPLY_BYTES = 256 * 2 ** 20;
+const MAX_STREAMED_BYTES = 16 * 2 ** 30;
+const MAX_NESTING = 200;
+
+export function textReader(call: Call): BodyReader<string> {
+  return async (body) => {
+    const parts: Buffer[] = [];
+    for await (const chunk of limited(call, body, MAX_REPLY_BYTES)) parts.push(chunk);
+    return Buffer.concat(parts).toString();
+  };
+}
+
+export function jsonReader<T>(call: Call, { schema, parse = JSON.parse }: ReplyOptions<T>): BodyReader<T> {
+  return async (body) => {
+    const text = await textReader(call)(body);
+    if (looksLikeHtml(text)) throw replyFailure(call, 'sent an HTML page in place of JSON');
+    let value: unknown;
+    try {
+      value = text === '' ? undefined : parse(text);
+    } catch {
+      throw brokenJson(call);
+    }
+    if (nestsDeeperThan(value, MAX_NESTING)) throw replyFailure(call, `sent JSON nested more than ${MAX_NESTING} deep`);
+    return checked(call, schema, value);
+  };
+}
+
+export function rowsReader<T>(call: Call, schema: ZodType<T>, keep: (row: T) => boolean): BodyReader<T[]> {
+  return async (body) => {
+    const kept: T[] = [];
+    try {
+      for await (const rows of dataRows(limited(call, body, MAX_STREAMED_BYTES))) {
+        for (const row of rows) {
+          const value = checked(call, schema, row);
+          if (keep(value)) kept.push(value);
+        }
+      }
+    } catch (error) {
+      throw error instanceof SyntaxError ? brokenJson(call) : error;
+    }
+    return kept;
+  };
+}
+
+function brokenJson(call: Call): Error {
+  return replyFailure(call, 'sent a reply that is not JSON, or was cut off');
+}
+
+function checked<T>(call: Call, schema: ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw replyFailure(call, `sent a reply of an unexpected shape, at "${issue?.path.join('.')}": ${issue?.message}`);
+}
+
+async function* limited(call: Call, body: AsyncIterable<Buffer>, maxBytes: number): AsyncIterable<Buffer> {
+  let received = 0;
+  for await (const chunk of body) {
+    received += chunk.length;
+    if (received > maxBytes)
+      throw replyFailure(call, `sent more than the limit of ${formatBytes(maxBytes)}`, { lasting: true });
+    yield chunk;
+  }
+}
+
+function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  return levels === 0 || children.some((child) => nestsDeeperThan(child, levels - 1));
+}

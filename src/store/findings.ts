@@ -1,0 +1,33 @@
+import type { Gap } from '../model/evidence.ts';
+import type { Finding, FindingKind } from '../model/finding.ts';
+import { Documents } from './documents.ts';
+
+export interface StoredFindings {
+  kind: FindingKind;
+  clusterId: string;
+  scannedAt: number;
+  findings: Finding[];
+}
+
+/** The latest findings, keyed `kind/clusterId`. An audit that could not list its cluster leaves them as they were. */
+export const storedFindings = new Documents<StoredFindings>('findings');
+
+export interface ClusterSummary {
+  id: string;
+  name: string;
+  environmentName: string | undefined;
+  /** `Dedicated` and so on, or undefined outside Confluent Cloud. */
+  kind: string | undefined;
+}
+
+export interface ScanRecord {
+  startedAt: number;
+  finishedAt: number;
+  /** True for the demo. Whatever shows the result says so. */
+  simulated: boolean;
+  clusters: ClusterSummary[];
+  gaps: Gap[];
+}
+
+/** Under the key `latest`. */
+export const storedScans = new Documents<ScanRecord>('scan');

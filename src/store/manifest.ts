@@ -1,0 +1,47 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { systemCodeOf, TopicwiseError } from '../model/errors.ts';
+
+export const WORKSPACE_FORMAT = 1;
+
+const entry = z.object({
+  /** Relative to the workspace's data folder. */
+  file: z.string().regex(/^\w[\w.-]*$/),
+  writtenAt: z.number(),
+  /** What its owner wants to know without opening it. */
+  meta: z.unknown().optional(),
+});
+
+const manifest = z.object({
+  format: z.literal(WORKSPACE_FORMAT),
+  /** Rises with each commit, so that a reader can tell that something changed. */
+  revision: z.number(),
+  entries: z.record(z.string(), entry),
+  /** Files that a reader of an earlier revision may still have in hand, with the time that each was replaced. */
+  retired: z.record(z.string(), z.number()),
+});
+
+export type Manifest = z.infer<typeof manifest>;
+
+export async function readManifest(path: string): Promise<Manifest> {
+  let content: unknown;
+  try {
+    content = JSON.parse(await readFile(path, 'utf8'));
+  } catch (error) {
+    if (systemCodeOf(error) === 'ENOENT') return { format: WORKSPACE_FORMAT, revision: 0, entries: {}, retired: {} };
+    if (!(error instanceof SyntaxError)) throw error;
+  }
+  const format = z.object({ format: z.number() }).safeParse(content).data?.format ?? 0;
+  if (format > WORKSPACE_FORMAT) {
+    throw new TopicwiseError(
+      `${path} is in workspace format ${format}, and this version of Topicwise reads up to format ${WORKSPACE_FORMAT}.`,
+      'Upgrade Topicwise, or set TOPICWISE_HOME to another folder. The workspace was not touched.',
+    );
+  }
+  const parsed = manifest.safeParse(content);
+  if (parsed.success) return parsed.data;
+  throw new TopicwiseError(
+    `${path} is damaged, or is not a Topicwise manifest.`,
+    'Restore it from a backup, or set TOPICWISE_HOME to another folder. The workspace was not touched.',
+  );
+}

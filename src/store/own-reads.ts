@@ -1,0 +1,28 @@
+import { DAY_MS } from '../model/time.ts';
+import { Documents } from './documents.ts';
+import type { Workspace } from './workspace.ts';
+
+const KEPT_MS = 400 * DAY_MS;
+
+export interface OwnRead {
+  at: number;
+  topic: string;
+  bytes: number;
+}
+
+/** By cluster id: the records that Topicwise itself fetched, which later verdicts leave out of a topic's traffic. */
+export const storedOwnReads = new Documents<OwnRead[]>('own-reads');
+
+export async function noteOwnReads(
+  workspace: Workspace,
+  clusterId: string,
+  at: number,
+  bytesByTopic: Iterable<[topic: string, bytes: number]>,
+): Promise<void> {
+  const reads = [...bytesByTopic].filter(([, bytes]) => bytes > 0).map(([topic, bytes]) => ({ at, topic, bytes }));
+  if (reads.length === 0) return;
+  await storedOwnReads.update(workspace, clusterId, (earlier = []) => [
+    ...earlier.filter((read) => read.at > at - KEPT_MS),
+    ...reads,
+  ]);
+}

@@ -1,0 +1,147 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import PQueue from 'p-queue';
+import writeFileAtomic from 'write-file-atomic';
+import { DAY_MS, MINUTE_MS } from '../model/time.ts';
+import { withLock } from './lock.ts';
+import { type Manifest, readManifest } from './manifest.ts';
+
+const RETIRED_GRACE_MS = 30 * MINUTE_MS;
+const MANIFEST_WAIT_MS = 2 * MINUTE_MS;
+
+export interface StoredFile {
+  /** Its name in the manifest, such as `cost/lkc-1/2027-01`. */
+  name: string;
+  path: string;
+  writtenAt: number;
+  meta?: unknown;
+}
+
+export interface Changes {
+  put?: Omit<StoredFile, 'writtenAt'>[];
+  remove?: string[];
+}
+
+/** The workspace at one moment. Its files never change, and stay on disk for a while after they are replaced. */
+export interface WorkspaceView {
+  revision: number;
+  file(name: string): StoredFile | undefined;
+  files(namePrefix: string): StoredFile[];
+}
+
+/** Immutable files, named by one manifest that is replaced atomically. Readers never wait. */
+export class Workspace {
+  readonly folder: string;
+  readonly #manifestPath: string;
+  readonly #dataFolder: string;
+  readonly #commits = new PQueue({ concurrency: 1 });
+  #prepared: Promise<void> | undefined;
+
+  constructor(folder: string) {
+    this.folder = folder;
+    this.#manifestPath = join(folder, 'manifest.json');
+    this.#dataFolder = join(folder, 'data');
+  }
+
+  /** An empty view where there is no workspace yet. Looking creates nothing. */
+  async view(): Promise<WorkspaceView> {
+    return this.#viewOf(await readManifest(this.#manifestPath));
+  }
+
+  /** Creates the folder, after making sure that it is not a newer version's. Call it before writing in there. */
+  prepare(): Promise<void> {
+    this.#prepared ??= (async () => {
+      await readManifest(this.#manifestPath);
+      await mkdir(this.#dataFolder, { recursive: true, mode: 0o700 });
+    })();
+    return this.#prepared;
+  }
+
+  /** A path to write a new file at. It counts for nothing until a commit names it. */
+  async newFilePath(label: string, extension: string): Promise<string> {
+    await this.prepare();
+    return join(
+      this.#dataFolder,
+      `${label.replace(/\W+/g, '-').replace(/^-/, '').slice(0, 80)}-${randomUUID()}.${extension}`,
+    );
+  }
+
+  /** Applies all of the changes or none. `decide` runs under the manifest's lock, so keep it short. */
+  async commit(decide: (current: WorkspaceView) => Changes | Promise<Changes>): Promise<void> {
+    await this.#commits.add(() =>
+      this.withLease('manifest', 'the workspace', MANIFEST_WAIT_MS, async () => {
+        const manifest = await readManifest(this.#manifestPath);
+        const { put = [], remove = [] } = await decide(this.#viewOf(manifest));
+        if (put.length + remove.length === 0) return;
+        await Promise.all([...put.map(({ path }) => syncToDisk(path)), syncToDisk(this.#dataFolder)]);
+        const next = revised(manifest, put, remove);
+        await this.#removeUnneededFiles(next);
+        await writeFileAtomic(this.#manifestPath, JSON.stringify(next));
+        await syncToDisk(this.folder);
+      }),
+    );
+  }
+
+  /** Runs `work` while no other process holds the lease of that name. A dead holder's lease is taken over. */
+  async withLease<T>(name: string, what: string, waitMs: number, work: () => Promise<T>): Promise<T> {
+    await this.prepare();
+    return withLock(join(this.folder, 'locks', `${encodeURIComponent(name)}.lock`), what, waitMs, work);
+  }
+
+  #viewOf({ revision, entries }: Manifest): WorkspaceView {
+    const stored = (name: string): StoredFile | undefined => {
+      const entry = Object.hasOwn(entries, name) ? entries[name] : undefined;
+      return entry && { name, path: join(this.#dataFolder, entry.file), writtenAt: entry.writtenAt, meta: entry.meta };
+    };
+    return {
+      revision,
+      file: stored,
+      files: (prefix) =>
+        Object.keys(entries)
+          .filter((name) => name.startsWith(prefix))
+          .sort()
+          .flatMap((name) => stored(name) ?? []),
+    };
+  }
+
+  /** Replaced files go after their grace period, and those that a crashed run never committed after a day. */
+  async #removeUnneededFiles(manifest: Manifest): Promise<void> {
+    const live = new Set(Object.values(manifest.entries).map(({ file }) => file));
+    for (const file of await readdir(this.#dataFolder)) {
+      if (live.has(file)) continue;
+      const path = join(this.#dataFolder, file);
+      const retiredAt = manifest.retired[file];
+      const writtenAt = async (): Promise<number> => (await stat(path).catch(() => undefined))?.mtimeMs ?? Date.now();
+      const removableAt = retiredAt === undefined ? (await writtenAt()) + DAY_MS : retiredAt + RETIRED_GRACE_MS;
+      if (Date.now() < removableAt) continue;
+      await rm(path, { force: true, recursive: true });
+      delete manifest.retired[file];
+    }
+  }
+}
+
+function revised(manifest: Manifest, put: NonNullable<Changes['put']>, remove: string[]): Manifest {
+  const [entries, retired, now] = [{ ...manifest.entries }, { ...manifest.retired }, Date.now()];
+  for (const name of [...remove, ...put.map((file) => file.name)]) {
+    const replaced = entries[name];
+    if (replaced) retired[replaced.file] = now;
+    delete entries[name];
+  }
+  for (const { name, path, meta } of put) {
+    entries[name] = { file: basename(path), writtenAt: now, meta };
+    delete retired[basename(path)];
+  }
+  return { ...manifest, revision: manifest.revision + 1, entries, retired };
+}
+
+export async function syncToDisk(path: string): Promise<void> {
+  // Windows can neither open a folder nor flush a file that is open for reading.
+  if (process.platform === 'win32') return;
+  const handle = await open(path, 'r');
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}

@@ -1,0 +1,2 @@
+export type { Run } from '../collect/run.ts';
+export { withRun } from './open-run.ts';

@@ -1,0 +1,48 @@
+import { setMaxListeners } from 'node:events';
+import type { Run } from '../collect/run.ts';
+import { type Log, silentLog } from '../model/log.ts';
+import { httpSettings } from '../settings/general.ts';
+import { type LoadedSettings, loadSettings, type SettingInputs } from '../settings/load.ts';
+import { readUserText } from '../settings/user-file.ts';
+import { HttpPool } from '../sources/http/pool.ts';
+import { Workspace } from '../store/workspace.ts';
+
+export interface RunOptions {
+  log?: Log;
+  signal?: AbortSignal;
+  now?: () => number;
+}
+
+/**
+ * The way into every workflow: `await withRun({ flags: { '--brokers': 'b1:9092' } }, scan)`.
+ * Settings come from `flags`, `env` (the process's by default) and the settings file.
+ */
+export function withRun<T>(options: Partial<SettingInputs> & RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
+  const { flags = {}, env = process.env, withoutFile } = options;
+  return withLoadedRun(loadSettings({ flags, env, withoutFile }), options, work);
+}
+
+/** A new run with new connections and the settings of this one, for a long-lived process. */
+export function withNextRun<T>(run: Run, work: (run: Run) => Promise<T>): Promise<T> {
+  return withLoadedRun({ ...run, workspaceFolder: run.workspace.folder }, run, work);
+}
+
+export async function withLoadedRun<T>(
+  { settings, clusterEntries, workspaceFolder }: LoadedSettings,
+  { log = silentLog, signal = new AbortController().signal, now = Date.now }: RunOptions,
+  work: (run: Run) => Promise<T>,
+): Promise<T> {
+  // Every request in flight listens to it.
+  setMaxListeners(0, signal);
+  const { caBundle, ...limits } = settings.read(httpSettings);
+  const ca = caBundle === undefined ? undefined : readUserText(caBundle, 'the CA bundle');
+  const http = new HttpPool({ ...limits, ca, env: settings.env, log, signal });
+  const releases: (() => void | Promise<void>)[] = [() => http.close()];
+  try {
+    const workspace = new Workspace(workspaceFolder);
+    const onClose: Run['onClose'] = (release) => releases.unshift(release);
+    return await work({ settings, clusterEntries, log, workspace, http, signal, startedAt: now(), now, onClose });
+  } finally {
+    for (const release of releases) await release();
+  }
+}

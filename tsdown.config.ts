@@ -1,0 +1,20 @@
+import { defineConfig, type UserConfig } from 'tsdown';
+
+// Libraries are bundled: loading a few files starts several times as fast as resolving hundreds.
+export const bundling: UserConfig = {
+  platform: 'node',
+  target: 'node20.19',
+  fixedExtension: false,
+  dts: false,
+  logLevel: 'warn',
+  // The default build of wasm-utils reads its .wasm file from beside itself.
+  alias: { '@platformatic/wasm-utils': '@platformatic/wasm-utils/bundled' },
+  deps: { onlyBundle: false, neverBundle: ['protobufjs', '@node-rs/crc32'] },
+  treeshake: { moduleSideEffects: [{ test: /node_modules\/(@platformatic\/kafka|avsc|ajv)/, sideEffects: false }] },
+};
+
+export default defineConfig({
+  ...bundling,
+  entry: { topicwise: 'src/cli/main.ts', index: 'src/workflows/index.ts' },
+  clean: ['dist/*.js'],
+});
