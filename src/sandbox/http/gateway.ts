@@ -1,0 +1,121 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Caller } from '../access.ts';
+import type { Quirks } from '../quirks.ts';
+import type { Organisation } from '../state/organisation.ts';
+import { send, sendFault } from './delivery.ts';
+import type { Faults } from './faults.ts';
+import type { RateLimiter } from './rate-limits.ts';
+import { htmlPage, Refusal, type Reply } from './reply.ts';
+import type { LoggedRequest } from './request-log.ts';
+import { findRoute, parameterOf, type Route } from './router.ts';
+import { acceptsKey, namesResource, refusal } from './service.ts';
+
+export type RequestListener = (request: LoggedRequest) => unknown;
+
+/** What stands in front of every service: routing, the log, latency, faults, rate limits and authentication. */
+export interface Gateway {
+  org: Organisation;
+  quirks: Quirks;
+  origin: string;
+  routes: Route[];
+  faults: Faults;
+  limiter: RateLimiter;
+  latencyMs: number;
+  logBodies: boolean;
+  requests: LoggedRequest[];
+  listeners: Set<RequestListener>;
+}
+
+interface Arrival {
+  request: LoggedRequest;
+  route: Route | undefined;
+  base: string;
+  resource: string;
+  secret: string | undefined;
+}
+
+function credentialsOf(authorization = ''): { key?: string; secret?: string } {
+  const decoded = Buffer.from(/^Basic (.+)$/i.exec(authorization)?.[1] ?? '', 'base64').toString();
+  const [, key, secret] = /^([^:]*):(.*)$/s.exec(decoded) ?? [];
+  return { key, secret };
+}
+
+async function receive(gateway: Gateway, incoming: IncomingMessage): Promise<Arrival> {
+  const { method = 'GET', headers } = incoming;
+  const url = new URL(gateway.origin + incoming.url);
+  const [, host = '', ...segments] = url.pathname.split('/');
+  const resource = namesResource(host) ? (segments.shift() ?? '') : '';
+  const path = `/${segments.join('/')}`;
+  const route = findRoute(gateway.routes, host, method, path);
+  const { key, secret } = credentialsOf(headers.authorization);
+  const request = {
+    service: route?.service.name,
+    method,
+    path,
+    query: url.searchParams,
+    route: route?.template,
+    write: method !== 'GET' && host !== 'telemetry',
+    key,
+    headers,
+    body: await text(incoming),
+  };
+  return { request, route, base: [gateway.origin, host, resource].filter(Boolean).join('/'), resource, secret };
+}
+
+function carryOut(gateway: Gateway, route: Route, { request, base, resource, secret }: Arrival): Reply {
+  const { org, quirks, origin } = gateway;
+  const { service } = route;
+  const key = org.apiKeys.get(request.key ?? '');
+  if (!key || key.revoked || key.secret !== secret || !acceptsKey(service.host, resource, key)) {
+    return service.name === 'kafka-rest' ? htmlPage(401, 'Unauthorized') : service.error(401, 'Unauthorized');
+  }
+  const { path, query, headers = {}, body = '' } = request;
+  try {
+    return route.handler({
+      ...{ org, quirks, origin, base, path, query, headers, body },
+      now: org.clock.now(),
+      caller: new Caller(org, key),
+      param: (name) => parameterOf(route, path, name),
+      refuse: (code, message) => refusal(service, code, message),
+    });
+  } catch (error) {
+    if (error instanceof Refusal) return error.reply;
+    return service.error(error instanceof URIError ? 400 : 500, `The sandbox failed: ${String(error)}`);
+  }
+}
+
+function answer(gateway: Gateway, route: Route, arrival: Arrival): Reply {
+  const reply = gateway.limiter.refusalFor(route.service, arrival.base) ?? carryOut(gateway, route, arrival);
+  arrival.request.status = reply.status;
+  if (!gateway.logBodies) return reply;
+  arrival.request.reply = [...reply.chunks].join('');
+  return { ...reply, chunks: [arrival.request.reply] };
+}
+
+async function respond(gateway: Gateway, arrival: Arrival, response: ServerResponse): Promise<void> {
+  const { request, route } = arrival;
+  if (!route) {
+    request.status = 404;
+    return send(response, htmlPage(404, 'Not Found'));
+  }
+  const strike = gateway.faults.strike(request);
+  if (!strike) return send(response, answer(gateway, route, arrival));
+  request.fault = typeof strike.fault === 'string' ? strike.fault : `status ${strike.fault.status}`;
+  const key = gateway.org.apiKeys.get(request.key ?? '');
+  if (key && strike.fault === 'revoke-key') key.revoked = true;
+  return sendFault(response, route.service, strike, () => answer(gateway, route, arrival));
+}
+
+export async function serve(gateway: Gateway, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+  const arrival = await receive(gateway, incoming);
+  gateway.requests.push(arrival.request);
+  for (const listener of gateway.listeners) await listener(arrival.request);
+  if (gateway.latencyMs > 0) await sleep(gateway.latencyMs);
+  try {
+    await respond(gateway, arrival, response);
+  } finally {
+    if (!gateway.logBodies) Object.assign(arrival.request, { headers: undefined, body: undefined });
+  }
+}

@@ -1,0 +1,14 @@
+export { type Credentials, OWN_ACCOUNT, type Roles } from './credentials.ts';
+export { type Fault, type FaultRule, type FaultSchedule, PASSING_FAULTS } from './http/faults.ts';
+export { countByService, type LoggedRequest } from './http/request-log.ts';
+export type { Quirks } from './quirks.ts';
+export { type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts';
+export type { Acl } from './state/acls.ts';
+export type { BillLine } from './state/bill.ts';
+export type { Cluster } from './state/cluster.ts';
+export type { Environment } from './state/environment.ts';
+export type { ComputePool } from './state/flink.ts';
+export { Organisation } from './state/organisation.ts';
+export type { Registry } from './state/registry.ts';
+export type { Topic, TopicSpec } from './state/topic.ts';
+export { burst, combined, during, GiB, KiB, MiB, monthly, nightly, rhythm, TiB } from './state/traffic.ts';
