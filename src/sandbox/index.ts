@@ -1,6 +1,7 @@
 export { type Credentials, OWN_ACCOUNT, type Roles } from './credentials.ts';
 export { type Fault, type FaultRule, type FaultSchedule, PASSING_FAULTS } from './http/faults.ts';
 export { countByService, type LoggedRequest } from './http/request-log.ts';
+export { type LargeSpec, largeOrganisation } from './large-organisation.ts';
 export type { Quirks } from './quirks.ts';
 export { type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts';
 export type { Acl } from './state/acls.ts';

@@ -1,10 +1,15 @@
 import type { Service } from '../http/service.ts';
 import { billing } from './billing/index.ts';
+import { catalog } from './catalog.ts';
+import { connectService } from './connect.ts';
 import { discovery } from './discovery.ts';
+import { flink } from './flink.ts';
 import { kafkaRest } from './kafka-rest/index.ts';
 import { metricsService } from './metrics/index.ts';
+import { registry } from './registry/index.ts';
 import { roleBindings } from './role-bindings.ts';
 
 export function allServices(metricsRetentionDays: number): Service[] {
-  return [discovery, roleBindings, billing, metricsService(metricsRetentionDays), kafkaRest];
+  const metrics = metricsService(metricsRetentionDays);
+  return [discovery, roleBindings, billing, connectService(), metrics, kafkaRest, registry, catalog, flink];
 }
