@@ -1,0 +1,84 @@
+import { ConfigResourceTypes, ConfigSources, describeConfigsV2 } from '@platformatic/kafka';
+import { SourceError } from '../../model/errors.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import type { TopicPolicy } from '../../model/inventory.ts';
+import { ANY_BROKER, type KafkaConnection } from './connection.ts';
+import { type Answer, checked, evidenceByKey, mapAnswer } from './refusals.ts';
+import { anyBroker, indexBy, route, zip } from './routing.ts';
+
+export interface TopicConfigs {
+  /** What is set on the topic itself, and so must be given to create it again. */
+  overrides: Map<string, string>;
+  /** Every value that applies, defaults included. */
+  effective: Map<string, string>;
+}
+
+const POLICY_KEYS = ['cleanup.policy', 'retention.ms', 'retention.bytes', 'segment.ms'];
+const KAFKA_DEFAULT_SEGMENT_MS = 604_800_000;
+
+export async function readTopicPolicies(
+  kafka: KafkaConnection,
+  topics: readonly string[],
+): Promise<Map<string, Evidence<TopicPolicy>>> {
+  return evidenceByKey(await describeConfigs(kafka, topics, POLICY_KEYS, toPolicy));
+}
+
+export async function readTopicConfigs(
+  kafka: KafkaConnection,
+  topics: readonly string[],
+): Promise<Map<string, Evidence<TopicConfigs>>> {
+  return evidenceByKey(await describeConfigs(kafka, topics, null, (configs) => configs));
+}
+
+async function describeConfigs<Value>(
+  kafka: KafkaConnection,
+  topics: readonly string[],
+  configurationKeys: string[] | null,
+  convert: (configs: TopicConfigs, topic: string) => Answer<Value>,
+): Promise<Map<string, Answer<Value>>> {
+  const unique = [...new Set(topics)];
+  const answers = await route(kafka, unique, {
+    locate: anyBroker,
+    itemsPerRequest: 500,
+    async ask(_, names) {
+      const resources = names.map((resourceName) => ({
+        resourceType: ConfigResourceTypes.TOPIC,
+        resourceName,
+        configurationKeys,
+      }));
+      const reply = await kafka.send(ANY_BROKER, [describeConfigsV2.api], resources, false, false);
+      const results = indexBy(reply.results, (result) => result.resourceName);
+      return (name) => {
+        const asked = { action: `read the configs of topic ${name}`, needs: `DescribeConfigs on topic ${name}` };
+        return mapAnswer(checked(results.get(name), asked), ({ configs }) => convert(toConfigs(configs), name));
+      };
+    },
+  });
+  return zip(unique, answers);
+}
+
+function toConfigs(entries: describeConfigsV2.DescribeConfigsResponseConfig[]): TopicConfigs {
+  const configs: TopicConfigs = { overrides: new Map(), effective: new Map() };
+  for (const { name, value, configSource } of entries) {
+    if (typeof value !== 'string') continue;
+    configs.effective.set(name, value);
+    if (configSource === ConfigSources.DYNAMIC_TOPIC_CONFIG) configs.overrides.set(name, value);
+  }
+  return configs;
+}
+
+function toPolicy({ effective }: TopicConfigs, topic: string): Answer<TopicPolicy> {
+  const cleanupPolicy = effective.get('cleanup.policy');
+  const retentionMs = effective.get('retention.ms');
+  if (cleanupPolicy === undefined || retentionMs === undefined) {
+    const message = `Kafka did not tell the cleanup policy and retention of topic ${topic}.`;
+    return new SourceError('failed', message, 'Check them with kafka-configs.sh.');
+  }
+  return {
+    cleanupPolicy,
+    retentionMs: Number(retentionMs),
+    // Some services have no such settings.
+    retentionBytes: Number(effective.get('retention.bytes') ?? -1),
+    segmentMs: Number(effective.get('segment.ms') ?? KAFKA_DEFAULT_SEGMENT_MS),
+  };
+}
