@@ -1,0 +1,233 @@
+import type { Money } from './money.ts';
+import type { Day } from './time.ts';
+
+/** The answers of the cost queries. All are plain JSON, and every amount is Money. */
+
+export const UNATTRIBUTED = '__UNATTRIBUTED__';
+export const PENDING = '__PENDING__';
+
+/** The whole bill is split twice: to topics and resources, and to principals. */
+export type CostView = 'topic' | 'principal';
+
+export type ReceiverKind = 'topic' | 'principal' | 'resource' | 'unattributed' | 'pending';
+
+export type Method =
+  | 'bytes_ratio'
+  | 'retained_bytes_ratio'
+  | 'partition_ratio'
+  | 'even_split'
+  | 'cfu_ratio'
+  | 'resource_owner'
+  | 'unattributed'
+  | 'PENDING'
+  | 'ATTRIBUTION_FAILED';
+
+export const REASONS = {
+  measured: 'Split by measured usage.',
+  policy: 'Split evenly, as this line type always is.',
+  no_usage: 'The source covered the day and showed no such usage.',
+  partitions_unknown: 'No scan counted the partitions on that day.',
+  one_partition_assumed: "The topic was not in that day's list of topics, so it counts as one partition.",
+  size_snapshot: 'Split by the size on disk at the time of that scan.',
+  no_traffic_source: 'No metrics source measures traffic, so partitions stand in for it.',
+  excluded: 'The share of topics that match exclude_topic_patterns.',
+  disabled: 'cost_mapping_overrides disables this line type.',
+  skipped: 'There was no such usage, and missing_metrics_behavior is skip.',
+  not_covered: 'No metrics are stored for this cluster and day.',
+  no_receivers: 'Nothing is known to have been on the cluster that day.',
+  source_down: 'The metrics source did not answer. The next sync tries again.',
+  no_driver: 'No metric ties this line type to a topic or principal.',
+  organisation_wide: 'The line belongs to no resource.',
+  owner: 'Kept on its resource and owner.',
+  owner_unknown: 'Kept on its resource, whose owner is not known.',
+} as const;
+
+export type Reason = keyof typeof REASONS;
+
+/** Both days are included. */
+export interface Period {
+  from: Day;
+  to: Day;
+}
+
+/** Without dates: the 30 days that end on the last billed day. An empty list filters nothing. */
+export interface CostFilter extends Partial<Period> {
+  /** Ids or names. */
+  clusters?: string[];
+  teams?: string[];
+  lineTypes?: string[];
+  /** Globs on the topic, or on the principal in that view. */
+  names?: string[];
+  view?: CostView;
+}
+
+/** `provisional`: the bill can still grow, as it does for 72 hours. `not_billed`: no charge has arrived. */
+export type DayStatus = 'billed' | 'provisional' | 'not_billed';
+
+/** What there is to ask about. */
+export interface CostCatalog {
+  /** The first and last billed day. Undefined until something is billed. */
+  billed: Period | undefined;
+  /** `YYYY-MM`, oldest first. */
+  months: string[];
+  clusters: { id: string; name: string }[];
+  /** With `unowned` and `shared` where they have cost. */
+  teams: string[];
+  lineTypes: string[];
+  /** The policy for shared cost, as a sentence. */
+  sharedCostPolicy: string;
+}
+
+/** Covers the period, clusters and line types of a filter. The bill knows nothing of teams or topics. */
+export interface Reconciliation {
+  /** Added up from the bill's own lines. */
+  billed: Money;
+  /** On topics, or on principals in that view. */
+  attributed: Money;
+  /** On connectors, Flink pools, registries and the like. */
+  onResources: Money;
+  unattributed: Money;
+  pending: Money;
+  /** The bill less the four parts. Anything but zero is a fault. */
+  difference: Money;
+  /** Why money is unattributed or pending, largest first. */
+  reasons: { reason: Reason; method: Method; explanation: string; amount: Money }[];
+  /** Cluster-days that were split from metrics with holes in them, and the worst coverage among them (0 to 1). */
+  partlyCovered: { clusterDays: number; lowestCoverage: number } | undefined;
+}
+
+export interface CostSummary {
+  period: Period;
+  total: Money;
+  billedDays: number;
+  provisionalDays: Day[];
+  notBilledDays: Day[];
+  /** The period of the same length just before. Undefined where none of it is billed. */
+  previous: { period: Period; total: Money; billedDays: number } | undefined;
+  reconciliation: Reconciliation;
+}
+
+export interface CostDay {
+  day: Day;
+  status: DayStatus;
+  /** Undefined, not zero, where the bill has nothing for the day. */
+  amount: Money | undefined;
+  byLineType: CostTotal[];
+}
+
+export interface CostTotal {
+  /** A cluster's id (empty for lines of no cluster), a team or a line type. */
+  key: string;
+  label: string;
+  amount: Money;
+}
+
+/** A topic, principal or resource on one cluster, or that cluster's unattributed or pending money. */
+export interface Receiver {
+  kind: ReceiverKind;
+  clusterId: string;
+  clusterName: string;
+  /** The topic's name, or the id of the principal or resource. */
+  name: string;
+  /** The display name, where there is one, and else `name`. */
+  label: string;
+}
+
+export interface CostItem extends Receiver {
+  /** Several where ownership changed within the period, or shared cost is spread. Largest part first. */
+  teams: string[];
+  methods: Method[];
+  amount: Money;
+  storageAmount: Money;
+  /** Measured on at least one day, and never seen to move a byte. */
+  silent: boolean;
+}
+
+export interface ItemQuery {
+  /** A part of the name, label, cluster or team, in any case. */
+  search?: string;
+  sort?: 'amount' | 'storageAmount' | 'name' | 'cluster' | 'team' | 'method';
+  /** By default amounts fall and texts rise. */
+  descending?: boolean;
+  offset?: number;
+  /** All by default. */
+  limit?: number;
+  /** Only topics with storage cost and no traffic. They sort by storage cost. */
+  zombies?: boolean;
+}
+
+export interface ItemPage {
+  items: CostItem[];
+  /** Of all that match, not only this page. */
+  count: number;
+  amount: Money;
+  storageAmount: Money;
+}
+
+/** Cluster, then team, then receiver. Children add up to their parent; `rest` stands for those left out. */
+export interface CostNode {
+  kind: 'cluster' | 'team' | 'rest' | ReceiverKind;
+  key: string;
+  label: string;
+  amount: Money;
+  children?: CostNode[];
+}
+
+export interface Mover extends Receiver {
+  amount: Money;
+  /** Scaled to as many billed days as the period has, where the two differ. */
+  previousAmount: Money;
+  change: Money;
+}
+
+export interface Movers {
+  period: Period;
+  /** Undefined, with no movers, where nothing before the period is billed. */
+  previousPeriod: Period | undefined;
+  billedDays: number;
+  previousBilledDays: number;
+  /** Largest change first, up or down. */
+  movers: Mover[];
+}
+
+export interface TeamStatement {
+  team: string;
+  month: string;
+  summary: CostSummary;
+  /** The team's own topics and resources. With `shared` it adds up to the summary's total. */
+  direct: Money;
+  shared: Money;
+  sharedCostPolicy: string;
+  byLineType: CostTotal[];
+  sharedByLineType: CostTotal[];
+  items: ItemPage;
+}
+
+/** Why a topic pays what it does for one line type, over the days that share a method and reason. */
+export interface ExplainedLine {
+  lineType: string;
+  method: Method;
+  reason: Reason;
+  explanation: string;
+  days: number;
+  /** What the cluster was billed on those days. */
+  lineAmount: Money;
+  amount: Money;
+  usage: number;
+  totalUsage: number;
+  unit: 'bytes' | 'byte-hours' | 'partition-days' | 'topic-days';
+  /** The mean share of those days that the metrics sampled. Undefined where none were used. */
+  coverage: number | undefined;
+}
+
+export interface TopicCost {
+  clusterId: string;
+  clusterName: string;
+  topic: string;
+  period: Period;
+  teams: string[];
+  amount: Money;
+  /** `amount` is undefined on days when the cluster was not billed, or none of its bill could be split. */
+  days: CostDay[];
+  lines: ExplainedLine[];
+}
