@@ -29,6 +29,8 @@ export interface FindingCost {
   avoidableMonthly: Money | undefined;
   /** Its share of the bill, shared capacity included. */
   allocatedMonthly: Money | undefined;
+  /** For a topic: the storage part of what is avoidable. */
+  storageMonthly?: Money;
   /** Where the rates came from, in plain words. */
   basis: string;
 }
@@ -73,4 +75,9 @@ export function bySaving(a: Finding, b: Finding): number {
     compareText(a.clusterId, b.clusterId) ||
     compareText(a.name, b.name)
   );
+}
+
+/** Makes the checks of one name: `checkOf('lag')('clear', 'No group reads it.')`. */
+export function checkOf(name: string): (outcome: Check['outcome'], detail: string) => Check {
+  return (outcome, detail) => ({ name, outcome, detail });
 }

@@ -23,3 +23,15 @@ export function someOf(names: readonly string[], most = 3): string {
   const shown = names.slice(0, most).join(', ');
   return names.length > most ? `${shown} and ${formatCount(names.length - most)} more` : shown;
 }
+
+const SPAN_UNITS: [name: string, ms: number][] = [
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+];
+
+/** In the largest whole unit, rounded down, so that a silence is never overstated: `3 days`, `1 hour`. */
+export function formatSpan(ms: number): string {
+  const [name, unitMs] = SPAN_UNITS.find(([, size]) => ms >= size) ?? ['second', 1000];
+  return plural(Math.floor(Math.max(ms, 0) / unitMs), name);
+}

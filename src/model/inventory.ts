@@ -68,3 +68,8 @@ export function isInternalTopic(name: string): boolean {
 export function isCompacted(policy: TopicPolicy): boolean {
   return policy.cleanupPolicy.includes('compact');
 }
+
+/** REST gives a group's state without its members, so ask this and not `members.length`. */
+export function hasMembers(group: Pick<Group, 'state' | 'members'>): boolean {
+  return group.members.length > 0 || !['EMPTY', 'DEAD'].includes(group.state);
+}

@@ -5,6 +5,8 @@ import type { TopicPolicy } from './inventory.ts';
 /** Every figure is undefined where it was not measured. */
 export interface TopicFinding extends Finding {
   kind: 'topic';
+  /** Shown to have had no use, whether or not something holds it. */
+  silent: boolean;
   scannedAt: number;
   topicId: string | undefined;
   partitionCount: number | undefined;

@@ -1,14 +1,9 @@
+import type { OwnRead } from '../model/snapshot.ts';
 import { DAY_MS } from '../model/time.ts';
 import { Documents } from './documents.ts';
 import type { Workspace } from './workspace.ts';
 
 const KEPT_MS = 400 * DAY_MS;
-
-export interface OwnRead {
-  at: number;
-  topic: string;
-  bytes: number;
-}
 
 /** By cluster id: the records that Topicwise itself fetched, which later verdicts leave out of a topic's traffic. */
 export const storedOwnReads = new Documents<OwnRead[]>('own-reads');

@@ -1,0 +1,7 @@
+export interface TopicCriteria {
+  observationDays: number;
+  bytesThreshold: number;
+  checkLag: boolean;
+  checkLastMessage: boolean;
+  lastMessageThresholdDays: number;
+}

@@ -1,0 +1,15 @@
+import type { Cluster } from '../../collect/cluster.ts';
+import type { Run } from '../../collect/run.ts';
+import type { Evidence } from '../../model/evidence.ts';
+
+/** One thing that `doctor` tries. Measured evidence holds what it saw, in a few words: `312 topics`. */
+export type Probe = {
+  /** As gaps name it: `billing`, `traffic`. */
+  subject: string;
+  /** Whether verdicts need it. Otherwise its absence costs only a part of the answer. */
+  required: boolean;
+} & (
+  | { scope: 'organisation'; try(run: Run): Promise<Evidence<string> | undefined> }
+  /** Undefined where it does not apply to that cluster. */
+  | { scope: 'cluster'; try(run: Run, cluster: Cluster): Promise<Evidence<string> | undefined> }
+);
