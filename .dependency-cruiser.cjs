@@ -34,7 +34,11 @@ module.exports = {
     forbid(
       'web-takes-types-and-formats',
       { path: '^web/' },
-      { path: '^src/', pathNot: '^src/model/(money|format|time|collections)\\.ts', dependencyTypesNot: ['type-only'] },
+      {
+        path: '^src/',
+        pathNot: '^src/model/(money|format|time|collections|listing)\\.ts',
+        dependencyTypesNot: ['type-only'],
+      },
     ),
   ],
   options: { tsPreCompilationDeps: true, doNotFollow: 'node_modules', exclude: '\\.test\\.ts$' },

@@ -32,8 +32,8 @@ export function silentMs({ partitions, holdsData, lastWriteAt, policy, seen, sna
   const watched = seen?.end ? seen.end.sampledAt - seen.end.stillSince : 0;
   if (lastWriteAt !== undefined) return Math.max(watched, snapshot.takenAt - lastWriteAt);
   // Retention removes a record only once it is that old. Without a time limit, something else emptied the topic.
-  const emptiedByRetention = !holdsData && policy?.cleanupPolicy.includes('delete') && policy.retentionMs > 0;
-  return Math.max(watched, emptiedByRetention ? policy.retentionMs : 0);
+  const retentionMs = !holdsData && policy?.cleanupPolicy.includes('delete') ? policy.retentionMs : 0;
+  return Math.max(watched, retentionMs);
 }
 
 /** Without metrics. Reads can be seen through groups only, so the topic must be long silent, or empty. */
