@@ -82,3 +82,9 @@ function toTopic({ name, topicId, partitions, isInternal }: TopicMetadata): Topi
 function topicIdFromUuid(uuid: string): string | undefined {
   return uuid === NO_TOPIC_ID ? undefined : Buffer.from(uuid.replaceAll('-', ''), 'hex').toString('base64url');
 }
+
+export function uuidOfTopicId(id: string): string {
+  return Buffer.from(id, 'base64url')
+    .toString('hex')
+    .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+}
