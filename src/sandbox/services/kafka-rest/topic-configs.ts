@@ -27,6 +27,10 @@ const EDITABLE = {
 
 const READ_ONLY = {
   'compression.type': 'producer',
+  'confluent.placement.constraints': '',
+  'confluent.tier.enable': 'true',
+  'confluent.tier.local.hotset.ms': '86400000',
+  'confluent.topic.type': 'standard',
   'file.delete.delay.ms': '60000',
   'flush.messages': FOR_EVER,
   'flush.ms': FOR_EVER,
