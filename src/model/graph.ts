@@ -1,18 +1,75 @@
 import type { Gap } from './evidence.ts';
 
+export type DependantKind =
+  | 'connector'
+  | 'statement'
+  | 'mirror'
+  | 'tableflow'
+  | 'streams'
+  | 'ksqldb'
+  | 'connect'
+  | 'registry'
+  | 'group'
+  | 'subject'
+  | 'transaction'
+  | 'keep';
+
 /** Something that depends on a topic. */
 export interface Dependant {
-  kind: string;
+  kind: DependantKind;
+  /** For a connector, statement, group or subject, its exact name. */
   name: string;
   /** A holder is alive and keeps the topic. A companion is listed with the topic and retires with it. */
   role: 'holder' | 'companion';
   /** A sentence that names the dependant and says how it is tied to the topic. */
   detail: string;
+  /** The holder is itself idle, so it and the topic are one thing to retire, holder first. */
+  idle?: true;
+  /** The companion belongs to other topics too, and can go only with the last of them. */
+  shared?: true;
 }
 
-/** What depends on the topics of one cluster. */
+/** Topics that are written in the same transactions. */
+export interface TransactionTie {
+  name: string;
+  topics: string[];
+}
+
+/** What depends on the topics of one cluster. Read it through `dependantsOf`. */
 export interface DependencyGraph {
   byTopic: Map<string, Dependant[]>;
-  /** The optional sources that could not be read. Their subjects go into each finding's `unchecked`. */
+  transactions: TransactionTie[];
+  /**
+   * The sources that could not be read. An optional one goes into each finding's `unchecked`.
+   * A required one might have held any topic, so no topic is `unused`.
+   */
   gaps: Gap[];
+}
+
+/**
+ * Gives the way to each topic's dependants, holders first. A transaction group holds its topics unless all of them
+ * are silent, which only the topic rule can tell.
+ */
+export function dependantsOf(
+  graph: DependencyGraph,
+  isSilent: (topic: string) => boolean,
+): (topic: string) => Dependant[] {
+  const transactions = new Map<string, Dependant>();
+  for (const tie of graph.transactions) {
+    const dependant = transactionDependant(tie, isSilent);
+    for (const topic of tie.topics) transactions.set(topic, dependant);
+  }
+  return (topic) =>
+    [graph.byTopic.get(topic) ?? [], transactions.get(topic) ?? []]
+      .flat()
+      .sort((a, b) => Number(b.role === 'holder') - Number(a.role === 'holder'));
+}
+
+function transactionDependant({ name, topics }: TransactionTie, isSilent: (topic: string) => boolean): Dependant {
+  const live = topics.find((topic) => !isSilent(topic));
+  const detail =
+    live === undefined
+      ? `Transaction group ${name} is silent on all of its ${topics.length} topics.`
+      : `Transaction group ${name} writes it together with ${live}, which is not known to be silent.`;
+  return { kind: 'transaction', name, role: live === undefined ? 'companion' : 'holder', detail };
 }

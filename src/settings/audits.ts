@@ -1,1 +1,4 @@
-export {};
+export * from './connectors.ts';
+export * from './flink.ts';
+export * from './keep.ts';
+export * from './schemas.ts';

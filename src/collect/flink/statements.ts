@@ -1,0 +1,144 @@
+import { unique } from '../../model/collections.ts';
+import {
+  attempt,
+  demand,
+  type Evidence,
+  type Gap,
+  measured,
+  notMeasured,
+  valueIfMeasured,
+} from '../../model/evidence.ts';
+import type { Statement } from '../../model/statement.ts';
+import { clusterSettings, keyPair } from '../../settings/confluent.ts';
+import { flinkSettings } from '../../settings/flink.ts';
+import type { Settings } from '../../settings/settings.ts';
+import { type ComputePool, type FlinkApi, listComputePools, listStatements } from '../../sources/confluent/flink.ts';
+import { cloudApi, collectOrganisationId } from '../cloud.ts';
+import type { Cluster } from '../cluster.ts';
+import { collector, connection, type Run } from '../run.ts';
+import { attemptConfigured, clustersIfAny, sourceGaps } from '../side-sources.ts';
+
+/** One environment in one region, for which there is a key. Either is undefined where it could not be found out. */
+export interface FlinkScope {
+  environmentId: string | undefined;
+  region: string | undefined;
+  api: Evidence<FlinkApi>;
+}
+
+export interface StatementListing {
+  scope: FlinkScope;
+  statements: Evidence<Statement[]>;
+}
+
+export const NO_FLINK = notMeasured(
+  'not_configured',
+  'No Flink API key is set.',
+  'Set CONFLUENT_FLINK_API_KEY, CONFLUENT_FLINK_API_SECRET, CONFLUENT_FLINK_REGION and CONFLUENT_FLINK_CLOUD.',
+);
+
+export const collectComputePools = connection(
+  (run, environmentId: string): Promise<Evidence<ComputePool[]>> =>
+    attempt(() => listComputePools(demand(cloudApi(run)), environmentId)),
+);
+
+export function regionOf({ cloud }: Cluster): string | undefined {
+  return cloud?.cloud && cloud.region ? `${cloud.cloud}.${cloud.region}`.toLowerCase() : undefined;
+}
+
+/** From the variables or the top of the settings file, and from each entry of `clusters:`. */
+export const flinkScopes = connection(async (run): Promise<FlinkScope[]> => {
+  const entries = run.clusterEntries.length === 0 ? [] : await clustersIfAny(run);
+  const ofEntries = await Promise.all(
+    entries
+      .filter((cluster) => cluster.platform === 'confluent' && cluster.settings !== run.settings)
+      .map((cluster) => scopesOf(run, cluster.settings, cluster.environmentId, regionOf(cluster))),
+  );
+  const { key } = run.settings.read(flinkSettings);
+  const inherited = entries.some(
+    ({ settings }) => settings !== run.settings && key !== undefined && settings.read(flinkSettings).key === key,
+  );
+  const top = inherited ? [] : await scopesOf(run, run.settings, await topEnvironmentId(run), undefined);
+  const scopes = [...top, ...ofEntries.flat()];
+  return [...new Map(scopes.reverse().map((scope) => [`${scope.environmentId} ${scope.region}`, scope])).values()];
+});
+
+async function topEnvironmentId(run: Run): Promise<string | undefined> {
+  const { environmentId } = run.settings.read(clusterSettings);
+  if (environmentId !== undefined || run.settings.read(flinkSettings).key === undefined) return environmentId;
+  const ids = unique((await clustersIfAny(run)).flatMap((cluster) => cluster.environmentId ?? []));
+  return ids.length === 1 ? ids[0] : undefined;
+}
+
+async function scopesOf(
+  run: Run,
+  settings: Settings,
+  environmentId: string | undefined,
+  clusterRegion: string | undefined,
+): Promise<FlinkScope[]> {
+  const values = settings.read(flinkSettings);
+  const credentials = keyPair(values, 'CONFLUENT_FLINK_API');
+  if (!credentials) return [];
+  const lacking = (what: string, nextStep: string): FlinkScope[] => [
+    { environmentId, region: undefined, api: notMeasured('failed', `A Flink key is set, but no ${what}.`, nextStep) },
+  ];
+  if (environmentId === undefined) return lacking('environment', 'Set CONFLUENT_ENVIRONMENT_ID.');
+  const organisationId = valueIfMeasured(await collectOrganisationId(run));
+  if (organisationId === undefined) return lacking('organisation', 'Set CONFLUENT_ORG_ID.');
+  const regions = await regionsOf(run, settings, environmentId, clusterRegion);
+  if (regions.length === 0) return lacking('region', 'Set CONFLUENT_FLINK_REGION and CONFLUENT_FLINK_CLOUD.');
+
+  return regions.map((region) => {
+    const [cloud, name] = region.split('.');
+    const reader = run.http.reader({
+      name: 'The Flink SQL API',
+      url: values.url ?? `https://flink.${name}.${cloud}.confluent.cloud`,
+      credentials,
+      urlSetting: values.url ? 'CONFLUENT_FLINK_URL' : 'CONFLUENT_FLINK_REGION and CONFLUENT_FLINK_CLOUD',
+      credentialSettings: `CONFLUENT_FLINK_API_KEY and CONFLUENT_FLINK_API_SECRET. They must be a Flink key for ${region}`,
+      whenDenied: `Check CONFLUENT_ORG_ID, and give the Flink key's account the FlinkDeveloper role on ${environmentId}.`,
+    });
+    return { environmentId, region, api: measured({ organisationId, environmentId, region, reader }) };
+  });
+}
+
+async function regionsOf(
+  run: Run,
+  settings: Settings,
+  environmentId: string,
+  clusterRegion: string | undefined,
+): Promise<string[]> {
+  const { cloud, regions } = settings.read(flinkSettings);
+  if (cloud && regions) return regions.map((region) => `${cloud}.${region}`);
+  if (clusterRegion && !cloud && !regions) return [clusterRegion];
+  const pools = valueIfMeasured(await collectComputePools(run, environmentId)) ?? [];
+  return unique(pools.map((pool) => pool.region)).filter((region) => {
+    const [poolCloud, name = ''] = region.split('.');
+    return (cloud ?? poolCloud) === poolCloud && (regions?.includes(name) ?? true);
+  });
+}
+
+/** Every statement of every configured environment and region, finished ones included. */
+export const collectStatements = collector(async (run): Promise<StatementListing[]> => {
+  const listings = await Promise.all(
+    (await flinkScopes(run)).map(async (scope) => ({
+      scope,
+      statements: await attemptConfigured(() => listStatements(demand(scope.api))),
+    })),
+  );
+  return withoutRepeats(listings);
+});
+
+/** Where one address serves several regions, each of them lists the same statements. */
+function withoutRepeats(listings: StatementListing[]): StatementListing[] {
+  const seen = new Set<string>();
+  const isNew = ({ environmentId, poolId, name, uid }: Statement): boolean =>
+    seen.size < seen.add(JSON.stringify([environmentId, poolId, name, uid])).size;
+  return listings.map(({ scope, statements }) => ({
+    scope,
+    statements: statements.measured ? measured(statements.value.filter(isNew)) : statements,
+  }));
+}
+
+export function listingGaps({ scope, statements }: StatementListing): Gap[] {
+  return sourceGaps(statements, 'Flink', scope.environmentId);
+}

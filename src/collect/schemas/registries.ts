@@ -1,0 +1,118 @@
+import { groupBy, unique } from '../../model/collections.ts';
+import { UsageError } from '../../model/errors.ts';
+import { type Evidence, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { clusterSettings, keyPair } from '../../settings/confluent.ts';
+import { registrySettings } from '../../settings/schemas.ts';
+import type { Settings } from '../../settings/settings.ts';
+import type { CloudRegistry } from '../../sources/confluent/discovery.ts';
+import type { HttpReader } from '../../sources/http/reader.ts';
+import { REGISTRY_HEADERS } from '../../sources/registry/schemas.ts';
+import { collectCloudRegistry, collectEnvironments } from '../cloud.ts';
+import type { Cluster } from '../cluster.ts';
+import { connection, type Run } from '../run.ts';
+import { clustersIfAny } from '../side-sources.ts';
+
+export interface Registry {
+  /** `lsrc-...` where the Cloud API tells it, else its address. */
+  id: string;
+  api: HttpReader;
+  /** What the Cloud API says about it, where the key may ask. */
+  cloud: CloudRegistry | undefined;
+  /** The environments that it may serve: one, unless the settings leave that open. */
+  environmentIds: string[];
+  /** The configured clusters that use it. Others may too. */
+  clusters: Cluster[];
+}
+
+export const NO_REGISTRY = notMeasured(
+  'not_configured',
+  'No Schema Registry is configured.',
+  'Set CONFLUENT_SCHEMA_REGISTRY_URL, CONFLUENT_SCHEMA_REGISTRY_API_KEY and CONFLUENT_SCHEMA_REGISTRY_API_SECRET.',
+);
+
+/** The registry that these settings name. It asks nothing of any service. */
+export function registryApi(run: Run, settings: Settings): HttpReader | undefined {
+  const { url, ...pair } = settings.read(registrySettings);
+  const credentials = keyPair(pair, 'CONFLUENT_SCHEMA_REGISTRY_API');
+  // `init` writes the address before the user has a key, and Confluent's registries admit nobody without one.
+  if (url === undefined || (!credentials && new URL(url).hostname.endsWith('.confluent.cloud'))) return undefined;
+  return run.http.reader({
+    name: 'Schema Registry',
+    url,
+    credentials,
+    headers: REGISTRY_HEADERS,
+    urlSetting: 'CONFLUENT_SCHEMA_REGISTRY_URL',
+    credentialSettings: 'CONFLUENT_SCHEMA_REGISTRY_API_KEY and CONFLUENT_SCHEMA_REGISTRY_API_SECRET',
+    whenDenied: "Give the registry key's account the DeveloperRead role on all subjects.",
+  });
+}
+
+/** From the variables or the top of the settings file, and from each entry of `clusters:`. */
+export const collectRegistries = connection(async (run): Promise<Registry[]> => {
+  if (run.clusterEntries.length === 0 && !registryApi(run, run.settings)) return [];
+  const clusters = await clustersIfAny(run);
+  const mentions = unique([run.settings, ...clusters.map(({ settings }) => settings)]).flatMap((settings) => {
+    const api = registryApi(run, settings);
+    return api ? [{ api, settings }] : [];
+  });
+  // Confluent serves the registries of many environments at one address, and the key tells them apart.
+  const byAccess = groupBy(
+    mentions,
+    ({ api, settings }) => `${api.service.url} ${settings.read(registrySettings).key}`,
+  );
+  const registries = await Promise.all(
+    [...byAccess.values()].flatMap((same) => {
+      const named = same.map(({ settings }) => settings);
+      return same.slice(0, 1).map(({ api }) => describeRegistry(run, api, named, clusters));
+    }),
+  );
+  return [...groupBy(registries, ({ id }) => id).values()].flatMap((same) =>
+    same.slice(0, 1).map((first) => ({ ...first, clusters: unique(same.flatMap((one) => one.clusters)) })),
+  );
+});
+
+async function describeRegistry(run: Run, api: HttpReader, named: Settings[], all: Cluster[]): Promise<Registry> {
+  const naming = all.filter(({ settings }) => named.includes(settings));
+  const ownEnvironmentId = named.includes(run.settings) ? run.settings.read(clusterSettings).environmentId : undefined;
+  const declared = unique(
+    [ownEnvironmentId, ...naming.map((cluster) => cluster.environmentId)].flatMap((id) => id ?? []),
+  );
+  const environmentIds = await environmentsServed(run, api.service.url, declared);
+  const [only] = environmentIds.length === 1 ? environmentIds : [];
+  const cloud = only === undefined ? undefined : valueIfMeasured(await collectCloudRegistry(run, only));
+  const { host, pathname } = new URL(api.service.url);
+  const address = [host + pathname.replace(/\/$/, ''), only].filter(Boolean).join('/');
+  const uses = (cluster: Cluster): boolean =>
+    cluster.environmentId === undefined ? naming.includes(cluster) : environmentIds.includes(cluster.environmentId);
+  return { id: cloud?.id ?? address, api, cloud, environmentIds, clusters: all.filter(uses) };
+}
+
+/** Where the address is another environment's than the settings imply, the clusters of both must be asked. */
+async function environmentsServed(run: Run, url: string, declared: string[]): Promise<string[]> {
+  const servedAtUrl = async (ids: string[]): Promise<string[]> => {
+    const registries = await Promise.all(ids.map(async (id) => valueIfMeasured(await collectCloudRegistry(run, id))));
+    return ids.filter((_, index) => registries[index]?.url?.replace(/(:443)?\/*$/, '') === url.replace(/:443$/, ''));
+  };
+  const confirmed = await servedAtUrl(declared);
+  if (confirmed.length > 0) return confirmed;
+  const visible = valueIfMeasured(await collectEnvironments(run)) ?? [];
+  return unique([...declared, ...(await servedAtUrl(visible.map(({ id }) => id)))]);
+}
+
+export async function registryOf(run: Run, cluster: Cluster): Promise<Evidence<Registry>> {
+  const registry = (await collectRegistries(run)).find(({ clusters }) => clusters.some(({ id }) => id === cluster.id));
+  return registry ? measured(registry) : NO_REGISTRY;
+}
+
+/** The registries of these clusters. The one that the variables name stands alone, as it did for the scripts. */
+export async function chosenRegistries(run: Run, wantedClusters: string[] | undefined): Promise<Registry[]> {
+  const all = await collectRegistries(run);
+  const isWanted = ({ id, name }: Cluster): boolean =>
+    wantedClusters?.some((one) => one === id || one === name) ?? true;
+  const chosen = wantedClusters ? all.filter(({ clusters }) => clusters.some(isWanted)) : all;
+  if (chosen.length > 0) return chosen;
+  throw new UsageError(
+    wantedClusters ? `No Schema Registry is configured for ${wantedClusters.join(', ')}.` : NO_REGISTRY.detail,
+    NO_REGISTRY.nextStep,
+  );
+}

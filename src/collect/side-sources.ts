@@ -1,0 +1,35 @@
+import { SourceError } from '../model/errors.ts';
+import { attempt, type Evidence, type Gap, gapsOf, valueIfMeasured } from '../model/evidence.ts';
+import type { Cluster } from './cluster.ts';
+import { allKnownClusters } from './clusters.ts';
+import { connection, type Run } from './run.ts';
+
+/** For a service that the user gave a key for. A wrong key is a failure, where a missing role is a choice. */
+export function attemptConfigured<T>(read: () => Promise<T>): Promise<Evidence<T>> {
+  return attemptWithCause(read, [401], 'failed');
+}
+
+/** For an API that we try unasked, and that not every cluster type or region offers. */
+export function attemptIfOffered<T>(read: () => Promise<T>): Promise<Evidence<T>> {
+  return attemptWithCause(read, [400, 404, 405, 501], 'denied');
+}
+
+function attemptWithCause<T>(read: () => Promise<T>, statuses: number[], cause: Gap['cause']): Promise<Evidence<T>> {
+  return attempt(() =>
+    read().catch((error: unknown) => {
+      const isMeant = error instanceof SourceError && statuses.includes(error.status ?? 0);
+      throw isMeant ? new SourceError(cause, error.message, error.nextStep) : error;
+    }),
+  );
+}
+
+/** A source that is absent or withheld is optional. One that should have answered, and did not, is required. */
+export function sourceGaps(evidence: Evidence<unknown>, subject: string, clusterId?: string): Gap[] {
+  const required = !evidence.measured && (evidence.cause === 'failed' || evidence.cause === 'cut_off');
+  return gapsOf(evidence, { subject, clusterId, required });
+}
+
+/** Registries, workers and Flink can be audited with no cluster, so a failed discovery means none. */
+export const clustersIfAny = connection(
+  async (run: Run): Promise<Cluster[]> => valueIfMeasured(await attempt(() => allKnownClusters(run))) ?? [],
+);

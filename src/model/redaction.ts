@@ -1,0 +1,108 @@
+/** Finds secrets that we were never told of, in other people's configs and SQL. `scrub` hides our own. */
+
+export const REDACTED = '***REDACTED***';
+
+const SECRET_WORD =
+  /(password|passwd|passphrase|secret|token|credential|(api|access|private|account|secret)key)s?\d*$|^(pass|pwd|pw|creds|keyfile|keytab|authorization|userinfo|sig|signature|sas|jwt|cookie|license|pin)$/;
+const SECRET_PHRASE =
+  /\b(user info|access key id|key (json|data|base64|content|pem|value)|auth (header|value))$|\bauth$/;
+/** After a secret word, these say something about the secret: `oauth2.token.url`, `credentials.source`. */
+const DESCRIBING_WORD =
+  /^(url|uri|endpoint|source|mode|type|class|providers?|enabled?|ms|seconds|minutes|size|name|path|location|property|method|format|id|arn|region|algorithm|fields?|columns?|topic|factor|interval|timeout|prefix|pointer|param|parameter|policy|strategy|version|scope|user|username|host|servers|protocol|mechanism)$/;
+/** A `key` that follows one of these belongs to a record or a table. Any other is taken for a credential. */
+const DATA_KEY_OWNER =
+  /^(message|record|routing|partition|primary|foreign|hash|sort|range|row|object|s3|output|input|header|unique|id|field|static|kafka|public|transforms|distribution|clustering|shard|group|dedup|merge|cache)$/;
+/** Flags, masks and references to a config provider. */
+const HARMLESS_VALUE = /^(|true|false|\*+|\$\{[^{}]+\})$/i;
+
+function wordsOf(key: string): string[] {
+  return key
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z\d]+/)
+    .filter(Boolean);
+}
+
+function isSecretKey(key: string): boolean {
+  const words = wordsOf(key);
+  const last = words.at(-1) ?? '';
+  if (SECRET_PHRASE.test(words.join(' '))) return true;
+  if (DESCRIBING_WORD.test(last)) return false;
+  if (words.some((word) => SECRET_WORD.test(word))) return true;
+  return /^keys?\d?$/.test(last) && words.length > 1 && !DATA_KEY_OWNER.test(words.at(-2) ?? '');
+}
+
+/** Each pattern's first group is what stands before the secret. Repeats are bounded, so that time stays linear. */
+const SECRET_SHAPES = [
+  /(:\/\/[^\s/:@?;]{0,256}:)(?!\d{1,5}[/?;,])[^\s"']{1,512}?(?=@[^\s@/?;,"']{1,256}(?:[\s/?;,"']|$))/g,
+  /(https?:\/\/)[\w-]{20,256}(?=@)/g,
+  /(jdbc:oracle:\w+:[^\s/@:]{1,128}\/)\S{1,256}(?=@)/g,
+  /(hooks\.slack\.com\/\w+\/|\/api\/webhooks\/|\.webhook\.office\.com\/)[^\s"']+/g,
+  /(\bBearer\s{1,8})[\w.~+/=-]{6,}/gi,
+  /(\b(?:IDENTIFIED\s{1,8}BY|PASSWORD)\s{1,8}')(?:[^']|'')+/gi,
+  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:(?!-----END)[\s\S])+/g,
+  /()(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:AKIA|ASIA)[A-Z\d]{16}\b)/g,
+];
+
+/** `password=`, `"token": ` and `'api-key' = `, also inside a JSON string. */
+const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,200})(\\?["'`]?\s{0,20}(?:=>?|:(?!\/\/))\s{0,20})/g;
+const QUOTED_VALUE =
+  /(\\")(?:(?!\\")[\s\S])*|(")(?:[^"\\]|\\[\s\S]|"")*|(')(?:[^'\\]|\\(?!'(?:[\s,;)]|$))[\s\S]|\\|'')*|(\{)(?:[^}]|\}\})*|(\[)[^\]]*/y;
+const BARE_VALUES = { query: /[^&\s"']*/y, list: /[^;\n"']*/y, header: /[^,|\n"'}]*/y, other: /[^\s;&"']*/y };
+
+/** Where the value that starts at `start` lies, without its quotes. What ends a bare one depends on what it is in. */
+function valueSpan(text: string, start: number, before: string, separator: string): [from: number, to: number] {
+  QUOTED_VALUE.lastIndex = start;
+  const quoted = QUOTED_VALUE.exec(text);
+  if (quoted) return [start + quoted.slice(1).join('').length, QUOTED_VALUE.lastIndex];
+  const inList = before === ';' ? 'list' : 'other';
+  const outsideQuery = separator.includes(':') ? 'header' : inList;
+  const bare = BARE_VALUES[before === '?' || before === '&' ? 'query' : outsideQuery];
+  bare.lastIndex = start;
+  return [start, start + (bare.exec(text)?.[0].length ?? 0)];
+}
+
+function redactAssignments(text: string): string {
+  let [clean, copiedTo] = ['', 0];
+  for (const { 0: whole, 1: key = '', 2: separator = '', index } of text.matchAll(ASSIGNMENT)) {
+    const before = text[index - 1] ?? '';
+    // A host, as in `//token-service:8080` or `@vault-secret:5432`, is no key.
+    if (index < copiedTo || (separator === ':' && /[/@]/.test(before))) continue;
+    const isQueryKey = /[?&]/.test(before) && /^(key|code)$/i.test(key);
+    if (!isQueryKey && !isSecretKey(key)) continue;
+    const [from, to] = valueSpan(text, index + whole.length, before, separator);
+    if (HARMLESS_VALUE.test(text.slice(from, to))) continue;
+    clean += text.slice(copiedTo, from) + REDACTED;
+    copiedTo = to;
+  }
+  return clean + text.slice(copiedTo);
+}
+
+/** Hides the secrets inside URLs, connection strings, JAAS, headers, JSON and SQL, and keeps what is around them. */
+export function redactText(text: string): string {
+  const hide = (whole: string, before: string): string =>
+    HARMLESS_VALUE.test(whole.slice(before.length)) ? whole : before + REDACTED;
+  return redactAssignments(SECRET_SHAPES.reduce((clean, shape) => clean.replace(shape, hide), text));
+}
+
+const SHORTEST_TRACED_SECRET = 6;
+/** A weak password can equal a user, database or topic, and hiding those would give it away. */
+const NAMING_KEY = /(name|user|class|topics?|prefix|database|host|db)$/i;
+
+/** A secret key's value goes whole, and so do its copies in other values. */
+export function redactConfig(config: ReadonlyMap<string, string>): Map<string, string> {
+  const hidden = new Map([...config].filter(([key, value]) => isSecretKey(key) && !HARMLESS_VALUE.test(value)));
+  const traced = [...hidden.values()].filter((secret) => secret.length >= SHORTEST_TRACED_SECRET);
+  const redactValue = (key: string, value: string): string => {
+    if (hidden.has(key)) return REDACTED;
+    return NAMING_KEY.test(key) ? redactText(value) : traced.reduce(withoutCopies, redactText(value));
+  };
+  return new Map([...config].map(([key, value]) => [redactText(key), redactValue(key, value)]));
+}
+
+/** Only copies that stand alone: the password `postgres` is not in `jdbc:postgresql`. */
+function withoutCopies(text: string, secret: string): string {
+  return text.replaceAll(secret, (copy, at: number) =>
+    /[a-z\d]/i.test((text[at - 1] ?? '') + (text[at + copy.length] ?? '')) ? copy : REDACTED,
+  );
+}

@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import { SourceError } from '../../model/errors.ts';
+import { qualifiedSubject, type SchemaVersion, versionName } from '../../model/schema.ts';
+import { replyFailure } from '../http/failures.ts';
+import type { HttpReader } from '../http/reader.ts';
+import { type RequestOptions, route } from '../http/service.ts';
+
+/** Without it, Confluent Cloud leaves out `ts`, `deleted` and `guid`. */
+export const REGISTRY_HEADERS = { 'confluent-accept-unknown-properties': 'true' };
+
+const PAGE_SIZE = 1000;
+const MAX_LISTED = 2_000_000;
+const EVERY_CONTEXT = ':*:';
+
+const versionRow = z.object({
+  subject: z.string(),
+  version: z.int(),
+  id: z.int(),
+  guid: z.string().nullish(),
+  schemaType: z.string().nullish(),
+  schema: z.string(),
+  references: z.array(z.object({ name: z.string(), subject: z.string(), version: z.int() })).nullish(),
+  metadata: z.unknown().optional(),
+  ruleSet: z.unknown().optional(),
+  ts: z.number().nullish(),
+  deleted: z.boolean().nullish(),
+});
+type VersionRow = z.infer<typeof versionRow>;
+
+function versionOf(row: VersionRow, softDeleted: boolean): SchemaVersion {
+  return {
+    subject: qualifiedSubject(row.subject),
+    version: row.version,
+    id: row.id,
+    guid: row.guid ?? undefined,
+    schemaType: row.schemaType ?? 'AVRO',
+    definition: row.schema,
+    references: row.references ?? [],
+    metadata: row.metadata ?? undefined,
+    ruleSet: row.ruleSet ?? undefined,
+    registeredAt: row.ts && row.ts > 0 ? row.ts : undefined,
+    softDeleted,
+  };
+}
+
+/**
+ * The registry caps a reply with no sign that more exist, and its cap may be below our page size. So paging ends only
+ * at a page with nothing new, which also stops it on a registry that ignores `offset`.
+ */
+async function pagedByOffset<T>(
+  api: HttpReader,
+  path: string,
+  list: { row: z.ZodType<T>; keyOf(row: T): string; query: RequestOptions['query'] },
+): Promise<T[]> {
+  const rows = new Map<string, T>();
+  for (let offset = 0; offset < MAX_LISTED; ) {
+    const known = rows.size;
+    const page = await api.get(path, { query: { ...list.query, offset }, schema: z.array(list.row), patience: 2 });
+    for (const row of page) rows.set(list.keyOf(row), row);
+    if (rows.size === known) return [...rows.values()];
+    offset += page.length;
+  }
+  const call = { service: api.service, method: 'GET', path, options: {}, writes: false };
+  throw replyFailure(call, `lists more than the limit of ${MAX_LISTED} items`);
+}
+
+/** The subjects of every context. */
+export function listSubjects(api: HttpReader, { withDeleted = false } = {}): Promise<string[]> {
+  return pagedByOffset(api, '/subjects', { row: z.string(), keyOf: String, query: { deleted: withDeleted } });
+}
+
+/** Every version in every context, soft-deleted ones included, in as few requests as the registry allows. */
+export async function listVersions(api: HttpReader): Promise<SchemaVersion[]> {
+  const bulk = (await unlessStatus([400, 403, 404, 405, 501], () => listInBulk(api))) ?? [];
+  // Offsets shift when somebody deletes meanwhile, and an older registry finds nothing under the wildcard.
+  const subjects =
+    bulk.length === 0
+      ? await listSubjects(api, { withDeleted: true })
+      : await api.get('/subjects', { schema: z.array(z.string()) });
+  const listed = new Set(bulk.map(({ subject }) => subject));
+  const missed = subjects.filter((subject) => !listed.has(qualifiedSubject(subject)));
+  return bulk.concat((await Promise.all(missed.map((subject) => readSubject(api, subject)))).flat());
+}
+
+async function listInBulk(api: HttpReader): Promise<SchemaVersion[]> {
+  const list = (deleted: boolean): Promise<VersionRow[]> =>
+    pagedByOffset(api, '/schemas', {
+      row: versionRow,
+      keyOf: versionName,
+      query: { subjectPrefix: EVERY_CONTEXT, deleted, limit: PAGE_SIZE },
+    });
+  const rows = await list(true);
+  if (rows.length === 0 || rows.some((row) => typeof row.deleted === 'boolean')) {
+    return rows.map((row) => versionOf(row, row.deleted === true));
+  }
+  const live = new Set((await list(false)).map(versionName));
+  return rows.map((row) => versionOf(row, !live.has(versionName(row))));
+}
+
+/** One subject's versions, soft-deleted ones included. Empty for an unknown subject. */
+export async function readSubject(api: HttpReader, subject: string): Promise<SchemaVersion[]> {
+  const numbers = async (deleted: boolean): Promise<number[]> =>
+    (await unlessStatus([404], () =>
+      api.get(route`/subjects/${subject}/versions`, { query: { deleted }, schema: z.array(z.int()) }),
+    )) ?? [];
+  const rows = (await Promise.all((await numbers(true)).map((version) => readRow(api, subject, version)))).flatMap(
+    (row) => row ?? [],
+  );
+  const live = rows.every((row) => typeof row.deleted === 'boolean') ? undefined : new Set(await numbers(false));
+  return rows.map((row) => versionOf({ ...row, subject }, row.deleted ?? !live?.has(row.version)));
+}
+
+/** The version with the time and guid that some registries give only when asked for it alone. */
+export async function withDetails(api: HttpReader, known: SchemaVersion): Promise<SchemaVersion> {
+  const row = await readRow(api, known.subject, known.version);
+  return row ? versionOf({ ...row, subject: known.subject }, known.softDeleted) : known;
+}
+
+function readRow(api: HttpReader, subject: string, version: number): Promise<VersionRow | undefined> {
+  return unlessStatus([404], () =>
+    api.get(route`/subjects/${subject}/versions/${version}`, { query: { deleted: true }, schema: versionRow }),
+  );
+}
+
+async function unlessStatus<T>(statuses: number[], read: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    if (error instanceof SourceError && statuses.includes(error.status ?? 0)) return undefined;
+    throw error;
+  }
+}
