@@ -50,7 +50,7 @@ function versionOf(row: VersionRow, softDeleted: boolean): SchemaVersion {
 async function pagedByOffset<T>(
   api: HttpReader,
   path: string,
-  list: { row: z.ZodType<T>; keyOf(row: T): string; query: RequestOptions['query'] },
+  list: { row: z.ZodType<T>; keyOf: (row: NoInfer<T>) => string; query: RequestOptions['query'] },
 ): Promise<T[]> {
   const rows = new Map<string, T>();
   for (let offset = 0; offset < MAX_LISTED; ) {
