@@ -8,6 +8,7 @@ import { kafkaAccessOf } from '../settings/kafka-access.ts';
 import type { Settings } from '../settings/settings.ts';
 import { cloudApi, collectCloudClusters, collectEnvironments, findCloudCluster } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
+import { brokerClusterId } from './kafka.ts';
 import { connection, type Run } from './run.ts';
 
 /** A cluster as the settings describe it, before anything has been asked of it. */
@@ -110,7 +111,7 @@ const resolveCluster = connection(async (run, { settings, discovered }: Describe
   }
   const address = kafka.brokers[0] ?? '';
   return {
-    id: id ?? address,
+    id: id ?? (await brokerClusterId(run, kafka)) ?? address,
     name: values.name ?? address,
     platform: 'kafka',
     environmentId: values.environmentId,

@@ -44,6 +44,8 @@ export interface Sample {
   topics?: Topic[];
   offsets?: Map<string, PartitionOffsets[]>;
   groups?: Pick<Group, 'id' | 'offsets'>[];
+  /** No group was hidden or unreadable, so one that turns up later is new. */
+  groupsAreAll?: boolean;
 }
 
 export function noObservations(): Observations {
@@ -63,6 +65,7 @@ export function observe(known: Observations, sample: Sample): void {
     if (topic) topic.end = advanced(topic.end, endOffsetSum(partitions), at);
   }
   if (sample.groups) observeCommits(known, sample.groups, at);
+  if (sample.groupsAreAll) known.groupsListedAt = Math.max(at, known.groupsListedAt ?? 0);
 }
 
 function observeTopics(known: Observations, topics: Topic[], at: number): void {
@@ -104,7 +107,6 @@ function observeCommits(known: Observations, groups: NonNullable<Sample['groups'
     for (const [topic, { sampledAt }] of counters) if (isForgotten(sampledAt, at)) counters.delete(topic);
     if (counters.size === 0) known.commits.delete(id);
   }
-  known.groupsListedAt = Math.max(at, listedAt ?? 0);
 }
 
 function advanced(counter: Counter | undefined, value: number, at: number): Counter {

@@ -16,16 +16,12 @@ interface StoredObservations extends Omit<Observations, 'topics' | 'commits'> {
 
 const storedObservations = new Documents<StoredObservations>('observations');
 
-export async function readObservations(workspace: Workspace, clusterId: string): Promise<Observations> {
-  return revived(await storedObservations.read(workspace, clusterId));
-}
-
-/** Adds the samples to what is stored, and gives the result. */
-export async function storeSamples(workspace: Workspace, clusterId: string, samples: Sample[]): Promise<Observations> {
+/** Adds the sample to what is stored, and gives the result. */
+export async function storeSample(workspace: Workspace, clusterId: string, sample: Sample): Promise<Observations> {
   let known = noObservations();
   await storedObservations.update(workspace, clusterId, (stored) => {
     known = revived(stored);
-    for (const sample of samples) observe(known, sample);
+    observe(known, sample);
     return {
       ...known,
       topics: [...known.topics],

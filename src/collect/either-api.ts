@@ -1,0 +1,28 @@
+import { attempt, demand, type Evidence } from '../model/evidence.ts';
+import type { HttpReader } from '../sources/http/reader.ts';
+import type { KafkaConnection } from '../sources/kafka/connection.ts';
+import { type Cluster, kafkaRest } from './cluster.ts';
+import { kafkaConnection } from './kafka.ts';
+import type { Run } from './run.ts';
+
+export async function overProtocol<T>(
+  run: Run,
+  cluster: Cluster,
+  read: (kafka: KafkaConnection) => Promise<T>,
+): Promise<Evidence<T>> {
+  const kafka = await kafkaConnection(run, cluster);
+  return attempt(() => read(demand(kafka)));
+}
+
+/** The Kafka protocol tells more in fewer calls, so REST is asked only where that fails. */
+export async function overEitherApi<T>(
+  run: Run,
+  cluster: Cluster,
+  read: { protocol(kafka: KafkaConnection): Promise<T>; rest(rest: HttpReader): Promise<T> },
+): Promise<Evidence<T>> {
+  const answer = await overProtocol(run, cluster, read.protocol);
+  if (answer.measured) return answer;
+  const rest = kafkaRest(run, cluster);
+  if (!rest.measured) return answer.cause === 'not_configured' ? rest : answer;
+  return attempt(() => read.rest(rest.value));
+}

@@ -1,0 +1,98 @@
+import { compareText, unique } from '../model/collections.ts';
+import {
+  attempt,
+  type Evidence,
+  mapEvidence,
+  measured,
+  type NotMeasured,
+  notMeasured,
+  valueIfMeasured,
+} from '../model/evidence.ts';
+import type { Group } from '../model/inventory.ts';
+import type { GroupListing, GroupWithLag } from '../model/snapshot.ts';
+import {
+  listRestGroups,
+  listRestNewerGroups,
+  proveAllGroupsVisible,
+  type RestLag,
+  readRestLags,
+} from '../sources/confluent/kafka-rest-groups.ts';
+import type { HttpReader } from '../sources/http/reader.ts';
+import type { Cluster } from './cluster.ts';
+import { kafkaConnection } from './kafka.ts';
+import type { Run } from './run.ts';
+
+const NO_OFFSETS_OVER_REST = notMeasured(
+  'not_configured',
+  'REST shows no offsets for share and Streams groups.',
+  'Set CONFLUENT_BOOTSTRAP_SERVER, so that they are read over the Kafka protocol.',
+);
+
+export async function groupsOverRest(run: Run, cluster: Cluster, rest: HttpReader): Promise<GroupListing> {
+  const [listed, newer, visible] = await Promise.all([
+    listRestGroups(rest),
+    attempt(() => listRestNewerGroups(rest)),
+    attempt(() => proveAllGroupsVisible(rest)),
+  ]);
+  const lags = await readLags(run, cluster, rest, listed);
+  const groups = [
+    ...listed.map((group, index) => withLags(group, lags[index] ?? NO_OFFSETS_OVER_REST)),
+    ...(valueIfMeasured(newer) ?? []).map((group) => withLags(group, NO_OFFSETS_OVER_REST)),
+  ];
+  return {
+    groups: groups.sort((a, b) => compareText(a.id, b.id)),
+    whole: [visible, ...lags, newer].find((evidence) => !evidence.measured) ?? measured(true),
+    markersChecked: false,
+  };
+}
+
+async function readLags(run: Run, cluster: Cluster, rest: HttpReader, groups: Group[]): Promise<Evidence<RestLag[]>[]> {
+  const kind = cluster.cloud?.kind;
+  const unsupported = await unsupportedLag(run, cluster);
+  if (kind !== undefined && kind !== 'Dedicated') return groups.map(() => unsupported);
+
+  let done = 0;
+  const replies = await Promise.all(
+    groups.map(({ id }) =>
+      attempt(() => readRestLags(rest, id)).finally(() =>
+        run.log.progress(`Lag on ${cluster.name}`, ++done, groups.length),
+      ),
+    ),
+  );
+  // Where the type is unknown, a single answer shows that the cluster serves these calls, and so what a 404 means.
+  const servesLag = kind === 'Dedicated' || replies.some(valueIfMeasured);
+  return replies.map((reply) => {
+    if (servesLag) return mapEvidence(reply, (lags) => lags ?? []);
+    return reply.measured || reply.cause === 'denied' ? unsupported : reply;
+  });
+}
+
+async function unsupportedLag(run: Run, cluster: Cluster): Promise<NotMeasured> {
+  const kafka = await kafkaConnection(run, cluster);
+  const thisOne = cluster.cloud ? `this one is ${cluster.cloud.kind}` : 'this one gave none';
+  const unreachable = kafka.measured || kafka.cause === 'not_configured' ? '' : ` ${kafka.detail}`;
+  return notMeasured(
+    kafka.measured ? 'failed' : kafka.cause,
+    `Lag is unknown: REST gives it on Dedicated clusters only, and ${thisOne}.${unreachable}`,
+    "Run from where the cluster's Kafka port (9092) can be reached, with CONFLUENT_BOOTSTRAP_SERVER set. CHECK_CONSUMER_LAG=false judges without lag.",
+  );
+}
+
+function withLags(group: Group, lags: Evidence<RestLag[]>): GroupWithLag {
+  const rows = valueIfMeasured(lags) ?? [];
+  const offsets = rows.map(({ topic, partition, offset }) => ({ topic, partition, offset }));
+  // No member holds a partition during a rebalance, so then every topic with an offset counts as subscribed.
+  const held =
+    group.state === 'STABLE' && rows.some(({ assigned }) => assigned) ? rows.filter(({ assigned }) => assigned) : rows;
+  return {
+    ...group,
+    offsets,
+    subscribedTopics: unique([
+      ...group.subscribedTopics,
+      ...(group.state === 'EMPTY' ? [] : held.map(({ topic }) => topic)),
+    ]),
+    positions: mapEvidence(lags, () =>
+      rows.map(({ assigned: _, ...position }) => ({ ...position, onlyMarkers: false })),
+    ),
+  };
+}

@@ -1,0 +1,93 @@
+import { compareText } from '../model/collections.ts';
+import { demand, type Evidence, mapEvidence, measured, type NotMeasured, valueIfMeasured } from '../model/evidence.ts';
+import type { Group, PartitionOffsets } from '../model/inventory.ts';
+import type { GroupListing, GroupWithLag, Position } from '../model/snapshot.ts';
+import type { KafkaConnection } from '../sources/kafka/connection.ts';
+import { readGroups } from '../sources/kafka/groups/read-groups.ts';
+import { holdsOnlyMarkers } from '../sources/kafka/marker-lag.ts';
+import type { Cluster } from './cluster.ts';
+import { overEitherApi } from './either-api.ts';
+import { groupsOverRest } from './groups-over-rest.ts';
+import { collector, type Run } from './run.ts';
+import { collectOffsets } from './topics.ts';
+
+/** A committed transaction leaves one marker, and a few producers or an abort leave a few. More is real lag. */
+const MOST_MARKER_LAG = 10;
+
+/** Every group with its lag, and whether that list is shown to be whole. */
+export const collectGroupListing = collector(
+  (run, cluster: Cluster): Promise<Evidence<GroupListing>> =>
+    overEitherApi(run, cluster, {
+      protocol: (kafka) => groupsOverProtocol(run, cluster, kafka),
+      rest: (rest) => groupsOverRest(run, cluster, rest),
+    }),
+);
+
+/** For callers that can do with the groups that are visible. A proof of absence needs `collectGroupListing`. */
+export async function collectGroups(run: Run, cluster: Cluster): Promise<Evidence<Group[]>> {
+  return mapEvidence(await collectGroupListing(run, cluster), ({ groups }) => groups);
+}
+
+async function groupsOverProtocol(run: Run, cluster: Cluster, kafka: KafkaConnection): Promise<GroupListing> {
+  const [inventory, offsetsRead] = await Promise.all([readGroups(kafka), collectOffsets(run, cluster)]);
+  const offsets = demand(offsetsRead);
+  const groups = inventory.groups.map((group) => ({ ...group, positions: measured(positionsOf(group, offsets)) }));
+  await discountMarkers(
+    kafka,
+    groups.flatMap(({ positions }) => positions.value),
+    offsets,
+  );
+
+  const unreadable = [...inventory.unreadable].map(([id, cause]) => unreadableGroup(id, cause));
+  const [firstCause] = inventory.unreadable.values();
+  return {
+    groups: [...groups, ...unreadable].sort((a, b) => compareText(a.id, b.id)),
+    whole: inventory.listingGap ?? firstCause ?? measured(true),
+    markersChecked: true,
+  };
+}
+
+function positionsOf(group: Group, offsets: Map<string, PartitionOffsets[]>): Position[] {
+  return group.offsets.map((committed) => {
+    const end = offsets.get(committed.topic)?.[committed.partition]?.end;
+    // The commit can have been read after the end.
+    return {
+      ...committed,
+      lag: end === undefined ? undefined : Math.max(0, end - committed.offset),
+      onlyMarkers: false,
+    };
+  });
+}
+
+async function discountMarkers(
+  kafka: KafkaConnection,
+  positions: Position[],
+  offsets: Map<string, PartitionOffsets[]>,
+): Promise<void> {
+  const isRetained = ({ topic, partition, offset }: Position): boolean =>
+    offset >= (offsets.get(topic)?.[partition]?.start ?? 0);
+  const small = positions.filter((position) => position.lag && position.lag <= MOST_MARKER_LAG && isRetained(position));
+  const ranges = small.map(({ topic, partition, offset, lag = 0 }) => ({
+    topic,
+    partition,
+    start: offset,
+    end: offset + lag,
+  }));
+  const answers = await holdsOnlyMarkers(kafka, ranges);
+  small.forEach((position, index) => {
+    position.onlyMarkers = valueIfMeasured(answers[index]) ?? false;
+  });
+}
+
+function unreadableGroup(id: string, cause: NotMeasured): GroupWithLag {
+  return {
+    id,
+    state: 'UNKNOWN',
+    type: '',
+    protocolType: '',
+    members: [],
+    subscribedTopics: [],
+    offsets: [],
+    positions: cause,
+  };
+}

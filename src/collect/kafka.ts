@@ -1,0 +1,43 @@
+import { attempt, type Evidence, measured, notMeasured, valueIfMeasured } from '../model/evidence.ts';
+import type { KafkaAccess } from '../model/kafka-access.ts';
+import { httpSettings } from '../settings/general.ts';
+import { connectKafka, type KafkaConnection } from '../sources/kafka/connection.ts';
+import { noteOwnReads } from '../store/own-reads.ts';
+import type { Cluster } from './cluster.ts';
+import { connection, type Run } from './run.ts';
+
+const connect = connection(async (run, access: KafkaAccess): Promise<Evidence<KafkaConnection>> => {
+  const timeoutMs = run.settings.read(httpSettings).timeoutSeconds * 1000;
+  const kafka = await attempt(() => connectKafka(access, { signal: run.signal, timeoutMs, http: run.http }));
+  if (kafka.measured) run.onClose(() => kafka.value.close());
+  return kafka;
+});
+
+export async function brokerClusterId(run: Run, access: KafkaAccess): Promise<string | undefined> {
+  return valueIfMeasured(await connect(run, access))?.clusterId || undefined;
+}
+
+/** The cluster's one connection. Whatever is fetched through it is noted as our own reading when the run ends. */
+export const kafkaConnection = connection(async (run, cluster: Cluster): Promise<Evidence<KafkaConnection>> => {
+  if (!cluster.kafka) {
+    return notMeasured(
+      'not_configured',
+      `No way to reach cluster ${cluster.name} over the Kafka protocol is set.`,
+      "Set CONFLUENT_BOOTSTRAP_SERVER with the cluster's API key and secret, or give --brokers.",
+    );
+  }
+  const kafka = await connect(run, cluster.kafka);
+  if (!kafka.measured) return kafka;
+  const { clusterId, fetchedBytes } = kafka.value;
+  // A gateway in front of Confluent Cloud can report an id of its own, so there only another lkc- id is a mismatch.
+  const comparable = cluster.platform === 'kafka' ? clusterId !== '' : clusterId.startsWith('lkc-');
+  if (comparable && clusterId !== cluster.id) {
+    return notMeasured(
+      'failed',
+      `The brokers at ${cluster.kafka.brokers.join(', ')} belong to cluster ${clusterId}, not ${cluster.id}.`,
+      'Correct the cluster id or the brokers.',
+    );
+  }
+  run.onClose(() => noteOwnReads(run.workspace, cluster.id, run.now(), fetchedBytes));
+  return measured(kafka.value);
+});

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { compareText } from '../../model/collections.ts';
+import type { Topic, TopicPolicy } from '../../model/inventory.ts';
+import { POLICY_KEYS, policyOf } from '../../model/topic-policy.ts';
+import type { HttpReader } from '../http/reader.ts';
+
+const topicRow = z.object({
+  topic_name: z.string(),
+  is_internal: z.boolean(),
+  partitions_count: z.number(),
+  replication_factor: z.number().nullish(),
+});
+
+const configRow = z.object({ topic_name: z.string(), name: z.string(), value: z.string().nullish() });
+
+export async function listRestTopics(rest: HttpReader): Promise<Topic[]> {
+  const rows = await rest.getRows('/topics', { row: topicRow, keep: () => true });
+  return rows
+    .map((row) => ({
+      name: row.topic_name,
+      partitionCount: row.partitions_count,
+      replicationFactor: row.replication_factor ?? undefined,
+      id: undefined,
+      internal: row.is_internal,
+    }))
+    .sort((a, b) => compareText(a.name, b.name));
+}
+
+/** One call for the whole cluster. The reply has about 22 KB a topic, of which we keep four values. */
+export async function readRestPolicies(rest: HttpReader): Promise<Map<string, TopicPolicy>> {
+  const rows = await rest.getRows('/topics/-/configs', {
+    row: configRow,
+    keep: ({ name }) => POLICY_KEYS.includes(name),
+    patience: 4,
+    whenDenied: "Give the cluster key's account an ACL that allows DescribeConfigs on all topics.",
+  });
+  const configs = new Map<string, Map<string, string | null | undefined>>();
+  for (const { topic_name: topic, name, value } of rows)
+    configs.set(topic, (configs.get(topic) ?? new Map()).set(name, value));
+  const policies = new Map<string, TopicPolicy>();
+  for (const [topic, values] of configs) {
+    const policy = policyOf(values);
+    if (policy) policies.set(topic, policy);
+  }
+  return policies;
+}
