@@ -1,1 +1,184 @@
-export {};
+import { STATEMENT_CLASSES } from '../model/statement.ts';
+import { DAY_MS } from '../model/time.ts';
+import { SettingGroup } from './setting.ts';
+import { boolean, choice, commaList, day, duration, integer, path, scalar, several, text, url } from './types.ts';
+
+export const dryRunSettings = new SettingGroup('Changes', {
+  dryRun: {
+    flag: '--dry-run',
+    env: 'DRY_RUN',
+    type: boolean,
+    default: false,
+    help: 'Print the plan and change nothing.',
+  },
+});
+
+export const confirmSettings = new SettingGroup('Changes', {
+  yes: { flag: '--yes', type: boolean, default: false, help: 'Do not ask for confirmation.' },
+});
+
+export const forceSettings = new SettingGroup('Changes', {
+  force: {
+    flag: '--force',
+    type: boolean,
+    default: false,
+    help: 'Also act on items that are in use, held or impossible to check. The journal records each.',
+  },
+});
+
+/** For every command that removes something. */
+export const changeSettings: SettingGroup[] = [dryRunSettings, confirmSettings, forceSettings];
+
+export const listSettings = new SettingGroup('Selection', {
+  files: {
+    flag: '--input-file',
+    type: several(path),
+    help: "An audit's CSV, or a text file with one name a line. Of several files, the newest row about an item wins.",
+  },
+});
+
+const names = commaList(text('name'));
+
+export const topicChoiceSettings = new SettingGroup('Selection', {
+  names: { flag: '--topics', type: names, help: 'Topic names.' },
+});
+
+export const groupChoiceSettings = new SettingGroup('Selection', {
+  names: { flag: '--groups', type: names, help: 'Consumer group ids.' },
+});
+
+export const connectorChoiceSettings = new SettingGroup('Selection', {
+  names: { flag: '--connectors', type: names, help: 'Connector names.' },
+});
+
+export const schemaChoiceSettings = new SettingGroup('Selection', {
+  names: { flag: '--schemas', type: commaList(text('subject:version')), help: 'Subject versions.' },
+});
+
+export const statementChoiceSettings = new SettingGroup('Selection', {
+  names: { flag: '--statements', type: names, help: 'Statement names, whatever their class.' },
+  classes: {
+    flag: '--classification',
+    type: commaList(choice(...STATEMENT_CLASSES, 'ALL')),
+    defaultText: 'IDLE,STUCK',
+    help: 'The classes to take from a CSV.',
+  },
+  stopOnly: {
+    flag: '--stop-only',
+    env: 'STOP_ONLY',
+    type: boolean,
+    default: false,
+    help: 'Stop the statements and keep them.',
+  },
+});
+
+export const contactSettings = new SettingGroup('Notice', {
+  owner: { flag: '--owner', env: 'TEAM_OWNER', type: text('team'), help: 'The owning team.' },
+  contact: {
+    flag: '--contact',
+    env: 'CONTACT_EMAIL',
+    yaml: 'changes.contact_email',
+    type: text('email'),
+    help: 'Where others can object.',
+  },
+});
+
+export const tagSettings = new SettingGroup('Notice', {
+  action: {
+    flag: '--action',
+    type: choice('apply', 'remove', 'list'),
+    default: 'apply' as const,
+    help: 'Put the tag on, take it off, or show what is there.',
+  },
+  date: {
+    flag: '--date',
+    env: 'DECOMMISSION_DATE',
+    type: day,
+    defaultText: 'in 30 days',
+    help: 'The planned day of deletion.',
+  },
+});
+
+const principal = scalar('User:name', 'a principal with its type, such as User:sa-123456', (value) =>
+  /^[A-Za-z]\w*:\S/.test(value.trim()) ? value.trim() : undefined,
+);
+
+export const denySettings = new SettingGroup('Access', {
+  principals: { flag: '--principal', type: several(principal), help: 'Whom to deny. Repeat it for several.' },
+  everyone: { flag: '--all-principals', type: boolean, default: false, help: 'Deny everyone (User:*).' },
+});
+
+export const revokeSettings = new SettingGroup('Access', {
+  what: {
+    flag: '--revoke',
+    type: choice('acls', 'rbac', 'both'),
+    defaultText: 'both on Confluent Cloud, else acls',
+    help: 'Revoke ACLs, role bindings or both.',
+  },
+});
+
+export const ownPrincipalSettings = new SettingGroup('Access', {
+  principal: {
+    flag: '--own-principal',
+    env: 'KAFKA_OWN_PRINCIPAL',
+    yaml: 'kafka.own_principal',
+    type: principal,
+    ofOneCluster: true,
+    defaultText: 'from the SASL username',
+    help: 'The principal that the brokers know Topicwise as, so that it never locks itself out.',
+  },
+});
+
+export const backupSettings = new SettingGroup('Backup', {
+  folder: {
+    flag: '--backup-data',
+    env: 'BACKUP_DATA_DIR',
+    yaml: 'changes.backup_dir',
+    type: path,
+    help: 'Save and verify the records in this folder before deleting, so that undo can replay them.',
+  },
+});
+
+export const schemaDeleteSettings = new SettingGroup('Changes', {
+  permanent: {
+    flag: '--permanent',
+    type: boolean,
+    default: false,
+    help: 'Hard delete after the soft delete. Records written with these schemas become unreadable.',
+  },
+});
+
+export const waitingSettings = new SettingGroup('Retirement', {
+  noticeMs: {
+    flag: '--notice-period',
+    env: 'RETIRE_NOTICE_PERIOD',
+    yaml: 'retire.notice_period',
+    type: duration,
+    default: 14 * DAY_MS,
+    defaultText: '14d',
+    help: 'From the notice to the lock.',
+  },
+  lockMs: {
+    flag: '--lock-period',
+    env: 'RETIRE_LOCK_PERIOD',
+    yaml: 'retire.lock_period',
+    type: duration,
+    default: 16 * DAY_MS,
+    defaultText: '16d',
+    help: 'From the lock to the deletion.',
+  },
+});
+
+export const webhookSettings = new SettingGroup('Retirement', {
+  url: {
+    env: 'RETIRE_WEBHOOK_URL',
+    yaml: 'retire.webhook_url',
+    type: url,
+    secret: true,
+    help: 'A Slack-compatible webhook that hears of each notice, lock, deletion and cancellation.',
+  },
+});
+
+export const historySettings = new SettingGroup('History', {
+  limit: { flag: '--limit', type: integer({ min: 1 }), default: 20, help: 'How many runs to show, newest first.' },
+});

@@ -1,0 +1,49 @@
+import type { Acl } from './inventory.ts';
+
+export const EVERYONE = 'User:*';
+
+export interface RoleBinding {
+  id: string;
+  /** As in `User:sa-123456`. */
+  principal: string;
+  role: string;
+  /** The resource, as a CRN. A trailing `*` makes it a prefix. */
+  crn: string;
+}
+
+/** The role bindings that reach into one cluster. */
+export interface ClusterBindings {
+  /** `crn://.../cloud-cluster=lkc-1`. */
+  clusterCrn: string;
+  /** `crn://.../kafka=lkc-1/topic=`, to be followed by a name. */
+  topicCrnPrefix: string;
+  bindings: RoleBinding[];
+}
+
+/** Kafka's own rule. It leaves out `*` and the empty name, which an ACL filter would read as "every topic". */
+export function isTopicName(name: string): boolean {
+  return /^(?!\.\.?$)[\w.-]{1,249}$/.test(name);
+}
+
+export function topicAcl(topic: string, permission: 'ALLOW' | 'DENY', operation: string, principal: string): Acl {
+  return {
+    resourceType: 'TOPIC',
+    resourceName: topic,
+    patternType: 'LITERAL',
+    principal,
+    host: '*',
+    operation,
+    permission,
+  };
+}
+
+/** Equal for two ACLs only if all seven fields are. */
+export function aclKey(acl: Acl): string {
+  const { resourceType, patternType, resourceName, principal, host, operation, permission } = acl;
+  return JSON.stringify([resourceType, patternType, resourceName, principal, host, operation, permission]);
+}
+
+/** A binding gets a new id when it is restored, so the id is no part of its key. */
+export function bindingKey({ principal, role, crn }: RoleBinding): string {
+  return JSON.stringify([principal, role, crn]);
+}

@@ -1,0 +1,90 @@
+import type { CatalogEntity, Change } from './change.ts';
+import { plural } from './format.ts';
+import type { Acl } from './inventory.ts';
+import { versionName } from './schema.ts';
+
+/** The names that the original scripts gave the tag and its business metadata. */
+export const CATALOG_NAMES: Record<CatalogEntity['type'], { tag: string; metadata: string }> = {
+  kafka_topic: { tag: 'ScheduledForDeletion', metadata: 'DecommissionInfo' },
+  sr_subject_version: { tag: 'SchemaScheduledForDeletion', metadata: 'SchemaDecommissionInfo' },
+};
+
+export function describeAcl({ permission, operation, principal, host }: Acl): string {
+  return `${permission} ${operation} for ${principal}${host === '*' ? '' : ` from ${host}`}`;
+}
+
+export function describeAttributes(attributes: Record<string, string>): string {
+  return Object.entries(attributes)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(', ');
+}
+
+/** One line, to be read under the name of its item. */
+export function describeChange(change: Change): string {
+  switch (change.action) {
+    case 'create-acl':
+      return `create ACL ${describeAcl(change.acl)}`;
+    case 'delete-acl':
+      return `remove ACL ${describeAcl(change.acl)}`;
+    case 'create-binding':
+      return `bind role ${change.binding.role} to ${change.binding.principal}`;
+    case 'delete-binding':
+      return `remove role ${change.binding.role} from ${change.binding.principal}`;
+    case 'add-tag':
+      return `add tag ${CATALOG_NAMES[change.entity.type].tag}`;
+    case 'remove-tag':
+      return `remove tag ${CATALOG_NAMES[change.entity.type].tag}`;
+    case 'set-metadata': {
+      const { metadata } = CATALOG_NAMES[change.entity.type];
+      return change.to ? `set ${metadata} to ${describeAttributes(change.to)}` : `remove ${metadata}`;
+    }
+    case 'back-up-records':
+      return `back up its records to ${change.folder}, and verify them`;
+    case 'delete-topic':
+      return `delete topic (${plural(change.topic.partitionCount, 'partition')})`;
+    case 'create-topic':
+      return `create topic (${plural(change.topic.partitionCount, 'partition')}, ${plural(Object.keys(change.topic.configs).length, 'config')})`;
+    case 'replay-records':
+      return `replay its records from ${change.folder}`;
+    case 'delete-group':
+      return `delete group ${change.commits.group} (${plural(change.commits.offsets.length, 'offset')})`;
+    case 'commit-offsets':
+      return `commit ${plural(change.commits.offsets.length, 'offset')} for group ${change.commits.group}`;
+    case 'soft-delete-schema':
+      return `soft delete ${versionName(change.schema)} (id ${change.schema.id})`;
+    case 'hard-delete-schema':
+      return `permanently delete ${versionName(change.schema)} (id ${change.schema.id})`;
+    case 'restore-schema':
+      return `restore ${versionName(change.schema)} with id ${change.schema.id}`;
+    case 'pause-connector':
+      return `pause connector ${change.connector.name}`;
+    case 'resume-connector':
+      return `resume connector ${change.connector.name}`;
+    case 'stop-statement':
+      return `stop statement (${change.statement.resumable ? 'reversible' : 'not reversible'})`;
+    case 'resume-statement':
+      return 'resume statement';
+    case 'delete-statement':
+      return 'delete statement and its state';
+    case 'create-statement':
+      return 'create statement, stopped';
+    case 'prove-lock':
+      return 'check that the lock bites';
+    case 'announce':
+      return `tell the webhook: ${change.text}`;
+    case 'record-stage':
+      return `record the stage "${change.retirement.stage}"`;
+  }
+}
+
+/** Equal for two changes that do the same to the same resource. */
+export function changeKey(item: string, change: Change): string {
+  return JSON.stringify([item, describeChange(change), identityOf(change)]);
+}
+
+function identityOf(change: Change): unknown {
+  if (change.action === 'delete-topic') return [change.topicId, change.endOffsets];
+  if (change.action === 'delete-group') return change.commits.offsets;
+  if ('statement' in change) return change.statement.uid;
+  return 'connector' in change ? change.connector.id : undefined;
+}

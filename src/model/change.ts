@@ -1,0 +1,96 @@
+import type { RoleBinding } from './access.ts';
+import type { Connector } from './connector.ts';
+import type { Acl, CommittedOffset } from './inventory.ts';
+import type { Retirement } from './retirement.ts';
+import type { SchemaVersion } from './schema.ts';
+
+export interface TopicDefinition {
+  name: string;
+  partitionCount: number;
+  replicationFactor: number | undefined;
+  /** Those that were set on the topic itself. */
+  configs: Record<string, string>;
+}
+
+export interface GroupOffsets {
+  group: string;
+  offsets: CommittedOffset[];
+}
+
+export interface CatalogEntity {
+  type: 'kafka_topic' | 'sr_subject_version';
+  qualifiedName: string;
+}
+
+export type TagAttributes = Record<string, string>;
+
+export interface SavedSchema extends SchemaVersion {
+  /** The subject's own compatibility settings and mode, which the registry drops with its last version. */
+  subjectConfig: Record<string, unknown> | undefined;
+  subjectMode: string | undefined;
+}
+
+export interface SavedStatement {
+  name: string;
+  uid: string | undefined;
+  region: string;
+  poolId: string | undefined;
+  principal: string | undefined;
+  sql: string;
+  properties: Record<string, string>;
+  /** Secrets were taken out of the SQL or the properties, so it cannot be created again from them. */
+  redacted: boolean;
+  /** Only a statement that writes to a table can run again after a stop. */
+  resumable: boolean;
+}
+
+export type ConnectorRef = Pick<Connector, 'name' | 'runtime' | 'id'>;
+
+/**
+ * One change to one resource, as plain data. It holds all that is needed to send it, to see whether it took
+ * effect, and to take it back.
+ */
+export type Change =
+  | { action: 'create-acl'; acl: Acl }
+  | { action: 'delete-acl'; acl: Acl }
+  | { action: 'create-binding'; binding: RoleBinding }
+  | { action: 'delete-binding'; binding: RoleBinding }
+  | { action: 'add-tag'; entity: CatalogEntity }
+  | { action: 'remove-tag'; entity: CatalogEntity }
+  | { action: 'set-metadata'; entity: CatalogEntity; from: TagAttributes | undefined; to: TagAttributes | undefined }
+  | { action: 'back-up-records'; topic: string; folder: string }
+  | {
+      action: 'delete-topic';
+      topic: TopicDefinition;
+      /** With `endOffsets`, what must still hold at the moment of deletion. Undefined where it is not known. */
+      topicId: string | undefined;
+      endOffsets: number[] | undefined;
+      /** Kafka drops these with the topic. */
+      commits: GroupOffsets[];
+      backupFolder: string | undefined;
+    }
+  | { action: 'create-topic'; topic: TopicDefinition }
+  | { action: 'replay-records'; topic: TopicDefinition; folder: string }
+  | { action: 'delete-group'; commits: GroupOffsets }
+  | {
+      action: 'commit-offsets';
+      commits: GroupOffsets;
+      /** Set where the offsets count the records of a deleted topic, and have to be translated. */
+      renumbered: { topic: string; backupFolder: string | undefined } | undefined;
+    }
+  | { action: 'soft-delete-schema'; schema: SavedSchema }
+  | { action: 'hard-delete-schema'; schema: SavedSchema }
+  | { action: 'restore-schema'; schema: SavedSchema }
+  | { action: 'pause-connector'; connector: ConnectorRef }
+  | { action: 'resume-connector'; connector: ConnectorRef }
+  | { action: 'stop-statement'; statement: SavedStatement }
+  | { action: 'resume-statement'; statement: SavedStatement }
+  | { action: 'delete-statement'; statement: SavedStatement }
+  | { action: 'create-statement'; statement: SavedStatement }
+  | { action: 'prove-lock'; topic: string }
+  | { action: 'announce'; topic: string; event: Retirement['stage']; text: string }
+  | { action: 'record-stage'; retirement: Retirement };
+
+export type ActionName = Change['action'];
+
+export type ChangeOf<Name extends ActionName> = Extract<Change, { action: Name }>;

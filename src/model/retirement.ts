@@ -1,0 +1,54 @@
+import type { Money } from './money.ts';
+
+/** `deleting` lasts from just before the topic goes until its companions and grants have gone too. */
+export type RetirementStage = 'notice' | 'locked' | 'deleting' | 'deleted' | 'cancelled' | 'recreated';
+
+/** One topic on its way out. The journal holds what was changed for it. */
+export interface Retirement {
+  clusterId: string;
+  topic: string;
+  stage: RetirementStage;
+  owner: string | undefined;
+  contact: string | undefined;
+  /** The first run that belongs to it. */
+  firstRunId: number;
+  startedAt: number;
+  /** The waiting periods that were announced. Later changes to the settings do not shorten them. */
+  noticeMs: number;
+  lockMs: number;
+  lockedAt: number | undefined;
+  /** When it was deleted or cancelled. */
+  endedAt: number | undefined;
+  /** Why it was cancelled. */
+  reason: string | undefined;
+  /** Whether the notice is in the catalog, so that a missing tag is an objection. */
+  tagged: boolean;
+  /** The topic at the notice, to compare with. */
+  topicId: string | undefined;
+  endOffsets: number[] | undefined;
+  receivedBytes: number | undefined;
+  /** The checks that `--force` overrode at the start. They do not cancel it later, but any other does. */
+  waivedChecks: string[];
+  /** Where its own backup goes. */
+  backupFolder: string | undefined;
+  expectedMonthlySaving: Money | undefined;
+}
+
+export interface RetirementStatus extends Retirement {
+  /** What happens next, and from when. Undefined once it has ended. */
+  next: { step: 'lock' | 'delete'; dueAt: number } | undefined;
+  /** Undefined until the bill covers days after the deletion. */
+  confirmedMonthlySaving: Money | undefined;
+}
+
+export function isUnderWay({ stage }: Retirement): boolean {
+  return stage === 'notice' || stage === 'locked' || stage === 'deleting';
+}
+
+export function nextStepOf(retirement: Retirement): RetirementStatus['next'] {
+  const { startedAt, noticeMs, lockedAt, lockMs } = retirement;
+  if (!isUnderWay(retirement)) return undefined;
+  return lockedAt === undefined
+    ? { step: 'lock', dueAt: startedAt + noticeMs }
+    : { step: 'delete', dueAt: lockedAt + lockMs };
+}

@@ -1,0 +1,73 @@
+import { STATEMENT_CLASSES } from '../../model/statement.ts';
+import { parseBoolean } from '../../settings/types.ts';
+
+/** How one audit's CSV names its items and marks the chosen ones. */
+export interface ListFormat {
+  noun: string;
+  /** The command that writes such a file. */
+  writtenBy: string;
+  /** Joined with a colon, these cells give the item's name. */
+  nameColumns: string[];
+  choiceColumn: string;
+  /** What that column may hold, in words. */
+  choices: string;
+  /** Undefined for a cell that cannot be read. */
+  isChosen(cell: string): boolean | undefined;
+  /** Finds the cluster or environment in the file names of the original scripts, which had no column for it. */
+  placeInFileName?: RegExp;
+}
+
+const candidates = { choices: 'True or False', isChosen: parseBoolean };
+const placeInFileName = /lkc-[a-z0-9]+/;
+
+export const TOPIC_LIST: ListFormat = {
+  ...candidates,
+  noun: 'topic',
+  writtenBy: 'topics orphaned',
+  nameColumns: ['topic_name'],
+  choiceColumn: 'orphan_candidate',
+  placeInFileName,
+};
+
+export const GROUP_LIST: ListFormat = {
+  ...candidates,
+  noun: 'group',
+  writtenBy: 'groups health',
+  nameColumns: ['group_id'],
+  choiceColumn: 'delete_candidate',
+  placeInFileName,
+};
+
+export const SCHEMA_LIST: ListFormat = {
+  ...candidates,
+  noun: 'schema version',
+  writtenBy: 'schemas unused',
+  nameColumns: ['subject', 'version'],
+  choiceColumn: 'delete_candidate',
+};
+
+export const CONNECTOR_LIST: ListFormat = {
+  ...candidates,
+  noun: 'connector',
+  writtenBy: 'connectors idle',
+  nameColumns: ['connector_name'],
+  choiceColumn: 'idle_candidate',
+};
+
+/** `wanted` may hold `ALL`. */
+export function statementList(wanted: readonly string[]): ListFormat {
+  return {
+    noun: 'statement',
+    writtenBy: 'flink idle',
+    nameColumns: ['statement_name'],
+    choiceColumn: 'classification',
+    choices: `one of ${STATEMENT_CLASSES.join(', ')}`,
+    isChosen(cell) {
+      const name = cell.toUpperCase();
+      return STATEMENT_CLASSES.some((known) => known === name)
+        ? wanted.includes(name) || wanted.includes('ALL')
+        : undefined;
+    },
+    placeInFileName: /env-[a-z0-9]+/,
+  };
+}

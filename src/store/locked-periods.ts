@@ -1,0 +1,34 @@
+import { aclKey } from '../model/access.ts';
+import { addTo } from '../model/collections.ts';
+import { effectiveSteps, isAt } from '../model/journal.ts';
+import { readJournal } from './journal.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface LockedPeriod {
+  from: number;
+  /** Undefined while it lasts. */
+  to: number | undefined;
+}
+
+/** By topic, the times when a DENY of ours stood on it. Denied clients move no bytes, so that is not silence. */
+export async function lockedPeriods(workspace: Workspace, clusterId: string): Promise<Map<string, LockedPeriod[]>> {
+  const runs = (await readJournal(workspace)).filter(isAt({ kind: 'cluster', id: clusterId }));
+  const periods = new Map<string, LockedPeriod[]>();
+  const standing = new Map<string, { period: LockedPeriod; denials: Set<string> }>();
+  for (const { step, at, outcome } of effectiveSteps(runs)) {
+    if ((step.action !== 'create-acl' && step.action !== 'delete-acl') || step.acl.permission !== 'DENY') continue;
+    const topic = step.acl.resourceName;
+    const lock = standing.get(topic);
+    if (step.action === 'create-acl' && lock) {
+      lock.denials.add(aclKey(step.acl));
+    } else if (step.action === 'create-acl') {
+      const period = { from: at, to: undefined };
+      standing.set(topic, { period, denials: new Set([aclKey(step.acl)]) });
+      addTo(periods, topic, period);
+    } else if (outcome === 'done' && lock?.denials.delete(aclKey(step.acl)) && lock.denials.size === 0) {
+      lock.period.to = at;
+      standing.delete(topic);
+    }
+  }
+  return periods;
+}

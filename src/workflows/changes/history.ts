@@ -1,0 +1,53 @@
+import type { Run } from '../../collect/run.ts';
+import { changeKey, describeChange } from '../../model/change-text.ts';
+import { groupBy, unique } from '../../model/collections.ts';
+import { type JournalRun, type JournalStep, undoneRunIds } from '../../model/journal.ts';
+import type { ItemReport, RunSummary } from '../../model/plan.ts';
+import { readJournal } from '../../store/journal.ts';
+
+/** Who changed what and when, newest first. It reads the workspace alone. */
+export async function changeHistory(run: Run): Promise<RunSummary[]> {
+  const runs = await readJournal(run.workspace);
+  const undone = undoneRunIds(runs);
+  return runs.map((one) => summaryOf(one, undone.has(one.id))).reverse();
+}
+
+function summaryOf(run: JournalRun, isUndone: boolean): RunSummary {
+  const { id, command, place, actor, startedAt, finishedAt, undoes } = run;
+  const byItem = groupBy(run.steps, ({ item }) => item);
+  const names = unique([...byItem.keys(), ...run.objections.keys()]);
+  const items = names.map((name) => itemOf(run, name, byItem.get(name) ?? []));
+  return {
+    id,
+    command,
+    place,
+    actor,
+    startedAt,
+    finishedAt,
+    undoes,
+    status: isUndone ? 'undone' : statusOf(run),
+    items,
+  };
+}
+
+function statusOf({ finishedAt, complete }: JournalRun): RunSummary['status'] {
+  if (finishedAt === undefined) return 'unfinished';
+  return complete ? 'done' : 'partial';
+}
+
+function itemOf(run: JournalRun, name: string, attempts: JournalStep[]): ItemReport {
+  const { refusal, forced } = run.objections.get(name) ?? {};
+  const latest = new Map(attempts.map((attempt) => [changeKey(name, attempt.step), attempt]));
+  const steps = [...latest.values()].map(({ step, outcome, problem }) => ({
+    action: step.action,
+    description: describeChange(step),
+    outcome,
+    problem,
+  }));
+  const failed = steps.find(({ outcome }) => outcome !== 'done');
+  if (failed) {
+    const reason = failed.problem ?? 'The run stopped before this was confirmed.';
+    return { name, status: 'failed', reason, forced, steps, notes: [] };
+  }
+  return { name, status: refusal === undefined ? 'done' : 'refused', reason: refusal, forced, steps, notes: [] };
+}
