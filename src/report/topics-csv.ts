@@ -40,6 +40,6 @@ export function topicsCsv(
     window_days: (topic) => topic.windowDays,
     scanned_at: (topic) => isoTime(topic.scannedAt),
     topic_id: (topic) => topic.topicId,
-    end_offsets: (topic) => topic.endOffsets?.map((end, partition) => `${partition}:${end}`).join(' '),
+    end_offsets: (topic) => topic.endOffsets?.map((end, partition) => `${partition}=${end}`).join(' '),
   });
 }
