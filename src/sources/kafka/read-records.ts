@@ -1,4 +1,3 @@
-import { demand, type Evidence } from '../../model/evidence.ts';
 import type { PartitionOffsets } from '../../model/inventory.ts';
 import type { BatchCursor } from './batches/batch-cursor.ts';
 import type { KafkaRecord } from './batches/format.ts';
@@ -6,6 +5,7 @@ import { RecordCursor } from './batches/record-cursor.ts';
 import { CommittedBatchReader } from './committed-batches.ts';
 import type { KafkaConnection } from './connection.ts';
 import { readOffsets } from './offsets.ts';
+import { demandFor } from './refusals.ts';
 
 export interface ReadRecordsOptions {
   /** No fetch starts once this is spent. The last one can go over by one batch. */
@@ -33,8 +33,7 @@ export async function readRecords(
   options: ReadRecordsOptions,
 ): Promise<ReadOutcome> {
   const { byteBudget, fetchBytes = DEFAULT_FETCH_BYTES, visit } = options;
-  const ranges =
-    options.ranges ?? demand((await readOffsets(kafka, [topic])).get(topic) as Evidence<PartitionOffsets[]>);
+  const ranges = options.ranges ?? demandFor(await readOffsets(kafka, [topic]), topic);
   const outcome = { bytesRead: 0, reachedEnd: true };
   for (const range of ranges) {
     const reader = new CommittedBatchReader(kafka, { topic, ...range });

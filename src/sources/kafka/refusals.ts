@@ -1,6 +1,6 @@
 import { protocolErrors, protocolErrorsCodesById } from '@platformatic/kafka';
 import { SourceError } from '../../model/errors.ts';
-import { type Evidence, measured, type NotMeasured, notMeasured } from '../../model/evidence.ts';
+import { demand, type Evidence, measured, type NotMeasured, notMeasured } from '../../model/evidence.ts';
 import { scrub } from '../../model/secrets.ts';
 
 /** One item's outcome in a batched request. An error's `code` is Kafka's name for it, such as `NOT_COORDINATOR`. */
@@ -125,4 +125,9 @@ export function evidenceOf<T>(answer: Answer<T>): Evidence<T> {
 
 export function evidenceByKey<T>(answers: Map<string, Answer<T>>): Map<string, Evidence<T>> {
   return new Map([...answers].map(([key, answer]) => [key, evidenceOf(answer)]));
+}
+
+/** For callers that asked about one topic, and cannot go on without the answer. */
+export function demandFor<T>(answers: Map<string, Evidence<T>>, name: string): T {
+  return demand(answers.get(name) as Evidence<T>);
 }

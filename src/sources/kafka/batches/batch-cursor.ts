@@ -3,6 +3,7 @@ import { crc32c } from './crc32c.ts';
 import {
   ATTRIBUTES_AT,
   BASE_TIMESTAMP_AT,
+  CODEC_BITS,
   CONTROL_BIT,
   CorruptBatchError,
   CRC_AT,
@@ -88,6 +89,10 @@ export class BatchCursor {
   private checkLegacyMessage(start: number, end: number): void {
     if (this.view.getUint32(start + LENGTH_PREFIX_BYTES) === crc32(this.bytes.subarray(start + MAGIC_AT, end))) return;
     throw new CorruptBatchError(int64At(this.view, start), 'its checksum is wrong');
+  }
+
+  get isCompressed(): boolean {
+    return (this.attributes & CODEC_BITS) !== 0;
   }
 
   get isTransactional(): boolean {
