@@ -2,6 +2,13 @@ import type { Day } from './time.ts';
 
 export type UsageSource = 'metrics_api' | 'prometheus' | 'jmx';
 
+/** What each client account sent and got back, protocol overhead included. The arrays run parallel to `ids`. */
+export interface PrincipalUsage {
+  ids: string[];
+  requestBytes: Float64Array;
+  responseBytes: Float64Array;
+}
+
 /**
  * What the topics of one cluster moved and stored on one UTC day. The arrays run parallel to `topics`.
  * Such a day exists only where the source is shown to cover the cluster, so an absent topic moved nothing.
@@ -10,14 +17,132 @@ export interface UsageDay {
   clusterId: string;
   day: Day;
   source: UsageSource;
-  /** False for today, which is still running. */
+  /** False for a day that was read while it ran, or after its start had expired. It can show use, but not silence. */
   complete: boolean;
-  /** The share of the day so far that the source really sampled, from 0 to 1. */
+  /** Which end of an incomplete day was read. */
+  part?: 'start' | 'end';
+  /** The share of the whole day that the source really sampled, from 0 to 1. */
   coverage: number;
   topics: string[];
   /** Bytes written, those that a cluster link mirrored in included. */
   receivedBytes: Float64Array;
+  /** The part of `receivedBytes` that a cluster link mirrored in. */
+  mirroredBytes?: Float64Array;
   sentBytes: Float64Array;
-  /** The day's mean, before replication. NaN where the source has no size for the topic. */
+  /**
+   * The mean over the sampled time, before replication. Time in which the topic did not exist counts as zero,
+   * so this is in proportion to byte-hours. NaN where the source has no size for the topic.
+   */
   retainedBytes: Float64Array;
+  /** The whole cluster's mean, where the source has it. */
+  partitionCount?: number;
+  /** Undefined where the source has no breakdown by principal. */
+  principals?: PrincipalUsage;
+}
+
+/** What one topic did in the last few hours. */
+export interface TopicActivity {
+  sentBytes: number;
+  /** Undefined where the source does not count records. */
+  receivedRecords: number | undefined;
+}
+
+/** A topic that is absent moved nothing. */
+export interface LastHours {
+  /** The share of those hours that the source sampled. */
+  coverage: number;
+  topics: Map<string, TopicActivity>;
+}
+
+/** Amounts by topic or by principal. */
+export type Amounts = Map<string, number>;
+
+export interface UsageAmounts {
+  /** Written by clients, so without `mirrored`. */
+  produced: Amounts;
+  sent: Amounts;
+  retained: Amounts;
+  mirrored?: Amounts;
+  request?: Amounts;
+  response?: Amounts;
+}
+
+type DayFacts = Pick<UsageDay, 'clusterId' | 'day' | 'source' | 'complete' | 'part' | 'coverage' | 'partitionCount'>;
+
+export function usageDayOf(facts: DayFacts, amounts: UsageAmounts): UsageDay {
+  const { produced, sent, retained, mirrored = new Map(), request = new Map(), response = new Map() } = amounts;
+  const topics = namesIn([produced, sent, retained, mirrored]);
+  const ids = namesIn([request, response]);
+  const mirroredBytes = column(topics, mirrored);
+  return {
+    ...facts,
+    topics,
+    receivedBytes: column(topics, produced).map((bytes, at) => bytes + (mirroredBytes[at] ?? 0)),
+    mirroredBytes,
+    sentBytes: column(topics, sent),
+    retainedBytes: column(topics, retained, Number.NaN),
+    principals:
+      ids.length === 0 ? undefined : { ids, requestBytes: column(ids, request), responseBytes: column(ids, response) },
+  };
+}
+
+export function activityOf(sent: Amounts, records: Amounts | undefined): Map<string, TopicActivity> {
+  return new Map(
+    namesIn([sent, records ?? new Map()]).map((topic) => [
+      topic,
+      { sentBytes: sent.get(topic) ?? 0, receivedRecords: records && (records.get(topic) ?? 0) },
+    ]),
+  );
+}
+
+export function addAmount(amounts: Amounts, name: string, amount: number): void {
+  amounts.set(name, (amounts.get(name) ?? 0) + amount);
+}
+
+/**
+ * One day from its start, stored while it ran, and its end, read after the start had expired. Without this, a weekly
+ * scan would lose one day in seven. Where the two overlap, the start counts in proportion to the time it alone saw.
+ */
+export function joinParts(start: UsageDay, end: UsageDay): UsageDay {
+  const startShare = Math.min(start.coverage, Math.max(1 - end.coverage, 1 / 24));
+  const sampled = startShare + end.coverage;
+  const flow = (pick: (day: UsageDay) => [string[] | undefined, Float64Array | undefined]): Amounts =>
+    weightedSum([pick(start), startShare / start.coverage], [pick(end), 1]);
+  const { clusterId, day, source, partitionCount } = end;
+  return usageDayOf(
+    { clusterId, day, source, partitionCount, complete: true, coverage: Math.min(1, sampled) },
+    {
+      produced: flow((part) => [
+        part.topics,
+        part.receivedBytes.map((bytes, at) => bytes - (part.mirroredBytes?.[at] ?? 0)),
+      ]),
+      mirrored: flow((part) => [part.topics, part.mirroredBytes]),
+      sent: flow((part) => [part.topics, part.sentBytes]),
+      request: flow(({ principals }) => [principals?.ids, principals?.requestBytes]),
+      response: flow(({ principals }) => [principals?.ids, principals?.responseBytes]),
+      retained: weightedSum(
+        [[start.topics, start.retainedBytes], startShare / sampled],
+        [[end.topics, end.retainedBytes], end.coverage / sampled],
+      ),
+    },
+  );
+}
+
+function weightedSum(...terms: [[string[] | undefined, Float64Array | undefined], number][]): Amounts {
+  const sums: Amounts = new Map();
+  for (const [[names = [], values], weight] of terms) {
+    for (const [at, name] of names.entries()) {
+      const value = values?.[at] ?? Number.NaN;
+      if (!Number.isNaN(value)) addAmount(sums, name, value * weight);
+    }
+  }
+  return sums;
+}
+
+function namesIn(maps: Amounts[]): string[] {
+  return [...new Set(maps.flatMap((amounts) => [...amounts.keys()]))].sort();
+}
+
+function column(names: string[], amounts: Amounts, absent = 0): Float64Array {
+  return new Float64Array(names.map((name) => amounts.get(name) ?? absent));
 }

@@ -1,0 +1,53 @@
+import { type Evidence, mapEvidence, notMeasured } from '../model/evidence.ts';
+import { DAY_MS, type Day, dayOf, startOfDay } from '../model/time.ts';
+import type { LastHours, UsageDay, UsageSource } from '../model/usage.ts';
+import { usageSettings } from '../settings/usage.ts';
+import { readLastHours, readUsageDays } from '../sources/confluent/metrics-usage.ts';
+import type { HttpReader } from '../sources/http/reader.ts';
+import { metricsApi } from './cloud.ts';
+import type { Cluster } from './cluster.ts';
+import { collector, type Run } from './run.ts';
+
+/** Where one cluster's usage comes from. Its calls throw a SourceError when the source is down. */
+export interface UsageReader {
+  source: UsageSource;
+  /** No earlier day can be had, even when the source is up. */
+  firstKeptDay: Day;
+  /** The next step when the source answers, and has nothing on the cluster. */
+  whenUncovered: string;
+  /** Those of these days that the source covers, oldest first. */
+  days(wanted: Day[]): Promise<UsageDay[]>;
+  since(from: number): Promise<LastHours>;
+}
+
+export const usageReader = collector(
+  async (run, cluster: Cluster): Promise<Evidence<UsageReader>> =>
+    cluster.platform === 'confluent'
+      ? mapEvidence(metricsApi(run), (api) => metricsApiReader(run, cluster, api))
+      : notMeasured(
+          'not_configured',
+          `Cluster ${cluster.name} has no metrics source.`,
+          'Set PROMETHEUS_URL to a Prometheus that scrapes its JMX exporter.',
+        ),
+);
+
+function metricsApiReader(run: Run, cluster: Cluster, api: HttpReader): UsageReader {
+  const { retentionDays } = cluster.settings.read(usageSettings);
+  const scope = { clusterId: cluster.id, retentionDays };
+  const firstKeptDay = dayOf(run.startedAt - retentionDays * DAY_MS);
+  return {
+    source: 'metrics_api',
+    firstKeptDay,
+    whenUncovered: 'Check the cluster id. A new cluster has metrics after about five minutes.',
+    async days(wanted) {
+      const kept = wanted.filter((day) => day >= firstKeptDay);
+      const [first, last] = [kept[0], kept.at(-1)];
+      if (first === undefined || last === undefined) return [];
+      // The day after the last shows which topics went.
+      const span = { from: startOfDay(first), until: startOfDay(last) + 2 * DAY_MS, now: run.now() };
+      const days = await readUsageDays(api, { ...scope, ...span });
+      return days.filter(({ day }) => kept.includes(day));
+    },
+    since: (from) => readLastHours(api, { ...scope, from, now: run.now() }),
+  };
+}

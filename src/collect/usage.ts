@@ -1,0 +1,156 @@
+import { chunks } from '../model/collections.ts';
+import {
+  attempt,
+  demand,
+  type Evidence,
+  mapEvidence,
+  measured,
+  type NotMeasured,
+  notMeasured,
+} from '../model/evidence.ts';
+import { addDays, DAY_MS, type Day, dayOf, daysBetween, HOUR_MS, startOfDay } from '../model/time.ts';
+import type { TopicActivity, UsageDay, UsageSource } from '../model/usage.ts';
+import { usageSettings } from '../settings/usage.ts';
+import { METRICS_DELAY_MS } from '../sources/confluent/metrics-usage.ts';
+import { measuredDays, readUsage, storeUsage } from '../store/usage.ts';
+import type { Cluster } from './cluster.ts';
+import { collector, type Run } from './run.ts';
+import { type UsageReader, usageReader } from './usage-source.ts';
+
+/** Long enough to see a monthly job. */
+const HISTORY_DAYS = 45;
+/** A long backfill is stored as it goes, so that memory stays flat and a stop loses little. */
+const DAYS_PER_STORE = 31;
+const ENOUGH_COVERAGE = 0.9;
+
+const SOURCE_NAMES: Record<UsageSource, string> = {
+  metrics_api: 'The Metrics API',
+  prometheus: 'Prometheus',
+  jmx: 'Prometheus',
+};
+
+export interface RecentUsage {
+  /** Oldest first: stored and fresh days, and today so far. */
+  days: UsageDay[];
+  /** Whether this run's fetch worked, and showed that the source covers the cluster now. */
+  source: Evidence<UsageSource>;
+}
+
+/**
+ * `not_covered`: the source answered and has nothing for that day, or there is no source.
+ * `down`: it could not be asked. `running`: the day is not over.
+ */
+export type DayStatus = 'measured' | 'not_covered' | 'down' | 'running';
+
+export interface UsageSync {
+  source: Evidence<UsageSource>;
+  days: Map<Day, DayStatus>;
+}
+
+export const collectRecentUsage = collector(async (run, cluster: Cluster): Promise<RecentUsage> => {
+  const [reader, fresh] = await Promise.all([usageReader(run, cluster), fetchRecent(run, cluster)]);
+  if (fresh.measured) await storeUsage(run.workspace, fresh.value, run.now());
+  const today = dayOf(run.startedAt);
+  const days: UsageDay[] = [];
+  for await (const day of readUsage(run.workspace, cluster.id, firstRecentDay(run, cluster), addDays(today, 1))) {
+    days.push(day);
+  }
+  if (!fresh.measured) return { days, source: fresh };
+  // Just after midnight, today has no samples yet.
+  const latestDue = dayOf(run.startedAt - HOUR_MS);
+  const coversNow = days.some(({ day }) => day >= latestDue);
+  return { days, source: coversNow ? measured(demand(reader).source) : uncovered(demand(reader), cluster) };
+});
+
+/** Measured only where the source sampled nearly all of those hours. A topic that is absent moved nothing. */
+export const collectLastHours = collector(
+  async (run, cluster: Cluster, hours: number): Promise<Evidence<Map<string, TopicActivity>>> => {
+    const reader = await usageReader(run, cluster);
+    if (!reader.measured) return reader;
+    const read = await attempt(() => reader.value.since(run.now() - hours * HOUR_MS));
+    if (!read.measured) return read;
+    const { coverage, topics } = read.value;
+    if (coverage >= ENOUGH_COVERAGE) return measured(topics);
+    if (coverage === 0) return uncovered(reader.value, cluster);
+    return notMeasured(
+      'cut_off',
+      `${SOURCE_NAMES[reader.value.source]} sampled ${Math.floor(coverage * 100)}% of the last ${hours} hours of cluster ${cluster.name}.`,
+      'Look back over fewer hours, or run again when the source has caught up.',
+    );
+  },
+);
+
+/** The partitions of the whole cluster, on the latest day that has a count. */
+export async function collectPartitionCount(run: Run, cluster: Cluster): Promise<Evidence<number>> {
+  const { days, source } = await collectRecentUsage(run, cluster);
+  if (!source.measured) return source;
+  const count = days.findLast((day) => day.partitionCount !== undefined)?.partitionCount;
+  if (count !== undefined) return measured(count);
+  return notMeasured(
+    'not_configured',
+    `${SOURCE_NAMES[source.value]} has no partition count for cluster ${cluster.name}.`,
+    'Scrape partition_count as well.',
+  );
+}
+
+/** Stores the complete days that are missing, and says how each day from `from` to `to` stands. Read them with `readUsage`. */
+export async function syncUsage(run: Run, cluster: Cluster, from: Day, to: Day): Promise<UsageSync> {
+  const recent = await fetchRecent(run, cluster);
+  if (recent.measured) await storeFinished(run, recent.value);
+  const firstRecent = firstRecentDay(run, cluster);
+  const olderDays = daysBetween(from, to).filter((day) => day < firstRecent);
+  const older = recent.measured ? await attempt(() => backfill(run, cluster, olderDays)) : recent;
+  const stored = measuredDays(await run.workspace.view(), cluster.id);
+  const reader = await usageReader(run, cluster);
+
+  const statusOf = (day: Day): DayStatus => {
+    if (stored.has(day)) return 'measured';
+    if (startOfDay(day) + DAY_MS + METRICS_DELAY_MS > run.startedAt) return 'running';
+    const fetch = day < firstRecent ? older : recent;
+    if (fetch.measured || fetch.cause === 'not_configured') return 'not_covered';
+    return reader.measured && day < reader.value.firstKeptDay ? 'not_covered' : 'down';
+  };
+  const days = new Map(daysBetween(from, to).map((day) => [day, statusOf(day)]));
+  return { source: older.measured ? mapEvidence(reader, ({ source }) => source) : older, days };
+}
+
+/** One fetch serves the audits and the cost sync of a run. */
+const fetchRecent = collector(async (run, cluster: Cluster): Promise<Evidence<UsageDay[]>> => {
+  const reader = await usageReader(run, cluster);
+  if (!reader.measured) return reader;
+  const wanted = await notFinal(run, cluster, daysBetween(firstRecentDay(run, cluster), dayOf(run.now())));
+  return attempt(() => reader.value.days(wanted));
+});
+
+async function backfill(run: Run, cluster: Cluster, days: Day[]): Promise<void> {
+  const reader = demand(await usageReader(run, cluster));
+  const wanted = await notFinal(
+    run,
+    cluster,
+    days.filter((day) => day >= reader.firstKeptDay),
+  );
+  for (const some of chunks(wanted, DAYS_PER_STORE)) await storeFinished(run, await reader.days(some));
+}
+
+/** Today's part is left out, so that a second sync changes nothing. The end of an expiring day may complete its start. */
+function storeFinished(run: Run, days: UsageDay[]): Promise<void> {
+  const finished = days.filter(({ part }) => part !== 'start');
+  return storeUsage(run.workspace, finished, run.now());
+}
+
+async function notFinal(run: Run, cluster: Cluster, days: Day[]): Promise<Day[]> {
+  const stored = measuredDays(await run.workspace.view(), cluster.id);
+  return days.filter((day) => stored.get(day) !== 'final');
+}
+
+function firstRecentDay(run: Run, cluster: Cluster): Day {
+  return addDays(dayOf(run.startedAt), -Math.max(HISTORY_DAYS, cluster.settings.read(usageSettings).observationDays));
+}
+
+function uncovered({ source, whenUncovered }: UsageReader, cluster: Cluster): NotMeasured {
+  return notMeasured(
+    'failed',
+    `${SOURCE_NAMES[source]} has no recent series for cluster ${cluster.name}.`,
+    whenUncovered,
+  );
+}

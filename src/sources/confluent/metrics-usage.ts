@@ -1,0 +1,213 @@
+import { groupBy, sumOf, unique } from '../../model/collections.ts';
+import { addDays, DAY_MS, type Day, dayOf, daysBetween, HOUR_MS, MINUTE_MS, startOfDay } from '../../model/time.ts';
+import { type Amounts, activityOf, addAmount, type LastHours, type UsageDay, usageDayOf } from '../../model/usage.ts';
+import type { HttpReader } from '../http/reader.ts';
+import {
+  GROUPS_PER_PAGE,
+  isUnknownName,
+  labelsOfMetric,
+  type MetricPoint,
+  type MetricQuery,
+  type MetricResult,
+  queryMetric,
+  totalOf,
+  VALUES_PER_FILTER,
+} from './metrics.ts';
+
+/** Points arrive up to 5 minutes late. */
+export const METRICS_DELAY_MS = 5 * MINUTE_MS;
+
+const CLUSTER = 'resource.kafka.id';
+const TOPIC = 'metric.topic';
+const PRINCIPAL = 'metric.principal_id';
+const MIRRORED_BYTES = 'cluster_link_mirror_topic_bytes';
+
+export type KafkaMetricScope = Pick<MetricQuery, 'from' | 'until' | 'now' | 'retentionDays'> & { clusterId: string };
+
+type ByDay = Map<Day, Amounts>;
+
+/** One of `io.confluent.kafka.server/`, for one cluster: whole, or by a label. */
+export function queryKafkaMetric(
+  api: HttpReader,
+  { clusterId, ...span }: KafkaMetricScope,
+  name: string,
+  granularity: MetricQuery['granularity'],
+  label = CLUSTER,
+): Promise<MetricResult> {
+  const anyOf = { label: CLUSTER, values: [clusterId] };
+  return queryMetric(api, { ...span, metric: kafkaMetric(name), anyOf, groupBy: [label], granularity });
+}
+
+/** Each day from `scope.from` to now that the service covers. Each metric is fetched once, all at the same time. */
+export async function readUsageDays(api: HttpReader, scope: KafkaMetricScope): Promise<UsageDay[]> {
+  const daily = (name: string, label: string): Promise<MetricResult> =>
+    queryKafkaMetric(api, scope, name, 'P1D', label);
+  const [partitions, produced, sent, sizes, mirrored, request, response] = await Promise.all([
+    queryKafkaMetric(api, scope, 'partition_count', 'PT1H'),
+    daily('received_bytes', TOPIC),
+    daily('sent_bytes', TOPIC),
+    // The day before shows which topics are new.
+    queryKafkaMetric(api, { ...scope, from: scope.from - DAY_MS }, 'retained_bytes', 'P1D', TOPIC),
+    readMirrored(api, scope),
+    unlessUnknown(daily('request_bytes', PRINCIPAL)),
+    unlessUnknown(daily('response_bytes', PRINCIPAL)),
+  ]);
+  const from = Math.max(
+    ...[partitions, produced, sent, sizes, mirrored, request, response].map((one) => one?.from ?? 0),
+  );
+  const hoursByDay = groupBy(
+    partitions.series.flatMap(({ points }) => points),
+    ({ at }) => dayOf(at),
+  );
+  const amounts = {
+    produced: byDay(produced),
+    sent: byDay(sent),
+    retained: byDay(sizes),
+    mirrored: byDay(mirrored),
+    request: byDay(request),
+    response: byDay(response),
+  };
+  const days = daysBetween(dayOf(from), dayOf(produced.until - 1)).filter((day) =>
+    [hoursByDay, amounts.retained, amounts.produced, amounts.sent].some((signal) => signal.has(day)),
+  );
+  const sampledHours = (day: Day): number => hoursSampled(day, hoursByDay.get(day), from, produced.until);
+  await weighShortLives(api, { ...scope, from }, days, amounts.retained, sampledHours);
+
+  return days.map((day) => {
+    const hours = hoursByDay.get(day);
+    const part = partOf(day, from, scope.now);
+    const on = (amountsByDay: ByDay): Amounts => amountsByDay.get(day) ?? new Map();
+    return usageDayOf(
+      {
+        clusterId: scope.clusterId,
+        day,
+        source: 'metrics_api',
+        complete: part === undefined,
+        part,
+        coverage: sampledHours(day) / 24,
+        partitionCount: hours && sumOf(hours, ({ value }) => value) / hours.length,
+      },
+      {
+        produced: on(amounts.produced),
+        sent: on(amounts.sent),
+        retained: on(amounts.retained),
+        mirrored: on(amounts.mirrored),
+        request: on(amounts.request),
+        response: on(amounts.response),
+      },
+    );
+  });
+}
+
+export async function readLastHours(api: HttpReader, scope: KafkaMetricScope): Promise<LastHours> {
+  const granularity = scope.now - scope.from > DAY_MS ? 'P1D' : 'PT1H';
+  const [partitions, sent, records] = await Promise.all([
+    queryKafkaMetric(api, scope, 'partition_count', 'PT1H'),
+    queryKafkaMetric(api, scope, 'sent_bytes', granularity, TOPIC),
+    queryKafkaMetric(api, scope, 'received_records', granularity, TOPIC),
+  ]);
+  const totals = ({ series }: MetricResult): Amounts =>
+    new Map(series.map((one) => [one.labels[0] ?? '', totalOf(one)]));
+  const sampledHours = sumOf(partitions.series, ({ points }) => points.length);
+  // The hour that has just begun may have no point yet.
+  const dueHours = Math.max(1, Math.floor((scope.now - scope.from) / HOUR_MS));
+  return { coverage: Math.min(1, sampledHours / dueHours), topics: activityOf(totals(sent), totals(records)) };
+}
+
+function kafkaMetric(name: string): string {
+  return `io.confluent.kafka.server/${name}`;
+}
+
+function partOf(day: Day, from: number, now: number): UsageDay['part'] {
+  if (startOfDay(day) < from) return 'end';
+  return startOfDay(day) + DAY_MS + METRICS_DELAY_MS > now ? 'start' : undefined;
+}
+
+/** The hours that have a `partition_count`, which every live cluster reports. Without any, all that were asked for. */
+function hoursSampled(day: Day, points: MetricPoint[] | undefined, from: number, until: number): number {
+  const within = (start: number, length: number): number =>
+    Math.max(0, Math.min(start + length, until) - Math.max(start, from));
+  return (points ? sumOf(points, ({ at }) => within(at, HOUR_MS)) : within(startOfDay(day), DAY_MS)) / HOUR_MS;
+}
+
+/** `received_bytes` leaves out what a link mirrors in. The name of this metric's topic label is not documented. */
+async function readMirrored(api: HttpReader, scope: KafkaMetricScope): Promise<MetricResult | undefined> {
+  const byTopic = await unlessUnknown(queryKafkaMetric(api, scope, MIRRORED_BYTES, 'P1D', TOPIC));
+  if (byTopic) return byTopic;
+  const labels = await labelsOfMetric(api, 'kafka', kafkaMetric(MIRRORED_BYTES));
+  const label = labels.find((name) => name.includes('topic'));
+  return label === undefined ? undefined : queryKafkaMetric(api, scope, MIRRORED_BYTES, 'P1D', label);
+}
+
+export async function unlessUnknown(result: Promise<MetricResult>): Promise<MetricResult | undefined> {
+  try {
+    return await result;
+  } catch (error) {
+    if (isUnknownName(error)) return undefined;
+    throw error;
+  }
+}
+
+function byDay(result: MetricResult | undefined): ByDay {
+  const byStart = new Map<number, Amounts>();
+  for (const { labels, points } of result?.series ?? []) {
+    const [name = ''] = labels;
+    for (const { at, value } of name === '' ? [] : points) {
+      const start = at - (at % DAY_MS);
+      const amounts = byStart.get(start) ?? new Map();
+      byStart.set(start, amounts);
+      addAmount(amounts, name, value);
+    }
+  }
+  return new Map([...byStart].map(([start, amounts]) => [dayOf(start), amounts]));
+}
+
+/**
+ * A daily point is the mean over the time that the topic existed, so 100 GB held for an hour looks like 100 GB held
+ * all day. The sizes of topics that came or went are read again by the hour, and replaced in `sizes`.
+ */
+async function weighShortLives(
+  api: HttpReader,
+  scope: KafkaMetricScope,
+  days: Day[],
+  sizes: ByDay,
+  sampledHours: (day: Day) => number,
+): Promise<void> {
+  const shortLived = new Map(
+    days
+      .filter((day) => !partOf(day, scope.from, scope.now))
+      .map((day) => [day, cameOrWent(day, sizes)] as const)
+      .filter(([, topics]) => topics.length > 0),
+  );
+  const [first] = shortLived.keys();
+  const last = [...shortLived.keys()].at(-1);
+  if (first === undefined || last === undefined) return;
+  const topics = unique([...shortLived.values()].flat());
+  const span = { ...scope, from: startOfDay(first), until: startOfDay(last) + DAY_MS };
+  const allAtOnceIsFewer =
+    topics.length / VALUES_PER_FILTER > Math.ceil((sizes.get(last)?.size ?? 0) / GROUPS_PER_PAGE) * 4;
+  const hourly = allAtOnceIsFewer
+    ? queryKafkaMetric(api, span, 'retained_bytes', 'PT1H', TOPIC)
+    : queryMetric(api, {
+        ...span,
+        metric: kafkaMetric('retained_bytes'),
+        where: { [CLUSTER]: scope.clusterId },
+        anyOf: { label: TOPIC, values: topics },
+        groupBy: [TOPIC],
+        granularity: 'PT1H',
+      });
+  const byteHours = byDay(await hourly);
+  for (const [day, names] of shortLived) {
+    for (const name of names) {
+      const held = byteHours.get(day)?.get(name);
+      if (held !== undefined) sizes.get(day)?.set(name, held / sampledHours(day));
+    }
+  }
+}
+
+function cameOrWent(day: Day, sizes: ByDay): string[] {
+  const neighbours = [sizes.get(addDays(day, -1)), sizes.get(addDays(day, 1))];
+  return [...(sizes.get(day) ?? [])]
+    .filter(([topic, bytes]) => bytes > 0 && neighbours.some((neighbour) => neighbour && !neighbour.has(topic)))
+    .map(([topic]) => topic);
+}

@@ -1,0 +1,151 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import type * as DuckDB from '@duckdb/node-api';
+import { DAY_MS, startOfDay } from '../model/time.ts';
+import { type Parameters, parquet, type Session, withSession } from './database.ts';
+import type { Workspace } from './workspace.ts';
+
+/** The most that one DuckDB chunk holds. */
+const CHUNK_ROWS = 2048;
+/** Chunks are native memory, which is released only when the event loop turns. */
+const CHUNKS_BETWEEN_YIELDS = 32;
+
+export type ColumnType = 'text' | 'date' | 'double' | 'bigint' | 'integer' | 'boolean';
+export type Columns = Record<string, ColumnType>;
+
+type TextValues = string | undefined | readonly (string | undefined)[];
+type NumberValues = number | undefined | ArrayLike<number>;
+type ValuesOf<Type> = Type extends 'text' | 'date' ? TextValues : Type extends 'boolean' ? boolean : NumberValues;
+
+/** Some rows, by column: an array, or one value for all of them. Undefined and NaN are stored as NULL. */
+export interface Batch<C extends Columns> {
+  rows: number;
+  values: { [Name in keyof C]?: ValuesOf<C[Name]> };
+}
+
+/** The rows of an earlier file with the same columns that go into the new one, ahead of the batches. */
+export interface KeptRows {
+  path: string;
+  /** A condition in SQL. */
+  where: string;
+  parameters: Parameters;
+}
+
+/** Writes a new file inside the workspace, with the rows in the order given. Get `path` from `newFilePath`. */
+export function writeParquet<const C extends Columns>(
+  workspace: Workspace,
+  path: string,
+  columns: C,
+  batches: Iterable<Batch<C>> | AsyncIterable<Batch<C>>,
+  kept?: KeptRows,
+): Promise<void> {
+  return withSession(workspace, async (session) => {
+    const staged = await stageRows(session, 'staged', columns, batches);
+    const earlier = kept ? `SELECT * FROM ${parquet('keptPath')} WHERE ${kept.where} UNION ALL ` : '';
+    const parameters = { ...kept?.parameters, ...staged.parameters, keptPath: kept?.path ?? null, path };
+    await session.run(`COPY (${earlier}${staged.select}) TO $path (FORMAT parquet, COMPRESSION zstd)`, parameters);
+  });
+}
+
+/** Loads rows into a temporary table of the session, and gives the SELECT that reads them back with their types. */
+export async function stageRows<const C extends Columns>(
+  session: Session,
+  table: string,
+  columns: C,
+  batches: Iterable<Batch<C>> | AsyncIterable<Batch<C>>,
+): Promise<{ select: string; parameters: Parameters }> {
+  const staged = Object.entries(columns).map(([name, type], at) => new StagedColumn(name, type, `${table}_${at}`));
+  await session.run(`CREATE OR REPLACE TEMP TABLE ${table} (${staged.map(({ id }) => `${id} DOUBLE`).join(', ')})`);
+  await appendAll(session, table, staged, batches);
+  return {
+    select: `SELECT ${staged.map((column) => column.selection()).join(', ')} FROM ${table}`,
+    parameters: Object.fromEntries(staged.map((column) => [`${column.id}_texts`, column.texts()])),
+  };
+}
+
+async function appendAll(
+  { duckdb, connection }: Session,
+  table: string,
+  columns: StagedColumn[],
+  batches: Iterable<Batch<Columns>> | AsyncIterable<Batch<Columns>>,
+): Promise<void> {
+  const appender = await connection.createAppender(table, 'main', 'temp');
+  const chunk = duckdb.DuckDBDataChunk.create(columns.map(() => duckdb.DOUBLE));
+  let [filled, chunksWritten] = [0, 0];
+  const flush = async (): Promise<void> => {
+    chunk.rowCount = filled;
+    for (const [at, column] of columns.entries()) column.copyTo(duckdb, chunk, at);
+    appender.appendDataChunk(chunk);
+    filled = 0;
+    if (++chunksWritten % CHUNKS_BETWEEN_YIELDS === 0) await yieldToEventLoop();
+  };
+  try {
+    for await (const { rows, values } of batches) {
+      for (let done = 0; done < rows; ) {
+        const count = Math.min(rows - done, CHUNK_ROWS - filled);
+        for (const column of columns) column.fill(filled, values[column.name], done, count);
+        done += count;
+        filled += count;
+        if (filled === CHUNK_ROWS) await flush();
+      }
+    }
+    if (filled > 0) await flush();
+  } finally {
+    appender.closeSync();
+  }
+}
+
+/** Every value crosses into DuckDB as a double, text as its place in a dictionary, so a chunk is one copy of memory. */
+class StagedColumn {
+  readonly name: string;
+  readonly id: string;
+  readonly #type: ColumnType;
+  readonly #buffer = new Float64Array(CHUNK_ROWS);
+  readonly #codes = new Map<string, number>();
+
+  constructor(name: string, type: ColumnType, id: string) {
+    this.name = name;
+    this.id = id;
+    this.#type = type;
+  }
+
+  fill(at: number, values: TextValues | NumberValues | boolean, from: number, count: number): void {
+    if (typeof values !== 'object') this.#buffer.fill(this.#encode(values), at, at + count);
+    else if (values instanceof Float64Array || values instanceof Int32Array)
+      this.#buffer.set(values.subarray(from, from + count), at);
+    else for (let row = 0; row < count; row++) this.#buffer[at + row] = this.#encode(values[from + row]);
+  }
+
+  copyTo(duckdb: typeof DuckDB, chunk: DuckDB.DuckDBDataChunk, index: number): void {
+    const vector = chunk.getColumnVector(index);
+    if (!(vector instanceof duckdb.DuckDBDoubleVector)) throw new TypeError('A staged column is not a double.');
+    for (let row = 0, rows = chunk.rowCount; row < rows; row++) vector.setItem(row, this.#buffer[row] ?? Number.NaN);
+    vector.flush();
+  }
+
+  texts(): string[] {
+    return [...this.#codes.keys()];
+  }
+
+  selection(): string {
+    const value = `nullif(${this.id}, 'NaN'::DOUBLE)`;
+    const decoded = {
+      text: `$${this.id}_texts[${value}::BIGINT]`,
+      date: `DATE '1970-01-01' + ${value}::INTEGER`,
+      double: value,
+      bigint: `${value}::BIGINT`,
+      integer: `${value}::INTEGER`,
+      boolean: `${value} = 1`,
+    }[this.#type];
+    return `${decoded} AS "${this.name}"`;
+  }
+
+  #encode(value: string | number | boolean | undefined): number {
+    if (typeof value !== 'string') return Number(value);
+    let code = this.#codes.get(value);
+    if (code === undefined) {
+      code = this.#type === 'date' ? startOfDay(value) / DAY_MS : this.#codes.size + 1;
+      this.#codes.set(value, code);
+    }
+    return code;
+  }
+}

@@ -1,0 +1,124 @@
+import { compareText } from '../model/collections.ts';
+import type { Day } from '../model/time.ts';
+import type { UsageDay, UsageSource } from '../model/usage.ts';
+import { parquet, query } from './database.ts';
+import { type Batch, writeParquet } from './parquet.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Each day has one row of kind `cluster`, which says how it was measured, and a row for each topic and principal. */
+const COLUMNS = {
+  cluster_id: 'text',
+  day: 'date',
+  kind: 'text',
+  name: 'text',
+  bytes_in: 'double',
+  bytes_out: 'double',
+  mirrored_bytes: 'double',
+  retained_bytes: 'double',
+  source: 'text',
+  part: 'text',
+  coverage: 'double',
+  partition_count: 'double',
+} as const;
+
+type UsageBatch = Batch<typeof COLUMNS>;
+
+/** A day's rows of one kind. Each list crosses from DuckDB as one value, which is many times as fast as cell by cell. */
+interface PackedRows {
+  clusterId: string;
+  day: Day;
+  kind: 'cluster' | 'topic' | 'principal';
+  names: string;
+  bytesIn: string;
+  bytesOut: string;
+  mirrored: string;
+  retained: string;
+  source: UsageSource;
+  part: 'start' | 'end' | null;
+  coverage: number;
+  partitionCount: number | null;
+}
+
+/** Writes these days, and the other days of the earlier file. */
+export function writeUsageFile(
+  workspace: Workspace,
+  path: string,
+  days: UsageDay[],
+  earlierPath: string | undefined,
+): Promise<void> {
+  const parameters = { replaced: days.map(({ day }) => day) };
+  const where = 'NOT list_contains($replaced::DATE[], day)';
+  const kept = earlierPath === undefined ? undefined : { path: earlierPath, where, parameters };
+  return writeParquet(workspace, path, COLUMNS, days.flatMap(batchesOf), kept);
+}
+
+export async function readUsageFiles(workspace: Workspace, paths: string[], from: Day, to: Day): Promise<UsageDay[]> {
+  if (paths.length === 0) return [];
+  const rows = await query<PackedRows>(
+    workspace,
+    `SELECT cluster_id AS clusterId, day, kind, to_json(list(name)) AS names,
+       to_json(list(bytes_in)) AS bytesIn, to_json(list(bytes_out)) AS bytesOut,
+       to_json(list(mirrored_bytes)) AS mirrored, to_json(list(retained_bytes)) AS retained,
+       first(source) AS source, first(part) AS part, first(coverage) AS coverage,
+       first(partition_count) AS partitionCount
+     FROM ${parquet('paths')} WHERE day BETWEEN $from::DATE AND $to::DATE GROUP BY cluster_id, day, kind`,
+    { paths, from, to },
+  );
+  const keyOf = ({ day, clusterId }: PackedRows, kind: string): string => `${day} ${kind} ${clusterId}`;
+  const byKey = new Map(rows.map((row) => [keyOf(row, row.kind), row]));
+  return rows
+    .filter(({ kind }) => kind === 'cluster')
+    .sort((a, b) => compareText(a.day, b.day) || compareText(a.clusterId, b.clusterId))
+    .map((facts) => dayOfRows(facts, byKey.get(keyOf(facts, 'topic')), byKey.get(keyOf(facts, 'principal'))));
+}
+
+function dayOfRows(facts: PackedRows, topics?: PackedRows, principals?: PackedRows): UsageDay {
+  const { clusterId, day, source, part, coverage, partitionCount } = facts;
+  return {
+    clusterId,
+    day,
+    source,
+    complete: part === null,
+    part: part ?? undefined,
+    coverage,
+    partitionCount: partitionCount ?? undefined,
+    topics: JSON.parse(topics?.names ?? '[]'),
+    receivedBytes: numbersOf(topics?.bytesIn),
+    mirroredBytes: numbersOf(topics?.mirrored),
+    sentBytes: numbersOf(topics?.bytesOut),
+    retainedBytes: numbersOf(topics?.retained),
+    principals: principals && {
+      ids: JSON.parse(principals.names),
+      requestBytes: numbersOf(principals.bytesIn),
+      responseBytes: numbersOf(principals.bytesOut),
+    },
+  };
+}
+
+function numbersOf(json = '[]'): Float64Array {
+  const values: (number | null)[] = JSON.parse(json);
+  return new Float64Array(values.map((value) => value ?? Number.NaN));
+}
+
+function batchesOf(usage: UsageDay): UsageBatch[] {
+  const { clusterId, day, source, part, coverage, partitionCount, topics, principals } = usage;
+  const batch = (rows: number, kind: string, values: Partial<UsageBatch['values']>): UsageBatch => ({
+    rows,
+    values: { cluster_id: clusterId, day, kind, ...values },
+  });
+  return [
+    batch(1, 'cluster', { name: clusterId, source, part, coverage, partition_count: partitionCount }),
+    batch(topics.length, 'topic', {
+      name: topics,
+      bytes_in: usage.receivedBytes,
+      bytes_out: usage.sentBytes,
+      mirrored_bytes: usage.mirroredBytes ?? 0,
+      retained_bytes: usage.retainedBytes,
+    }),
+    batch(principals?.ids.length ?? 0, 'principal', {
+      name: principals?.ids,
+      bytes_in: principals?.requestBytes,
+      bytes_out: principals?.responseBytes,
+    }),
+  ];
+}

@@ -1,0 +1,159 @@
+import { groupBy } from '../model/collections.ts';
+import { addDays, type Day, dayOf, MINUTE_MS } from '../model/time.ts';
+import { joinParts, type UsageDay } from '../model/usage.ts';
+import { parquet, query } from './database.ts';
+import { readUsageFiles, writeUsageFile } from './usage-file.ts';
+import type { StoredFile, Workspace, WorkspaceView } from './workspace.ts';
+
+const PREFIX = 'usage/';
+const LEASE_WAIT_MS = 5 * MINUTE_MS;
+const FULL_COVERAGE = 0.99;
+/** A day with holes is asked for again for this long, in case late samples fill them. */
+const SETTLING_DAYS = 3;
+
+/** What the manifest says of one cluster's month, so that a sync can plan without opening a file. */
+interface MonthMeta {
+  /** Bit n is set when day n + 1 is stored for good. */
+  final: number;
+  /** The stored days that a better reading may still replace. */
+  open?: Record<Day, Pick<UsageDay, 'coverage' | 'part'>>;
+}
+
+export interface TopicUsageRow {
+  topic: string;
+  day: Day;
+  receivedBytes: number;
+  sentBytes: number;
+  retainedBytes: number | null;
+}
+
+/** The complete days that are stored, each with a stamp that changes if its content does. A `final` day never will. */
+export function measuredDays(view: WorkspaceView, clusterId: string): Map<Day, string> {
+  const days = new Map<Day, string>();
+  for (const file of view.files(prefixOf(clusterId))) {
+    const { final, open = {} } = metaOf(file);
+    for (let date = 1; date <= 31; date++) {
+      const day = `${monthOf(file)}-${String(date).padStart(2, '0')}`;
+      if (final & bitOf(day)) days.set(day, 'final');
+      else if (open[day] && !open[day].part) days.set(day, `covers ${open[day].coverage}`);
+    }
+  }
+  return days;
+}
+
+/** The stored days from `from` to `to`, oldest first, with one month in memory at a time. */
+export async function* readUsage(
+  workspace: Workspace,
+  clusterId: string,
+  from: Day,
+  to: Day,
+): AsyncGenerator<UsageDay> {
+  for (const { path } of filesOf(await workspace.view(), prefixOf(clusterId), from, to)) {
+    yield* await readUsageFiles(workspace, [path], from, to);
+  }
+}
+
+/** The stored days of every cluster, all in memory at once: by day, and then by cluster. */
+export function readUsageOfAll(workspace: Workspace, view: WorkspaceView, from: Day, to: Day): Promise<UsageDay[]> {
+  const paths = filesOf(view, PREFIX, from, to).map(({ path }) => path);
+  return readUsageFiles(workspace, paths, from, to);
+}
+
+/** The stored days of some topics, by topic and then by day. A day on which a topic had no series has no row. */
+export async function readTopicUsage(
+  workspace: Workspace,
+  clusterId: string,
+  topics: string[],
+  from: Day,
+  to: Day,
+): Promise<TopicUsageRow[]> {
+  const files = filesOf(await workspace.view(), prefixOf(clusterId), from, to).map(({ path }) => path);
+  if (files.length === 0) return [];
+  return query<TopicUsageRow>(
+    workspace,
+    `SELECT name AS topic, day, bytes_in AS receivedBytes, bytes_out AS sentBytes, retained_bytes AS retainedBytes
+     FROM ${parquet('files')}
+     WHERE kind = 'topic' AND day BETWEEN $from::DATE AND $to::DATE AND name IN (SELECT unnest($topics))
+     ORDER BY name, day`,
+    { files, topics, from, to },
+  );
+}
+
+/** Keeps each day that says more than the stored one. A stored day never gets worse, and a final one never changes. */
+export async function storeUsage(workspace: Workspace, days: UsageDay[], now = Date.now()): Promise<void> {
+  for (const [clusterId, ofCluster] of groupBy(days, (day) => day.clusterId)) {
+    await workspace.withLease(`usage-${clusterId}`, `the usage of ${clusterId}`, LEASE_WAIT_MS, async () => {
+      const view = await workspace.view();
+      const months = groupBy(ofCluster, ({ day }) => prefixOf(clusterId) + day.slice(0, 7));
+      const staged = await Promise.all(
+        [...months].map(([name, fresh]) => stageMonth(workspace, name, view.file(name), fresh, dayOf(now))),
+      );
+      const put = staged.filter((file) => file !== undefined);
+      if (put.length > 0) await workspace.commit(() => ({ put }));
+    });
+  }
+}
+
+async function stageMonth(
+  workspace: Workspace,
+  name: string,
+  stored: StoredFile | undefined,
+  fresh: UsageDay[],
+  today: Day,
+): Promise<Omit<StoredFile, 'writtenAt'> | undefined> {
+  let { final } = metaOf(stored);
+  const open = new Map(Object.entries(metaOf(stored).open ?? {}));
+  const changed: UsageDay[] = [];
+  for (const reading of fresh) {
+    const { day } = reading;
+    const earlier = open.get(day);
+    if (final & bitOf(day)) continue;
+    const [start] =
+      stored && earlier?.part === 'start' && reading.part === 'end'
+        ? await readUsageFiles(workspace, [stored.path], day, day)
+        : [];
+    const usage = start ? joinParts(start, reading) : withPart(reading);
+    const better = !earlier || isBetter(usage, earlier);
+    if (better) changed.push(usage);
+    const { coverage, part } = better ? usage : earlier;
+    if (part || (coverage < FULL_COVERAGE && addDays(day, SETTLING_DAYS) >= today)) open.set(day, { coverage, part });
+    else {
+      final |= bitOf(day);
+      open.delete(day);
+    }
+  }
+  const meta: MonthMeta = { final, open: open.size > 0 ? Object.fromEntries(open) : undefined };
+  if (changed.length === 0) return stored && final !== metaOf(stored).final ? { ...stored, meta } : undefined;
+  const path = await workspace.newFilePath(name, 'parquet');
+  await writeUsageFile(workspace, path, changed, stored?.path);
+  return { name, path, meta };
+}
+
+function withPart(usage: UsageDay): UsageDay {
+  return usage.complete ? usage : { ...usage, part: usage.part ?? 'start' };
+}
+
+function isBetter(usage: UsageDay, earlier: Pick<UsageDay, 'coverage' | 'part'>): boolean {
+  if (usage.part) return earlier.part !== undefined && usage.coverage > earlier.coverage;
+  return usage.coverage > earlier.coverage || (earlier.part !== undefined && usage.coverage === earlier.coverage);
+}
+
+function filesOf(view: WorkspaceView, prefix: string, from: Day, to: Day): StoredFile[] {
+  return view.files(prefix).filter((file) => monthOf(file) >= from.slice(0, 7) && monthOf(file) <= to.slice(0, 7));
+}
+
+function prefixOf(clusterId: string): string {
+  return `${PREFIX}${encodeURIComponent(clusterId)}/`;
+}
+
+function monthOf({ name }: StoredFile): string {
+  return name.slice(-7);
+}
+
+function metaOf(file: StoredFile | undefined): MonthMeta {
+  return (file?.meta as MonthMeta | undefined) ?? { final: 0 };
+}
+
+function bitOf(day: Day): number {
+  return 1 << (Number(day.slice(8)) - 1);
+}
