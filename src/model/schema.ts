@@ -65,6 +65,8 @@ export interface SchemaFinding extends Finding {
   topicExists: boolean | undefined;
   /** The clusters on which the topic was seen. */
   topicClusterIds: string[];
+  /** The clusters whose list of topics lacks it, whether it is absent or only hidden. */
+  unlistedOnClusterIds: string[];
   topicMarkedDeleted: boolean;
   /** The longest, where several clusters have the topic. -1 is for ever. */
   retentionMs: number | undefined;

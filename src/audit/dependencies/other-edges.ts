@@ -1,0 +1,54 @@
+import picomatch from 'picomatch';
+import type { Mirror, TableflowTopic } from '../../model/replication.ts';
+import { topicOfSubject } from '../../model/schema.ts';
+import type { Day } from '../../model/time.ts';
+import type { KeepRule } from '../../settings/keep.ts';
+import { type Edge, holder } from './edges.ts';
+
+/** Both ends of each mirror. A `STOPPED` one was promoted or failed over, and is an ordinary topic for good. */
+export function mirrorEdges(clusterId: string, mirrors: Mirror[]): Edge[] {
+  return mirrors
+    .filter(({ status }) => status !== 'STOPPED')
+    .flatMap((mirror): Edge[] => {
+      const { link, sourceClusterId, sourceTopic, topic } = mirror;
+      const edge = (on: string, tie: string): Edge[] => [
+        [on, holder('mirror', link, `Cluster link ${link} (${mirror.status.toLowerCase()}) mirrors ${tie}.`)],
+      ];
+      if (mirror.clusterId === clusterId)
+        return edge(topic, `${sourceTopic} on ${sourceClusterId ?? 'another cluster'} into it`);
+      return (sourceClusterId ?? clusterId) === clusterId
+        ? edge(sourceTopic, `it to ${topic} on ${mirror.clusterId}`)
+        : [];
+    });
+}
+
+/** Deleting the topic would delete the table, even a suspended one. */
+export function tableflowEdges(tables: TableflowTopic[]): Edge[] {
+  return tables.flatMap(({ topic, deadLetterTopic }): Edge[] => {
+    const table: Edge = [topic, holder('tableflow', topic, 'Tableflow keeps a table of it.')];
+    if (deadLetterTopic === undefined) return [table];
+    return [table, [deadLetterTopic, holder('tableflow', topic, `Tableflow logs the bad records of ${topic} to it.`)]];
+  });
+}
+
+/** `isElsewhere` tells whether another cluster of the registry has, or may have, a topic of that name. */
+export function subjectEdges(subjects: string[], isElsewhere: (topic: string) => boolean): Edge[] {
+  return subjects.flatMap((name): Edge[] => {
+    const named = topicOfSubject(name);
+    if (!named) return [];
+    const detail = `Subject ${name} holds the schemas of its ${named.kind}s.`;
+    const shared = isElsewhere(named.topic) && { shared: true as const };
+    return [[named.topic, { kind: 'subject', name, role: 'companion', detail, ...shared }]];
+  });
+}
+
+export function keepEdges(rules: KeepRule[], topics: string[], today: Day): Edge[] {
+  return rules
+    .filter(({ until }) => until === undefined || until >= today)
+    .flatMap(({ topic: glob, reason, until }) => {
+      const matches = picomatch(glob, { dot: true });
+      const detail = `The keep rule ${glob} holds it${until ? ` until ${until}` : ''}: ${reason.replace(/\.?$/, '.')}`;
+      const dependant = holder('keep', glob, detail);
+      return topics.filter((topic) => matches(topic)).map((topic): Edge => [topic, dependant]);
+    });
+}

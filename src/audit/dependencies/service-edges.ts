@@ -1,0 +1,48 @@
+import { type Edge, holder } from './edges.ts';
+
+/**
+ * Connect and the registry keep their state in compacted topics of any name, and no API tells which. Their records do.
+ */
+export type StoreRole = 'configs' | 'statuses' | 'offsets' | 'schemas';
+
+const KEY_SHAPES: [StoreRole, RegExp][] = [
+  ['statuses', /^status-(connector|task|topic)-/],
+  ['configs', /^(session-key$|(connector|task|commit|target-state|tasks-fencing|restart-connector|logger-cluster)-.)/],
+  ['offsets', /^(\{"schema":null,"payload":)?\["[^"]+",\s?(\{|null)/],
+  ['schemas', /^\{.*"keytype":\s?"(SCHEMA|NOOP|CONFIG|MODE|CONTEXT|DELETE_SUBJECT|CLEAR_SUBJECT)"/],
+];
+
+/** `other` has records of another shape. `unknown` is empty, or could not be read. */
+export type StoreGuess = StoreRole | 'other' | 'unknown';
+
+export function storeRoleOf(firstKey: string): StoreGuess {
+  return KEY_SHAPES.find(([, shape]) => shape.test(firstKey))?.[0] ?? 'other';
+}
+
+/** The names of the worker groups and the registries that are known to run on a cluster. */
+export interface RunningServices {
+  connect: string[];
+  registry: string[];
+}
+
+const SERVICES = [
+  { kind: 'connect', title: 'Kafka Connect', roles: ['configs', 'statuses', 'offsets'] },
+  { kind: 'registry', title: 'Schema Registry', roles: ['schemas'] },
+] as const;
+
+/** While a running service has a store that was not found, any topic that could be that store is held. */
+export function serviceEdges(running: RunningServices, guesses: ReadonlyMap<string, StoreGuess>): Edge[] {
+  const topicsAs = (wanted: StoreGuess): string[] =>
+    [...guesses].filter(([, guess]) => guess === wanted).map(([topic]) => topic);
+  return SERVICES.flatMap(({ kind, title, roles }) => {
+    const names = running[kind];
+    if (names.length === 0) return [];
+    const name = names.join(', ');
+    const edges = (topics: string[], detail: string): Edge[] =>
+      topics.map((topic) => [topic, holder(kind, name, detail)]);
+    const found = roles.flatMap((role) => edges(topicsAs(role), `${title} (${name}) keeps its ${role} in it.`));
+    const lacking = roles.filter((role) => topicsAs(role).length < names.length);
+    const doubt = `${title} (${name}) may keep its ${lacking.join(' or ')} in it: no other topic was seen to hold them.`;
+    return lacking.length === 0 ? found : found.concat(edges(topicsAs('unknown'), doubt));
+  });
+}

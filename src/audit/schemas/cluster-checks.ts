@@ -1,0 +1,92 @@
+import type { Check } from '../../model/finding.ts';
+import { formatSpan } from '../../model/format.ts';
+import { isCompacted, type TopicPolicy } from '../../model/inventory.ts';
+import type { SchemaReason, SchemaVersion } from '../../model/schema.ts';
+import type { ClusterView } from './snapshot.ts';
+
+export interface CodedCheck extends Check {
+  code: SchemaReason;
+}
+
+export interface VersionFacts {
+  version: SchemaVersion;
+  topic: string;
+  isLatest: boolean;
+  /** The next version that is not soft-deleted. A deleted one was a rollback, which made this one current again. */
+  successor: SchemaVersion | undefined;
+  now: number;
+}
+
+function coded(name: string, outcome: Check['outcome'], code: SchemaReason, detail: string): CodedCheck {
+  return { name, outcome, code, detail };
+}
+
+/** Whether records on one cluster can still need the version. */
+export function clusterChecks(facts: VersionFacts, cluster: ClusterView): CodedCheck[] {
+  const where = `${facts.topic} on ${cluster.id}`;
+  const scan = cluster.records.get(facts.topic);
+  const carried = scan?.measured ? scan.value.carries(facts.version) : undefined;
+  if (carried) return [coded('records', 'use', 'found_in_records', `Records of ${where} carry its id.`)];
+
+  const byTopic = topicCheck(facts, cluster, where);
+  if (!scan || byTopic.code === 'latest_version_preserved') return [byTopic];
+  if (carried === undefined) {
+    const why = scan.measured ? 'did not settle whether they carry its id' : 'failed';
+    return [byTopic, coded('records', 'unchecked', byTopic.code, `Reading the records of ${where} ${why}.`)];
+  }
+  const detail = `No record of ${where} carries its id, though a producer could still be pinned to it.`;
+  return [...(byTopic.outcome === 'clear' ? [byTopic] : []), coded('records', 'clear', 'not_in_records', detail)];
+}
+
+function topicCheck(facts: VersionFacts, cluster: ClusterView, where: string): CodedCheck {
+  if (cluster.deletedTopics.has(facts.topic)) {
+    return coded('topic', 'clear', 'topic_marked_deleted', `Topic ${where} is in the list of deleted topics.`);
+  }
+  const fate = cluster.fateOf(facts.topic);
+  switch (fate.state) {
+    case 'absent':
+      return coded('topic', 'clear', 'topic_does_not_exist', `There is no topic ${where}.`);
+    case 'unlisted':
+      return coded(
+        'topic',
+        'missing',
+        'topic_not_found_on_configured_cluster',
+        `Topic ${where} is not visible to our key, which does not show that it is gone.`,
+      );
+    case 'unseen':
+      return coded('topic', 'missing', 'clusters_not_checked', `The topics of ${cluster.id} could not be seen.`);
+    case 'present':
+      return facts.isLatest
+        ? coded('topic', 'use', 'latest_version_preserved', `It is the latest version for ${where}.`)
+        : retentionCheck(facts, fate.policy, where);
+  }
+}
+
+function retentionCheck(facts: VersionFacts, policy: TopicPolicy | undefined, where: string): CodedCheck {
+  const check = (outcome: Check['outcome'], code: SchemaReason, detail: string): CodedCheck =>
+    coded('retention', outcome, code, detail);
+  if (!policy) return check('missing', 'retention_unknown', `The retention of ${where} could not be read.`);
+  if (isCompacted(policy)) {
+    return check('hold', 'compacted_topic', `Topic ${where} is compacted, so records of any age can remain.`);
+  }
+  if (policy.retentionMs < 0) return check('hold', 'infinite_retention', `Topic ${where} keeps records for ever.`);
+  if (!(policy.segmentMs >= 0)) return check('missing', 'retention_unknown', `The segment.ms of ${where} is unknown.`);
+
+  const { version, successor, now } = facts;
+  if (!successor) return check('hold', 'within_retention_window', `No live version has replaced it for ${where}.`);
+  if (successor.registeredAt === undefined) {
+    const detail = `The registry does not say when v${successor.version} replaced it.`;
+    return check('missing', 'no_registration_timestamp', detail);
+  }
+  // An import can register a version after its successor.
+  const replacedMs = now - Math.max(successor.registeredAt, version.registeredAt ?? 0);
+  const replaced = `v${successor.version} replaced it ${formatSpan(replacedMs)} ago`;
+  const kept = `${where} keeps records for ${formatSpan(policy.retentionMs)} plus a segment roll of ${formatSpan(policy.segmentMs)}`;
+  return replacedMs > policy.retentionMs + policy.segmentMs
+    ? check(
+        'clear',
+        'registration_older_than_retention',
+        `${replaced}, and ${kept}. A producer could still be pinned to it.`,
+      )
+    : check('hold', 'within_retention_window', `${replaced}, but ${kept}.`);
+}
