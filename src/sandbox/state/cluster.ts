@@ -123,7 +123,16 @@ export class Cluster {
   }
 
   addConnector(name: string, spec: ConnectorSpec = {}): Connector {
-    const connector = newConnector(this.#world, name, spec);
+    const usesKey = spec.config?.['kafka.auth.mode'] !== 'SERVICE_ACCOUNT';
+    const config = {
+      'cloud.environment': 'prod',
+      'cloud.provider': this.cloud.toLowerCase(),
+      'kafka.endpoint': `SASL_SSL://${this.bootstrap ?? '127.0.0.1:0'}`,
+      'kafka.region': this.region,
+      ...(usesKey && { 'kafka.api.key': 'simulated', 'kafka.api.secret': 'simulated' }),
+      ...spec.config,
+    };
+    const connector = newConnector(this.#world, name, { ...spec, config });
     this.connectors.set(name, connector);
     return connector;
   }
