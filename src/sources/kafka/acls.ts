@@ -2,13 +2,18 @@ import {
   AclOperations,
   AclPermissionTypes,
   describeAclsV1,
+  metadataV8,
+  metadataV12,
   ResourcePatternTypes,
   ResourceTypes,
 } from '@platformatic/kafka';
+import { SourceError } from '../../model/errors.ts';
+import type { Evidence } from '../../model/evidence.ts';
 import type { Acl } from '../../model/inventory.ts';
 import { ANY_BROKER, type KafkaConnection } from './connection.ts';
-import { checked } from './refusals.ts';
-import { withRetries } from './routing.ts';
+import { type Answer, checked, evidenceByKey, mapAnswer } from './refusals.ts';
+import { anyBroker, indexBy, route, withRetries, zip } from './routing.ts';
+import { describing } from './topics.ts';
 
 const EVERY_ACL = {
   resourceType: ResourceTypes.ANY,
@@ -44,4 +49,28 @@ export async function listAcls(kafka: KafkaConnection): Promise<Acl[]> {
 
 function nameIn(names: Record<string, number>, code: number): string {
   return Object.keys(names).find((name) => names[name] === code) ?? 'UNKNOWN';
+}
+
+/** The operations that this principal may perform on each topic, such as `READ` and `DELETE`, as the broker judges it. */
+export async function readTopicPermissions(
+  kafka: KafkaConnection,
+  topics: readonly string[],
+): Promise<Map<string, Evidence<Set<string>>>> {
+  const answers = await route(kafka, topics, {
+    locate: anyBroker,
+    async ask(_, names) {
+      const reply = await kafka.send(ANY_BROKER, [metadataV12.api, metadataV8.api], names, false, true);
+      const found = indexBy(reply.topics, (topic) => topic.name);
+      return (name) =>
+        mapAnswer(checked(found.get(name), describing(name)), (topic) => operationsIn(topic.topicAuthorizedOperations));
+    },
+  });
+  return evidenceByKey(zip(topics, answers));
+}
+
+function operationsIn(bits: number): Answer<Set<string>> {
+  // The lowest int32 stands for "not told".
+  if (bits < 0)
+    return new SourceError('failed', 'Kafka does not tell what this principal may do.', 'Compare the ACLs instead.');
+  return new Set(Object.entries(AclOperations).flatMap(([name, code]) => (bits & (1 << code) ? [name] : [])));
 }

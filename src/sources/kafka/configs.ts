@@ -2,9 +2,10 @@ import { ConfigResourceTypes, ConfigSources, describeConfigsV2 } from '@platform
 import { SourceError } from '../../model/errors.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { TopicPolicy } from '../../model/inventory.ts';
+import { POLICY_KEYS, policyOf } from '../../model/topic-policy.ts';
 import { ANY_BROKER, type KafkaConnection } from './connection.ts';
 import { type Answer, checked, evidenceByKey, mapAnswer } from './refusals.ts';
-import { anyBroker, indexBy, route, zip } from './routing.ts';
+import { anyBroker, indexBy, route, withRetries, zip } from './routing.ts';
 
 export interface TopicConfigs {
   /** What is set on the topic itself, and so must be given to create it again. */
@@ -12,9 +13,6 @@ export interface TopicConfigs {
   /** Every value that applies, defaults included. */
   effective: Map<string, string>;
 }
-
-const POLICY_KEYS = ['cleanup.policy', 'retention.ms', 'retention.bytes', 'segment.ms'];
-const KAFKA_DEFAULT_SEGMENT_MS = 604_800_000;
 
 export async function readTopicPolicies(
   kafka: KafkaConnection,
@@ -68,17 +66,25 @@ function toConfigs(entries: describeConfigsV2.DescribeConfigsResponseConfig[]): 
 }
 
 function toPolicy({ effective }: TopicConfigs, topic: string): Answer<TopicPolicy> {
-  const cleanupPolicy = effective.get('cleanup.policy');
-  const retentionMs = effective.get('retention.ms');
-  if (cleanupPolicy === undefined || retentionMs === undefined) {
-    const message = `Kafka did not tell the cleanup policy and retention of topic ${topic}.`;
-    return new SourceError('failed', message, 'Check them with kafka-configs.sh.');
-  }
-  return {
-    cleanupPolicy,
-    retentionMs: Number(retentionMs),
-    // Some services have no such settings.
-    retentionBytes: Number(effective.get('retention.bytes') ?? -1),
-    segmentMs: Number(effective.get('segment.ms') ?? KAFKA_DEFAULT_SEGMENT_MS),
-  };
+  const message = `Kafka did not tell the cleanup policy and retention of topic ${topic}.`;
+  return policyOf(effective) ?? new SourceError('failed', message, 'Check them with kafka-configs.sh.');
+}
+
+/** The configs of one live broker. Sensitive and unset ones are null, and a broker leaves out those that it has no name for. */
+export function readBrokerConfigs(kafka: KafkaConnection): Promise<Map<string, string | null>> {
+  return withRetries(kafka, async () => {
+    await kafka.refreshMetadata([]);
+    const [brokerId = ANY_BROKER] = kafka.brokers.keys();
+    const resource = {
+      resourceType: ConfigResourceTypes.BROKER,
+      resourceName: String(brokerId),
+      configurationKeys: null,
+    };
+    const { results } = await kafka.send(brokerId, [describeConfigsV2.api], [resource], false, false);
+    const asked = { action: "read a broker's configs", needs: 'DescribeConfigs on the cluster' };
+    return mapAnswer(
+      checked(results[0], asked),
+      ({ configs }) => new Map(configs.map(({ name, value }) => [name, value ?? null])),
+    );
+  });
 }

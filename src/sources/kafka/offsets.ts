@@ -45,19 +45,44 @@ export async function readOffsets(
   topics: readonly string[],
   isolation: Isolation = {},
 ): Promise<Map<string, Evidence<PartitionOffsets[]>>> {
-  const offsets = await askEachPartition(kafka, topics, async (partitions) => {
-    // The start comes first: read later, retention could have moved it past the end.
-    const starts = await listOffsets(kafka, at(partitions, EARLIEST));
-    const ends = await listOffsets(kafka, at(partitions, LATEST), isolation, starts);
-    return partitions.map(({ partition }, index) =>
-      mapAnswer(ends[index] as Answer<TimedOffset>, (end) => ({
-        partition,
-        start: (starts[index] as TimedOffset).offset,
-        end: end.offset,
+  return evidenceByKey(await askEachPartition(kafka, topics, (partitions) => readRanges(kafka, partitions, isolation)));
+}
+
+/** The partitions of each topic that hold something, starting with the one whose first record is the oldest. */
+export async function readFilledRanges(
+  kafka: KafkaConnection,
+  topics: readonly string[],
+): Promise<Map<string, Answer<PartitionOffsets[]>>> {
+  const timed = await askEachPartition(kafka, topics, async (partitions) => {
+    const ranges = await readRanges(kafka, partitions, {});
+    const firsts = await listOffsets(kafka, at(partitions, 0), {}, ranges);
+    return ranges.map((range, index) =>
+      mapAnswer(firsts[index] as Answer<TimedOffset>, ({ timestamp }) => ({
+        ...(range as PartitionOffsets),
+        timestamp,
       })),
     );
   });
-  return evidenceByKey(offsets);
+  const oldestFirst = (ranges: (PartitionOffsets & { timestamp: number })[]): PartitionOffsets[] =>
+    ranges.filter(({ start, end }) => end > start).sort((a, b) => a.timestamp - b.timestamp);
+  return new Map([...timed].map(([topic, ranges]) => [topic, mapAnswer(ranges, oldestFirst)]));
+}
+
+async function readRanges(
+  kafka: KafkaConnection,
+  partitions: TopicPartition[],
+  isolation: Isolation,
+): Promise<Answer<PartitionOffsets>[]> {
+  // The start comes first: read later, retention could have moved it past the end.
+  const starts = await listOffsets(kafka, at(partitions, EARLIEST));
+  const ends = await listOffsets(kafka, at(partitions, LATEST), isolation, starts);
+  return partitions.map(({ partition }, index) =>
+    mapAnswer(ends[index] as Answer<TimedOffset>, (end) => ({
+      partition,
+      start: (starts[index] as TimedOffset).offset,
+      end: end.offset,
+    })),
+  );
 }
 
 /** For each partition, the first offset whose record is stamped at or after `timeMs`: undefined if there is none. */

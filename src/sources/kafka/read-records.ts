@@ -12,6 +12,8 @@ export interface ReadRecordsOptions {
   byteBudget: number;
   /** The size of each fetch. 4 MiB unless given. */
   fetchBytes?: number;
+  /** Nor once this is aborted. */
+  signal?: AbortSignal;
   /** The ranges to read. All that the topic holds now, unless given. */
   ranges?: PartitionOffsets[];
   /** The record's buffers keep its whole fetch in memory, so copy what you keep. */
@@ -39,7 +41,7 @@ export async function readRecords(
     const reader = new CommittedBatchReader(kafka, { topic, ...range });
     const bytesLeft = (): number => byteBudget - outcome.bytesRead - reader.bytesRead;
     let stopped = false;
-    while (reader.hasMore && bytesLeft() > 0 && !stopped) {
+    while (reader.hasMore && bytesLeft() > 0 && !stopped && !options.signal?.aborted) {
       stopped = visitAll(await reader.fetch(Math.ceil(Math.min(fetchBytes, bytesLeft()))), range, visit) === 'stop';
     }
     outcome.bytesRead += reader.bytesRead;
