@@ -1,25 +1,28 @@
-import { unique } from '../../model/collections.ts';
+import { groupBy, unique } from '../../model/collections.ts';
+import { valueIfMeasured } from '../../model/evidence.ts';
 import type { Dependant } from '../../model/graph.ts';
-import { type Group, hasMembers } from '../../model/inventory.ts';
+import { hasMembers } from '../../model/inventory.ts';
+import { type GroupWithLag, totalUnread } from '../../model/snapshot.ts';
 import { type Edge, holder } from './edges.ts';
 
 const STATE_TOPIC = /-(changelog|repartition)$|-subscription-(registration|response)(-\d+)?-topic$/i;
 /** A ksqlDB query's group is `_confluent-ksql-<service id>query_<name>`. */
 const KSQL_GROUP = /^_confluent-ksql-(.*?)(?:query|transient)_/;
 
-/** `lagOf` gives undefined where the lag is not known. Only a group that is shown to be caught up is a companion. */
-export function groupEdges(groups: Group[], lagOf: (group: Group, topic: string) => number | undefined): Edge[] {
+/** Only a group that has no members and is shown to be caught up is a companion. */
+export function groupEdges(groups: GroupWithLag[]): Edge[] {
   return groups.flatMap((group) => {
-    const topics = unique([...group.subscribedTopics, ...group.offsets.map(({ topic }) => topic)]);
-    const subscribed = new Set(group.subscribedTopics);
+    const positions = groupBy(valueIfMeasured(group.positions) ?? [], ({ topic }) => topic);
+    const subscribed = new Set(hasMembers(group) ? group.subscribedTopics : []);
+    const topics = unique([...subscribed, ...positions.keys()]);
     const dependantOn = (topic: string): Dependant => {
       const about = (tie: string): string => `Group ${group.id} ${tie}.`;
       if (subscribed.has(topic)) return holder('group', group.id, about('is subscribed to it'));
-      if (hasMembers(group)) return holder('group', group.id, about('has live members, and offsets on it'));
-      const lag = lagOf(group, topic);
-      if (lag !== 0) return holder('group', group.id, about(lag ? 'has records left to read' : 'has offsets on it'));
-      const detail = about('has no members, and has read all of it');
-      return { kind: 'group', name: group.id, role: 'companion', detail, ...(topics.length > 1 && { shared: true }) };
+      const lag = totalUnread(positions.get(topic) ?? []);
+      if (lag !== 0) return holder('group', group.id, about(lag ? 'has records of it to read' : 'has offsets on it'));
+      const detail = about('has no members on it, and has read all of it');
+      const isShared = topics.length > 1 || hasMembers(group);
+      return { kind: 'group', name: group.id, role: 'companion', detail, ...(isShared && { shared: true }) };
     };
     return topics.map((topic): Edge => [topic, dependantOn(topic)]);
   });

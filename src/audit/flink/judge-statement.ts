@@ -24,6 +24,8 @@ export interface StatementActivity {
 
 export interface StatementCriteria {
   window: { from: number; to: number };
+  /** Metrics come in whole hours, so the figures can reach back a little further than the window. */
+  measuredSince: number;
   recordsThreshold: number;
 }
 
@@ -37,7 +39,7 @@ export function judgeStatement(
 ): StatementFinding {
   const [classification, check] = classify(statement, activity, criteria);
   const figures = activity?.measured ? activity.value : undefined;
-  const { window } = criteria;
+  const { window, measuredSince } = criteria;
   return {
     kind: 'statement',
     clusterId: statement.environmentId,
@@ -55,7 +57,7 @@ export function judgeStatement(
     pendingRecords: figures?.pendingRecords,
     cfuMinutes: figures?.cfuMinutes,
     maxCfus: figures?.maxCfus,
-    windowHours: (window.to - window.from) / HOUR_MS,
+    windowHours: (window.to - measuredSince) / HOUR_MS,
     // Redacted first: a cut can take away what marks a secret as one.
     sqlPreview: redactText(statement.sql).slice(0, PREVIEW_LENGTH),
     createdAt: statement.createdAt,
@@ -66,14 +68,14 @@ export function judgeStatement(
 function classify(
   statement: Statement,
   activity: Evidence<StatementActivity> | undefined,
-  { window, recordsThreshold }: StatementCriteria,
+  { window, measuredSince, recordsThreshold }: StatementCriteria,
 ): [StatementClass, Check] {
   const { phase } = statement;
   if (isFinished(phase)) return ['STOPPED', phaseCheck('clear', `It is ${phase}, and uses no CFUs.`)];
   if (!activity?.measured) return ['UNKNOWN', metricsCheck('missing', activity?.detail ?? 'It names no compute pool.')];
 
   const { recordsIn, recordsOut, pendingRecords } = activity.value;
-  const hours = plural(Math.floor((window.to - window.from) / HOUR_MS), 'hour');
+  const hours = plural(Math.floor((window.to - measuredSince) / HOUR_MS), 'hour');
   const moved = `It read ${plural(recordsIn, 'record')} and wrote ${formatCount(recordsOut)} in ${hours}`;
   if (recordsOut > recordsThreshold) return ['ACTIVE', metricsCheck('use', `${moved}.`)];
   if (recordsIn > recordsThreshold) {

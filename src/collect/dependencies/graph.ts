@@ -1,0 +1,65 @@
+import { byTopic } from '../../audit/dependencies/edges.ts';
+import { groupEdges, stateEdges } from '../../audit/dependencies/group-edges.ts';
+import { keepEdges } from '../../audit/dependencies/other-edges.ts';
+import { unique } from '../../model/collections.ts';
+import { gapsOf, valueIfMeasured } from '../../model/evidence.ts';
+import type { DependencyGraph, TransactionTie } from '../../model/graph.ts';
+import { dayOf } from '../../model/time.ts';
+import { TopicIndex } from '../../model/topic-index.ts';
+import { keepSettings } from '../../settings/keep.ts';
+import { storedTransactionGroups } from '../../store/transaction-groups.ts';
+import type { Cluster } from '../cluster.ts';
+import { collectGroupListing } from '../groups.ts';
+import { collector, type Run } from '../run.ts';
+import { collectTopics } from '../topics.ts';
+import { collectRecentUsage } from '../usage.ts';
+import { serviceTies } from './service-topics.ts';
+import { connectorTies, mirrorTies, statementTies, subjectTies, type Ties, tableflowTies } from './ties.ts';
+
+/** Everything that depends on a cluster's topics, from every source that is configured. */
+export const collectDependencies = collector(async (run, cluster: Cluster): Promise<DependencyGraph> => {
+  const names = topicNames(run, cluster);
+  const [topics, transactions, ...ties] = await Promise.all([
+    names,
+    names.then((known) => transactionTies(run, cluster, known)),
+    names.then((known) => connectorTies(run, cluster, new TopicIndex(known))),
+    ...(cluster.platform === 'confluent' ? [statementTies(run, cluster), tableflowTies(run, cluster)] : []),
+    mirrorTies(run, cluster),
+    names.then((known) => groupTies(run, cluster, known)),
+    subjectTies(run, cluster),
+  ]);
+  const rules = unique([cluster.settings, run.settings]).flatMap((settings) => settings.read(keepSettings).rules ?? []);
+  const ownRules = [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()];
+  return {
+    byTopic: byTopic([keepEdges(ownRules, topics, dayOf(run.now())), ...ties.map(({ edges }) => edges)].flat()),
+    transactions,
+    gaps: ties.flatMap(({ gaps }) => gaps),
+  };
+});
+
+/** With a Cloud key alone, topics are known only from their metrics. */
+async function topicNames(run: Run, cluster: Cluster): Promise<string[]> {
+  const listed = valueIfMeasured(await collectTopics(run, cluster));
+  if (listed) return listed.map(({ name }) => name);
+  return unique((await collectRecentUsage(run, cluster)).days.flatMap((day) => day.topics));
+}
+
+async function groupTies(run: Run, cluster: Cluster, topics: string[]): Promise<Ties> {
+  const listing = await collectGroupListing(run, cluster);
+  const groups = valueIfMeasured(listing)?.groups ?? [];
+  const services = await serviceTies(run, cluster, topics, groups);
+  return {
+    edges: [services.edges, stateEdges(topics, new Set(groups.map(({ id }) => id))), groupEdges(groups)].flat(),
+    // The topic rule requires groups itself, unless the user has turned that off.
+    gaps: [...services.gaps, ...gapsOf(listing, { subject: 'Streams state', clusterId: cluster.id, required: false })],
+  };
+}
+
+async function transactionTies(run: Run, cluster: Cluster, topics: string[]): Promise<TransactionTie[]> {
+  const stored = await storedTransactionGroups.read(run.workspace, cluster.id);
+  const existing = new Set(topics);
+  return (stored?.groups ?? []).map((group) => ({
+    name: group.name,
+    topics: group.topics.filter((topic) => existing.has(topic)),
+  }));
+}

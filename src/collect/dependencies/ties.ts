@@ -1,0 +1,156 @@
+import { connectorEdges } from '../../audit/dependencies/connector-edges.ts';
+import type { Edge } from '../../audit/dependencies/edges.ts';
+import { mirrorEdges, subjectEdges, tableflowEdges } from '../../audit/dependencies/other-edges.ts';
+import { type Place, statementEdges } from '../../audit/dependencies/statement-edges.ts';
+import type { Connector } from '../../model/connector.ts';
+import { demand, type Evidence, type Gap, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import type { Mirror } from '../../model/replication.ts';
+import type { Statement } from '../../model/statement.ts';
+import type { TopicIndex } from '../../model/topic-index.ts';
+import { listMirrors, listTableflowTopics } from '../../sources/confluent/replication.ts';
+import { listUsedTopics } from '../../sources/connect/connectors.ts';
+import { cloudApi, collectCloudClusters, collectEnvironments } from '../cloud.ts';
+import { type Cluster, kafkaRest } from '../cluster.ts';
+import { collectConnectors, connectApis } from '../connectors/connectors.ts';
+import { connectorKey, currentConnectorFindings } from '../connectors/findings.ts';
+import { judgeStatements } from '../flink/findings.ts';
+import { collectStatements, NO_FLINK, regionOf } from '../flink/statements.ts';
+import { collector, type Run } from '../run.ts';
+import { registryOf } from '../schemas/registries.ts';
+import { collectSharing } from '../schemas/sharing.ts';
+import { collectSubjects } from '../schemas/versions.ts';
+import { attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
+import { collectTopics } from '../topics.ts';
+
+/** What one source adds to a cluster's graph. */
+export interface Ties {
+  edges: Edge[];
+  gaps: Gap[];
+}
+
+const NO_ENVIRONMENT = notMeasured(
+  'not_configured',
+  "The cluster's environment is not known.",
+  'Set CONFLUENT_ENVIRONMENT_ID.',
+);
+
+export async function connectorTies(run: Run, cluster: Cluster, topics: TopicIndex): Promise<Ties> {
+  const { connectors, gaps } = await collectConnectors(run, cluster);
+  const [{ findings }, used] = await Promise.all([
+    currentConnectorFindings(run, cluster),
+    Promise.all(connectors.map((connector) => usedTopicsOf(run, cluster, connector))),
+  ]);
+  const idle = new Set(findings.filter(({ verdict }) => verdict === 'unused').map(connectorKey));
+  const edges = connectors.flatMap((connector, index) =>
+    connectorEdges(
+      { connector, idle: idle.has(connectorKey(connector)), usedTopics: valueIfMeasured(used[index]) ?? [] },
+      topics,
+    ),
+  );
+  const failure = used.find((one) => one && !one.measured && one.cause !== 'denied');
+  return { edges, gaps: failure ? [...gaps, ...sourceGaps(failure, 'connectors', cluster.id)] : gaps };
+}
+
+/** Only a worker tracks them, and it can be told not to. */
+async function usedTopicsOf(
+  run: Run,
+  cluster: Cluster,
+  { runtime, name }: Connector,
+): Promise<Evidence<string[]> | undefined> {
+  const api = (await connectApis(run, cluster)).find((one) => one.runtime === runtime && runtime === 'self-managed');
+  return api && attemptIfOffered(() => listUsedTopics(api, name));
+}
+
+/** A statement can read any environment's cluster, but only in its own region. */
+export async function statementTies(run: Run, cluster: Cluster): Promise<Ties> {
+  const region = regionOf(cluster);
+  const listings = (await collectStatements(run)).filter(({ scope }) => !region || (scope.region ?? region) === region);
+  const own = listings.filter(
+    ({ scope }) => !scope.environmentId || (cluster.environmentId ?? scope.environmentId) === scope.environmentId,
+  );
+  const gaps = [
+    ...(own.length === 0 ? sourceGaps(NO_FLINK, 'Flink', cluster.id) : []),
+    ...listings.flatMap((listing) =>
+      sourceGaps(listing.statements, 'Flink', cluster.id).map((gap) => ({
+        ...gap,
+        required: gap.required && own.includes(listing),
+      })),
+    ),
+  ];
+  const statements = listings.flatMap((listing) => valueIfMeasured(listing.statements) ?? []);
+  if (statements.length === 0) return { edges: [], gaps };
+
+  const [{ findings }, environments, siblings] = await Promise.all([
+    judgeStatements(run),
+    collectEnvironments(run),
+    cluster.environmentId === undefined ? undefined : collectCloudClusters(run, cluster.environmentId),
+  ]);
+  const idle = new Set(
+    findings.filter(({ verdict }) => verdict === 'unused').map((one) => `${one.poolId}/${one.name}`),
+  );
+  const edges = statementEdges({
+    statements,
+    isIdle: ({ poolId, name }: Statement) => idle.has(`${poolId}/${name}`),
+    catalog: placeOf(cluster.environmentId, valueIfMeasured(environments)),
+    database: placeOf(cluster.id, valueIfMeasured(siblings)),
+  });
+  return { edges, gaps };
+}
+
+function placeOf(ownId: string | undefined, known: { id: string; name: string }[] = []): Place {
+  const namesOf = (isOwn: boolean): string[] =>
+    known.filter(({ id }) => (id === ownId) === isOwn).flatMap(({ id, name }) => [id, name]);
+  return {
+    ownNames: new Set(ownId === undefined ? [] : [ownId, ...namesOf(true)]),
+    otherNames: new Set(namesOf(false)),
+  };
+}
+
+const collectMirrors = collector(
+  (run, cluster: Cluster): Promise<Evidence<Mirror[]>> =>
+    attemptIfOffered(() => listMirrors(demand(kafkaRest(run, cluster)), cluster.id)),
+);
+
+/** Only a destination knows its mirrors, so every configured cluster is asked. One that is down stops no other's audit. */
+export async function mirrorTies(run: Run, cluster: Cluster): Promise<Ties> {
+  const others = (await clustersIfAny(run)).filter(({ id }) => id !== cluster.id);
+  const asked = [cluster, ...others].filter(({ platform }) => platform === 'confluent');
+  const lists = await Promise.all(asked.map(async (one) => ({ one, mirrors: await collectMirrors(run, one) })));
+  return {
+    edges: mirrorEdges(
+      cluster.id,
+      lists.flatMap(({ mirrors }) => valueIfMeasured(mirrors) ?? []),
+    ),
+    gaps: lists.flatMap(({ one, mirrors }) =>
+      sourceGaps(mirrors, 'links', one.id).map((gap) => ({ ...gap, required: gap.required && one === cluster })),
+    ),
+  };
+}
+
+export async function tableflowTies(run: Run, { id, environmentId }: Cluster): Promise<Ties> {
+  const tables = await attemptIfOffered(async () =>
+    listTableflowTopics(
+      demand(cloudApi(run, 'The Tableflow API')),
+      environmentId ?? demand<string>(NO_ENVIRONMENT),
+      id,
+    ),
+  );
+  return { edges: tableflowEdges(valueIfMeasured(tables) ?? []), gaps: sourceGaps(tables, 'Tableflow', id) };
+}
+
+/** Subjects hold nothing, so a registry that fails costs companions and no verdict. */
+export async function subjectTies(run: Run, cluster: Cluster): Promise<Ties> {
+  const registry = valueIfMeasured(await registryOf(run, cluster));
+  if (!registry) return { edges: [], gaps: [] };
+  const [subjects, sharing, listings] = await Promise.all([
+    collectSubjects(run, registry),
+    collectSharing(run, registry),
+    Promise.all(registry.clusters.filter(({ id }) => id !== cluster.id).map((other) => collectTopics(run, other))),
+  ]);
+  const allSeen = [sharing, ...listings].every((evidence) => evidence.measured);
+  const elsewhere = new Set(listings.flatMap((listing) => valueIfMeasured(listing) ?? []).map(({ name }) => name));
+  return {
+    edges: subjectEdges(valueIfMeasured(subjects) ?? [], (topic) => !allSeen || elsewhere.has(topic)),
+    gaps: gapsOf(subjects, { subject: 'subjects', clusterId: cluster.id, required: false }),
+  };
+}

@@ -1,0 +1,46 @@
+import { type Evidence, measured, notMeasured } from '../../model/evidence.ts';
+import { someOf } from '../../model/format.ts';
+import { schemaEvidenceSettings } from '../../settings/schemas.ts';
+import { collectCloudClusters, collectCloudRegistry } from '../cloud.ts';
+import { collector, type Run } from '../run.ts';
+import type { Registry } from './registries.ts';
+
+const VOUCH =
+  'If no other cluster uses the registry, say so with --only-cluster (schemas.only_cluster in topicwise.yaml).';
+
+/** Measured where the configured clusters are shown, or vouched, to be all that use the registry. */
+export const collectSharing = collector(async (run, registry: Registry): Promise<Evidence<true>> => {
+  const { clusters, environmentIds } = registry;
+  const vouched = [run, ...clusters].some(({ settings }) => settings.read(schemaEvidenceSettings).onlyCluster);
+  if (vouched) return measured(true);
+  if (environmentIds.length === 0 || clusters.some(({ platform }) => platform !== 'confluent')) {
+    const nextStep = `On Confluent Cloud, set CONFLUENT_ENVIRONMENT_ID and a Cloud API key. ${VOUCH}`;
+    return notMeasured('not_configured', 'The clusters that share the registry cannot be listed.', nextStep);
+  }
+  const answers = await Promise.all(environmentIds.map((id) => coversEnvironment(run, registry, id)));
+  return answers.find((answer) => !answer.measured) ?? measured(true);
+});
+
+async function coversEnvironment(run: Run, { clusters }: Registry, environmentId: string): Promise<Evidence<true>> {
+  const [listed, cloudRegistry] = await Promise.all([
+    collectCloudClusters(run, environmentId),
+    collectCloudRegistry(run, environmentId),
+  ]);
+  const unlisted = `The clusters of ${environmentId}, which share the registry, could not be listed.`;
+  if (!listed.measured) return notMeasured(listed.cause, unlisted, `${listed.nextStep} ${VOUCH}`);
+
+  const others = listed.value.map(({ id }) => id).filter((id) => !clusters.some((cluster) => cluster.id === id));
+  if (others.length > 0) {
+    const detail = `The registry also serves ${someOf(others)}, whose topics were not seen.`;
+    return notMeasured('not_configured', detail, `Add each cluster and its key to topicwise.yaml. ${VOUCH}`);
+  }
+  // The list holds only what the key may see. A key that misses what we know to be there can miss a cluster too.
+  const missesRegistry = cloudRegistry.measured ? !cloudRegistry.value : cloudRegistry.cause === 'denied';
+  const missesCluster = clusters.some((cluster) => cluster.environmentId === environmentId && !cluster.cloud);
+  if (!missesRegistry && !missesCluster) return measured(true);
+  return notMeasured(
+    'denied',
+    `The Cloud key sees only a part of ${environmentId}, so other clusters may share the registry.`,
+    `Give its account the Operator role on the environment. ${VOUCH}`,
+  );
+}

@@ -1,0 +1,60 @@
+import { DAY_MS } from '../../model/time.ts';
+import type { HttpReader } from '../http/reader.ts';
+import { METRICS_RETENTION_DAYS, type MetricPoint, queryMetric, totalOf } from './metrics.ts';
+
+const CONNECTOR_ID = 'resource.connector.id';
+
+export interface ConnectorRecords {
+  /** By connector id. One that has no series is absent. */
+  records: Map<string, number>;
+  windowDays: number;
+}
+
+/** What sources sent and sinks received, for as long as the service remembers. */
+export async function readConnectorRecords(api: HttpReader, ids: string[], now: number): Promise<ConnectorRecords> {
+  const results = await Promise.all(
+    ['sent_records', 'received_records'].map((name) =>
+      queryMetric(api, {
+        metric: `io.confluent.kafka.connect/${name}`,
+        anyOf: { label: CONNECTOR_ID, values: ids },
+        groupBy: [CONNECTOR_ID],
+        granularity: 'P1D',
+        from: now - METRICS_RETENTION_DAYS * DAY_MS,
+        now,
+      }),
+    ),
+  );
+  const records = new Map<string, number>();
+  for (const series of results.flatMap((result) => result.series)) {
+    const [id = ''] = series.labels;
+    records.set(id, (records.get(id) ?? 0) + totalOf(series));
+  }
+  return { records, windowDays: Math.round((now - Math.max(...results.map(({ from }) => from))) / DAY_MS) };
+}
+
+export interface PoolMetric {
+  /** Hourly points, by statement name. A metric of the whole pool has the empty name. */
+  points: Map<string, MetricPoint[]>;
+  /** The start of the span that was really asked for. */
+  from: number;
+}
+
+/** `name` follows `io.confluent.flink/`. */
+export async function readPoolMetric(
+  api: HttpReader,
+  poolId: string,
+  name: string,
+  window: { from: number; to: number },
+): Promise<PoolMetric> {
+  const label = 'resource.compute_pool.id';
+  const ofPool = name.startsWith('compute_pool_utilization/');
+  const { series, from } = await queryMetric(api, {
+    metric: `io.confluent.flink/${name}`,
+    anyOf: { label, values: [poolId] },
+    groupBy: [ofPool ? label : 'resource.flink_statement.name'],
+    granularity: 'PT1H',
+    from: window.from,
+    now: window.to,
+  });
+  return { points: new Map(series.map(({ labels, points }) => [ofPool ? '' : (labels[0] ?? ''), points])), from };
+}
