@@ -57,7 +57,14 @@ async function visitKafka({ kafka }: Clients, sandbox: Sandbox) {
   cluster.addGroup('queue', { type: 'SHARE', members: 1, reads: ['orders'] });
   cluster.addGroup('topology', { type: 'STREAMS', members: 1 });
   const group = ['', '/consumers', '/lags', '/lag-summary'].map((part) => `/consumer-groups/billing${part}`);
-  const lists = ['/topics', '/consumer-groups', '/share-groups', '/streams-groups', '/acls'];
+  const lists = [
+    '/topics',
+    '/consumer-groups',
+    '/share-groups',
+    '/streams-groups',
+    '/streams-groups/topology/subtopologies',
+    '/acls',
+  ];
   for (const path of ['', ...lists, ...group, '/topics/orders', '/topics/orders/configs', '/topics/absent'])
     await kafka(path);
   for (const _ of ['new', 'again']) await kafka('POST /topics', { topic_name: 'tour', partitions_count: 1 });

@@ -50,12 +50,11 @@ function visibleGroups(call: ClusterCall, types: Group['type'][]): Group[] {
   );
 }
 
-function namedGroup(call: ClusterCall): Group {
-  const id = call.param('consumer_group_id');
+function namedGroup(call: ClusterCall, types = CONSUMER_TYPES): Group {
+  const id = call.param('group_id');
   authorise(call, 'DESCRIBE', 'GROUP', id);
   const group = call.cluster.groups.get(id);
-  if (!group || !CONSUMER_TYPES.includes(group.type))
-    throw call.refuse(404, `Consumer group ${id} could not be found.`);
+  if (!group || !types.includes(group.type)) throw call.refuse(404, `Consumer group ${id} could not be found.`);
   return group;
 }
 
@@ -157,13 +156,28 @@ function listStreamsGroups(call: ClusterCall): Reply {
   });
 }
 
+function listSubtopologies(call: ClusterCall): Reply {
+  const group = namedGroup(call, ['STREAMS']);
+  return list(call, 'KafkaStreamsGroupSubtopology', ['0'], (id) => ({
+    ...resource(
+      call,
+      'KafkaStreamsGroupSubtopology',
+      `/streams-groups/${encodeURIComponent(group.id)}/subtopologies/${id}`,
+    ),
+    group_id: group.id,
+    subtopology_id: id,
+    source_topics: [...group.positions.keys()],
+  }));
+}
+
 export const groupRoutes: ClusterRoutes = {
   'GET /consumer-groups': (call) =>
     list(call, 'KafkaConsumerGroup', visibleGroups(call, CONSUMER_TYPES), (group) => render(call, group)),
-  'GET /consumer-groups/{consumer_group_id}': (call) => json(render(call, namedGroup(call))),
-  'GET /consumer-groups/{consumer_group_id}/consumers': listConsumers,
-  'GET /consumer-groups/{consumer_group_id}/lags': listLags,
-  'GET /consumer-groups/{consumer_group_id}/lag-summary': lagSummary,
+  'GET /consumer-groups/{group_id}': (call) => json(render(call, namedGroup(call))),
+  'GET /consumer-groups/{group_id}/consumers': listConsumers,
+  'GET /consumer-groups/{group_id}/lags': listLags,
+  'GET /consumer-groups/{group_id}/lag-summary': lagSummary,
   'GET /share-groups': listShareGroups,
   'GET /streams-groups': listStreamsGroups,
+  'GET /streams-groups/{group_id}/subtopologies': listSubtopologies,
 };
