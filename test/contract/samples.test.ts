@@ -135,8 +135,8 @@ test('Flink statements', async () => {
 });
 
 test.each([
-  ['cloud-api-401.json', 401, 'Unauthorized'],
-  ['kafka-rest-401.html', 401, '401'],
+  ['cloud-api-401.json', 401, 'did not accept the credentials'],
+  ['kafka-rest-401.html', 401, 'did not accept the credentials'],
   ['cmk-cluster-gone-403.json', 403, 'Forbidden Access'],
   ['role-binding-gone.json', 403, 'Either unauthorized'],
   ['connector-404.json', 404, 'resource not found'],
