@@ -69,3 +69,13 @@ export function gapsOf(
   const { cause, detail, nextStep } = evidence;
   return [{ subject: about.subject, clusterId: about.clusterId, required: about.required, cause, detail, nextStep }];
 }
+
+/** Several audits can miss the same thing. It is required if any of them needs it. */
+export function distinctGaps(gaps: Gap[]): Gap[] {
+  const byKey = new Map<string, Gap>();
+  for (const gap of gaps) {
+    const key = JSON.stringify([gap.subject, gap.clusterId, gap.nextStep]);
+    if (!byKey.get(key)?.required) byKey.set(key, gap);
+  }
+  return [...byKey.values()];
+}

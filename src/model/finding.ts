@@ -1,4 +1,4 @@
-import { compareText } from './collections.ts';
+import { compareText, unique } from './collections.ts';
 import type { Money } from './money.ts';
 
 export type Verdict = 'unused' | 'in_use' | 'held' | 'unknown';
@@ -63,7 +63,7 @@ export function judge(checks: Check[]): Judgement {
   return {
     verdict,
     reason: [...detailsOf(outcome), ...context].join(' '),
-    unchecked: checks.filter((check) => check.outcome === 'unchecked').map((check) => check.name),
+    unchecked: unique(checks.filter((check) => check.outcome === 'unchecked').map((check) => check.name)),
     checks,
   };
 }

@@ -1,4 +1,4 @@
-import type { Evidence } from './evidence.ts';
+import type { Evidence, Gap } from './evidence.ts';
 import type { DependencyGraph } from './graph.ts';
 import type { CommittedOffset, Group, PartitionOffsets, Topic, TopicPolicy } from './inventory.ts';
 import type { Observations } from './observations.ts';
@@ -44,7 +44,7 @@ export interface TopicSnapshot {
   offsets: ByTopic<PartitionOffsets[]>;
   lastWrites: ByTopic<number>;
   policies: ByTopic<TopicPolicy>;
-  sizes: ByTopic<number>;
+  sizes: ByTopic<{ leaderBytes: number }>;
   groups: Evidence<GroupListing>;
   dependencies: DependencyGraph;
   /** Earlier scans, with this run's samples added. */
@@ -70,6 +70,7 @@ export interface GroupSnapshot {
   observations: Observations;
   /** By group id, the connector whose position the group keeps. */
   connectors: Map<string, string>;
+  connectorGaps: Gap[];
 }
 
 export function unreadOf(position: Position): number | undefined {

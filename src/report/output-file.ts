@@ -23,12 +23,17 @@ function problemOf(error: unknown): string {
   return WRITE_PROBLEMS[systemCodeOf(error) ?? ''] ?? messageOf(error);
 }
 
+/** A pipe or a device, such as /dev/stdout, which must be written to and not replaced. */
+export async function isStream(path: string): Promise<boolean> {
+  const existing = await stat(path).catch(() => undefined);
+  return existing !== undefined && !existing.isFile() && !existing.isDirectory();
+}
+
 /** Call it before the work starts. It creates the folder. */
 export async function checkWritable(path: string): Promise<void> {
   try {
-    const existing = await stat(path).catch(() => undefined);
-    if (existing?.isDirectory()) throw new Error('it is a folder');
-    if (existing && !existing.isFile()) return;
+    if (await isStream(path)) return;
+    if ((await stat(path).catch(() => undefined))?.isDirectory()) throw new Error('it is a folder');
     await mkdir(dirname(path), { recursive: true });
     const probe = join(dirname(path), `.topicwise-${randomUUID()}`);
     await writeFile(probe, 'probe').finally(() => rm(probe, { force: true }));
@@ -45,9 +50,7 @@ export async function writeOutput(
 ): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
-    const existing = await stat(path).catch(() => undefined);
-    // A pipe or a device, such as /dev/stdout, must be written to and not replaced.
-    if (existing && !existing.isFile()) await writeFile(path, content);
+    if (await isStream(path)) await writeFile(path, content);
     else await writeFileAtomic(path, content, options);
   } catch (error) {
     throw new TopicwiseError(
@@ -55,4 +58,14 @@ export async function writeOutput(
       'Make room or choose another path. Any earlier file is unchanged.',
     );
   }
+}
+
+/** Gives the paths. */
+export function writeOutputs(folder: string, files: OutputFile[]): Promise<string[]> {
+  return Promise.all(
+    files.map(async ({ name, content }) => {
+      await writeOutput(join(folder, name), content);
+      return join(folder, name);
+    }),
+  );
 }

@@ -1,6 +1,8 @@
+import type { Cluster } from '../collect/cluster.ts';
 import type { Run } from '../collect/run.ts';
 import { groupBy } from '../model/collections.ts';
-import type { Gap } from '../model/evidence.ts';
+import { SourceError } from '../model/errors.ts';
+import { type Evidence, type Gap, gapsOf } from '../model/evidence.ts';
 import { bySaving, type Finding } from '../model/finding.ts';
 import type { OutputFile } from '../report/output-file.ts';
 import { type StoredFindings, storedFindings } from '../store/findings.ts';
@@ -32,4 +34,33 @@ export async function finishAudit<F extends Finding>(run: Run, audit: Audit<F>):
   ]);
   await storedFindings.write(run.workspace, documents);
   return { findings, gaps: audit.gaps, files: audit.files(findings) };
+}
+
+export interface Judged<F extends Finding> {
+  findings: F[];
+  gaps: Gap[];
+}
+
+/** Judges the clusters side by side. One that cannot be listed becomes a gap, and leaves the others intact. */
+export async function acrossClusters<F extends Finding>(
+  clusters: Cluster[],
+  subject: string,
+  judgeCluster: (cluster: Cluster) => Promise<Evidence<Judged<F>>>,
+): Promise<Pick<Audit<F>, 'findings' | 'gaps' | 'covered'>> {
+  const results = await Promise.all(
+    clusters.map(async (cluster) => ({ clusterId: cluster.id, judged: await judgeCluster(cluster) })),
+  );
+  return {
+    findings: results.flatMap(({ judged }) => (judged.measured ? judged.value.findings : [])),
+    gaps: results.flatMap(({ clusterId, judged }) =>
+      judged.measured ? judged.value.gaps : gapsOf(judged, { subject, clusterId, required: true }),
+    ),
+    covered: results.filter(({ judged }) => judged.measured).map(({ clusterId }) => clusterId),
+  };
+}
+
+/** An audit that saw no cluster at all has failed, and must not replace a good file with an empty one. */
+export function demandCoverage({ covered, gaps }: Pick<Audit, 'covered' | 'gaps'>): void {
+  const gap = gaps.find(({ required }) => required);
+  if (covered.length === 0 && gap) throw new SourceError(gap.cause, gap.detail, gap.nextStep);
 }

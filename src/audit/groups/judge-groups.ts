@@ -151,6 +151,14 @@ function removalChecks(facts: GroupFacts, classification: GroupClass, why: strin
   if (hasMembers(group)) checks.push(checkOf('members')('hold', 'It has live members.'));
   if (connector !== undefined)
     checks.push(checkOf('connectors')('hold', `It keeps the position of connector ${connector}.`));
+  if (group.id.startsWith('connect-') && snapshot.connectorGaps.length > 0) {
+    checks.push(
+      checkOf('connectors')(
+        'missing',
+        "It is named as a sink connector's group is, and the connectors could not be listed.",
+      ),
+    );
+  }
   if (moved && moved.by >= snapshot.takenAt - HISTORY_DAYS * DAY_MS) {
     checks.push(checkOf('history')('hold', `Its offsets moved between ${dayOf(moved.after)} and ${dayOf(moved.by)}.`));
   }

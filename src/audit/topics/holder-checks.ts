@@ -1,7 +1,8 @@
 import { sumOf } from '../../model/collections.ts';
-import { valueIfMeasured } from '../../model/evidence.ts';
+import { type Gap, valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf } from '../../model/finding.ts';
 import { plural, someOf } from '../../model/format.ts';
+import type { Dependant } from '../../model/graph.ts';
 import { dayOf } from '../../model/time.ts';
 import type { Reader, TopicFacts } from './facts.ts';
 
@@ -56,8 +57,7 @@ export function lockCheck({ snapshot, topic, windowStart }: TopicFacts): Check |
   );
 }
 
-export function dependencyChecks({ snapshot, topic }: TopicFacts): Check[] {
-  const dependants = snapshot.dependencies.byTopic.get(topic.name) ?? [];
+export function dependencyChecks(dependants: Dependant[], gaps: Gap[]): Check[] {
   // Groups are judged by `groupCheck`, which knows their lag.
   const holders = dependants.filter(({ role, kind }) => role === 'holder' && kind !== 'group');
   const details = holders.slice(0, MOST_HOLDERS_NAMED).map(({ detail }) => detail);
@@ -65,7 +65,7 @@ export function dependencyChecks({ snapshot, topic }: TopicFacts): Check[] {
     details.push(`${plural(holders.length - details.length, 'other thing')} can be seen with \`topicwise explain\`.`);
   return [
     ...(holders.length > 0 ? [checkOf('dependants')('hold', details.join(' '))] : []),
-    ...snapshot.dependencies.gaps.map(({ subject, required }) =>
+    ...gaps.map(({ subject, required }) =>
       checkOf(subject)(required ? 'missing' : 'unchecked', `Could not see whether it is needed by ${subject}.`),
     ),
   ];

@@ -1,5 +1,6 @@
 import { valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf, judge } from '../../model/finding.ts';
+import { type Dependant, dependantsOf } from '../../model/graph.ts';
 import { isInternalTopic } from '../../model/inventory.ts';
 import { DAY_MS } from '../../model/time.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
@@ -9,12 +10,22 @@ import { busyByMetrics, earlierUse, measuredDays, silenceByMetrics } from './met
 import { lastMessageAge, movement, silenceByOffsets, silentMs } from './offset-checks.ts';
 
 export function judgeTopics(cluster: ClusterFacts): TopicFinding[] {
-  return cluster.snapshot.topics.map((topic) => findingOf(topicFactsOf(cluster, topic)));
+  const { topics, dependencies } = cluster.snapshot;
+  const examined = topics.map((topic) => {
+    const facts = topicFactsOf(cluster, topic);
+    return { name: topic.name, facts, activity: activityChecks(facts) };
+  });
+  const silent = new Set(examined.filter(({ activity }) => showsSilence(activity)).map(({ name }) => name));
+  const dependants = dependantsOf(dependencies, (name) => silent.has(name));
+  return examined.map(({ name, facts, activity }) => findingOf(facts, activity, dependants(name)));
 }
 
-function findingOf(facts: TopicFacts): TopicFinding {
+function showsSilence(activity: Check[]): boolean {
+  return activity.every(({ outcome }) => outcome === 'clear' || outcome === 'unchecked');
+}
+
+function findingOf(facts: TopicFacts, activity: Check[], dependants: Dependant[]): TopicFinding {
   const { topic, usage, snapshot, partitions } = facts;
-  const activity = activityChecks(facts);
   const checks = [
     ...activity,
     groupCheck(facts),
@@ -28,20 +39,23 @@ function findingOf(facts: TopicFacts): TopicFinding {
     kind: 'topic',
     clusterId: snapshot.clusterId,
     name: topic.name,
-    ...judge([...checks.filter((check) => check !== undefined), ...dependencyChecks(facts)]),
-    silent: activity.every(({ outcome }) => outcome === 'clear' || outcome === 'unchecked'),
+    ...judge([
+      ...checks.filter((check) => check !== undefined),
+      ...dependencyChecks(dependants, snapshot.dependencies.gaps),
+    ]),
+    silent: showsSilence(activity),
     scannedAt: snapshot.takenAt,
     topicId: topic.id,
     partitionCount: topic.partitionCount || undefined,
     receivedBytes: bytesAreKnown ? Math.round(usage?.receivedBytes ?? 0) : undefined,
     sentBytes: bytesAreKnown ? Math.round(usage?.sentBytes ?? 0) : undefined,
     consumerLag: totalLag(facts),
-    retainedBytes: valueIfMeasured(snapshot.sizes)?.get(topic.name) ?? usage?.retainedBytes,
+    retainedBytes: valueIfMeasured(snapshot.sizes)?.get(topic.name)?.leaderBytes ?? usage?.retainedBytes,
     policy: facts.policy,
     lastWriteAt: facts.lastWriteAt,
     windowDays: windowDaysOf(facts),
     endOffsets: partitions?.toSorted((a, b) => a.partition - b.partition).map(({ end }) => end),
-    dependants: snapshot.dependencies.byTopic.get(topic.name) ?? [],
+    dependants,
   };
 }
 

@@ -89,12 +89,14 @@ function trailingSum(daily: Float64Array, lastIndex: number, days: number): numb
 }
 
 function coveredDaysOf(usageDays: UsageDay[], now: number): number {
-  const covered = new Set(usageDays.filter(({ coverage }) => coverage >= LEAST_COVERAGE).map(({ day }) => day));
+  const coverage = new Map(usageDays.map((usage) => [usage.day, usage.coverage]));
   const today = dayOf(now);
   const todayMs = now - startOfDay(today);
-  if (!covered.has(today) && todayMs > METRICS_DELAY_MS) return 0;
+  const isCovered = (day: Day, elapsedMs: number): boolean =>
+    (coverage.get(day) ?? 0) >= (LEAST_COVERAGE * elapsedMs) / DAY_MS;
+  if (!isCovered(today, todayMs - METRICS_DELAY_MS)) return 0;
   let wholeDays = 0;
-  while (covered.has(addDays(today, -wholeDays - 1))) wholeDays++;
+  while (isCovered(addDays(today, -wholeDays - 1), DAY_MS)) wholeDays++;
   return wholeDays + Math.floor((todayMs / DAY_MS) * 10) / 10;
 }
 

@@ -1,0 +1,60 @@
+import { groupBy, sumOf } from '../../model/collections.ts';
+import type { Finding, Verdict } from '../../model/finding.ts';
+import { formatCount, plural } from '../../model/format.ts';
+import { formatMoney, type Money } from '../../model/money.ts';
+import { styled, type TableColumn, table } from '../terminal.ts';
+
+export const VERDICTS: Verdict[] = ['unused', 'held', 'unknown', 'in_use'];
+
+const VERDICT_STYLES = { unused: 'green', held: 'cyan', unknown: 'yellow', in_use: 'dim' } as const;
+const LEAST_REASON_WIDTH = 30;
+
+export function verdictWord(verdict: Verdict): string {
+  return styled(VERDICT_STYLES[verdict], verdict.replace('_', ' '));
+}
+
+/** `12 unused, 3 held, 240 in use`. */
+export function verdictCounts(findings: Finding[]): string {
+  const byVerdict = groupBy(findings, ({ verdict }) => verdict);
+  const counts = VERDICTS.map((verdict) => ({ verdict, count: byVerdict.get(verdict)?.length ?? 0 }));
+  return counts
+    .filter(({ verdict, count }) => count > 0 || verdict === 'unused')
+    .map(({ verdict, count }) => `${formatCount(count)} ${verdictWord(verdict)}`)
+    .join(', ');
+}
+
+/** What removing the unused ones would save each month. Undefined where none of them has a price. */
+export function savingOf(findings: Finding[]): Money | undefined {
+  const savings = findings.flatMap(({ verdict, cost }) => (verdict === 'unused' ? (cost?.avoidableMonthly ?? []) : []));
+  return savings.length === 0 ? undefined : sumOf(savings, (saving) => saving);
+}
+
+export function moneyOrBlank(amount: Money | undefined): string {
+  return amount === undefined ? '' : formatMoney(amount);
+}
+
+export interface FindingColumn<F> extends TableColumn {
+  cell(finding: F): string;
+}
+
+/** The first few, a line each, with as much of the reason as the terminal has room for. Empty columns are left out. */
+export function findingTable<F extends Finding>(findings: F[], columns: FindingColumn<F>[], most: number): string {
+  const shown = findings.slice(0, most);
+  const filled = columns.filter(({ cell }) => shown.some((finding) => cell(finding) !== ''));
+  const rows = shown.map((finding) => filled.map(({ cell }) => cell(finding)));
+  const used = sumOf(
+    filled,
+    ({ title, maxWidth = Number.POSITIVE_INFINITY, cell }) =>
+      Math.min(maxWidth, Math.max(title.length, ...shown.map((finding) => cell(finding).length))) + 2,
+  );
+  const room = (process.stdout.columns || 160) - used - 3;
+  const why = room >= LEAST_REASON_WIDTH ? [{ title: 'why', maxWidth: room }] : [];
+  const body = table(
+    [...filled, ...why],
+    rows.map((row, index) => [...row, shown[index]?.reason ?? '']),
+    '  ',
+  );
+  return findings.length > most
+    ? `${body}\n  ${styled('dim', `and ${plural(findings.length - most, 'other')}`)}`
+    : body;
+}

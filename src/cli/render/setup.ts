@@ -1,0 +1,58 @@
+import { groupBy } from '../../model/collections.ts';
+import { plural } from '../../model/format.ts';
+import type { Diagnosis } from '../../workflows/doctor/doctor.ts';
+import type { InitResult } from '../../workflows/init/init.ts';
+import { paragraphs, styled, table } from '../terminal.ts';
+
+export function renderInit({ file, clusters, keys }: InitResult): string {
+  return paragraphs(
+    `Wrote ${file}, with ${plural(clusters.length, 'cluster')}:`,
+    table(
+      [{ title: 'name' }, { title: 'id' }, { title: 'type' }, { title: 'environment' }],
+      clusters.map(({ name, id, kind, environmentName }) => [name, id, kind, environmentName]),
+      '  ',
+    ),
+    '`topicwise scan` works now: it splits the bill and ranks the silent topics. Verdicts need these keys too:',
+    table(
+      [{ title: 'variables' }, { title: 'for' }],
+      keys.map(({ variable, purpose }) => [`${variable}_KEY and _SECRET`, purpose]),
+      '  ',
+    ),
+    'Set those that you have, then run `topicwise doctor`.',
+  );
+}
+
+/** A failure that needs something done about it, as opposed to an optional part that was left out. */
+export function isProblem({ result, required }: Diagnosis): boolean {
+  return !result.measured && (required || result.cause !== 'not_configured');
+}
+
+export function renderDiagnoses(diagnoses: Diagnosis[]): string {
+  const byPlace = groupBy(diagnoses, ({ cluster }) => (cluster ? `${cluster.name} (${cluster.id})` : 'Organisation'));
+  const sections = [...byPlace].map(([place, ofPlace]) => {
+    const rows = ofPlace.flatMap((diagnosis, index) => rowsOf(diagnosis, ofPlace.slice(0, index)));
+    return `${styled('bold', place)}\n${table([{ title: '' }, { title: '' }, { title: '' }], rows, '  ')}`;
+  });
+  const problems = diagnoses.filter(isProblem);
+  const required = problems.filter((problem) => problem.required).length;
+  const ending =
+    required > 0
+      ? `${plural(required, 'required check')} failed. Until that is fixed, verdicts that need it are "unknown".`
+      : `Everything that verdicts need works${problems.length > 0 ? `; ${plural(problems.length, 'optional check')} failed` : ''}. Run \`topicwise scan\`.`;
+  return paragraphs(...sections, ending);
+}
+
+function rowsOf(diagnosis: Diagnosis, earlier: Diagnosis[]): string[][] {
+  const { result, subject, required } = diagnosis;
+  if (result.measured) return [[styled('green', 'ok'), subject, result.value]];
+  const status = isProblem(diagnosis)
+    ? styled(required ? 'red' : 'yellow', required ? 'FAILED' : 'failed')
+    : styled('dim', 'off');
+  const same = earlier.find((other) => !other.result.measured && other.result.nextStep === result.nextStep);
+  return same
+    ? [[status, subject, `As for ${same.subject}.`]]
+    : [
+        [status, subject, result.detail],
+        ['', '', `Next: ${result.nextStep}`],
+      ];
+}

@@ -1,0 +1,89 @@
+import { compareText } from '../model/collections.ts';
+import { type Evidence, measured, notMeasured } from '../model/evidence.ts';
+import type { Topic, TopicPolicy } from '../model/inventory.ts';
+import type { ByTopic, TopicSnapshot } from '../model/snapshot.ts';
+import { lockedPeriods } from '../store/locked-periods.ts';
+import { storedOwnReads } from '../store/own-reads.ts';
+import type { Cluster } from './cluster.ts';
+import { collectDependencies } from './dependencies/graph.ts';
+import { collectGroupListing } from './groups.ts';
+import { kafkaConnection } from './kafka.ts';
+import { collectObservations } from './observations.ts';
+import type { Run } from './run.ts';
+import { collectLastWrites, collectOffsets, collectPolicies, collectSizes, collectTopics } from './topics.ts';
+import { collectRecentUsage } from './usage.ts';
+
+const CONFIGS_NOT_ASKED_FOR = notMeasured(
+  'not_configured',
+  'Topic configs were not asked for.',
+  'Set INCLUDE_COST_ESTIMATE=true.',
+);
+
+export interface SnapshotOptions {
+  /** Over REST the configs are by far the largest reply, and no verdict there needs them. */
+  withConfigs: boolean;
+}
+
+/** Not measured where the topics cannot even be listed. */
+export async function collectTopicSnapshot(
+  run: Run,
+  cluster: Cluster,
+  options: SnapshotOptions,
+): Promise<Evidence<TopicSnapshot>> {
+  const [topics, usage, offsets, lastWrites, policies, sizes, groups, dependencies, observations, ownReads, locks] =
+    await Promise.all([
+      topicsToJudge(run, cluster),
+      collectRecentUsage(run, cluster),
+      collectOffsets(run, cluster),
+      collectLastWrites(run, cluster),
+      policiesIfWanted(run, cluster, options),
+      collectSizes(run, cluster),
+      collectGroupListing(run, cluster),
+      collectDependencies(run, cluster),
+      collectObservations(run, cluster),
+      storedOwnReads.read(run.workspace, cluster.id),
+      lockedPeriods(run.workspace, cluster.id),
+    ]);
+  if (!topics.measured) return topics;
+  const takenAt = run.startedAt;
+  return measured({
+    clusterId: cluster.id,
+    takenAt,
+    topics: topics.value,
+    usageSource: usage.source,
+    usageDays: usage.days,
+    ownReads: ownReads ?? [],
+    offsets,
+    lastWrites,
+    policies,
+    sizes,
+    groups,
+    dependencies,
+    observations,
+    lockedUntil: new Map(
+      [...locks].map(([topic, periods]) => [topic, Math.max(...periods.map(({ to }) => to ?? takenAt))]),
+    ),
+  });
+}
+
+/** With a Cloud key alone, the topics are those that the latest metrics mention. */
+async function topicsToJudge(run: Run, cluster: Cluster): Promise<Evidence<Topic[]>> {
+  const listed = await collectTopics(run, cluster);
+  if (listed.measured || listed.cause !== 'not_configured') return listed;
+  const { days, source } = await collectRecentUsage(run, cluster);
+  if (!source.measured) return source.cause === 'not_configured' ? listed : source;
+  const names = (days.at(-1)?.topics ?? []).toSorted(compareText);
+  return measured(
+    names.map((name) => ({ name, partitionCount: 0, replicationFactor: undefined, id: undefined, internal: false })),
+  );
+}
+
+async function policiesIfWanted(
+  run: Run,
+  cluster: Cluster,
+  { withConfigs }: SnapshotOptions,
+): Promise<ByTopic<TopicPolicy>> {
+  return withConfigs || (await kafkaConnection(run, cluster)).measured
+    ? collectPolicies(run, cluster)
+    : CONFIGS_NOT_ASKED_FOR;
+}

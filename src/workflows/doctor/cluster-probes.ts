@@ -1,0 +1,77 @@
+import { collectEnvironments } from '../../collect/cloud.ts';
+import { kafkaRest } from '../../collect/cluster.ts';
+import { overProtocol } from '../../collect/either-api.ts';
+import { collectGroupListing } from '../../collect/groups.ts';
+import { kafkaConnection } from '../../collect/kafka.ts';
+import { collectPolicies, collectSizes, collectTopics } from '../../collect/topics.ts';
+import { attempt, demand, mapEvidence, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { plural } from '../../model/format.ts';
+import { listRestTopics } from '../../sources/confluent/kafka-rest-topics.ts';
+import { seesAllTopics } from '../../sources/kafka/topics.ts';
+import type { Probe } from './probe.ts';
+
+export const clusterProbes: Probe[] = [
+  {
+    scope: 'organisation',
+    subject: 'discovery',
+    required: false,
+    try: async (run) => mapEvidence(await collectEnvironments(run), ({ length }) => plural(length, 'environment')),
+  },
+  {
+    scope: 'cluster',
+    subject: 'Kafka protocol',
+    required: false,
+    try: async (run, cluster) =>
+      mapEvidence(await kafkaConnection(run, cluster), ({ brokers }) => plural(brokers.size, 'broker')),
+  },
+  {
+    scope: 'cluster',
+    subject: 'Kafka REST',
+    required: false,
+    async try(run, cluster) {
+      if (cluster.platform !== 'confluent') return undefined;
+      return attempt(async () => plural((await listRestTopics(demand(kafkaRest(run, cluster)))).length, 'topic'));
+    },
+  },
+  {
+    scope: 'cluster',
+    subject: 'topics',
+    required: true,
+    async try(run, cluster) {
+      const topics = mapEvidence(await collectTopics(run, cluster), ({ length }) => plural(length, 'topic'));
+      if (!topics.measured || valueIfMeasured(await overProtocol(run, cluster, seesAllTopics)) !== false) return topics;
+      return notMeasured(
+        'denied',
+        `This user sees ${topics.value}, and others may be hidden.`,
+        'Allow it Describe on topic *.',
+      );
+    },
+  },
+  {
+    scope: 'cluster',
+    subject: 'lag',
+    required: true,
+    async try(run, cluster) {
+      const listing = await collectGroupListing(run, cluster);
+      return listing.measured
+        ? mapEvidence(listing.value.whole, () => plural(listing.value.groups.length, 'group'))
+        : listing;
+    },
+  },
+  {
+    scope: 'cluster',
+    subject: 'configs',
+    required: false,
+    try: async (run, cluster) =>
+      mapEvidence(await collectPolicies(run, cluster), ({ size }) => `of ${plural(size, 'topic')}`),
+  },
+  {
+    scope: 'cluster',
+    subject: 'sizes',
+    required: false,
+    async try(run, cluster) {
+      if (cluster.platform === 'confluent') return undefined;
+      return mapEvidence(await collectSizes(run, cluster), ({ size }) => `of ${plural(size, 'topic')}`);
+    },
+  },
+];

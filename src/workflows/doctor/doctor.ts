@@ -1,0 +1,36 @@
+import type { Cluster } from '../../collect/cluster.ts';
+import { everyCluster } from '../../collect/clusters.ts';
+import type { Run } from '../../collect/run.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import { clusterProbes } from './cluster-probes.ts';
+import type { Probe } from './probe.ts';
+
+export interface Diagnosis {
+  /** Undefined for what concerns the whole organisation. */
+  cluster: { id: string; name: string } | undefined;
+  subject: string;
+  required: boolean;
+  result: Evidence<string>;
+}
+
+const PROBES: Probe[] = [...clusterProbes];
+
+/** Tries each credential for each thing that it is needed for. */
+export async function diagnose(run: Run): Promise<Diagnosis[]> {
+  const clusters = await everyCluster(run);
+  const trials = [undefined, ...clusters].flatMap((cluster) => PROBES.map((probe) => tryProbe(run, probe, cluster)));
+  return (await Promise.all(trials)).flat();
+}
+
+async function tryProbe(run: Run, probe: Probe, cluster: Cluster | undefined): Promise<Diagnosis[]> {
+  const result = await (probe.scope === 'cluster' ? cluster && probe.try(run, cluster) : !cluster && probe.try(run));
+  if (!result) return [];
+  return [
+    {
+      cluster: cluster && { id: cluster.id, name: cluster.name },
+      subject: probe.subject,
+      required: probe.required,
+      result,
+    },
+  ];
+}

@@ -1,0 +1,50 @@
+import { groupGaps } from '../../audit/groups/gaps.ts';
+import { judgeGroups } from '../../audit/groups/judge-groups.ts';
+import type { Cluster } from '../../collect/cluster.ts';
+import { collectGroupSnapshot } from '../../collect/group-snapshot.ts';
+import type { Run } from '../../collect/run.ts';
+import { type Evidence, mapEvidence, valueIfMeasured } from '../../model/evidence.ts';
+import type { GroupFinding } from '../../model/topic-finding.ts';
+import { groupFiles } from '../../report/groups-csv.ts';
+import { groupAuditSettings } from '../../settings/topics.ts';
+import { usageSettings } from '../../settings/usage.ts';
+import { type Audit, acrossClusters, type Judged } from '../audit.ts';
+import { judgeClusterTopics } from '../topics/audit.ts';
+
+interface GroupAuditOptions {
+  /** As for the topic audit of the same run, so that the topics are judged once. */
+  withConfigs?: boolean;
+  /** In place of the topics that this run finds silent. */
+  silentTopics?(cluster: Cluster): string[];
+}
+
+/** Every group of one cluster. No finding is stored. */
+export async function judgeClusterGroups(
+  run: Run,
+  cluster: Cluster,
+  options: GroupAuditOptions = {},
+): Promise<Evidence<Judged<GroupFinding>>> {
+  const { windowHours } = cluster.settings.read(groupAuditSettings);
+  const { observationDays } = cluster.settings.read(usageSettings);
+  const [groups, topics] = await Promise.all([
+    collectGroupSnapshot(run, cluster, windowHours),
+    judgeClusterTopics(run, cluster, options),
+  ]);
+  const topicFindings = valueIfMeasured(topics)?.findings ?? [];
+  const silentTopics = new Set(
+    options.silentTopics?.(cluster) ?? topicFindings.filter(({ silent }) => silent).map(({ name }) => name),
+  );
+  return mapEvidence(groups, (snapshot) => ({
+    findings: judgeGroups(snapshot, topicFindings, { windowHours, observationDays, silentTopics }),
+    gaps: groupGaps(snapshot),
+  }));
+}
+
+export async function auditGroups(
+  run: Run,
+  clusters: Cluster[],
+  options?: GroupAuditOptions,
+): Promise<Audit<GroupFinding>> {
+  const audit = await acrossClusters(clusters, 'groups', (cluster) => judgeClusterGroups(run, cluster, options));
+  return { kind: 'group', ...audit, files: groupFiles };
+}

@@ -1,0 +1,57 @@
+import { clusterFactsOf } from '../../audit/topics/facts.ts';
+import { topicGaps } from '../../audit/topics/gaps.ts';
+import { judgeTopics } from '../../audit/topics/judge-topics.ts';
+import type { Cluster } from '../../collect/cluster.ts';
+import { collector, type Run } from '../../collect/run.ts';
+import { collectTopicSnapshot } from '../../collect/topic-snapshot.ts';
+import { type Evidence, mapEvidence } from '../../model/evidence.ts';
+import { isInternalTopic } from '../../model/inventory.ts';
+import type { TopicFinding } from '../../model/topic-finding.ts';
+import { topicsCsv } from '../../report/topics-csv.ts';
+import { internalTopicSettings, topicAuditSettings } from '../../settings/topics.ts';
+import { usageSettings } from '../../settings/usage.ts';
+import { type Audit, acrossClusters, type Judged } from '../audit.ts';
+
+const judgeOnce = collector(
+  async (run, cluster: Cluster, withConfigs: boolean): Promise<Evidence<Judged<TopicFinding>>> => {
+    const { observationDays } = cluster.settings.read(usageSettings);
+    const criteria = { ...cluster.settings.read(topicAuditSettings), observationDays };
+    return mapEvidence(await collectTopicSnapshot(run, cluster, { withConfigs }), (snapshot) => {
+      run.log.debug(`Judging ${snapshot.topics.length} topics of ${cluster.name}.`);
+      const facts = clusterFactsOf(snapshot, criteria);
+      const findings = judgeTopics(facts);
+      return { findings, gaps: topicGaps(facts, findings) };
+    });
+  },
+);
+
+/** Every topic of one cluster, internal ones included. No finding is stored. */
+export function judgeClusterTopics(
+  run: Run,
+  cluster: Cluster,
+  { withConfigs = false } = {},
+): Promise<Evidence<Judged<TopicFinding>>> {
+  return judgeOnce(run, cluster, withConfigs);
+}
+
+export async function auditTopics(
+  run: Run,
+  clusters: Cluster[],
+  { includeCost = true } = {},
+): Promise<Audit<TopicFinding>> {
+  const audit = await acrossClusters(clusters, 'topics', async (cluster) => {
+    const { excludeInternal } = cluster.settings.read(internalTopicSettings);
+    return mapEvidence(await judgeClusterTopics(run, cluster, { withConfigs: includeCost }), ({ findings, gaps }) => ({
+      findings: findings.filter(({ name }) => !(excludeInternal && isInternalTopic(name))),
+      gaps,
+    }));
+  });
+  const { lastMessageThresholdDays } = run.settings.read(topicAuditSettings);
+  return {
+    kind: 'topic',
+    ...audit,
+    files: (priced) => [
+      { name: 'orphaned_topics.csv', content: topicsCsv(priced, { includeCost, lastMessageThresholdDays }) },
+    ],
+  };
+}

@@ -1,0 +1,27 @@
+import { format, parse } from 'node:path';
+import { chosenClusters } from '../../collect/clusters.ts';
+import type { Run } from '../../collect/run.ts';
+import { someOf } from '../../model/format.ts';
+import { fileStamp } from '../../model/time.ts';
+import type { TopicFinding } from '../../model/topic-finding.ts';
+import { checkWritable, isStream, writeOutput } from '../../report/output-file.ts';
+import { orphanedOutputSettings } from '../../settings/topics.ts';
+import { demandCoverage, finishAudit, type Judged } from '../audit.ts';
+import { auditTopics } from './audit.ts';
+
+export async function findOrphanedTopics(run: Run): Promise<Judged<TopicFinding> & { file: string }> {
+  const { file, includeCost } = run.settings.read(orphanedOutputSettings);
+  await checkWritable(file);
+  await run.workspace.prepare();
+  const clusters = await chosenClusters(run);
+  const { dir, name } = parse(file);
+  if (!(await isStream(file)))
+    run.log.copyTo(format({ dir, name: `${name}_${fileStamp(run.startedAt)}`, ext: '.log' }));
+  run.log.info(`Auditing the topics of ${someOf(clusters.map((cluster) => cluster.name))}.`);
+
+  const audit = await auditTopics(run, clusters, { includeCost });
+  demandCoverage(audit);
+  const { findings, gaps, files } = await finishAudit(run, audit);
+  for (const { content } of files) await writeOutput(file, content);
+  return { findings, gaps, file };
+}
