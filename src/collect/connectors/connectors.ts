@@ -1,12 +1,22 @@
 import type { Connector } from '../../model/connector.ts';
-import { attempt, type Evidence, type Gap, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
-import { keyPair } from '../../settings/confluent.ts';
+import {
+  attempt,
+  demand,
+  type Evidence,
+  type Gap,
+  measured,
+  notMeasured,
+  valueIfMeasured,
+} from '../../model/evidence.ts';
+import { clusterSettings, keyPair } from '../../settings/confluent.ts';
 import { connectSettings } from '../../settings/connectors.ts';
+import { generalSettings } from '../../settings/general.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { type ConnectApi, listConnectors, readWorkerClusterId } from '../../sources/connect/connectors.ts';
 import { route } from '../../sources/http/service.ts';
 import { cloudApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
+import { chosenClusters } from '../clusters.ts';
 import { collector, connection, type Run } from '../run.ts';
 import { attemptConfigured, attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
 
@@ -15,6 +25,8 @@ export interface ConnectorListing {
   connectors: Connector[];
   /** How many of the Connect services answered. */
   answered: number;
+  /** There is at least one, and all did. */
+  whole: boolean;
   gaps: Gap[];
 }
 
@@ -24,7 +36,7 @@ const NO_CONNECT = notMeasured(
   'Set CONNECT_URL, or for Confluent Cloud a Cloud API key and CONFLUENT_ENVIRONMENT_ID.',
 );
 
-export const workerApi = connection((run, settings: Settings): ConnectApi | undefined => {
+const workerApi = connection((run, settings: Settings): ConnectApi | undefined => {
   const { url, ...pair } = settings.read(connectSettings);
   if (url === undefined) return undefined;
   const reader = run.http.reader({
@@ -38,7 +50,7 @@ export const workerApi = connection((run, settings: Settings): ConnectApi | unde
   return { runtime: 'self-managed', reader, connectorsPath: '/connectors' };
 });
 
-export const workerClusterId = connection(
+const workerClusterId = connection(
   (_run, api: ConnectApi): Promise<Evidence<string | undefined>> => attempt(() => readWorkerClusterId(api.reader)),
 );
 
@@ -53,14 +65,28 @@ function confluentApi(run: Run, { platform, environmentId, id }: Cluster): Conne
   };
 }
 
-/** An address that is given for all clusters counts for each, unless the worker says that it runs on another. */
+/** An address at the top of the settings reaches every cluster, so among several the worker is asked which is its own. */
 async function ownWorkerApi(run: Run, cluster: Cluster): Promise<ConnectApi | undefined> {
-  const api = workerApi(run, cluster.settings) ?? workerApi(run, run.settings);
-  if (!api) return undefined;
+  const shared = workerApi(run, run.settings);
+  const own = workerApi(run, cluster.settings);
+  if (!shared || (own && own.reader.service.url !== shared.reader.service.url)) return own;
   const others = (await clustersIfAny(run)).filter(({ id }) => id !== cluster.id);
-  const runsOn = others.length === 0 ? undefined : valueIfMeasured(await workerClusterId(run, api));
-  return others.some(({ id }) => id === runsOn) ? undefined : api;
+  if (others.length === 0) return shared;
+  const runsOn = valueIfMeasured(await workerClusterId(run, shared)) ?? cluster.id;
+  const isNamed = cluster.id === run.settings.read(clusterSettings).id;
+  return runsOn === cluster.id || (isNamed && !others.some(({ id }) => id === runsOn)) ? shared : undefined;
 }
+
+/** The clusters whose connectors a command works on. CONNECT_URL alone is enough: the worker names its cluster. */
+export const connectClusters = connection(async (run): Promise<Cluster[]> => {
+  const worker = workerApi(run, run.settings);
+  if (!worker || run.settings.read(generalSettings).clusters) return chosenClusters(run);
+  const clusters = (await clustersIfAny(run)).length === 0 ? [] : await chosenClusters(run);
+  if ((await Promise.all(clusters.map((cluster) => ownWorkerApi(run, cluster)))).includes(worker)) return clusters;
+  const id = demand(await workerClusterId(run, worker)) ?? new URL(worker.reader.service.url).host;
+  const unknown = { environmentId: undefined, environmentName: undefined, cloud: undefined, kafka: undefined };
+  return [...clusters, { id, name: id, platform: 'kafka', settings: run.settings, ...unknown }];
+});
 
 /** At most one for each runtime. */
 export const connectApis = connection(
@@ -79,6 +105,7 @@ export const collectConnectors = collector(async (run, cluster: Cluster): Promis
   return {
     connectors,
     answered: lists.filter((list) => list.measured).length,
+    whole: lists.length > 0 && lists.every((list) => list.measured),
     gaps: evidence.flatMap((one) => sourceGaps(one, 'connectors', cluster.id)),
   };
 });

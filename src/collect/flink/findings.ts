@@ -17,7 +17,7 @@ import { METRICS_RETENTION_DAYS, type MetricPoint } from '../../sources/confluen
 import { type PoolMetric, readPoolMetric } from '../../sources/confluent/workload-metrics.ts';
 import { metricsApi } from '../cloud.ts';
 import { collector, type Run } from '../run.ts';
-import { collectStatements, listingGaps } from './statements.ts';
+import { collectStatements, listingGaps, type StatementListing } from './statements.ts';
 
 export interface StatementJudgement {
   findings: StatementFinding[];
@@ -84,9 +84,13 @@ function peak(points: MetricPoint[] = []): number {
   return points.reduce((most, { value }) => Math.max(most, value), 0);
 }
 
-/** Judges every listed statement, finished ones included, or those of one pool. It stores nothing. */
-export async function judgeStatements(run: Run, onlyPoolId?: string): Promise<StatementJudgement> {
-  const listings = await collectStatements(run);
+/** Judges every listed statement, finished ones included, or those of one pool or of some regions. It stores nothing. */
+export async function judgeStatements(
+  run: Run,
+  onlyPoolId?: string,
+  onlyListings?: StatementListing[],
+): Promise<StatementJudgement> {
+  const listings = onlyListings ?? (await collectStatements(run));
   const statements = listings.flatMap((listing) => valueIfMeasured(listing.statements) ?? []);
   const pools = [...groupBy(statements, ({ poolId }) => poolId)].filter(([id]) => (onlyPoolId ?? id) === id);
   const judged = await Promise.all(pools.map(([id, ofPool]) => judgePool(run, id, ofPool)));

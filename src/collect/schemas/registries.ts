@@ -104,7 +104,7 @@ export async function registryOf(run: Run, cluster: Cluster): Promise<Evidence<R
   return registry ? measured(registry) : NO_REGISTRY;
 }
 
-/** The registries of these clusters. The one that the variables name stands alone, as it did for the scripts. */
+/** Every configured registry, or those of the clusters that `--cluster` names. */
 export async function chosenRegistries(run: Run, wantedClusters: string[] | undefined): Promise<Registry[]> {
   const all = await collectRegistries(run);
   const isWanted = ({ id, name }: Cluster): boolean =>

@@ -1,0 +1,82 @@
+import type { Cluster } from '../../collect/cluster.ts';
+import { collectConnectors } from '../../collect/connectors/connectors.ts';
+import { mirrorTies, tableflowTies } from '../../collect/dependencies/ties.ts';
+import { collectStatements, NO_FLINK } from '../../collect/flink/statements.ts';
+import type { Run } from '../../collect/run.ts';
+import { collectRegistries, NO_REGISTRY } from '../../collect/schemas/registries.ts';
+import { collectSharing } from '../../collect/schemas/sharing.ts';
+import { collectSubjects } from '../../collect/schemas/versions.ts';
+import { type Evidence, type Gap, mapEvidence, measured, notMeasured } from '../../model/evidence.ts';
+import { plural } from '../../model/format.ts';
+import type { Probe } from '../doctor/probe.ts';
+
+function unlessGaps(gaps: Gap[], seen: string): Evidence<string> {
+  const [gap] = gaps;
+  return gap ? notMeasured(gap.cause, gap.detail, gap.nextStep) : measured(seen);
+}
+
+/** The first failure, or else all that was seen. */
+function together(answers: Evidence<string>[]): Evidence<string> | undefined {
+  const seen = answers.flatMap((answer) => (answer.measured ? [answer.value] : []));
+  return answers.find((answer) => !answer.measured) ?? (seen.length > 0 ? measured(seen.join(', ')) : undefined);
+}
+
+async function tryRegistries(run: Run): Promise<Evidence<string>> {
+  const answers = (await collectRegistries(run)).map(async (registry) =>
+    mapEvidence(
+      await collectSubjects(run, registry),
+      (subjects) => `${plural(subjects.length, 'subject')} in ${registry.id}`,
+    ),
+  );
+  return together(await Promise.all(answers)) ?? NO_REGISTRY;
+}
+
+async function trySharing(run: Run): Promise<Evidence<string> | undefined> {
+  const answers = (await collectRegistries(run)).map(async (registry) =>
+    mapEvidence(
+      await collectSharing(run, registry),
+      () => `${plural(registry.clusters.length, 'cluster')} on ${registry.id}`,
+    ),
+  );
+  return together(await Promise.all(answers));
+}
+
+async function tryFlink(run: Run): Promise<Evidence<string>> {
+  const answers = (await collectStatements(run)).map(({ scope, statements }) =>
+    mapEvidence(
+      statements,
+      ({ length }) => `${plural(length, 'statement')} in ${scope.environmentId} (${scope.region})`,
+    ),
+  );
+  return together(answers) ?? NO_FLINK;
+}
+
+async function tryConnect(run: Run, cluster: Cluster): Promise<Evidence<string>> {
+  const { connectors, gaps } = await collectConnectors(run, cluster);
+  return unlessGaps(gaps, plural(connectors.length, 'connector'));
+}
+
+function ofConfluent(subject: string, noun: string, tiesOf: typeof mirrorTies): Probe {
+  return {
+    subject,
+    required: false,
+    scope: 'cluster',
+    async try(run, cluster) {
+      if (cluster.platform !== 'confluent') return undefined;
+      const { edges, gaps } = await tiesOf(run, cluster);
+      return unlessGaps(
+        gaps.filter(({ clusterId }) => clusterId === cluster.id),
+        plural(edges.length, noun),
+      );
+    },
+  };
+}
+
+export const auditProbes: Probe[] = [
+  { subject: 'schemas', required: false, scope: 'organisation', try: tryRegistries },
+  { subject: "registry's clusters", required: false, scope: 'organisation', try: trySharing },
+  { subject: 'Flink', required: false, scope: 'organisation', try: tryFlink },
+  { subject: 'connectors', required: false, scope: 'cluster', try: tryConnect },
+  ofConfluent('links', 'mirrored topic', mirrorTies),
+  ofConfluent('Tableflow', 'topic', tableflowTies),
+];

@@ -1,0 +1,121 @@
+import { findOverlaps } from '../../audit/schemas/overlaps.ts';
+import { estimateQuota, type QuotaEstimate } from '../../audit/schemas/quota.ts';
+import { collectEnvironments } from '../../collect/cloud.ts';
+import { everyCluster } from '../../collect/clusters.ts';
+import type { Run } from '../../collect/run.ts';
+import { judgeRegistry, type RegistryJudgement, type SchemaQuestion } from '../../collect/schemas/findings.ts';
+import { collectRegistries, NO_REGISTRY, type Registry } from '../../collect/schemas/registries.ts';
+import { sourceGaps } from '../../collect/side-sources.ts';
+import { unique } from '../../model/collections.ts';
+import { type Gap, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { type SchemaFinding, topicOfSubject } from '../../model/schema.ts';
+import { agedSchemasCsv, overlapsCsv, unusedSchemasCsv } from '../../report/schemas-csv.ts';
+import { clusterSettings } from '../../settings/confluent.ts';
+import { schemaQuotaSettings } from '../../settings/schemas.ts';
+import type { Audit } from '../audit.ts';
+import { emptyAudit } from './support.ts';
+
+export interface JudgedRegistry extends RegistryJudgement {
+  registry: Registry;
+}
+
+export interface SchemaAudit extends Audit<SchemaFinding> {
+  judged: JudgedRegistry[];
+  /** They are no findings, since they are gone already, but `schemas aged` lists them. */
+  softDeleted: SchemaFinding[];
+}
+
+export type RegistryQuota = QuotaEstimate & { registryId: string };
+
+/** The three schema audits, as `scan` runs them. */
+export async function auditSchemas(run: Run): Promise<Audit<SchemaFinding>> {
+  const scanned = await everyCluster(run);
+  const registries = (await collectRegistries(run)).filter(
+    ({ clusters }) => clusters.length === 0 || clusters.some((cluster) => scanned.includes(cluster)),
+  );
+  return registries.length === 0
+    ? emptyAudit('schema', sourceGaps(NO_REGISTRY, 'schemas'))
+    : auditRegistries(run, registries);
+}
+
+export async function auditRegistries(
+  run: Run,
+  registries: Registry[],
+  question: SchemaQuestion = {},
+): Promise<SchemaAudit> {
+  const answers = await Promise.all(
+    registries.map(async (registry) => ({ registry, answer: await judgeRegistry(run, registry, question) })),
+  );
+  const judged = answers.flatMap(({ registry, answer }) => (answer.measured ? [{ registry, ...answer.value }] : []));
+  const all = judged.flatMap(({ findings }) => findings);
+  const softDeleted = all.filter((finding) => finding.softDeleted);
+  return {
+    kind: 'schema',
+    findings: all.filter((finding) => !finding.softDeleted),
+    gaps: answers.flatMap(({ registry, answer }) =>
+      answer.measured ? answer.value.gaps : sourceGaps(answer, 'schemas', registry.id),
+    ),
+    covered: question.subjects ? [] : judged.map(({ registry }) => registry.id),
+    judged,
+    softDeleted,
+    files: (priced) =>
+      judged.length === 0
+        ? []
+        : [
+            { name: 'unused_schemas.csv', content: unusedSchemasCsv(flaggedAmong(run, priced)) },
+            {
+              name: 'unused_schema_versions.csv',
+              content: agedSchemasCsv([...priced, ...softDeleted], question.now ?? run.startedAt),
+            },
+            {
+              name: 'overlapping_schema_ids.csv',
+              content: overlapsCsv(judged.flatMap(({ registry, versions }) => findOverlaps(registry.id, versions))),
+            },
+          ],
+  };
+}
+
+/** The rows that find_unused_schemas.py would flag, and those that only a reference keeps from it. */
+export function flaggedAmong(run: Run, findings: SchemaFinding[]): SchemaFinding[] {
+  const namedClusterId = run.settings.read(clusterSettings).id ?? '';
+  const lacksTopic = ({ unlistedOnClusterIds: lacking, topicExists }: SchemaFinding): boolean =>
+    lacking.includes(namedClusterId) || (lacking.length > 0 && topicExists !== true);
+  return findings.filter((row) => row.version !== row.latestVersion || row.topicMarkedDeleted || lacksTopic(row));
+}
+
+/** The live subjects that are not named after a topic, which no rule here can judge. */
+export function countOtherSubjects(judged: JudgedRegistry[]): number {
+  return judged.flatMap(({ versions }) =>
+    unique(versions.filter(({ softDeleted }) => !softDeleted).map(({ subject }) => subject)).filter(
+      (one) => !topicOfSubject(one),
+    ),
+  ).length;
+}
+
+export async function estimateQuotas(
+  run: Run,
+  judged: JudgedRegistry[],
+  candidates: SchemaFinding[],
+): Promise<{ quotas: RegistryQuota[]; gaps: Gap[] }> {
+  const { includeEstimate, freeSchemas } = run.settings.read(schemaQuotaSettings);
+  const quotas: RegistryQuota[] = [];
+  const gaps: Gap[] = [];
+  for (const { registry, versions } of includeEstimate ? judged : []) {
+    const count = candidates.filter(({ clusterId }) => clusterId === registry.id).length;
+    const quota = estimateQuota(versions, count, { freeSchemas, governancePackage: await packageOf(run, registry) });
+    if (quota) quotas.push({ registryId: registry.id, ...quota });
+    else gaps.push(...gapsOf(NO_PACKAGE, { subject: 'quota', clusterId: registry.id, required: false }));
+  }
+  return { quotas, gaps };
+}
+
+const NO_PACKAGE = notMeasured(
+  'denied',
+  "The environment's governance package could not be looked up.",
+  'Set a Cloud API key and CONFLUENT_ENVIRONMENT_ID, or give the allowance as SCHEMA_QUOTA.',
+);
+
+async function packageOf(run: Run, { cloud, environmentIds }: Registry): Promise<string | undefined> {
+  if (cloud?.governancePackage !== undefined || environmentIds.length !== 1) return cloud?.governancePackage;
+  return valueIfMeasured(await collectEnvironments(run))?.find(({ id }) => id === environmentIds[0])?.governancePackage;
+}
