@@ -1,3 +1,106 @@
-import type { Command } from '../command.ts';
+import type { Run } from '../../collect/run.ts';
+import {
+  connectorDumpSettings,
+  connectorRuleSettings,
+  connectSettings,
+  flinkSettings,
+  idleConnectorFileSettings,
+  registrySettings,
+  schemaAuditSettings,
+  schemaEvidenceSettings,
+  schemaOutputSettings,
+  schemaQuotaSettings,
+  statementListSettings,
+  statementOutputSettings,
+  statementRuleSettings,
+} from '../../settings/audits.ts';
+import { cloudSettings, clusterSettings } from '../../settings/confluent.ts';
+import { connectionSettings } from '../../settings/connection.ts';
+import { httpSettings } from '../../settings/general.ts';
+import type { Command, CommandResult } from '../command.ts';
+import { renderConnectors, renderDump, renderOverlaps, renderSchemas, renderStatements } from '../render/audits.ts';
 
-export const auditCommands: Command[] = [];
+const schemaSettings = [
+  schemaAuditSettings,
+  schemaOutputSettings,
+  schemaEvidenceSettings,
+  schemaQuotaSettings,
+  registrySettings,
+  ...connectionSettings,
+];
+
+async function auditSchemas(run: Run, audit: 'findUnusedSchemas' | 'findAgedSchemas'): Promise<CommandResult> {
+  const report = await (await import('../../workflows/audits/schema-reports.ts'))[audit](run);
+  const json = { ...report, candidates: report.candidates.map(({ name }) => name) };
+  return { json, text: renderSchemas(report), gaps: report.gaps };
+}
+
+export const auditCommands: Command[] = [
+  {
+    name: 'schemas unused',
+    summary: 'Find the schema versions that no record can still need.',
+    description: 'It lists superseded versions and those whose topic is gone, and says of each whether it can go.',
+    replaces: 'find_unused_schemas.py',
+    settings: schemaSettings,
+    run: (run) => auditSchemas(run, 'findUnusedSchemas'),
+  },
+  {
+    name: 'schemas aged',
+    summary: 'Find the schema versions whose records have aged out of their topic.',
+    replaces: 'find_unused_schema_versions.py',
+    settings: schemaSettings,
+    run: (run) => auditSchemas(run, 'findAgedSchemas'),
+  },
+  {
+    name: 'schemas overlaps',
+    summary: 'Find the schema ids that several versions share.',
+    replaces: 'find_overlapping_schema_ids.py',
+    settings: [schemaOutputSettings, registrySettings, httpSettings],
+    async run(run) {
+      const { findOverlappingSchemas } = await import('../../workflows/audits/schema-reports.ts');
+      const report = await findOverlappingSchemas(run);
+      return { json: report, text: renderOverlaps(report), gaps: report.gaps };
+    },
+  },
+  {
+    name: 'connectors idle',
+    summary: 'Find the connectors that move no data, by their metrics and offsets.',
+    replaces: 'idle_connectors.py',
+    settings: [idleConnectorFileSettings, connectorRuleSettings, connectSettings, ...connectionSettings],
+    async run(run) {
+      const { findIdleConnectors } = await import('../../workflows/audits/connectors.ts');
+      const report = await findIdleConnectors(run);
+      return { json: report, text: renderConnectors(report), gaps: report.gaps };
+    },
+  },
+  {
+    name: 'connectors dump',
+    summary: "Save every connector's config, with secrets redacted.",
+    replaces: 'dump_connector_configs.py',
+    settings: [connectorDumpSettings, connectSettings, ...connectionSettings],
+    async run(run) {
+      const { dumpConnectors } = await import('../../workflows/audits/connector-dump.ts');
+      const dump = await dumpConnectors(run);
+      return { json: dump, text: renderDump(dump), gaps: dump.gaps };
+    },
+  },
+  {
+    name: 'flink idle',
+    summary: 'Find the Flink statements that use CFUs and process nothing.',
+    replaces: 'find_idle_flink_statements.py',
+    settings: [
+      statementOutputSettings,
+      statementRuleSettings,
+      statementListSettings,
+      flinkSettings,
+      clusterSettings,
+      cloudSettings,
+      httpSettings,
+    ],
+    async run(run) {
+      const { findIdleStatements } = await import('../../workflows/audits/flink.ts');
+      const report = await findIdleStatements(run);
+      return { json: report, text: renderStatements(report), gaps: report.gaps };
+    },
+  },
+];

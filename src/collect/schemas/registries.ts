@@ -51,7 +51,13 @@ export function registryApi(run: Run, settings: Settings): HttpReader | undefine
 export const collectRegistries = connection(async (run): Promise<Registry[]> => {
   if (run.clusterEntries.length === 0 && !registryApi(run, run.settings)) return [];
   const clusters = await clustersIfAny(run);
-  const mentions = unique([run.settings, ...clusters.map(({ settings }) => settings)]).flatMap((settings) => {
+  const sharedUrl = run.settings.read(registrySettings).url;
+  const awaitsKey = ({ platform, settings }: Cluster): boolean => {
+    const { url, key } = settings.read(registrySettings);
+    return platform === 'confluent' && key === undefined && url !== sharedUrl;
+  };
+  const naming = clusters.filter((cluster) => !awaitsKey(cluster)).map(({ settings }) => settings);
+  const mentions = unique([run.settings, ...naming]).flatMap((settings) => {
     const api = registryApi(run, settings);
     return api ? [{ api, settings }] : [];
   });
