@@ -1,4 +1,4 @@
-import { type Evidence, mapEvidence, notMeasured } from '../model/evidence.ts';
+import { type Evidence, mapEvidence, measured, type NotMeasured, notMeasured } from '../model/evidence.ts';
 import { DAY_MS, type Day, dayOf, startOfDay } from '../model/time.ts';
 import type { LastHours, UsageDay, UsageSource } from '../model/usage.ts';
 import { usageSettings } from '../settings/usage.ts';
@@ -7,29 +7,30 @@ import type { HttpReader } from '../sources/http/reader.ts';
 import { metricsApi } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
 import { collector, type Run } from './run.ts';
+import { prometheusReader, usesPrometheus } from './usage-prometheus.ts';
 
 /** Where one cluster's usage comes from. Its calls throw a SourceError when the source is down. */
 export interface UsageReader {
   source: UsageSource;
   /** No earlier day can be had, even when the source is up. */
   firstKeptDay: Day;
-  /** The next step when the source answers, and has nothing on the cluster. */
-  whenUncovered: string;
+  /** For when the source answers, and has nothing on the cluster. */
+  whyUncovered(): Promise<NotMeasured>;
   /** Those of these days that the source covers, oldest first. */
   days(wanted: Day[]): Promise<UsageDay[]>;
   since(from: number): Promise<LastHours>;
 }
 
-export const usageReader = collector(
-  async (run, cluster: Cluster): Promise<Evidence<UsageReader>> =>
-    cluster.platform === 'confluent'
-      ? mapEvidence(metricsApi(run), (api) => metricsApiReader(run, cluster, api))
-      : notMeasured(
-          'not_configured',
-          `Cluster ${cluster.name} has no metrics source.`,
-          'Set PROMETHEUS_URL to a Prometheus that scrapes its JMX exporter.',
-        ),
-);
+export const usageReader = collector((run, cluster: Cluster): Evidence<UsageReader> => {
+  if (usesPrometheus(cluster)) return measured(prometheusReader(run, cluster));
+  if (cluster.platform === 'confluent')
+    return mapEvidence(metricsApi(run), (api) => metricsApiReader(run, cluster, api));
+  return notMeasured(
+    'not_configured',
+    `Cluster ${cluster.name} has no metrics source.`,
+    "Set PROMETHEUS_URL to a Prometheus that scrapes its brokers' JMX exporters.",
+  );
+});
 
 function metricsApiReader(run: Run, cluster: Cluster, api: HttpReader): UsageReader {
   const { retentionDays } = cluster.settings.read(usageSettings);
@@ -38,7 +39,12 @@ function metricsApiReader(run: Run, cluster: Cluster, api: HttpReader): UsageRea
   return {
     source: 'metrics_api',
     firstKeptDay,
-    whenUncovered: 'Check the cluster id. A new cluster has metrics after about five minutes.',
+    whyUncovered: async () =>
+      notMeasured(
+        'failed',
+        `The Metrics API has no recent series for cluster ${cluster.name}.`,
+        'Check the cluster id. A new cluster has metrics after about five minutes.',
+      ),
     async days(wanted) {
       const kept = wanted.filter((day) => day >= firstKeptDay);
       const [first, last] = [kept[0], kept.at(-1)];

@@ -1,33 +1,19 @@
 import { chunks } from '../model/collections.ts';
-import {
-  attempt,
-  demand,
-  type Evidence,
-  mapEvidence,
-  measured,
-  type NotMeasured,
-  notMeasured,
-} from '../model/evidence.ts';
+import { attempt, demand, type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
 import { addDays, DAY_MS, type Day, dayOf, daysBetween, HOUR_MS, startOfDay } from '../model/time.ts';
-import type { TopicActivity, UsageDay, UsageSource } from '../model/usage.ts';
+import { SOURCE_NAMES, type TopicActivity, type UsageDay, type UsageSource } from '../model/usage.ts';
 import { usageSettings } from '../settings/usage.ts';
 import { METRICS_DELAY_MS } from '../sources/confluent/metrics-usage.ts';
 import { measuredDays, readUsage, storeUsage } from '../store/usage.ts';
 import type { Cluster } from './cluster.ts';
 import { collector, type Run } from './run.ts';
-import { type UsageReader, usageReader } from './usage-source.ts';
+import { usageReader } from './usage-source.ts';
 
 /** Long enough to see a monthly job. */
 const HISTORY_DAYS = 45;
 /** A long backfill is stored as it goes, so that memory stays flat and a stop loses little. */
 const DAYS_PER_STORE = 31;
 const ENOUGH_COVERAGE = 0.9;
-
-const SOURCE_NAMES: Record<UsageSource, string> = {
-  metrics_api: 'The Metrics API',
-  prometheus: 'Prometheus',
-  jmx: 'Prometheus',
-};
 
 export interface RecentUsage {
   /** Oldest first: stored and fresh days, and today so far. */
@@ -48,7 +34,7 @@ export interface UsageSync {
 }
 
 export const collectRecentUsage = collector(async (run, cluster: Cluster): Promise<RecentUsage> => {
-  const [reader, fresh] = await Promise.all([usageReader(run, cluster), fetchRecent(run, cluster)]);
+  const fresh = await fetchRecent(run, cluster);
   if (fresh.measured) await storeUsage(run.workspace, fresh.value, run.now());
   const today = dayOf(run.startedAt);
   const days: UsageDay[] = [];
@@ -58,20 +44,22 @@ export const collectRecentUsage = collector(async (run, cluster: Cluster): Promi
   if (!fresh.measured) return { days, source: fresh };
   // Just after midnight, today has no samples yet.
   const latestDue = dayOf(run.startedAt - HOUR_MS);
-  const coversNow = days.some(({ day }) => day >= latestDue);
-  return { days, source: coversNow ? measured(demand(reader).source) : uncovered(demand(reader), cluster) };
+  const coversNow =
+    fresh.value.some(({ day }) => day >= latestDue) || days.some(({ day, complete }) => complete && day >= latestDue);
+  const reader = demand(usageReader(run, cluster));
+  return { days, source: coversNow ? measured(reader.source) : await reader.whyUncovered() };
 });
 
 /** Measured only where the source sampled nearly all of those hours. A topic that is absent moved nothing. */
 export const collectLastHours = collector(
   async (run, cluster: Cluster, hours: number): Promise<Evidence<Map<string, TopicActivity>>> => {
-    const reader = await usageReader(run, cluster);
+    const reader = usageReader(run, cluster);
     if (!reader.measured) return reader;
     const read = await attempt(() => reader.value.since(run.now() - hours * HOUR_MS));
     if (!read.measured) return read;
     const { coverage, topics } = read.value;
     if (coverage >= ENOUGH_COVERAGE) return measured(topics);
-    if (coverage === 0) return uncovered(reader.value, cluster);
+    if (coverage === 0) return reader.value.whyUncovered();
     return notMeasured(
       'cut_off',
       `${SOURCE_NAMES[reader.value.source]} sampled ${Math.floor(coverage * 100)}% of the last ${hours} hours of cluster ${cluster.name}.`,
@@ -79,19 +67,6 @@ export const collectLastHours = collector(
     );
   },
 );
-
-/** The partitions of the whole cluster, on the latest day that has a count. */
-export async function collectPartitionCount(run: Run, cluster: Cluster): Promise<Evidence<number>> {
-  const { days, source } = await collectRecentUsage(run, cluster);
-  if (!source.measured) return source;
-  const count = days.findLast((day) => day.partitionCount !== undefined)?.partitionCount;
-  if (count !== undefined) return measured(count);
-  return notMeasured(
-    'not_configured',
-    `${SOURCE_NAMES[source.value]} has no partition count for cluster ${cluster.name}.`,
-    'Scrape partition_count as well.',
-  );
-}
 
 /** Stores the complete days that are missing, and says how each day from `from` to `to` stands. Read them with `readUsage`. */
 export async function syncUsage(run: Run, cluster: Cluster, from: Day, to: Day): Promise<UsageSync> {
@@ -101,7 +76,7 @@ export async function syncUsage(run: Run, cluster: Cluster, from: Day, to: Day):
   const olderDays = daysBetween(from, to).filter((day) => day < firstRecent);
   const older = recent.measured ? await attempt(() => backfill(run, cluster, olderDays)) : recent;
   const stored = measuredDays(await run.workspace.view(), cluster.id);
-  const reader = await usageReader(run, cluster);
+  const reader = usageReader(run, cluster);
 
   const statusOf = (day: Day): DayStatus => {
     if (stored.has(day)) return 'measured';
@@ -116,14 +91,14 @@ export async function syncUsage(run: Run, cluster: Cluster, from: Day, to: Day):
 
 /** One fetch serves the audits and the cost sync of a run. */
 const fetchRecent = collector(async (run, cluster: Cluster): Promise<Evidence<UsageDay[]>> => {
-  const reader = await usageReader(run, cluster);
+  const reader = usageReader(run, cluster);
   if (!reader.measured) return reader;
   const wanted = await notFinal(run, cluster, daysBetween(firstRecentDay(run, cluster), dayOf(run.now())));
   return attempt(() => reader.value.days(wanted));
 });
 
 async function backfill(run: Run, cluster: Cluster, days: Day[]): Promise<void> {
-  const reader = demand(await usageReader(run, cluster));
+  const reader = demand(usageReader(run, cluster));
   const wanted = await notFinal(
     run,
     cluster,
@@ -145,12 +120,4 @@ async function notFinal(run: Run, cluster: Cluster, days: Day[]): Promise<Day[]>
 
 function firstRecentDay(run: Run, cluster: Cluster): Day {
   return addDays(dayOf(run.startedAt), -Math.max(HISTORY_DAYS, cluster.settings.read(usageSettings).observationDays));
-}
-
-function uncovered({ source, whenUncovered }: UsageReader, cluster: Cluster): NotMeasured {
-  return notMeasured(
-    'failed',
-    `${SOURCE_NAMES[source]} has no recent series for cluster ${cluster.name}.`,
-    whenUncovered,
-  );
 }

@@ -2,6 +2,13 @@ import type { Day } from './time.ts';
 
 export type UsageSource = 'metrics_api' | 'prometheus' | 'jmx';
 
+/** As they read at the start of a sentence. */
+export const SOURCE_NAMES: Record<UsageSource, string> = {
+  metrics_api: 'The Metrics API',
+  prometheus: 'Prometheus',
+  jmx: 'Prometheus',
+};
+
 /** What each client account sent and got back, protocol overhead included. The arrays run parallel to `ids`. */
 export interface PrincipalUsage {
   ids: string[];
@@ -34,6 +41,8 @@ export interface UsageDay {
    * so this is in proportion to byte-hours. NaN where the source has no size for the topic.
    */
   retainedBytes: Float64Array;
+  /** As `retainedBytes`, for all replicas together. Only the JMX exporter has it. */
+  diskBytes?: Float64Array;
   /** The whole cluster's mean, where the source has it. */
   partitionCount?: number;
   /** Undefined where the source has no breakdown by principal. */
@@ -62,6 +71,7 @@ export interface UsageAmounts {
   produced: Amounts;
   sent: Amounts;
   retained: Amounts;
+  disk?: Amounts;
   mirrored?: Amounts;
   request?: Amounts;
   response?: Amounts;
@@ -81,6 +91,7 @@ export function usageDayOf(facts: DayFacts, amounts: UsageAmounts): UsageDay {
     mirroredBytes,
     sentBytes: column(topics, sent),
     retainedBytes: column(topics, retained, Number.NaN),
+    diskBytes: amounts.disk && column(topics, amounts.disk, Number.NaN),
     principals:
       ids.length === 0 ? undefined : { ids, requestBytes: column(ids, request), responseBytes: column(ids, response) },
   };

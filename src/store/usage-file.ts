@@ -15,6 +15,7 @@ const COLUMNS = {
   bytes_out: 'double',
   mirrored_bytes: 'double',
   retained_bytes: 'double',
+  disk_bytes: 'double',
   source: 'text',
   part: 'text',
   coverage: 'double',
@@ -33,6 +34,7 @@ interface PackedRows {
   bytesOut: string;
   mirrored: string;
   retained: string;
+  disk: string | null;
   source: UsageSource;
   part: 'start' | 'end' | null;
   coverage: number;
@@ -59,6 +61,7 @@ export async function readUsageFiles(workspace: Workspace, paths: string[], from
     `SELECT cluster_id AS clusterId, day, kind, to_json(list(name)) AS names,
        to_json(list(bytes_in)) AS bytesIn, to_json(list(bytes_out)) AS bytesOut,
        to_json(list(mirrored_bytes)) AS mirrored, to_json(list(retained_bytes)) AS retained,
+       to_json(list(disk_bytes) FILTER (source = 'jmx')) AS disk,
        first(source) AS source, first(part) AS part, first(coverage) AS coverage,
        first(partition_count) AS partitionCount
      FROM ${parquet('paths')} WHERE day BETWEEN $from::DATE AND $to::DATE GROUP BY cluster_id, day, kind`,
@@ -87,6 +90,7 @@ function dayOfRows(facts: PackedRows, topics?: PackedRows, principals?: PackedRo
     mirroredBytes: numbersOf(topics?.mirrored),
     sentBytes: numbersOf(topics?.bytesOut),
     retainedBytes: numbersOf(topics?.retained),
+    diskBytes: topics?.disk ? numbersOf(topics.disk) : undefined,
     principals: principals && {
       ids: JSON.parse(principals.names),
       requestBytes: numbersOf(principals.bytesIn),
@@ -104,16 +108,17 @@ function batchesOf(usage: UsageDay): UsageBatch[] {
   const { clusterId, day, source, part, coverage, partitionCount, topics, principals } = usage;
   const batch = (rows: number, kind: string, values: Partial<UsageBatch['values']>): UsageBatch => ({
     rows,
-    values: { cluster_id: clusterId, day, kind, ...values },
+    values: { cluster_id: clusterId, day, kind, source, ...values },
   });
   return [
-    batch(1, 'cluster', { name: clusterId, source, part, coverage, partition_count: partitionCount }),
+    batch(1, 'cluster', { name: clusterId, part, coverage, partition_count: partitionCount }),
     batch(topics.length, 'topic', {
       name: topics,
       bytes_in: usage.receivedBytes,
       bytes_out: usage.sentBytes,
       mirrored_bytes: usage.mirroredBytes ?? 0,
       retained_bytes: usage.retainedBytes,
+      disk_bytes: usage.diskBytes,
     }),
     batch(principals?.ids.length ?? 0, 'principal', {
       name: principals?.ids,

@@ -1,0 +1,128 @@
+import { sumOf } from '../../model/collections.ts';
+import { MINUTE_MS } from '../../model/time.ts';
+import type { Amounts } from '../../model/usage.ts';
+import type { MetricNameOverrides } from '../../settings/usage.ts';
+import { type Prometheus, quoted, type Span } from './client.ts';
+import {
+  anyOfNames,
+  type ClusterSeries,
+  dividedBy,
+  type SpanUsage,
+  selectorOf,
+  sumOfSteps,
+  totalsBy,
+  window,
+} from './spans.ts';
+
+/** Series that differ in these labels are different traffic. Any other label only tells scrapers apart. */
+const IDENTITY = 'topic, partition, principal_id, type, link_name';
+
+interface Scraping {
+  minutes: number;
+  /** No minute has more than one sample, so samples can simply be added up. */
+  once: boolean;
+}
+
+export function confluentMetricNames(overrides: MetricNameOverrides = {}): Record<ConfluentMetric, string> {
+  const usual = (name: string): string => `confluent_kafka_server_${name}`;
+  return {
+    produced: overrides.topic_bytes_in ?? usual('received_bytes'),
+    sent: overrides.topic_bytes_out ?? usual('sent_bytes'),
+    retained: overrides.topic_retained_bytes ?? usual('retained_bytes'),
+    request: overrides.principal_bytes_in ?? usual('request_bytes'),
+    response: overrides.principal_bytes_out ?? usual('response_bytes'),
+    mirrored: usual('cluster_link_mirror_topic_bytes'),
+    records: usual('received_records'),
+    partitions: usual('partition_count'),
+  };
+}
+
+type ConfluentMetric =
+  'produced' | 'sent' | 'retained' | 'request' | 'response' | 'mirrored' | 'records' | 'partitions';
+
+/**
+ * What the Metrics API's export endpoint leaves in Prometheus. Each sample is the amount of one minute, not a running
+ * counter, so every minute is added up exactly once: `increase` and a sampled range query would both be wrong.
+ */
+export class ConfluentSeries implements ClusterSeries {
+  readonly required: string[];
+  readonly anySeries: string;
+  readonly #prometheus: Prometheus;
+  readonly #names: Record<ConfluentMetric, string>;
+  readonly #scraped: Set<string>;
+  readonly #matchers: string;
+
+  /** `scraped` holds the metric names that this Prometheus has. */
+  constructor(prometheus: Prometheus, names: Record<ConfluentMetric, string>, scraped: Set<string>, matchers: string) {
+    this.#prometheus = prometheus;
+    this.#names = names;
+    this.#scraped = scraped;
+    this.#matchers = matchers;
+    this.required = [names.produced, names.sent];
+    this.anySeries = selectorOf('', anyOfNames([names.retained, names.produced, names.sent]), matchers);
+  }
+
+  async usage(span: Span): Promise<SpanUsage | undefined> {
+    const scraping = await this.#scraping(span);
+    if (!scraping) return undefined;
+    const total = (metric: ConfluentMetric, label: string): Promise<Amounts> =>
+      this.#total(metric, label, span, scraping);
+    const [produced, sent, byteMinutes, mirrored, request, response, partitionMinutes] = await Promise.all([
+      total('produced', 'topic'),
+      total('sent', 'topic'),
+      total('retained', 'topic'),
+      total('mirrored', 'topic'),
+      total('request', 'principal_id'),
+      total('response', 'principal_id'),
+      total('partitions', 'kafka_id'),
+    ]);
+    return {
+      sampledMs: scraping.minutes * MINUTE_MS,
+      amounts: { produced, sent, retained: dividedBy(byteMinutes, scraping.minutes), mirrored, request, response },
+      partitionCount: [...dividedBy(partitionMinutes, scraping.minutes).values()][0],
+    };
+  }
+
+  async activity(span: Span): ReturnType<ClusterSeries['activity']> {
+    const scraping = await this.#scraping(span);
+    if (!scraping) return { sampledMs: 0, sent: new Map(), records: undefined };
+    const [sent, records] = await Promise.all([
+      this.#total('sent', 'topic', span, scraping),
+      this.#scraped.has(this.#names.records) ? this.#total('records', 'topic', span, scraping) : undefined,
+    ]);
+    return { sampledMs: scraping.minutes * MINUTE_MS, sent, records };
+  }
+
+  /** Judges the scraping by the series that has the most samples. Sizes come first, since quiet minutes have one too. */
+  async #scraping(span: Span): Promise<Scraping | undefined> {
+    const length = span.until - span.from;
+    for (const metric of [this.#names.retained, this.#names.partitions, ...this.required]) {
+      if (!this.#scraped.has(metric)) continue;
+      const counts = `count_over_time(${window(selectorOf(metric, this.#matchers), length)})`;
+      const [densest] = await this.#prometheus.instant(`topk(1, sum by (${IDENTITY}) (${counts}))`, span.until);
+      if (!densest) continue;
+      const witness = selectorOf(metric, this.#matchers, `topic=${quoted(densest.labels.topic ?? '')}`);
+      const seen = await totalsBy(this.#prometheus, '', span, (piece) =>
+        sumOfSteps(`group(last_over_time(${window(witness, MINUTE_MS)}))`, piece, MINUTE_MS),
+      );
+      const minutes = sumOf(seen.values(), (count) => count);
+      if (minutes > 0) return { minutes, once: minutes === densest.value };
+    }
+    return undefined;
+  }
+
+  async #total(metric: ConfluentMetric, label: string, span: Span, { once }: Scraping): Promise<Amounts> {
+    if (!this.#scraped.has(this.#names[metric])) return new Map();
+    const series = selectorOf(this.#names[metric], this.#matchers, `${label}!=""`);
+    const combined = (values: string): string => `sum by (${label}) (max by (${label}, ${IDENTITY}) (${values}))`;
+    if (once) {
+      const totals = await totalsBy(this.#prometheus, label, span, ({ from, until }) =>
+        combined(`sum_over_time(${window(series, until - from)})`),
+      );
+      if ([...totals.values()].every(Number.isFinite)) return totals;
+    }
+    // One value for each minute, from whichever scraper has it. The comparison drops NaN.
+    const eachMinute = combined(`last_over_time(${window(series, MINUTE_MS)}) >= 0 < Inf`);
+    return totalsBy(this.#prometheus, label, span, (piece) => sumOfSteps(eachMinute, piece, MINUTE_MS));
+  }
+}

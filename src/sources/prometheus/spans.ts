@@ -1,0 +1,96 @@
+import { DAY_MS, type Day, HOUR_MS, MINUTE_MS, startOfDay } from '../../model/time.ts';
+import { type Amounts, addAmount, type UsageAmounts } from '../../model/usage.ts';
+import { isTooLarge, type Prometheus, type Sample, type Span } from './client.ts';
+
+/** Every span starts and ends on a multiple of this, so that the steps of a subquery tile it. */
+export const STEP_MS = 5 * MINUTE_MS;
+
+export interface SpanUsage {
+  /** How much of the span has samples. */
+  sampledMs: number;
+  amounts: UsageAmounts;
+  partitionCount?: number;
+}
+
+/** One cluster's series in a Prometheus, under one exporter's conventions. */
+export interface ClusterSeries {
+  /** The metrics without which nothing can be said. */
+  required: string[];
+  /** Matches some series whenever the cluster is scraped. */
+  anySeries: string;
+  /** Undefined where the span has no samples. */
+  usage(span: Span): Promise<SpanUsage | undefined>;
+  activity(span: Span): Promise<{ sampledMs: number; sent: Amounts; records: Amounts | undefined }>;
+}
+
+export function alignedSpan(from: number, until: number): Span {
+  return { from: Math.floor(from / STEP_MS) * STEP_MS, until: Math.ceil(until / STEP_MS) * STEP_MS };
+}
+
+/**
+ * The samples of the last `lengthMs` before the time of evaluation. Prometheus 2 includes both ends of a range and
+ * Prometheus 3 only the later. Moved back by a millisecond, both take a sample at the start and none at the end.
+ */
+export function window(selector: string, lengthMs: number, backMs = 0): string {
+  return `${selector}[${lengthMs}ms] offset ${backMs + 1}ms`;
+}
+
+/** Adds up an expression over each step of a span, when evaluated at the span's end. */
+export function sumOfSteps(expression: string, { from, until }: Span, stepMs: number): string {
+  // Half a step short, so that no version takes the step that ends where the span starts.
+  return `sum_over_time((${expression})[${until - from - stepMs / 2}ms:${stepMs}ms])`;
+}
+
+export function selectorOf(metric: string, ...matchers: (string | undefined)[]): string {
+  return `${metric}{${matchers.filter((matcher) => matcher !== undefined).join(',')}}`;
+}
+
+export function anyOfNames(metrics: string[]): string {
+  return `__name__=~"${metrics.join('|')}"`;
+}
+
+/** Reads a span whole, or in halves where it holds more samples than the server will load at once. */
+export async function inPieces<T>(span: Span, read: (piece: Span) => Promise<T[]>): Promise<T[]> {
+  try {
+    return await read(span);
+  } catch (error) {
+    if (!isTooLarge(error) || span.until - span.from <= HOUR_MS / 4) throw error;
+    const middle = alignedSpan((span.from + span.until) / 2, 0).from;
+    const first = await inPieces({ from: span.from, until: middle }, read);
+    return [...first, ...(await inPieces({ from: middle, until: span.until }, read))];
+  }
+}
+
+/** The totals, by one label, of a query whose values add up over time. */
+export async function totalsBy(
+  prometheus: Prometheus,
+  label: string,
+  span: Span,
+  queryOf: (piece: Span) => string,
+): Promise<Amounts> {
+  return amountsBy(label, await inPieces(span, (piece) => prometheus.instant(queryOf(piece), piece.until)));
+}
+
+export function amountsBy(label: string, samples: Sample[]): Amounts {
+  const amounts: Amounts = new Map();
+  for (const { labels, value } of samples) addAmount(amounts, labels[label] ?? '', value);
+  return amounts;
+}
+
+export function dividedBy(amounts: Amounts, divisor: number): Amounts {
+  return new Map([...amounts].map(([name, amount]) => [name, amount / divisor]));
+}
+
+/** Drops the days before the cluster's series begin, with a few looks at the index in place of a query for each. */
+export async function sinceFirstSeries(prometheus: Prometheus, selector: string, days: Day[]): Promise<Day[]> {
+  const [first] = days;
+  if (first === undefined) return [];
+  let [low, high] = [0, days.length];
+  while (high - low > 2) {
+    const middle = Math.floor((low + high) / 2);
+    const span = { from: startOfDay(first), until: startOfDay(days[middle] ?? first) + DAY_MS };
+    if ((await prometheus.metricNames(selector, span)).length > 0) high = middle;
+    else low = middle + 1;
+  }
+  return days.slice(low);
+}

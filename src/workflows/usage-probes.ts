@@ -1,0 +1,26 @@
+import { usageReader } from '../collect/usage-source.ts';
+import { attempt, type Evidence, measured } from '../model/evidence.ts';
+import { plural } from '../model/format.ts';
+import { HOUR_MS } from '../model/time.ts';
+import { SOURCE_NAMES } from '../model/usage.ts';
+import type { Probe } from './doctor/probe.ts';
+
+export const metricsProbes: Probe[] = [
+  {
+    subject: 'traffic',
+    required: true,
+    scope: 'cluster',
+    async try(run, cluster): Promise<Evidence<string> | undefined> {
+      const reader = usageReader(run, cluster);
+      // A self-managed cluster without a metrics source is judged by its offsets.
+      if (!reader.measured) return cluster.platform === 'kafka' ? undefined : reader;
+      const lastHour = await attempt(() => reader.value.since(run.now() - HOUR_MS));
+      if (!lastHour.measured) return lastHour;
+      if (lastHour.value.coverage === 0) return reader.value.whyUncovered();
+      const busy = [...lastHour.value.topics.values()].filter(({ sentBytes }) => sentBytes > 0);
+      return measured(
+        `${SOURCE_NAMES[reader.value.source]} shows ${plural(busy.length, 'topic')} read in the last hour`,
+      );
+    },
+  },
+];
