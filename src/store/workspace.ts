@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import PQueue from 'p-queue';
 import writeFileAtomic from 'write-file-atomic';
+import { TopicwiseError } from '../model/errors.ts';
 import { DAY_MS, MINUTE_MS } from '../model/time.ts';
 import { withLock } from './lock.ts';
 import { type Manifest, readManifest } from './manifest.ts';
@@ -51,10 +53,7 @@ export class Workspace {
 
   /** Creates the folder, after making sure that it is not a newer version's. Call it before writing in there. */
   prepare(): Promise<void> {
-    this.#prepared ??= (async () => {
-      await readManifest(this.#manifestPath);
-      await mkdir(this.#dataFolder, { recursive: true, mode: 0o700 });
-    })();
+    this.#prepared ??= this.#create();
     return this.#prepared;
   }
 
@@ -86,6 +85,29 @@ export class Workspace {
   /** Runs `work` while no other process holds the lease of that name. A dead holder's lease is taken over. */
   async withLease<T>(name: string, what: string, waitMs: number, work: () => Promise<T>): Promise<T> {
     await this.prepare();
+    return this.#withLock(name, what, waitMs, work);
+  }
+
+  /** The manifest comes before any data, so data without one means that it was lost, and must not be pruned. */
+  async #create(): Promise<void> {
+    const hasData = existsSync(this.#dataFolder) && (await readdir(this.#dataFolder)).length > 0;
+    const manifest = await readManifest(this.#manifestPath);
+    if (!existsSync(this.#manifestPath)) {
+      if (hasData) {
+        throw new TopicwiseError(
+          `${this.folder} has data but no manifest.json, so it is damaged or is not a workspace.`,
+          'Restore the manifest from a backup, or set TOPICWISE_HOME to another folder. Nothing was touched.',
+        );
+      }
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      await this.#withLock('manifest', 'the workspace', MANIFEST_WAIT_MS, async () => {
+        if (!existsSync(this.#manifestPath)) await writeFileAtomic(this.#manifestPath, JSON.stringify(manifest));
+      });
+    }
+    await mkdir(this.#dataFolder, { recursive: true, mode: 0o700 });
+  }
+
+  #withLock<T>(name: string, what: string, waitMs: number, work: () => Promise<T>): Promise<T> {
     return withLock(join(this.folder, 'locks', `${encodeURIComponent(name)}.lock`), what, waitMs, work);
   }
 

@@ -52,7 +52,7 @@ export function lockCheck({ snapshot, topic, windowStart }: TopicFacts): Check |
   const lockedUntil = snapshot.lockedUntil.get(topic.name);
   if (lockedUntil === undefined || lockedUntil < windowStart) return undefined;
   return checkOf('lock')(
-    'hold',
+    'missing',
     'Topicwise denied access to it during the window, and locked days do not count as silence.',
   );
 }

@@ -27,7 +27,8 @@ export function jsonReader<T>(call: Call, { schema, parse = JSON.parse }: ReplyO
     } catch {
       throw brokenJson(call);
     }
-    if (nestsDeeperThan(value, MAX_NESTING)) throw replyFailure(call, `sent JSON nested more than ${MAX_NESTING} deep`);
+    if (nestsDeeperThan(value, MAX_NESTING))
+      throw replyFailure(call, `sent JSON nested more than ${MAX_NESTING} deep`, { lasting: true });
     return checked(call, schema, value);
   };
 }
