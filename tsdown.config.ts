@@ -6,6 +6,7 @@ export const bundling: UserConfig = {
   target: 'node20.19',
   fixedExtension: false,
   dts: false,
+  shims: true,
   logLevel: 'warn',
   // The default build of wasm-utils reads its .wasm file from beside itself.
   alias: { '@platformatic/wasm-utils': '@platformatic/wasm-utils/bundled' },
