@@ -91,9 +91,10 @@ function saslFault({ address, access: { sasl } }: Symptoms, causes: Error[]): So
     const message = `${address} does not offer SASL ${sasl.mechanism}. It offers ${offered}.`;
     return new SourceError('failed', message, 'Choose one of those with --sasl.');
   }
-  const wasRefused = causes.some((cause) => systemCodeOf(cause) === 'PLT_KFK_AUTHENTICATION');
-  const wasCutOff = causes.some((cause) => cause.message === 'Connection closed' || isTimeout(cause));
-  if (!wasRefused || (wasCutOff && !reply)) return undefined;
+  // The library calls it a failed login also when the connection merely broke during one.
+  const loginFailure = causesOf(causes.find((cause) => systemCodeOf(cause) === 'PLT_KFK_AUTHENTICATION'));
+  if (loginFailure.length === 0 || loginFailure.some((cause) => systemCodeOf(cause) === 'PLT_KFK_NETWORK'))
+    return undefined;
   if ('username' in sasl) {
     const nextStep = `Check the user name and password, and that they were made for ${sasl.mechanism} on this cluster.`;
     return new SourceError('denied', `${address} rejected the user name or password.`, nextStep);
