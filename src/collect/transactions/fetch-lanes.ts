@@ -1,0 +1,130 @@
+import { groupBy } from '../../model/collections.ts';
+import { SourceError } from '../../model/errors.ts';
+import { valueIfMeasured } from '../../model/evidence.ts';
+import { formatCount } from '../../model/format.ts';
+import { BatchCursor } from '../../sources/kafka/batches/batch-cursor.ts';
+import type { KafkaConnection } from '../../sources/kafka/connection.ts';
+import { type FetchedPartition, fetchPartitions } from '../../sources/kafka/fetch.ts';
+import { readOffsets } from '../../sources/kafka/offsets.ts';
+import { locateLeaders } from '../../sources/kafka/partitions.ts';
+import { type Answer, hasCode } from '../../sources/kafka/refusals.ts';
+import { type FollowedPartition, NOTHING_READ } from './followed-log.ts';
+import type { LogReader } from './log-reader.ts';
+
+/** With two, a leader fills one socket while we decode what came through the other. */
+const LANES_PER_LEADER = 2;
+const FETCH_BYTES = { inAllLanes: 32 * 2 ** 20, most: 4 * 2 ** 20, least: 2 ** 19 };
+const LONG_POLL_MS = 500;
+/** At the end of a busy log, a fetch returns for every record. A rest lets them gather. */
+const REST_MS = 100;
+
+/** Keeps fetches in flight to every leader. A slow or dead leader holds up only its own partitions. */
+export class FetchLanes {
+  private readonly kafka: KafkaConnection;
+  private readonly reader: LogReader;
+  private readonly events: { fetched(hasAdvanced: boolean): void; failed(error: unknown): void };
+  private partitionsByLane = new Map<string, FollowedPartition[]>();
+  private readonly running = new Set<string>();
+  private isStopped = false;
+
+  constructor(kafka: KafkaConnection, reader: LogReader, events: FetchLanes['events']) {
+    this.kafka = kafka;
+    this.reader = reader;
+    this.events = events;
+  }
+
+  /** Deals the partitions to lanes by their leaders, as the latest metadata has them. Those with none share a lane. */
+  async deal(partitions: FollowedPartition[]): Promise<void> {
+    const leaderOf = await locateLeaders(this.kafka, partitions, false);
+    if (this.isStopped) return;
+    const byLeader = groupBy(partitions, (partition) => {
+      const leader = leaderOf(partition);
+      return leader instanceof SourceError ? 'none' : leader;
+    });
+    this.partitionsByLane = new Map(
+      [...byLeader].flatMap(([leader, led]) => {
+        let turn = 0;
+        return [...groupBy(led, () => `${leader}/${turn++ % LANES_PER_LEADER}`)];
+      }),
+    );
+    for (const lane of this.partitionsByLane.keys()) {
+      if (!this.running.has(lane)) this.drive(lane).catch((error: unknown) => this.events.failed(error));
+    }
+  }
+
+  /** Replies that are still on their way are dropped, so the ledger stands still from here on. */
+  stop(): void {
+    this.isStopped = true;
+    this.partitionsByLane.clear();
+  }
+
+  private async drive(lane: string): Promise<void> {
+    this.running.add(lane);
+    for (let turn = 0; this.partitionsByLane.has(lane); turn++) {
+      const free = (this.partitionsByLane.get(lane) ?? []).filter(({ isFetching }) => !isFetching);
+      // A reply is filled in the order of its request, so each partition gets a turn at the front.
+      const front = turn % Math.max(1, free.length);
+      const hasMore = await this.fetch([...free.slice(front), ...free.slice(0, front)]);
+      if (!hasMore && !this.isStopped) await this.kafka.pause(REST_MS);
+    }
+    this.running.delete(lane);
+  }
+
+  /** True if there is more to fetch at once. */
+  private async fetch(partitions: FollowedPartition[]): Promise<boolean> {
+    const share = FETCH_BYTES.inAllLanes / this.partitionsByLane.size;
+    const maxBytes = Math.floor(Math.min(FETCH_BYTES.most, Math.max(FETCH_BYTES.least, share)));
+    const positions = partitions.map(({ topic, partition, position }) => ({
+      topic,
+      partition,
+      offset: Math.max(0, position),
+    }));
+    for (const partition of partitions) partition.isFetching = true;
+    const answers = await fetchPartitions(this.kafka, positions, { maxBytes, maxWaitMs: LONG_POLL_MS });
+    if (this.isStopped) return false;
+
+    let [hasAdvanced, hasMore] = [false, false];
+    const outOfRange: FollowedPartition[] = [];
+    for (const [index, partition] of partitions.entries()) {
+      const answer = answers[index] as Answer<FetchedPartition>;
+      partition.fetchFailure = answer instanceof SourceError ? answer : undefined;
+      if (hasCode(answer, 'OFFSET_OUT_OF_RANGE')) outOfRange.push(partition);
+      if (answer instanceof SourceError) continue;
+      hasAdvanced = this.read(partition, answer) || hasAdvanced;
+      hasMore ||= partition.position < answer.highWatermark;
+    }
+    await this.moveToStart(outOfRange);
+    for (const partition of partitions) partition.isFetching = false;
+    this.events.fetched(hasAdvanced || outOfRange.some(({ fetchFailure }) => !fetchFailure));
+    return hasAdvanced && hasMore;
+  }
+
+  /** True if the position moved. */
+  private read(partition: FollowedPartition, { batches, highWatermark }: FetchedPartition): boolean {
+    const from = Math.max(0, partition.position);
+    const cursor = new BatchCursor(batches);
+    partition.position = from;
+    const isWhole = this.reader.read(cursor, partition, { lowest: 0, highest: highWatermark });
+    // Nothing but a corrupt batch came, and it is on record as damage. Asking from the same offset would bring it again.
+    if (partition.position === from && (!isWhole || cursor.end > 0) && from < highWatermark) partition.position++;
+    return partition.position > from;
+  }
+
+  /** Below the start, records were deleted unread. Past the end, the log was cut back, and is read again. */
+  private async moveToStart(partitions: FollowedPartition[]): Promise<void> {
+    const offsets = await readOffsets(
+      this.kafka,
+      partitions.map(({ topic }) => topic),
+    );
+    for (const partition of partitions) {
+      const start = valueIfMeasured(offsets.get(partition.topic))?.[partition.partition]?.start;
+      if (start === undefined || this.isStopped) continue;
+      if (partition.position !== NOTHING_READ && start > partition.position) {
+        const count = formatCount(start - partition.position);
+        this.reader.noteDamage(`${partition.label}: ${count} record(s) were deleted before they could be read.`);
+      }
+      if (start !== partition.position) partition.fetchFailure = undefined;
+      partition.position = start;
+    }
+  }
+}

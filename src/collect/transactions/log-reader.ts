@@ -1,0 +1,95 @@
+import type { Ledger } from '../../migrate/transactions/ledger.ts';
+import type { BatchCursor } from '../../sources/kafka/batches/batch-cursor.ts';
+import { CorruptBatchError, viewOf } from '../../sources/kafka/batches/format.ts';
+import { RecordCursor } from '../../sources/kafka/batches/record-cursor.ts';
+
+const DAMAGE_KEPT = 5;
+
+export type LogKind = 'state' | 'offsets';
+
+/** How far one partition of a log has been read. */
+export interface LogPlace {
+  kind: LogKind;
+  /** For messages: `__transaction_state-7`, or the path of a file. */
+  label: string;
+  /** The next offset to read. Batches below it were read before. */
+  position: number;
+}
+
+/** No checksum covers a batch's offset, so it is held to what is known of it. */
+export interface OffsetBounds {
+  /** Rises with each batch. */
+  lowest: number;
+  highest: number;
+}
+
+/** Feeds record batches to the ledger, whether they were fetched or come from a file. */
+export class LogReader {
+  readonly ledger: Ledger;
+  /** The first few places where records were passed over, as sentences. */
+  readonly damage: Set<string>;
+  private readonly records = new RecordCursor();
+
+  constructor(ledger: Ledger, earlierDamage: string[] = []) {
+    this.ledger = ledger;
+    this.damage = new Set(earlierDamage);
+  }
+
+  /** Reads every whole batch and moves the place on. False if a corrupt one hid where the next one starts. */
+  read(batches: BatchCursor, place: LogPlace, bounds: OffsetBounds): boolean {
+    for (;;) {
+      try {
+        if (!batches.next()) return true;
+      } catch (error) {
+        this.noteCorruption(place, error);
+        if (!batches.skipCorrupt()) return false;
+        continue;
+      }
+      const { baseOffset, nextOffset } = batches;
+      if (baseOffset < bounds.lowest || nextOffset > bounds.highest) {
+        this.noteCorruption(place, new CorruptBatchError(baseOffset, 'its offset is out of order'));
+        continue;
+      }
+      bounds.lowest = nextOffset;
+      if (nextOffset <= place.position) continue;
+      try {
+        if (place.kind === 'state') this.readStateBatch(batches, place.position);
+        else this.readOffsetsBatch(batches);
+      } catch (error) {
+        this.noteCorruption(place, error);
+      }
+      place.position = nextOffset;
+    }
+  }
+
+  noteDamage(sentence: string): void {
+    if (this.damage.size < DAMAGE_KEPT) this.damage.add(sentence);
+  }
+
+  private noteCorruption(place: LogPlace, error: unknown): void {
+    if (!(error instanceof CorruptBatchError)) throw error;
+    this.noteDamage(`${place.label}: ${error.message}`);
+  }
+
+  private readStateBatch(batches: BatchCursor, from: number): void {
+    if (batches.isControl) return;
+    const { records, ledger } = this;
+    const view = this.open(batches);
+    while (records.next()) if (records.offset >= from) ledger.addStateRecord(view, records);
+  }
+
+  /** Nearly all of this log is plain commits, which the header alone gives away. */
+  private readOffsetsBatch(batches: BatchCursor): void {
+    const { records, ledger } = this;
+    ledger.offsetsLog.records += batches.recordCount;
+    if (!batches.isTransactional || batches.isControl) return;
+    const { producerId } = batches;
+    const view = this.open(batches);
+    while (records.next()) ledger.addOffsetCommit(view, records, producerId);
+  }
+
+  private open(batches: BatchCursor): DataView {
+    this.records.open(batches);
+    return this.records.bytes === batches.bytes ? batches.view : viewOf(this.records.bytes);
+  }
+}
