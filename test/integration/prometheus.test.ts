@@ -303,7 +303,10 @@ describe('the real exporter on a real broker', () => {
     const sent = await scraped('kafka_server_brokertopicmetrics_bytesout_total{topic="busy"}');
     const written = await firstValue('kafka_server_brokertopicmetrics_bytesin_total{topic="busy"}');
 
-    const env = { PROMETHEUS_URL: live.url, CONFIG_FILE: settingsFile({ kafka: { brokers: kafka.bootstrap } }) };
+    const env = {
+      PROMETHEUS_URL: live.url,
+      CONFIG_FILE: settingsFile({ kafka: { brokers: kafka.bootstrap, tls: false } }),
+    };
     const { days, source } = await onCluster(env, collectRecentUsage, Date.now);
     const total = (topic: string, pick: (day: UsageDay) => Float64Array) =>
       days.reduce((sum, day) => sum + (byTopic(day, pick(day))[topic] ?? 0), 0);
@@ -317,7 +320,7 @@ describe('the real exporter on a real broker', () => {
   it('refuses a Prometheus that watches another cluster', async () => {
     const env = {
       PROMETHEUS_SELECTOR: 'cluster="west"',
-      CONFIG_FILE: settingsFile({ kafka: { brokers: kafka.bootstrap } }),
+      CONFIG_FILE: settingsFile({ kafka: { brokers: kafka.bootstrap, tls: false } }),
     };
     await kafka.clients.createTopics([{ name: 'only-here' }]);
     const { source } = await onCluster(env, collectRecentUsage);
