@@ -400,6 +400,12 @@ describe('a small lag', () => {
     expect(await only(admin, 0, 0, 2)).toBe(false);
   });
 
+  test('that holds a record is real after retention took the marker before it', async () => {
+    await cluster.clients.produce([record(5, Date.now() + 60_000)]);
+    await cluster.clients.deleteRecords({ topic: 'quiet', partition: 5, offset: 2 });
+    expect(await only(admin, 5, 2, 3)).toBe(false);
+  });
+
   test('in an open transaction is real, until that is aborted', async () => {
     await cluster.clients.produce([record(4, Date.now() + 60_000)], { transactionalId: 'a', outcome: 'open' });
     expect([await only(admin, 4, 2, 3), await only(admin, 4, 1, 3)]).toEqual([false, false]);

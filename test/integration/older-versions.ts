@@ -16,9 +16,10 @@ const NEWEST: Record<string, number> = {
   ListTransactions: -1,
 };
 
+const ask = apiVersionsV1.api.async;
+
 /** For the rest of the test, new sockets see an older broker's ApiVersions. The real broker then serves those versions. */
 export function offerOlderVersions(): void {
-  const ask = apiVersionsV1.api.async;
   const spy = vi.spyOn(apiVersionsV1.api, 'async').mockImplementation(async (...args) => {
     const reply = await ask(...args);
     return {

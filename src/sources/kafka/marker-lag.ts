@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
 import { SourceError } from '../../model/errors.ts';
 import type { Evidence } from '../../model/evidence.ts';
@@ -41,8 +42,9 @@ function keyOf({ topic, partition, start, end }: PartitionRange): string {
 
 /**
  * A transactional producer with no open transaction wrote a marker last, at a time T that DescribeProducers tells.
- * That marker is at or after the first offset stamped T or later. If that offset is the partition's last, the marker is
- * there. The end is read after the rest, so that a write in between spoils the proof.
+ * If the first record stamped T or later is stamped exactly T, and is the partition's last, it is that marker. (A later
+ * stamp proves nothing: retention may have taken the marker.) The end is read after the rest, so that a write in
+ * between spoils the proof.
  */
 async function proveLastOffsetIsMarker(kafka: KafkaConnection, ranges: PartitionRange[]): Promise<Set<string>> {
   const onePerPartition = [...indexBy(ranges, ({ topic, partition }) => `${topic} ${partition}`).values()];
@@ -52,7 +54,10 @@ async function proveLastOffsetIsMarker(kafka: KafkaConnection, ranges: Partition
     .filter(({ time }) => time >= 0);
   const firsts = await listOffsets(kafka, queries);
   const ends = await listOffsets(kafka, at(queries, LATEST), { committedOnly: true }, firsts);
-  const proven = queries.filter(({ start, end }, index) => isAt(firsts[index], start) && isAt(ends[index], end));
+  const proven = queries.filter(
+    ({ start, end, time }, index) =>
+      isDeepStrictEqual(firsts[index], { offset: start, timestamp: time }) && isAt(ends[index], end),
+  );
   return new Set(proven.map(keyOf));
 }
 
