@@ -17,6 +17,8 @@ export interface TopicPolicy {
   retentionMs: number;
   retentionBytes: number;
   segmentMs: number;
+  /** The broker checks each record's schema id. */
+  validatesSchemas?: true;
 }
 
 export interface PartitionOffsets {

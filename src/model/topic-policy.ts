@@ -1,6 +1,8 @@
 import type { TopicPolicy } from './inventory.ts';
 
-export const POLICY_KEYS = ['cleanup.policy', 'retention.ms', 'retention.bytes', 'segment.ms'];
+const VALIDATION_KEYS = ['confluent.key.schema.validation', 'confluent.value.schema.validation'];
+
+export const POLICY_KEYS = ['cleanup.policy', 'retention.ms', 'retention.bytes', 'segment.ms', ...VALIDATION_KEYS];
 
 const KAFKA_DEFAULT_SEGMENT_MS = 604_800_000;
 
@@ -14,5 +16,6 @@ export function policyOf(configs: ReadonlyMap<string, string | null | undefined>
     retentionMs,
     retentionBytes: Number(configs.get('retention.bytes') ?? -1),
     segmentMs: Number(configs.get('segment.ms') ?? KAFKA_DEFAULT_SEGMENT_MS),
+    ...(VALIDATION_KEYS.some((key) => configs.get(key) === 'true') && { validatesSchemas: true }),
   };
 }

@@ -1,8 +1,7 @@
 import { dirname, resolve } from 'node:path';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
-import { messageOf, UsageError } from '../model/errors.ts';
+import { UsageError } from '../model/errors.ts';
 import type { Environment, Found, YamlSection } from './settings.ts';
-import { readUserText } from './user-file.ts';
+import { readUserYaml } from './user-yaml.ts';
 
 const MAX_CONFIG_BYTES = 8 * 2 ** 20;
 const NULL_WORDS = /^(|~|null)$/i;
@@ -16,7 +15,8 @@ export interface ConfigFile {
 
 /** `knownKeys` are the dotted keys of all settings. Any other key is refused, so that a typo never means a default. */
 export function loadConfigFile(path: string, env: Environment, knownKeys: ReadonlySet<string>): ConfigFile {
-  const { content, locate } = parseYaml(path);
+  const { content: parsed, locate } = readUserYaml(path, 'the settings file', MAX_CONFIG_BYTES);
+  const content = parsed || {};
   const folder = dirname(resolve(path));
   if (!isRecord(content)) throw new UsageError(`${path} is not a set of keys and values.`, 'Run `topicwise init`.');
   const { clusters = [], ...top } = content;
@@ -43,29 +43,6 @@ export function loadConfigFile(path: string, env: Environment, knownKeys: Readon
 
   const entries = clusters === '' ? [] : clusters;
   return { top: sectionOf(top, []), clusters: entries.map((entry, index) => sectionOf(entry, ['clusters', index])) };
-}
-
-function parseYaml(path: string): { content: unknown; locate(keys: KeyPath): string } {
-  const lineCounter = new LineCounter();
-  // The failsafe schema keeps every scalar as text, so that a secret such as 007 or a topic named "no" stays exact.
-  const options = { schema: 'failsafe', merge: true, prettyErrors: false, lineCounter };
-  const document = parseDocument(readUserText(path, 'the settings file', MAX_CONFIG_BYTES), options);
-  const lineOf = (offset: number): string => `${path}, line ${lineCounter.linePos(offset).line}`;
-  const [problem] = document.errors;
-  if (problem)
-    throw new UsageError(`${lineOf(problem.pos[0])}: ${problem.message}.`, 'Correct the YAML and run again.');
-
-  const locate = (keys: KeyPath): string => {
-    const parent = document.getIn(keys.slice(0, -1), true);
-    const pair = isMap(parent) ? parent.items.find(({ key }) => isScalar(key) && key.value === keys.at(-1)) : undefined;
-    const node = pair?.key ?? (isSeq(parent) ? parent : undefined);
-    return isNode(node) && node.range ? lineOf(node.range[0]) : path;
-  };
-  try {
-    return { content: document.toJS() || {}, locate };
-  } catch (error) {
-    throw new UsageError(`${path}: ${messageOf(error)}.`, 'Correct the YAML and run again.');
-  }
 }
 
 function unknownKey(origin: string, key: string, knownKeys: ReadonlySet<string>): UsageError {

@@ -26,7 +26,7 @@ export async function listRestTopics(rest: HttpReader): Promise<Topic[]> {
     .sort((a, b) => compareText(a.name, b.name));
 }
 
-/** One call for the whole cluster. The reply has about 22 KB a topic, of which we keep four values. */
+/** One call for the whole cluster. The reply has about 22 KB a topic, of which we keep a few values. */
 export async function readRestPolicies(rest: HttpReader): Promise<Map<string, TopicPolicy>> {
   const rows = await rest.getRows('/topics/-/configs', {
     row: configRow,
