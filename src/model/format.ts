@@ -35,3 +35,8 @@ export function formatSpan(ms: number): string {
   const [name, unitMs] = SPAN_UNITS.find(([, size]) => ms >= size) ?? ['second', 1000];
   return plural(Math.floor(Math.max(ms, 0) / unitMs), name);
 }
+
+/** Quoted for a POSIX shell where it has to be, so that a name in a printed command stays one word. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
