@@ -29,12 +29,17 @@ export interface BillLine {
   users?: ResourceUser[];
 }
 
+export type ResourceUse = Pick<BillLine, 'clusterId' | 'users'>;
+
 /** The topics that one cluster was seen to have on one day. The arrays run parallel to `topics`. */
 export interface DayInventory {
   clusterId: string;
   topics: string[];
   partitionCounts: number[];
-  /** On disk, replicas included. Taken only where no metrics source gives sizes. */
+  /** True where the cluster has no metrics source. Only then are the sizes taken. */
+  withoutMetrics: boolean;
+  retainedBytes?: number[];
+  /** With every replica. */
   diskBytes?: number[];
 }
 

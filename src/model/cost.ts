@@ -9,18 +9,22 @@ export const PENDING = '__PENDING__';
 /** The whole bill is split twice: to topics and resources, and to principals. */
 export type CostView = 'topic' | 'principal';
 
-export type ReceiverKind = 'topic' | 'principal' | 'resource' | 'unattributed' | 'pending';
+// Stored rows hold a kind, a method and a reason as its position in these lists, so add new ones at the end.
+export const RECEIVER_KINDS = ['topic', 'principal', 'resource', 'unattributed', 'pending'] as const;
+export type ReceiverKind = (typeof RECEIVER_KINDS)[number];
 
-export type Method =
-  | 'bytes_ratio'
-  | 'retained_bytes_ratio'
-  | 'partition_ratio'
-  | 'even_split'
-  | 'cfu_ratio'
-  | 'resource_owner'
-  | 'unattributed'
-  | 'PENDING'
-  | 'ATTRIBUTION_FAILED';
+export const METHODS = [
+  'bytes_ratio',
+  'retained_bytes_ratio',
+  'partition_ratio',
+  'even_split',
+  'cfu_ratio',
+  'resource_owner',
+  'unattributed',
+  'PENDING',
+  'ATTRIBUTION_FAILED',
+] as const;
+export type Method = (typeof METHODS)[number];
 
 export const REASONS = {
   measured: 'Split by measured usage.',

@@ -1,1 +1,209 @@
-export {};
+import { z } from 'zod';
+import type { RateCard } from '../model/bill.ts';
+import { SPLIT_RULES } from '../model/cost-policy.ts';
+import { type OwnershipRule, UNOWNED } from '../model/ownership.ts';
+import { isDay } from '../model/time.ts';
+import { SettingGroup, type SettingType } from './setting.ts';
+import { boolean, choice, commaList, day, decimal, integer, path, structure, text } from './types.ts';
+
+export const DEFAULT_STORAGE_SHARE = 0.3;
+const MOST_DOLLARS = 1e9;
+
+const date = z.string().refine(isDay, 'expected a date written YYYY-MM-DD');
+const name = z.string().trim().min(1);
+const globs = z.preprocess((given) => [given].flat(), z.array(name).min(1)).optional();
+
+function numberUpTo(most: number): z.ZodOptional<z.ZodType<number>> {
+  const written = z.string().regex(/^(\d+\.?\d*|\.\d+)(e-?\d+)?$/i, 'expected a number such as 0.25, with no unit');
+  return written.transform(Number).pipe(z.number().max(most)).optional();
+}
+
+const ownershipRule: z.ZodType<OwnershipRule> = z
+  .strictObject({
+    team: name.refine((team) => team !== UNOWNED, `"${UNOWNED}" is for what no rule claims`),
+    topics: globs,
+    groups: globs,
+    principals: globs,
+    resources: globs,
+    clusters: globs,
+    from: date.optional(),
+    to: date.optional(),
+  })
+  .refine(({ from, to }) => from === undefined || to === undefined || from <= to, '"from" is after "to"')
+  .refine(
+    ({ topics, groups, principals, resources, clusters }) => topics ?? groups ?? principals ?? resources ?? clusters,
+    'expected topics, groups, principals, resources or clusters',
+  );
+
+const rateCard: z.ZodType<RateCard> = z
+  .strictObject({
+    from: date.optional(),
+    monthly_total: numberUpTo(MOST_DOLLARS),
+    storage_share: numberUpTo(1),
+    compute_hourly_rate: numberUpTo(10_000),
+    broker_count: numberUpTo(10_000),
+    storage_per_gib_hourly: numberUpTo(100),
+    network_ingress_per_gib: numberUpTo(100),
+    network_egress_per_gib: numberUpTo(100),
+  })
+  .refine(
+    ({ from, monthly_total, storage_share, ...rates }) =>
+      (monthly_total === undefined) === Object.keys(rates).length > 0,
+    'expected either monthly_total or rates',
+  )
+  .refine(
+    (card) => (card.compute_hourly_rate === undefined) === (card.broker_count === undefined),
+    'compute_hourly_rate and broker_count go together',
+  )
+  .refine(
+    (card) => card.storage_share === undefined || card.monthly_total !== undefined,
+    'storage_share goes with monthly_total',
+  )
+  .transform((card) => ({
+    from: card.from,
+    monthlyTotal: card.monthly_total,
+    storageShare: card.storage_share ?? DEFAULT_STORAGE_SHARE,
+    computeHourlyRate: card.compute_hourly_rate,
+    brokerCount: card.broker_count,
+    storagePerGibHourly: card.storage_per_gib_hourly,
+    networkIngressPerGib: card.network_ingress_per_gib,
+    networkEgressPerGib: card.network_egress_per_gib,
+  }));
+
+const rateCards = z
+  .preprocess((given) => [given].flat(), z.array(rateCard).min(1))
+  .refine((cards) => new Set(cards.map(({ from }) => from)).size === cards.length, 'each card needs its own "from"');
+
+const LINE_TYPE = /^[A-Z][A-Z0-9_]*$/;
+const overrides = z
+  .record(z.string(), z.enum(SPLIT_RULES))
+  .refine((rules) => Object.keys(rules).every((key) => LINE_TYPE.test(key)), 'expected line types such as KAFKA_BASE');
+
+export const costSettings = new SettingGroup('Cost', {
+  missingMetrics: {
+    env: 'COST_MISSING_METRICS_BEHAVIOR',
+    yaml: 'cost.missing_metrics_behavior',
+    type: choice('even_split', 'skip'),
+    default: 'even_split',
+    help: 'What to do with a line when the metrics cover the day and show none of its usage. `skip` leaves it unattributed.',
+  },
+  overrides: {
+    yaml: 'cost.cost_mapping_overrides',
+    type: structure('line type: method', overrides),
+    help: `The method for a line type: ${SPLIT_RULES.join(', ')}.`,
+  },
+  excludedTopics: {
+    env: 'COST_EXCLUDE_TOPIC_PATTERNS',
+    yaml: 'cost.exclude_topic_patterns',
+    type: commaList(text('glob')),
+    help: 'Topics whose share is left unattributed.',
+  },
+  retryLimit: {
+    env: 'COST_RETRY_LIMIT',
+    yaml: 'cost.topic_attribution_retry_limit',
+    type: integer({ min: 1, max: 10 }),
+    default: 3,
+    help: 'After this many syncs without metrics, a pending day becomes ATTRIBUTION_FAILED.',
+  },
+  monthlyTotal: {
+    flag: '--monthly-total',
+    env: 'COST_MONTHLY_TOTAL',
+    yaml: 'cost.monthly_total',
+    type: decimal({ max: MOST_DOLLARS }),
+    ofOneCluster: true,
+    help: 'What a self-managed or MSK cluster costs a month, in dollars. The workspace remembers it.',
+  },
+  rateCards: {
+    yaml: 'cost.rate_card',
+    type: structure('rates', rateCards),
+    help: 'The prices of a self-managed or MSK cluster, or a list of them with `from` dates. It wins over `cost.monthly_total`.',
+  },
+});
+
+export const teamSettings = new SettingGroup('Teams', {
+  rules: {
+    yaml: 'teams',
+    type: structure('rules', z.array(ownershipRule)),
+    help: 'Ownership rules, of which the first that matches wins. Each has a `team`, globs for `topics`, `groups`, `principals`, `resources` or `clusters`, and optional `from` and `to` dates.',
+  },
+  sharedCost: {
+    env: 'COST_SHARED_COST',
+    yaml: 'cost.shared_cost',
+    type: choice('separate', 'proportional', 'even'),
+    default: 'separate',
+    help: 'Whether shared cost keeps a row of its own or is spread over the teams.',
+  },
+});
+
+export const storagePriceSettings = new SettingGroup('Storage price', {
+  dollarsPerGbMonth: {
+    env: 'STORAGE_COST_PER_GB_MONTH',
+    yaml: 'cost.storage_cost_per_gb_month',
+    type: decimal({ max: 1000 }),
+    defaultText: "the bill's own rate, else 0.08",
+    help: 'Dollars a month for each GB that a topic retains.',
+  },
+});
+
+export const costPeriodSettings = new SettingGroup('Period', {
+  from: { flag: '--from', type: day, help: 'The first day, in UTC.' },
+  to: { flag: '--to', type: day, help: 'The last day, which is included.' },
+});
+
+const month: SettingType<string> = {
+  ...day,
+  placeholder: 'YYYY-MM',
+  parse(raw) {
+    if (typeof raw === 'string' && isDay(`${raw}-01`)) return raw;
+    throw new Error('expected a month written YYYY-MM');
+  },
+};
+
+export const costMonthSettings = new SettingGroup('Period', {
+  month: { flag: '--month', type: month, help: 'A calendar month, in place of --from and --to.' },
+});
+
+export const costFilterSettings = new SettingGroup('Filters', {
+  teams: { flag: '--team', type: commaList(text('name')), help: 'Only these teams.' },
+  lineTypes: { flag: '--line-type', type: commaList(text('type')), help: 'Only these line types.' },
+  topics: { flag: '--topic', type: commaList(text('glob')), help: 'Only these topics.' },
+  principals: { flag: '--principal', type: commaList(text('glob')), help: 'Only these principals, by id or name.' },
+  view: {
+    flag: '--view',
+    type: choice('topic', 'principal'),
+    defaultText: 'topic, unless principals are asked for',
+    help: 'Which split of the bill to read.',
+  },
+});
+
+export const costShowSettings = new SettingGroup('Table', {
+  by: {
+    flag: '--by',
+    type: choice('topic', 'team', 'principal', 'cluster', 'line-type', 'day'),
+    defaultText: 'topic',
+    help: 'What each row stands for.',
+  },
+  zombies: {
+    flag: '--zombies',
+    type: boolean,
+    default: false,
+    help: 'Topics with storage cost and no traffic, dearest first.',
+  },
+  movers: { flag: '--movers', type: boolean, default: false, help: 'What changed against the period before.' },
+  limit: {
+    flag: '--limit',
+    type: integer(),
+    defaultText: '25, or all with --json',
+    help: 'The most topics or principals to list, or 0 for all.',
+  },
+});
+
+export const costExportSettings = new SettingGroup('Output', {
+  out: { flag: '--out', type: path, help: 'The file to write.' },
+  format: {
+    flag: '--format',
+    type: choice('csv', 'parquet', 'focus'),
+    defaultText: 'parquet for a .parquet file, else csv',
+    help: 'The layout of the file.',
+  },
+});

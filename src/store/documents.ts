@@ -2,7 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { messageOf, TopicwiseError } from '../model/errors.ts';
-import type { StoredFile, Workspace } from './workspace.ts';
+import type { StoredFile, Workspace, WorkspaceView } from './workspace.ts';
 
 /** JSON documents of one kind in the workspace, by key. They need no DuckDB. */
 export class Documents<T> {
@@ -12,8 +12,9 @@ export class Documents<T> {
     this.#kind = kind;
   }
 
-  async read(workspace: Workspace, key: string): Promise<T | undefined> {
-    const file = (await workspace.view()).file(this.#nameOf(key));
+  /** With a view, as it stood at that revision. */
+  async read(workspace: Workspace, key: string, view?: WorkspaceView): Promise<T | undefined> {
+    const file = (view ?? (await workspace.view())).file(this.#nameOf(key));
     return file && this.#load(file);
   }
 

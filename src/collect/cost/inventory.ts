@@ -1,0 +1,50 @@
+import type { DayInventory } from '../../model/bill.ts';
+import { compareText } from '../../model/collections.ts';
+import { type Evidence, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
+import type { Topic } from '../../model/inventory.ts';
+import type { TopicSize } from '../../sources/kafka/sizes.ts';
+import { type Cluster, kafkaRest } from '../cluster.ts';
+import type { Run } from '../run.ts';
+
+export interface TakenInventory {
+  inventory: DayInventory | undefined;
+  gaps: Gap[];
+}
+
+/** Today's topics and partitions. Where no metrics source gives sizes, the brokers are asked for those as well. */
+export async function takeInventory(run: Run, cluster: Cluster, withoutMetrics: boolean): Promise<TakenInventory> {
+  const about = { clusterId: cluster.id, required: false };
+  const rest = kafkaRest(run, cluster);
+  if (!cluster.kafka && !rest.measured) {
+    return { inventory: undefined, gaps: gapsOf(rest, { ...about, subject: 'partition counts' }) };
+  }
+  // The Kafka library is slow to load, and a Cloud key alone has no use for it.
+  const { collectSizes, collectTopics } = await import('../topics.ts');
+  const listed = await collectTopics(run, cluster);
+  if (!listed.measured) return { inventory: undefined, gaps: gapsOf(listed, { ...about, subject: 'topics' }) };
+  const topics = listed.value.toSorted((a, b) => compareText(a.name, b.name));
+  const sizes = withoutMetrics ? await collectSizes(run, cluster) : undefined;
+  return {
+    inventory: {
+      clusterId: cluster.id,
+      topics: topics.map(({ name }) => name),
+      partitionCounts: topics.map(({ partitionCount }) => partitionCount),
+      withoutMetrics,
+      ...sizesOf(topics, sizes),
+    },
+    gaps: sizes ? gapsOf(sizes, { ...about, subject: 'sizes' }) : [],
+  };
+}
+
+/** None unless every topic has one, since the others would pay for a topic of unknown size. */
+function sizesOf(
+  topics: Topic[],
+  evidence: Evidence<ReadonlyMap<string, TopicSize>> | undefined,
+): Pick<DayInventory, 'retainedBytes' | 'diskBytes'> {
+  const known = topics.flatMap(({ name, replicationFactor = 1 }) => {
+    const size = valueIfMeasured(evidence)?.get(name);
+    return size ? { retained: size.leaderBytes, disk: size.replicaBytes ?? size.leaderBytes * replicationFactor } : [];
+  });
+  if (!evidence || known.length < topics.length) return {};
+  return { retainedBytes: known.map(({ retained }) => retained), diskBytes: known.map(({ disk }) => disk) };
+}

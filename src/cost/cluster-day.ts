@@ -1,0 +1,72 @@
+import type { DayInventory } from '../model/bill.ts';
+import type { CostPolicy } from '../model/cost-policy.ts';
+import { matchesAny } from '../model/ownership.ts';
+import { ACTIVITY } from '../model/split.ts';
+import type { UsageDay } from '../model/usage.ts';
+import { wholeWeight } from './apportion.ts';
+
+/** Below this, silence may be a hole in the scrapes, and the day counts as partly covered. */
+export const FULL_COVERAGE = 0.98;
+
+/** Everything that is stored about one cluster on one day. */
+export interface DayEvidence {
+  usage: UsageDay | undefined;
+  inventory: DayInventory | undefined;
+  /** How many syncs found the metrics source down. It counts only while there is no usage. */
+  failedSyncs: number;
+}
+
+/** The day's topics in order of name, with whole weights that run parallel to them. */
+export interface TopicWeights {
+  names: string[];
+  /** Bytes from producers. What a cluster link mirrors in is billed on the link's own lines. */
+  bytesIn: Float64Array;
+  bytesOut: Float64Array;
+  bytes: Float64Array;
+  byteHours: Float64Array;
+  /** Zero where no inventory counted them. */
+  partitions: Float64Array;
+  activity: Float64Array;
+  excluded: Set<number>;
+}
+
+/** A day's topics are those of its inventory and its metrics, and no others. */
+export function topicWeightsOf({ usage, inventory }: DayEvidence, policy: CostPolicy): TopicWeights {
+  const names = [...new Set([...(usage?.topics ?? []), ...(inventory?.topics ?? [])])].sort();
+  const positions = new Map<string, number>();
+  for (const name of names) positions.set(name, positions.size);
+  const inOrder = (topics: string[] = []): ((valueAt: (index: number) => number | undefined) => Float64Array) => {
+    const places = topics.map((topic) => positions.get(topic) ?? 0);
+    return (valueAt) => {
+      const weights = new Float64Array(names.length);
+      for (let index = 0; index < places.length; index++)
+        weights[places[index] ?? 0] = wholeWeight(valueAt(index) ?? 0);
+      return weights;
+    };
+  };
+  const [fromUsage, fromInventory] = [inOrder(usage?.topics), inOrder(inventory?.topics)];
+  const bytes = fromUsage((at) => (usage?.receivedBytes[at] ?? 0) + (usage?.sentBytes[at] ?? 0));
+  const sizes = (usage ? (usage.diskBytes ?? usage.retainedBytes) : inventory?.diskBytes) ?? [];
+  const quiet = usage && usage.coverage >= FULL_COVERAGE ? ACTIVITY.silent : ACTIVITY.unknown;
+  return {
+    names,
+    bytesIn: fromUsage((at) => (usage?.receivedBytes[at] ?? 0) - (usage?.mirroredBytes?.[at] ?? 0)),
+    bytesOut: fromUsage((at) => usage?.sentBytes[at]),
+    bytes,
+    byteHours: (usage ? fromUsage : fromInventory)((at) => (sizes[at] ?? 0) * 24),
+    partitions: fromInventory((at) => inventory?.partitionCounts[at]),
+    activity: bytes.map((moved) => (moved > 0 ? ACTIVITY.active : quiet)),
+    excluded: excludedAmong(names, policy.excludedTopics),
+  };
+}
+
+function excludedAmong(names: string[], patterns: string[]): Set<number> {
+  return new Set(patterns.length === 0 ? [] : names.flatMap((name, at) => (matchesAny(patterns, name) ? at : [])));
+}
+
+/** Leaves out what is not a number, as a size is where the source has none. */
+export function totalOf(values: Iterable<number>): number {
+  let total = 0;
+  for (const value of values) if (value > 0 && Number.isFinite(value)) total += value;
+  return total;
+}

@@ -1,0 +1,120 @@
+import { daysOf } from '../model/blocks.ts';
+import { compareText, groupBy, sumOf, unique } from '../model/collections.ts';
+import {
+  type CostDay,
+  type CostTotal,
+  type ExplainedLine,
+  type Method,
+  type Period,
+  REASONS,
+  type ReceiverKind,
+  type Reconciliation,
+  type TopicCost,
+} from '../model/cost.ts';
+import type { Money } from '../model/money.ts';
+import type { LineRow, Sum } from '../model/split.ts';
+import type { Day } from '../model/time.ts';
+import type { BillCalendar } from './calendar.ts';
+import { dearestFirst } from './items.ts';
+
+export type TopicRow = Sum<'day' | 'line' | 'lineType' | 'team' | 'method' | 'reason'>;
+
+const UNITS: Partial<Record<Method, ExplainedLine['unit']>> = {
+  bytes_ratio: 'bytes',
+  retained_bytes_ratio: 'byte-hours',
+  partition_ratio: 'partition-days',
+};
+
+export function totalsOf<S extends { amount: Money }>(
+  sums: S[],
+  keyOf: (sum: S) => string,
+  labelOf: (key: string) => string = String,
+): CostTotal[] {
+  return [...groupBy(sums, keyOf)]
+    .map(([key, parts]) => ({ key, label: labelOf(key), amount: sumOf(parts, (part) => part.amount) }))
+    .sort(dearestFirst);
+}
+
+/** A day without rows costs zero only where `isKnown` says so. */
+export function costDaysOf(
+  sums: Sum<'day' | 'lineType'>[],
+  period: Period,
+  calendar: BillCalendar,
+  isKnown: (day: Day) => boolean = (day) => calendar.statusOf(day) !== 'not_billed',
+): CostDay[] {
+  const byDay = groupBy(sums, ({ day }) => day);
+  return daysOf(period).map((day) => {
+    const parts = byDay.get(day) ?? [];
+    return {
+      day,
+      status: calendar.statusOf(day),
+      amount: parts.length > 0 || isKnown(day) ? sumOf(parts, (part) => part.amount) : undefined,
+      byLineType: totalsOf(parts, ({ lineType }) => lineType),
+    };
+  });
+}
+
+/** `lines` are those of the topic's cluster. */
+export function explainTopic(
+  rows: TopicRow[],
+  lines: LineRow[],
+  period: Period,
+  calendar: BillCalendar,
+): Pick<TopicCost, 'period' | 'teams' | 'amount' | 'days' | 'lines'> {
+  const byKey = new Map(lines.map((line) => [`${line.day} ${line.line}`, line]));
+  const splitDays = new Set(lines.filter(({ totalUsage }) => totalUsage > 0).map(({ day }) => day));
+  const groups = groupBy(rows, ({ lineType, method, reason }) => `${lineType} ${method} ${reason}`);
+  const explained = [...groups.values()].flatMap((alike) =>
+    explainLine(alike, unique(alike.flatMap(({ day, line }) => byKey.get(`${day} ${line}`) ?? []))),
+  );
+  return {
+    period,
+    teams: totalsOf(rows, ({ team }) => team).map(({ key }) => key),
+    amount: sumOf(rows, (row) => row.amount),
+    days: costDaysOf(rows, period, calendar, (day) => splitDays.has(day)),
+    lines: explained.sort((a, b) => b.amount - a.amount || compareText(a.lineType + a.reason, b.lineType + b.reason)),
+  };
+}
+
+function explainLine(rows: TopicRow[], lines: LineRow[]): ExplainedLine[] {
+  if (!rows[0]) return [];
+  const { lineType, method, reason } = rows[0];
+  const usesMetrics = method !== 'partition_ratio' && reason !== 'policy' && reason !== 'partitions_unknown';
+  const coverages = usesMetrics ? lines.flatMap(({ coverage }) => coverage ?? []) : [];
+  return [
+    {
+      lineType,
+      method,
+      reason,
+      explanation: REASONS[reason],
+      days: unique(rows.map(({ day }) => day)).length,
+      lineAmount: sumOf(lines, (line) => line.amount),
+      amount: sumOf(rows, (row) => row.amount),
+      usage: sumOf(rows, (row) => row.usage),
+      totalUsage: sumOf(lines, (line) => line.totalUsage),
+      unit: UNITS[method] ?? 'topic-days',
+      coverage: coverages.length === 0 ? undefined : sumOf(coverages, Number) / coverages.length,
+    },
+  ];
+}
+
+export function reconcile(
+  sums: Sum<'kind' | 'method' | 'reason'>[],
+  bill: { amount: Money; clusterDays: number; lowestCoverage: number },
+): Reconciliation {
+  const partsOf = (...kinds: ReceiverKind[]): typeof sums => sums.filter(({ kind }) => kinds.includes(kind));
+  const totalOf = (parts: typeof sums): Money => sumOf(parts, (part) => part.amount);
+  const { amount: billed, clusterDays, lowestCoverage } = bill;
+  return {
+    billed,
+    attributed: totalOf(partsOf('topic', 'principal')),
+    onResources: totalOf(partsOf('resource')),
+    unattributed: totalOf(partsOf('unattributed')),
+    pending: totalOf(partsOf('pending')),
+    difference: billed - totalOf(sums),
+    reasons: partsOf('unattributed', 'pending')
+      .map(({ reason, method, amount }) => ({ reason, method, explanation: REASONS[reason], amount }))
+      .sort((a, b) => Math.abs(b.amount) - Math.abs(a.amount) || compareText(a.reason + a.method, b.reason + b.method)),
+    partlyCovered: clusterDays === 0 ? undefined : { clusterDays, lowestCoverage },
+  };
+}

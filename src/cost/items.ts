@@ -1,0 +1,132 @@
+import { compareText, groupBy, sumOf, unique } from '../model/collections.ts';
+import type { CostItem, CostNode, CostTotal, ItemPage, ItemQuery, Mover, Receiver } from '../model/cost.ts';
+import { type Money, roundMoney } from '../model/money.ts';
+import { ACTIVITY, type Sum } from '../model/split.ts';
+
+/** What one team pays for one receiver. */
+export type ReceiverSum = Sum<'clusterId' | 'kind' | 'name' | 'team'>;
+
+export type NameOf = (id: string) => string;
+
+export const NO_CLUSTER = '(no cluster)';
+
+const SORT_KEYS = {
+  name: (item) => item.label,
+  cluster: (item) => item.clusterName,
+  team: (item) => item.teams[0] ?? '',
+  method: (item) => item.methods.join(),
+} satisfies Record<string, (item: CostItem) => string>;
+
+/** A topic is its cluster and its name, so equal names on two clusters stay apart. */
+function keyOf({ kind, clusterId, name }: Pick<Receiver, 'kind' | 'clusterId' | 'name'>): string {
+  return `${kind}\0${clusterId}\0${name}`;
+}
+
+function labelOf({ kind, name }: Pick<Receiver, 'kind' | 'name'>, nameOf: NameOf): string {
+  return kind === 'topic' ? name : nameOf(name);
+}
+
+function byName(a: Receiver, b: Receiver): number {
+  return compareText(a.name, b.name) || compareText(a.clusterId, b.clusterId) || compareText(a.kind, b.kind);
+}
+
+export function dearestFirst(a: Pick<CostTotal, 'amount' | 'key'>, b: Pick<CostTotal, 'amount' | 'key'>): number {
+  return b.amount - a.amount || compareText(a.key, b.key);
+}
+
+export function itemsOf(sums: ReceiverSum[], nameOf: NameOf): CostItem[] {
+  return [...groupBy(sums, keyOf).values()].flatMap((parts) => {
+    const [first] = parts.sort((a, b) => b.amount - a.amount || compareText(a.team, b.team));
+    if (!first) return [];
+    const { kind, clusterId, name } = first;
+    const isSome = (activity: number): boolean => parts.some((part) => part.activity === activity);
+    return {
+      kind,
+      clusterId,
+      clusterName: nameOf(clusterId),
+      name,
+      label: labelOf(first, nameOf),
+      teams: parts.map(({ team }) => team),
+      methods: parts.length === 1 ? first.methods : unique(parts.flatMap(({ methods }) => methods)),
+      amount: sumOf(parts, (part) => part.amount),
+      storageAmount: sumOf(parts, (part) => part.storageAmount),
+      silent: isSome(ACTIVITY.silent) && !isSome(ACTIVITY.active),
+    };
+  });
+}
+
+export function pageOf(all: CostItem[], query: ItemQuery): ItemPage {
+  const { zombies, offset = 0, limit = all.length, sort = zombies ? 'storageAmount' : 'amount' } = query;
+  const search = query.search?.toLowerCase() ?? '';
+  const isFound = ({ name, label, clusterName, teams }: CostItem): boolean =>
+    search === '' || [name, label, clusterName, ...teams].some((text) => text.toLowerCase().includes(search));
+  const items = all.filter((item) => (!zombies || (item.silent && item.storageAmount > 0)) && isFound(item));
+  const isAmount = sort === 'amount' || sort === 'storageAmount';
+  const direction = (query.descending ?? isAmount) ? -1 : 1;
+  const compare = (a: CostItem, b: CostItem): number =>
+    isAmount ? a[sort] - b[sort] : compareText(SORT_KEYS[sort](a), SORT_KEYS[sort](b));
+  items.sort((a, b) => direction * compare(a, b) || byName(a, b));
+  return {
+    items: items.slice(offset, offset + limit),
+    count: items.length,
+    amount: sumOf(items, (item) => item.amount),
+    storageAmount: sumOf(items, (item) => item.storageAmount),
+  };
+}
+
+/** Every cluster and team, with the dearest `maxLeaves` receivers among them. */
+export function treeOf(sums: ReceiverSum[], nameOf: NameOf, maxLeaves: number): CostNode[] {
+  const order = (a: ReceiverSum, b: ReceiverSum): number =>
+    b.amount - a.amount || compareText(keyOf(a) + a.team, keyOf(b) + b.team);
+  const shown = new Set(sums.toSorted(order).slice(0, maxLeaves));
+  const leavesOf = (parts: ReceiverSum[]): CostNode[] => {
+    const rest = parts.filter((part) => !shown.has(part));
+    const leaves = parts
+      .filter((part) => shown.has(part))
+      .map((part): CostNode => ({ kind: part.kind, key: part.name, label: labelOf(part, nameOf), amount: part.amount }))
+      .sort(dearestFirst);
+    const amount = sumOf(rest, (part) => part.amount);
+    return rest.length === 0 ? leaves : [...leaves, { kind: 'rest', key: '', label: `${rest.length} more`, amount }];
+  };
+  const branch = (kind: 'cluster' | 'team', key: string, label: string, children: CostNode[]): CostNode => ({
+    kind,
+    key,
+    label,
+    amount: sumOf(children, (child) => child.amount),
+    children,
+  });
+  const teamsOf = (parts: ReceiverSum[]): CostNode[] =>
+    [...groupBy(parts, ({ team }) => team)]
+      .map(([team, own]) => branch('team', team, team, leavesOf(own)))
+      .sort(dearestFirst);
+  return [...groupBy(sums, ({ clusterId }) => clusterId)]
+    .map(([id, parts]) => branch('cluster', id, nameOf(id), teamsOf(parts)))
+    .sort(dearestFirst);
+}
+
+/** `scale` brings the earlier amounts to as many billed days as the later ones cover. */
+export function moversOf(now: CostItem[], before: CostItem[], scale: number, limit: number): Mover[] {
+  const changes = new Map<string, { receiver: Receiver; amount: Money; previousAmount: Money }>();
+  for (const item of before)
+    changes.set(keyOf(item), { receiver: item, amount: 0, previousAmount: roundMoney(item.amount * scale) });
+  for (const item of now) {
+    const key = keyOf(item);
+    changes.set(key, { receiver: item, amount: item.amount, previousAmount: changes.get(key)?.previousAmount ?? 0 });
+  }
+  const sizeOf = (change: { amount: Money; previousAmount: Money }): Money =>
+    Math.abs(change.amount - change.previousAmount);
+  return [...changes.values()]
+    .filter((change) => sizeOf(change) > 0)
+    .sort((a, b) => sizeOf(b) - sizeOf(a) || byName(a.receiver, b.receiver))
+    .slice(0, limit)
+    .map(({ receiver: { kind, clusterId, clusterName, name, label }, amount, previousAmount }) => ({
+      kind,
+      clusterId,
+      clusterName,
+      name,
+      label,
+      amount,
+      previousAmount,
+      change: amount - previousAmount,
+    }));
+}

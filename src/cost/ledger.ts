@@ -1,0 +1,73 @@
+import { contains, daysOf, monthOf, monthPeriod, spanOf } from '../model/blocks.ts';
+import type { Period } from '../model/cost.ts';
+import type { BillState, Ledger, LedgerCluster } from '../model/ledger.ts';
+import { addDays, type Day } from '../model/time.ts';
+
+/** Charges can take 72 hours from the end of their day. */
+const LATE_DAYS = 3;
+/** Nothing marks a day as final, so it is read again until this long after the end of its month. */
+const CLOSING_DAYS = 5;
+/** Where no metrics show a start, the first sync goes back as far as the Metrics API would. */
+export const DAYS_WITHOUT_METRICS = 6;
+
+/** How one sync found a cluster's metrics. */
+export interface UsageOutcome {
+  sourceAnswered: boolean;
+  days: ReadonlyMap<Day, 'measured' | 'not_covered' | 'down' | 'running'>;
+}
+
+export function billStateOf(day: Day, readOn: Day): BillState {
+  if (readOn <= addDays(day, LATE_DAYS)) return 'provisional';
+  return readOn <= addDays(monthPeriod(monthOf(day)).to, CLOSING_DAYS) ? 'open' : 'final';
+}
+
+/** Where the metrics start, or an earlier day that is still waiting for them. */
+export function firstDayOf(outcomes: [UsageOutcome, LedgerCluster | undefined][]): Day | undefined {
+  const days = outcomes.flatMap(([{ days: statuses }, known]) => [
+    ...Object.keys(known?.failedSyncs ?? {}),
+    ...[...statuses].filter(([, status]) => status === 'measured').map(([day]) => day),
+  ]);
+  return spanOf(days)?.from;
+}
+
+/** Days that are new or may still change. */
+export function unsettledDays(ledger: Ledger, period: Period): Day[] {
+  return daysOf(period).filter((day) => ledger.billDays[day] !== 'final');
+}
+
+/** A self-managed cluster is charged from its first metrics, or from `pricedFrom`, to the last day that is over. */
+export function daysToPrice({ days }: UsageOutcome, period: Period, pricedFrom: Day | undefined): Day[] {
+  return daysOf(period).filter((day) => {
+    const status = days.get(day);
+    return status === 'not_covered' ? pricedFrom !== undefined && day >= pricedFrom : status !== 'running';
+  });
+}
+
+export function widened(period: Period | undefined, days: Day[]): Period | undefined {
+  return spanOf([...(period ? [period.from, period.to] : []), ...days]);
+}
+
+/**
+ * Counts one more failed sync for each day that waits for the source, and clears the days that it answered for.
+ * A day that the source is known not to cover does not start waiting when the source goes down.
+ */
+export function withOutcome(
+  cluster: LedgerCluster,
+  outcome: UsageOutcome,
+  period: Period,
+  limit: number,
+): LedgerCluster {
+  const failedSyncs = { ...cluster.failedSyncs };
+  const answered: Day[] = [];
+  for (const [day, status] of outcome.days) {
+    const failures = failedSyncs[day] ?? 0;
+    if (status === 'measured' || (status === 'not_covered' && outcome.sourceAnswered)) {
+      delete failedSyncs[day];
+      if (contains(period, day)) answered.push(day);
+    } else if (failures > 0) failedSyncs[day] = Math.max(failures, Math.min(failures + 1, limit));
+    else if (status === 'down' && contains(period, day) && !(cluster.answered && contains(cluster.answered, day))) {
+      failedSyncs[day] = 1;
+    }
+  }
+  return { ...cluster, failedSyncs, answered: widened(cluster.answered, answered) };
+}

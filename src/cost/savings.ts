@@ -1,0 +1,153 @@
+import { type BillLine, STORAGE_LINE_TYPES } from '../model/bill.ts';
+import { sumOf, unique } from '../model/collections.ts';
+import type { ConnectorFinding } from '../model/connector.ts';
+import type { FindingCost } from '../model/finding.ts';
+import { GIB, plural } from '../model/format.ts';
+import { type Money, moneyFromDollars, roundMoney, UNITS_PER_DOLLAR } from '../model/money.ts';
+import type { LineRow } from '../model/split.ts';
+import type { StatementFinding } from '../model/statement.ts';
+import { DAYS_PER_MONTH } from '../model/time.ts';
+import type { TopicFinding } from '../model/topic-finding.ts';
+import { MONTHLY_TOTAL } from './rate-card.ts';
+
+const HOURS_PER_MONTH = DAYS_PER_MONTH * 24;
+const LAST_RESORT_DOLLARS = 0.08;
+/** A line this small is mostly rounding, and says little about the rate. */
+const SMALLEST_TELLING_AMOUNT: Money = 20;
+
+interface StoragePrice {
+  /** For each GB before replication. */
+  dollarsPerGbMonth: number;
+  basis: string;
+}
+
+/** What one cluster's recent bill says. */
+export interface ClusterRates {
+  storage: StoragePrice;
+  /** Zero where the bill has no such line, and undefined where its line gives no quantity. */
+  partitionMonthly: number | undefined;
+  /** The days on which its bill was split to topics. */
+  splitDays: number;
+}
+
+function monthly(amount: Money, days: number): Money {
+  return roundMoney((amount / days) * DAYS_PER_MONTH);
+}
+
+/** A month of one unit, from lines that are billed by the unit-hour. */
+function unitMonthly(lines: { amount: Money; quantity?: number | null }[]): number | undefined {
+  const counted = lines.filter(({ quantity }) => quantity);
+  const hours = sumOf(counted, (line) => line.quantity ?? 0);
+  return hours > 0 ? (sumOf(counted, (line) => line.amount) / hours) * HOURS_PER_MONTH : undefined;
+}
+
+export function ratesOf(lines: LineRow[], storageSetting: number | undefined): ClusterRates {
+  const partitionLines = lines.filter(({ lineType }) => lineType === 'KAFKA_PARTITION');
+  return {
+    storage: storagePriceOf(lines, storageSetting),
+    partitionMonthly: partitionLines.length === 0 ? 0 : unitMonthly(partitionLines),
+    splitDays: unique(lines.filter(({ totalUsage }) => totalUsage > 0).map(({ day }) => day)).length,
+  };
+}
+
+/** The bill's amount over the measured bytes, which holds however many replicas are charged for. */
+function storagePriceOf(lines: LineRow[], setting: number | undefined): StoragePrice {
+  if (setting !== undefined) return { dollarsPerGbMonth: setting, basis: 'STORAGE_COST_PER_GB_MONTH' };
+  const storage = lines.filter(
+    ({ lineType, product, byteHours }) =>
+      STORAGE_LINE_TYPES.includes(lineType) && product !== MONTHLY_TOTAL && byteHours,
+  );
+  const amount = sumOf(storage, (line) => line.amount);
+  if (amount < SMALLEST_TELLING_AMOUNT) return { dollarsPerGbMonth: LAST_RESORT_DOLLARS, basis: 'the default rate' };
+  const bytesOn = new Map(storage.map(({ day, byteHours }) => [day, byteHours ?? 0]));
+  const gbMonths = sumOf(bytesOn.values(), Number) / GIB / HOURS_PER_MONTH;
+  return { dollarsPerGbMonth: amount / UNITS_PER_DOLLAR / gbMonths, basis: "the bill's own rate" };
+}
+
+/** Deleting a topic saves its storage and its partitions. Its share of a CKU or a base fee moves to the others. */
+export function topicCost(topic: TopicFinding, rates: ClusterRates, recent: Money | undefined): FindingCost {
+  const { storage, partitionMonthly, splitDays } = rates;
+  const { retainedBytes, partitionCount } = topic;
+  const storageMonthly =
+    retainedBytes === undefined ? undefined : moneyFromDollars((retainedBytes / GIB) * storage.dollarsPerGbMonth);
+  const partitions = partitionMonthly && partitionCount ? roundMoney(partitionMonthly * partitionCount) : undefined;
+  const parts = [
+    storageMonthly === undefined
+      ? 'Its size is not known'
+      : `Storage at $${storage.dollarsPerGbMonth.toFixed(4)} a GB-month (${storage.basis})`,
+    partitions !== undefined && "its partitions are at the bill's own rate",
+    partitions === undefined && partitionMonthly !== 0 && 'the saving on its partitions is not known',
+  ];
+  return {
+    avoidableMonthly: storageMonthly === undefined ? partitions : storageMonthly + (partitions ?? 0),
+    allocatedMonthly: recent === undefined || splitDays === 0 ? undefined : monthly(recent, splitDays),
+    storageMonthly,
+    basis: `${parts.filter(Boolean).join(', and ')}.`,
+  };
+}
+
+export const GROUP_COST: FindingCost = {
+  avoidableMonthly: 0,
+  allocatedMonthly: 0,
+  basis: 'A consumer group is not billed.',
+};
+
+function dayCount(lines: BillLine[]): number {
+  return unique(lines.map(({ day }) => day)).length;
+}
+
+/** `lines` are the connector's own. Capacity is the cluster's fee for having connectors at all. */
+export function connectorCost({ state }: ConnectorFinding, lines: BillLine[]): FindingCost | undefined {
+  const days = dayCount(lines);
+  if (days === 0) return undefined;
+  const own = lines.filter(({ lineType }) => lineType !== 'CONNECT_CAPACITY');
+  const untilDeleted =
+    state === 'PAUSED' ? 'It is paused, and still billed' : 'Its tasks may be billed while it is paused';
+  return {
+    avoidableMonthly: monthly(
+      sumOf(own, (line) => line.amount),
+      days,
+    ),
+    allocatedMonthly: monthly(
+      sumOf(lines, (line) => line.amount),
+      days,
+    ),
+    basis: `Its own lines on ${plural(days, 'day')} of the bill. ${untilDeleted}, so the saving comes with deletion.`,
+  };
+}
+
+/** `lines` are those of the statement's pool. */
+export function statementCost(statement: StatementFinding, lines: BillLine[]): FindingCost | undefined {
+  const measured = lines.filter(({ users }) => users);
+  const minutesOf = (name?: string): number =>
+    sumOf(measured, ({ users = [] }) =>
+      sumOf(users, (user) => (name === undefined || user.name === name ? user.weight : 0)),
+    );
+  if (minutesOf() === 0) return undefined;
+  const perMinute = sumOf(measured, (line) => line.amount) / minutesOf();
+  const allocatedMonthly = monthly(perMinute * minutesOf(statement.name), dayCount(measured));
+  const { cfuMinutes, windowHours, classification } = statement;
+  const running = cfuMinutes === undefined ? allocatedMonthly : monthly(perMinute * cfuMinutes, windowHours / 24);
+  return {
+    avoidableMonthly: classification === 'STOPPED' ? 0 : running,
+    allocatedMonthly,
+    basis: "Its CFU-minutes at its pool's rate on the bill.",
+  };
+}
+
+/** `lines` are the registry's. Only schemas past the free allowance are billed, so only that many can save anything. */
+export function schemaCost(lines: BillLine[], unusedCount: number): FindingCost | undefined {
+  if (lines.length === 0) return undefined;
+  const billed = lines.filter(({ lineType, amount }) => lineType === 'SCHEMA_REGISTRY' && amount > 0);
+  if (billed.length === 0) {
+    return { avoidableMonthly: 0, allocatedMonthly: 0, basis: 'The registry is within its free allowance of schemas.' };
+  }
+  const each = unitMonthly(billed);
+  if (each === undefined) return undefined;
+  const billedCount = sumOf(billed, (line) => line.quantity ?? 0) / 24 / dayCount(billed);
+  return {
+    avoidableMonthly: roundMoney(each * Math.min(1, billedCount / Math.max(1, unusedCount))),
+    allocatedMonthly: undefined,
+    basis: `The bill's own rate, for the ${plural(Math.round(billedCount), 'schema')} past the free allowance.`,
+  };
+}

@@ -1,0 +1,113 @@
+import type { BillLine } from '../model/bill.ts';
+import { compareText } from '../model/collections.ts';
+import type { Money } from '../model/money.ts';
+import {
+  type Ownable,
+  type OwnershipRule,
+  rulesFor,
+  SHARED,
+  type SharedCostPolicy,
+  teamOn,
+  UNOWNED,
+} from '../model/ownership.ts';
+import type { Allocation, Shares } from '../model/split.ts';
+import type { Day } from '../model/time.ts';
+import { apportion, evenWeights } from './apportion.ts';
+
+/** Answers who owns what. Each name is matched against the globs once, however many days are asked about. */
+export class Owners {
+  readonly #rules: readonly OwnershipRule[];
+  readonly #displayNames: ReadonlyMap<string, string>;
+  readonly #topicRules = new Map<string, Map<string, OwnershipRule[]>>();
+  readonly #otherRules = new Map<string, OwnershipRule[]>();
+
+  /** `displayNames` are those of clusters, principals and resources by id. A rule may use either. */
+  constructor(rules: readonly OwnershipRule[], displayNames: ReadonlyMap<string, string>) {
+    this.#rules = rules;
+    this.#displayNames = displayNames;
+  }
+
+  ofTopic(clusterId: string, topic: string, day: Day): string | undefined {
+    const known = this.#topicRules.get(clusterId) ?? new Map<string, OwnershipRule[]>();
+    let claiming = known.get(topic);
+    if (!claiming) {
+      claiming = rulesFor(this.#rules, { clusters: this.#namesOf([clusterId]), topics: [topic] });
+      this.#topicRules.set(clusterId, known.set(topic, claiming));
+    }
+    return teamOn(claiming, day);
+  }
+
+  of(clusterId: string, thing: Ownable, day: Day): string | undefined {
+    const key = JSON.stringify([clusterId, thing]);
+    const claiming =
+      this.#otherRules.get(key) ??
+      rulesFor(this.#rules, {
+        ...thing,
+        clusters: this.#namesOf([clusterId]),
+        principals: this.#namesOf(thing.principals),
+        resources: this.#namesOf(thing.resources),
+      });
+    this.#otherRules.set(key, claiming);
+    return teamOn(claiming, day);
+  }
+
+  /** Money that reached nobody is its cluster's owner's, and else shared. */
+  ofShares({ kind, names, principal }: Shares, { clusterId, resourceId, day }: BillLine): string[] {
+    if (kind === 'topic') return names.map((topic) => this.ofTopic(clusterId, topic, day) ?? UNOWNED);
+    const resources = resourceId === clusterId ? [] : [resourceId];
+    if (kind === 'principal')
+      return names.map((id) => this.of(clusterId, { principals: [id], resources }, day) ?? UNOWNED);
+    const owner = this.of(clusterId, { resources, principals: principal === undefined ? [] : [principal] }, day);
+    return [owner ?? (kind === 'resource' ? UNOWNED : SHARED)];
+  }
+
+  #namesOf(ids: string[] = []): string[] {
+    return ids.filter((id) => id !== '').flatMap((id) => [id, this.#displayNames.get(id) ?? id]);
+  }
+}
+
+const EVERY_CLUSTER = '';
+
+/** Notes each team's own cost by day and cluster, and then spreads shared cost by it. */
+export class SharedCost {
+  readonly #policy: SharedCostPolicy;
+  readonly #ownCost = new Map<string, Map<string, Money>>();
+
+  constructor(policy: SharedCostPolicy) {
+    this.#policy = policy;
+  }
+
+  noteOwnCost({ teams, amounts }: Allocation, { day, clusterId }: BillLine): void {
+    if (this.#policy === 'separate') return;
+    for (const scope of new Set([clusterId, EVERY_CLUSTER])) {
+      const byTeam = this.#ownCost.get(`${day} ${scope}`) ?? new Map<string, Money>();
+      this.#ownCost.set(`${day} ${scope}`, byTeam);
+      for (const [at, team] of teams.entries()) byTeam.set(team, (byTeam.get(team) ?? 0) + (amounts[at] ?? 0));
+    }
+  }
+
+  /** Over the teams of the line's cluster, or else those of all clusters. Pending money waits for its own split. */
+  spread(shared: Allocation, line: BillLine): Allocation[] {
+    const [bearers] = [line.clusterId, EVERY_CLUSTER]
+      .map((scope) => this.#bearersOf(`${line.day} ${scope}`))
+      .filter((found) => found.length > 0);
+    if (!bearers || shared.kind === 'pending') return [shared];
+    const teams = bearers.map(([team]) => team);
+    const weights = this.#policy === 'even' ? evenWeights(teams.length) : Float64Array.from(bearers, ([, own]) => own);
+    return shared.names.map((name, at) => ({
+      ...shared,
+      teams,
+      names: teams.map(() => name),
+      amounts: apportion(shared.amounts[at] ?? 0, weights),
+      usage: apportion(Math.round(shared.usage[at] ?? 0), weights),
+      activity: shared.activity && weights.map(() => shared.activity?.[at] ?? 0),
+    }));
+  }
+
+  /** What is unowned bears its proportion, so that no team pays for it. It is not a head to count. */
+  #bearersOf(scope: string): [team: string, ownCost: Money][] {
+    return [...(this.#ownCost.get(scope) ?? [])]
+      .filter(([team, own]) => own > 0 && (this.#policy !== 'even' || team !== UNOWNED))
+      .sort(([a], [b]) => compareText(a, b));
+  }
+}

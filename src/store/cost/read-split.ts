@@ -1,0 +1,175 @@
+import { STORAGE_LINE_TYPES } from '../../model/bill.ts';
+import { monthOf, overlapOf } from '../../model/blocks.ts';
+import { groupBy } from '../../model/collections.ts';
+import { type CostView, METHODS, type Period, RECEIVER_KINDS } from '../../model/cost.ts';
+import type { SplitIndex } from '../../model/ledger.ts';
+import type { Dimension, LineRow, Selection, Sum } from '../../model/split.ts';
+import { parquet, query, queryColumns } from '../database.ts';
+import type { Workspace, WorkspaceView } from '../workspace.ts';
+import { LABELS_FILE, type Labels } from './labels.ts';
+import { type Grain, linesName, REASON_CODES, rowsName } from './tables.ts';
+
+const COLUMNS: Record<Dimension, string> = {
+  day: 'day',
+  line: 'line',
+  clusterId: 'cluster',
+  lineType: 'line_type',
+  team: 'team',
+  shared: 'shared',
+  kind: 'kind',
+  name: 'name',
+  method: 'method',
+  reason: 'reason',
+};
+
+/** The stored split at one revision. Each question is answered from the smallest files that can answer it. */
+export class SplitReader {
+  readonly workspace: Workspace;
+  readonly index: SplitIndex;
+  readonly labels: Labels;
+  readonly #view: WorkspaceView;
+
+  constructor(workspace: Workspace, view: WorkspaceView, index: SplitIndex, labels: Labels) {
+    this.workspace = workspace;
+    this.index = index;
+    this.labels = labels;
+    this.#view = view;
+  }
+
+  async sums<D extends Dimension>(by: D[], selection: Selection): Promise<Sum<D>[]> {
+    const files = this.#filesFor(by, selection);
+    if (files.length === 0) return [];
+    const keys = by.map((dimension) => COLUMNS[dimension]);
+    const cells = [
+      ...keys.map((key) => (key === 'day' ? key : `${key}::BIGINT`)),
+      'sum(amount)::BIGINT',
+      `coalesce(sum(amount) FILTER (${this.#among('line_type', STORAGE_LINE_TYPES)}), 0)::BIGINT`,
+      'bit_or(1 << method)',
+      'max(activity)',
+      by.includes('line' as D) ? 'sum(usage)' : '0',
+    ];
+    // The rows cross from DuckDB as one text, which is several times as fast as cell by cell.
+    const { rows } = await queryColumns<{ rows: string | null }>(
+      this.workspace,
+      `SELECT to_json(list(cells)) AS rows FROM (
+         SELECT json_array(${cells.join(', ')}) AS cells FROM ${parquet('files')} WHERE ${this.conditionOf(selection)}
+         GROUP BY ${keys.join(', ') || '()'} HAVING count(*) > 0)`,
+      { files },
+    );
+    const parsed: number[][] = JSON.parse(rows[0] ?? 'null') ?? [];
+    return parsed.map((row) => this.#sumOf(by, row));
+  }
+
+  /** The bill's own lines, of the selection's days, clusters and line types. */
+  async lines({ period, clusters, lineTypes }: Selection): Promise<LineRow[]> {
+    const rows = await this.#queryLines<Omit<LineRow, 'clusterId' | 'lineType'> & Record<'cluster' | 'type', number>>(
+      `day, line, cluster, line_type AS type, product, quantity, amount, total_usage AS totalUsage, coverage,
+       byte_hours AS byteHours`,
+      { period, clusters, lineTypes, view: 'topic' },
+    );
+    return rows.map(({ cluster, type, ...line }) => ({
+      ...line,
+      clusterId: this.labels.textOf(cluster),
+      lineType: this.labels.textOf(type),
+    }));
+  }
+
+  /** What the bill's own lines add up to, and how many cluster-days were split from less than `fullCoverage`. */
+  async billed(
+    selection: Selection,
+    fullCoverage: number,
+  ): Promise<{ amount: number; clusterDays: number; lowestCoverage: number }> {
+    const partly = `FILTER (total_usage > 0 AND coverage < ${fullCoverage})`;
+    const [row] = await this.#queryLines<Awaited<ReturnType<SplitReader['billed']>>>(
+      `coalesce(sum(amount), 0) AS amount, count(DISTINCT (day, cluster)) ${partly} AS clusterDays,
+       coalesce(min(coverage) ${partly}, 1) AS lowestCoverage`,
+      { ...selection, teams: undefined, names: undefined },
+    );
+    return row ?? { amount: 0, clusterDays: 0, lowestCoverage: 1 };
+  }
+
+  /** For each block that has days of the period: its rows and its lines. */
+  blockFiles(view: CostView, period: Period): { rows: string; lines: string }[] {
+    return this.#spansIn(period).map(({ from }) => ({
+      rows: this.#pathOf(rowsName(view, 'rows', from)),
+      lines: this.#pathOf(linesName(from)),
+    }));
+  }
+
+  get labelsPath(): string {
+    return this.#pathOf(LABELS_FILE);
+  }
+
+  /** In SQL. Only dates and the numbers of labels go into it, never a user's text. */
+  conditionOf({ period, clusters, lineTypes, teams, names }: Selection): string {
+    const dateOf = (day: string): string => `DATE '${new Date(day).toISOString().slice(0, 10)}'`;
+    return [
+      `day BETWEEN ${dateOf(period.from)} AND ${dateOf(period.to)}`,
+      clusters && this.#among('cluster', clusters),
+      lineTypes && this.#among('line_type', lineTypes),
+      teams && this.#among('team', teams),
+      names && this.#among('name', names),
+    ]
+      .filter(Boolean)
+      .join(' AND ');
+  }
+
+  async #queryLines<Row>(columns: string, selection: Selection): Promise<Row[]> {
+    const files = this.blockFiles(selection.view, selection.period).map(({ lines }) => lines);
+    if (files.length === 0) return [];
+    const sql = `SELECT ${columns} FROM ${parquet('files')} WHERE ${this.conditionOf(selection)}`;
+    return query<Row>(this.workspace, sql, { files });
+  }
+
+  #among(column: string, texts: readonly string[]): string {
+    const ids = this.labels.find(texts);
+    return ids.length === 0 ? 'false' : `${column} IN (${ids.join(', ')})`;
+  }
+
+  #filesFor(by: Dimension[], { view, period, names }: Selection): string[] {
+    const pathsOf = (grain: Grain, spans: Period[]): string[] =>
+      spans.map(({ from }) => this.#pathOf(rowsName(view, grain, from)));
+    const needsReceivers = by.includes('name') || names !== undefined;
+    if (by.includes('line') || (needsReceivers && by.includes('day'))) return pathsOf('rows', this.#spansIn(period));
+    if (!needsReceivers) return pathsOf('days', this.#spansIn(period));
+
+    const isInside = ({ from, to }: Period): boolean => period.from <= from && to <= period.to;
+    const months = groupBy(
+      this.index.blocks.map(({ span }) => span),
+      ({ from }) => monthOf(from),
+    );
+    return [...months.values()].flatMap((spans) =>
+      spans.every(isInside)
+        ? pathsOf('months', spans.slice(0, 1))
+        : spans
+            .filter((span) => overlapOf(span, period))
+            .flatMap((span) => pathsOf(isInside(span) ? 'blocks' : 'rows', [span])),
+    );
+  }
+
+  #spansIn(period: Period): Period[] {
+    return this.index.blocks.map(({ span }) => span).filter((span) => overlapOf(span, period));
+  }
+
+  #pathOf(name: string): string {
+    const file = this.#view.file(name);
+    if (!file) throw new Error(`The cost index names ${name}, which the manifest lacks`);
+    return file.path;
+  }
+
+  #sumOf<D extends Dimension>(by: D[], row: number[]): Sum<D> {
+    const [amount, storageAmount, methodBits = 0, activity, usage] = row.slice(by.length);
+    const methods = METHODS.filter((_, bit) => methodBits & (1 << bit));
+    const sum: Record<string, unknown> = { amount, storageAmount, methods, activity, usage };
+    for (const [at, dimension] of by.entries()) sum[dimension] = this.#decode(dimension, row[at] ?? -1);
+    return sum as Sum<D>;
+  }
+
+  #decode(dimension: Dimension, code: number): unknown {
+    if (dimension === 'day' || dimension === 'line') return code;
+    if (dimension === 'shared') return code === 1;
+    if (dimension === 'kind') return RECEIVER_KINDS[code];
+    if (dimension === 'method') return METHODS[code];
+    return dimension === 'reason' ? REASON_CODES[code] : this.labels.textOf(code);
+  }
+}

@@ -1,0 +1,65 @@
+import { blockOf, monthOf } from '../../model/blocks.ts';
+import { type CostView, REASONS, type Reason } from '../../model/cost.ts';
+import type { Day } from '../../model/time.ts';
+
+export const SPLIT_PREFIX = 'cost/split/';
+export const REASON_CODES = Object.keys(REASONS) as Reason[];
+
+/**
+ * `rows` has every row of the split. The others have the same columns and the same totals, added up:
+ * `blocks` and `months` over days, and `days` over receivers.
+ */
+export type Grain = 'rows' | 'blocks' | 'months' | 'days';
+
+/** `cluster`, `line_type`, `team` and `name` are labels. `line` is the row of that day's block in the table of lines. */
+export const ROW_COLUMNS = {
+  day: 'date',
+  line: 'integer',
+  cluster: 'integer',
+  line_type: 'integer',
+  team: 'integer',
+  shared: 'integer',
+  kind: 'integer',
+  name: 'integer',
+  method: 'integer',
+  reason: 'integer',
+  activity: 'integer',
+  usage: 'double',
+  amount: 'bigint',
+} as const;
+
+export const LINE_COLUMNS = {
+  day: 'date',
+  line: 'integer',
+  cluster: 'integer',
+  line_type: 'integer',
+  environment_id: 'text',
+  resource_id: 'text',
+  resource_name: 'text',
+  product: 'text',
+  unit: 'text',
+  quantity: 'double',
+  list_amount: 'bigint',
+  amount: 'bigint',
+  total_usage: 'double',
+  coverage: 'double',
+  byte_hours: 'double',
+} as const;
+
+/** The name in the manifest of the file that holds this day. */
+export function rowsName(view: CostView, grain: Grain, day: Day): string {
+  return `${SPLIT_PREFIX}${view}-${grain}/${grain === 'months' ? monthOf(day) : blockOf(day).from}`;
+}
+
+export function linesName(day: Day): string {
+  return `${SPLIT_PREFIX}lines/${blockOf(day).from}`;
+}
+
+/** Every file of the block that holds this day, and the totals of its month. */
+export function namesOfBlock(day: Day): string[] {
+  const grains: Grain[] = ['rows', 'blocks', 'months', 'days'];
+  return [
+    linesName(day),
+    ...grains.flatMap((grain) => [rowsName('topic', grain, day), rowsName('principal', grain, day)]),
+  ];
+}

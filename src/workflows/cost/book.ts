@@ -1,0 +1,251 @@
+import type { Run } from '../../collect/run.ts';
+import { BillCalendar } from '../../cost/calendar.ts';
+import { FULL_COVERAGE } from '../../cost/cluster-day.ts';
+import { costDaysOf, explainTopic, reconcile, totalsOf } from '../../cost/explain.ts';
+import { itemsOf, moversOf, NO_CLUSTER, pageOf, type ReceiverSum, treeOf } from '../../cost/items.ts';
+import { daysOf, monthOf, monthPeriod, periodBefore } from '../../model/blocks.ts';
+import { compareText, groupBy, sumOf, unique } from '../../model/collections.ts';
+import type {
+  CostCatalog,
+  CostDay,
+  CostFilter,
+  CostItem,
+  CostNode,
+  CostSummary,
+  CostTotal,
+  ItemPage,
+  ItemQuery,
+  Movers,
+  Period,
+  TeamStatement,
+  TopicCost,
+} from '../../model/cost.ts';
+import type { Ledger } from '../../model/ledger.ts';
+import type { Money } from '../../model/money.ts';
+import { matchesAny, SHARED_COST_POLICIES } from '../../model/ownership.ts';
+import type { Selection } from '../../model/split.ts';
+import { addDays, dayOf } from '../../model/time.ts';
+import { readLedger, readSplitIndex } from '../../store/cost/documents.ts';
+import { Labels } from '../../store/cost/labels.ts';
+import { SplitReader } from '../../store/cost/read-split.ts';
+import type { Workspace } from '../../store/workspace.ts';
+
+/** A page asks for the table, the tree and the movers of one selection, and then pages through the table. */
+const REMEMBERED_SELECTIONS = 8;
+
+export interface TopicRef {
+  clusterId: string;
+  topic: string;
+}
+
+const openBooks = new WeakMap<Workspace, { revision: number; book: Promise<CostBook> }>();
+
+/** The stored cost as it stands. It only reads, so call `refreshCost` first where the settings may have changed. */
+export async function openCostBook({ workspace, now }: Run): Promise<CostBook> {
+  const view = await workspace.view();
+  const open = openBooks.get(workspace);
+  if (open?.revision === view.revision) return open.book;
+  const book = Promise.all([
+    readLedger(workspace, view),
+    readSplitIndex(workspace, view),
+    Labels.read(workspace, view),
+  ]).then(([ledger, index, labels]) => new CostBook(new SplitReader(workspace, view, index, labels), ledger, now));
+  openBooks.set(workspace, { revision: view.revision, book });
+  book.catch(() => openBooks.delete(workspace));
+  return book;
+}
+
+/** Every question about cost. The CLI, the dashboard and the report all ask here, so they agree to the cent. */
+export class CostBook {
+  readonly catalog: CostCatalog;
+  readonly reader: SplitReader;
+  readonly ledger: Ledger;
+  readonly #names: Map<string, string>;
+  readonly #now: () => number;
+  readonly #receivers = new Map<string, Promise<{ sums: ReceiverSum[]; items: CostItem[] }>>();
+
+  constructor(reader: SplitReader, ledger: Ledger, now: () => number) {
+    const { blocks, sharedCost } = reader.index;
+    this.reader = reader;
+    this.ledger = ledger;
+    this.#now = now;
+    this.#names = new Map([
+      ...blocks.flatMap((block) => block.resourceNames),
+      ...ledger.principalNames,
+      ...ledger.clusters.map(({ id, name }): [string, string] => [id, name]),
+      ['', NO_CLUSTER],
+    ]);
+    const all = (pick: (block: (typeof blocks)[number]) => string[]): string[] => unique(blocks.flatMap(pick)).sort();
+    this.catalog = {
+      billed: this.#calendarOf().span,
+      months: all((block) => [...block.chargedDays, ...block.rateCardDays].map(monthOf)),
+      clusters: all((block) => block.clusters.filter((id) => id !== ''))
+        .map((id) => ({ id, name: this.nameOf(id) }))
+        .sort((a, b) => compareText(a.name, b.name)),
+      teams: all((block) => [...block.teams.topic, ...block.teams.principal]),
+      lineTypes: all((block) => block.lineTypes),
+      sharedCostPolicy: SHARED_COST_POLICIES[sharedCost],
+    };
+  }
+
+  /** The display name of a cluster, principal or resource. */
+  readonly nameOf = (id: string): string => this.#names.get(id) ?? id;
+
+  /** A filter with its period filled in, and its names and globs resolved. */
+  select(filter: CostFilter = {}): Selection {
+    const given = (list: string[] | undefined): string[] | undefined => (list?.length ? list : undefined);
+    const [wanted, globs, view] = [given(filter.clusters), given(filter.names), filter.view ?? 'topic'];
+    const named = this.catalog.clusters.filter(({ name }) => wanted?.includes(name)).map(({ id }) => id);
+    const clusters =
+      wanted && unique([...wanted.filter((one) => !named.some((id) => this.nameOf(id) === one)), ...named]);
+    return {
+      view,
+      period: this.#calendarOf(clusters).periodOf(filter, dayOf(this.#now())),
+      clusters,
+      lineTypes: given(filter.lineTypes),
+      teams: given(filter.teams),
+      names: globs && this.reader.labels.texts.filter((text) => matchesAny(globs, text, this.nameOf(text))),
+    };
+  }
+
+  async summary(filter?: CostFilter): Promise<CostSummary> {
+    const selection = this.select(filter);
+    const { period } = selection;
+    const calendar = this.#calendarOf(selection.clusters);
+    const earlier = periodBefore(period);
+    const [total, previousTotal, parts, bill] = await Promise.all([
+      this.#totalOf(selection),
+      this.#totalOf({ ...selection, period: earlier }),
+      this.reader.sums(['kind', 'method', 'reason'], { ...selection, teams: undefined, names: undefined }),
+      this.reader.billed(selection, FULL_COVERAGE),
+    ]);
+    const billedDays = calendar.billedDaysIn(earlier);
+    return {
+      period,
+      total,
+      billedDays: calendar.billedDaysIn(period),
+      provisionalDays: calendar.daysWith('provisional', period),
+      notBilledDays: calendar.daysWith('not_billed', period),
+      previous: billedDays === 0 ? undefined : { period: earlier, total: previousTotal, billedDays },
+      reconciliation: reconcile(parts, bill),
+    };
+  }
+
+  async daily(filter?: CostFilter): Promise<CostDay[]> {
+    const selection = this.select(filter);
+    const sums = await this.reader.sums(['day', 'lineType'], selection);
+    return costDaysOf(sums, selection.period, this.#calendarOf(selection.clusters));
+  }
+
+  async totals(by: 'cluster' | 'team' | 'lineType', filter?: CostFilter): Promise<CostTotal[]> {
+    const dimension = by === 'cluster' ? 'clusterId' : by;
+    const sums = await this.reader.sums([dimension], this.select(filter));
+    return totalsOf(sums, (sum) => sum[dimension], by === 'cluster' ? this.nameOf : undefined);
+  }
+
+  async items(filter?: CostFilter, query: ItemQuery = {}): Promise<ItemPage> {
+    return pageOf((await this.#receiversOf(this.select(filter))).items, query);
+  }
+
+  async tree(filter: CostFilter | undefined, maxLeaves: number): Promise<CostNode[]> {
+    return treeOf((await this.#receiversOf(this.select(filter))).sums, this.nameOf, maxLeaves);
+  }
+
+  /** Without dates, a short history is cut in half, so that there is a period before. */
+  async movers(filter: CostFilter = {}, limit = Number.POSITIVE_INFINITY): Promise<Movers> {
+    const selection = this.select(filter);
+    const calendar = this.#calendarOf(selection.clusters);
+    const half = Math.floor(daysOf(selection.period).length / 2);
+    const isShort =
+      !filter.from && !filter.to && half > 0 && calendar.billedDaysIn(periodBefore(selection.period)) < half;
+    const period: Period = isShort
+      ? { ...selection.period, from: addDays(selection.period.to, 1 - half) }
+      : selection.period;
+    const previousPeriod = periodBefore(period);
+    const [billedDays, previousBilledDays] = [calendar.billedDaysIn(period), calendar.billedDaysIn(previousPeriod)];
+    const compared = { period, previousPeriod, billedDays, previousBilledDays };
+    if (previousBilledDays === 0) return { ...compared, previousPeriod: undefined, movers: [] };
+    const [now, before] = await Promise.all([
+      this.#receiversOf({ ...selection, period }),
+      this.#receiversOf({ ...selection, period: previousPeriod }),
+    ]);
+    return { ...compared, movers: moversOf(now.items, before.items, billedDays / previousBilledDays, limit) };
+  }
+
+  async statement(team: string, month: string, query?: ItemQuery): Promise<TeamStatement> {
+    const filter = { ...monthPeriod(month), teams: [team] };
+    const [summary, items, sums] = await Promise.all([
+      this.summary(filter),
+      this.items(filter, query),
+      this.reader.sums(['lineType', 'shared'], this.select(filter)),
+    ]);
+    const sharedSums = sums.filter((sum) => sum.shared);
+    const shared = sumOf(sharedSums, (sum) => sum.amount);
+    return {
+      team,
+      month,
+      summary,
+      direct: summary.total - shared,
+      shared,
+      sharedCostPolicy: this.catalog.sharedCostPolicy,
+      byLineType: totalsOf(sums, ({ lineType }) => lineType),
+      sharedByLineType: totalsOf(sharedSums, ({ lineType }) => lineType),
+      items,
+    };
+  }
+
+  /** One topic's cost by day, and why. A topic that has no rows gets an amount of zero and no lines. */
+  async topic(clusterId: string, topic: string, period?: Partial<Period>): Promise<TopicCost> {
+    return (await this.#explainer([{ clusterId, topic }], period))({ clusterId, topic });
+  }
+
+  /** As `topic`, for many at the price of one. */
+  async topics(refs: TopicRef[], period?: Partial<Period>): Promise<TopicCost[]> {
+    return refs.map(await this.#explainer(refs, period));
+  }
+
+  async #explainer(refs: TopicRef[], asked: Partial<Period> = {}): Promise<(ref: TopicRef) => TopicCost> {
+    const { period } = this.select({ from: asked.from, to: asked.to });
+    const [clusters, names] = [unique(refs.map(({ clusterId }) => clusterId)), unique(refs.map(({ topic }) => topic))];
+    const selection: Selection = { view: 'topic', period, clusters, names };
+    const [rows, lines] = await Promise.all([
+      this.reader.sums(['clusterId', 'kind', 'name', 'day', 'line', 'lineType', 'team', 'method', 'reason'], selection),
+      this.reader.lines(selection),
+    ]);
+    const byTopic = groupBy(rows, ({ kind, clusterId, name }) => `${kind} ${clusterId} ${name}`);
+    const byCluster = groupBy(lines, ({ clusterId }) => clusterId);
+    return ({ clusterId, topic }) => ({
+      clusterId,
+      clusterName: this.nameOf(clusterId),
+      topic,
+      ...explainTopic(
+        byTopic.get(`topic ${clusterId} ${topic}`) ?? [],
+        byCluster.get(clusterId) ?? [],
+        period,
+        this.#calendarOf([clusterId]),
+      ),
+    });
+  }
+
+  #calendarOf(clusterIds?: string[]): BillCalendar {
+    return new BillCalendar(this.reader.index, this.ledger, clusterIds);
+  }
+
+  async #totalOf(selection: Selection): Promise<Money> {
+    return sumOf(await this.reader.sums([], selection), (sum) => sum.amount);
+  }
+
+  #receiversOf(selection: Selection): Promise<{ sums: ReceiverSum[]; items: CostItem[] }> {
+    const key = JSON.stringify(selection);
+    const receivers =
+      this.#receivers.get(key) ??
+      this.reader
+        .sums(['clusterId', 'kind', 'name', 'team'], selection)
+        .then((sums) => ({ sums, items: itemsOf(sums, this.nameOf) }));
+    this.#receivers.delete(key);
+    this.#receivers.set(key, receivers);
+    receivers.catch(() => this.#receivers.delete(key));
+    for (const oldest of [...this.#receivers.keys()].slice(0, -REMEMBERED_SELECTIONS)) this.#receivers.delete(oldest);
+    return receivers;
+  }
+}

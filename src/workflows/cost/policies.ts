@@ -1,0 +1,33 @@
+import type { Run } from '../../collect/run.ts';
+import type { RateCard } from '../../model/bill.ts';
+import type { CostPolicy } from '../../model/cost-policy.ts';
+import type { LedgerCluster } from '../../model/ledger.ts';
+import { clusterSettings } from '../../settings/confluent.ts';
+import { costSettings, DEFAULT_STORAGE_SHARE } from '../../settings/cost.ts';
+import { kafkaSettings } from '../../settings/kafka.ts';
+import type { Settings } from '../../settings/settings.ts';
+
+/** Finds the settings of a stored cluster without asking any source which cluster an entry leads to. */
+export function settingsFinder(run: Run): (cluster: { id: string; name?: string }) => Settings {
+  const entries = run.clusterEntries.map((entry) => run.settings.within(entry, false));
+  const byName = new Map<string | undefined, Settings>();
+  for (const settings of entries.toReversed()) {
+    const { id, name } = settings.read(clusterSettings);
+    byName.set(id ?? name ?? settings.read(kafkaSettings).brokers?.[0], settings);
+  }
+  byName.delete(undefined);
+  return ({ id, name }) => byName.get(id) ?? byName.get(name) ?? run.settings;
+}
+
+export function policyOf(settings: Settings): CostPolicy {
+  const { missingMetrics, overrides = {}, excludedTopics = [], retryLimit } = settings.read(costSettings);
+  return { missingMetrics, overrides, excludedTopics, retryLimit };
+}
+
+/** Those of the settings, and else those that the cluster was last synced with. */
+export function rateCardsOf(settings: Settings, known: Pick<LedgerCluster, 'rateCards'> | undefined): RateCard[] {
+  const { monthlyTotal, rateCards } = settings.read(costSettings);
+  const total = monthlyTotal === undefined ? undefined : [{ monthlyTotal, storageShare: DEFAULT_STORAGE_SHARE }];
+  const flagged = settings.isSetByFlag(costSettings.fields.monthlyTotal) ? total : undefined;
+  return flagged ?? rateCards ?? total ?? known?.rateCards ?? [];
+}

@@ -1,0 +1,137 @@
+import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
+import type { Run } from '../../collect/run.ts';
+import type { DayEvidence } from '../../cost/cluster-day.ts';
+import { rateCardLines } from '../../cost/rate-card.ts';
+import type { SplitContext } from '../../cost/split-bill.ts';
+import { Owners } from '../../cost/teams.ts';
+import type { BillLine, DayInventory, RateCard } from '../../model/bill.ts';
+import { blockOf, daysOf, overlapOf } from '../../model/blocks.ts';
+import { compareText, unique } from '../../model/collections.ts';
+import type { Period } from '../../model/cost.ts';
+import type { CostPolicy } from '../../model/cost-policy.ts';
+import type { BlockFacts, Ledger, LedgerCluster } from '../../model/ledger.ts';
+import type { Day } from '../../model/time.ts';
+import { teamSettings } from '../../settings/cost.ts';
+import { BILL_KIND, INVENTORY_KIND, readBillLines, storedInventories } from '../../store/cost/documents.ts';
+import { measuredDays, readUsageOfAll } from '../../store/usage.ts';
+import type { WorkspaceView } from '../../store/workspace.ts';
+import { policyOf, rateCardsOf, settingsFinder } from './policies.ts';
+
+/** Raise it when the rules change, and stored days are split again. */
+const RULES_VERSION = 1;
+
+interface PricedCluster {
+  id: string;
+  days: Period;
+  cards: RateCard[];
+}
+
+/** Everything that the split is made from: the workspace at one revision, and this run's settings. It asks no source. */
+export class SplitInputs {
+  readonly #run: Run;
+  readonly #view: WorkspaceView;
+  readonly #clusters: Map<string, LedgerCluster>;
+  readonly #names: Map<string, string>;
+  readonly #findSettings: ReturnType<typeof settingsFinder>;
+  readonly #priced: PricedCluster[];
+  readonly #usageStamps = new Map<string, Map<Day, string>>();
+
+  constructor(run: Run, view: WorkspaceView, ledger: Ledger) {
+    this.#run = run;
+    this.#view = view;
+    this.#clusters = new Map(ledger.clusters.map((cluster) => [cluster.id, cluster]));
+    this.#names = new Map([...ledger.principalNames, ...ledger.clusters.map(({ id, name }) => [id, name] as const)]);
+    this.#findSettings = settingsFinder(run);
+    this.#priced = ledger.clusters.flatMap((cluster) => {
+      const cards = rateCardsOf(this.#findSettings(cluster), cluster);
+      return cluster.priced && cards.length > 0 ? { id: cluster.id, days: cluster.priced, cards } : [];
+    });
+  }
+
+  /** The blocks that have a bill or a rate card, oldest first. */
+  blocks(): Period[] {
+    const billed = this.#view.files(`${BILL_KIND}/`).map(({ name }) => name.slice(BILL_KIND.length + 1));
+    const priced = unique(this.#priced.flatMap(({ days }) => daysOf(days))).map((day) => blockOf(day).from);
+    return unique([...billed, ...priced])
+      .sort()
+      .map(blockOf);
+  }
+
+  /** Changes when anything does that went into a block with these contents, and not for other days or clusters. */
+  stampOf(block: Period, facts: Pick<BlockFacts, 'chargedDays' | 'clusters' | 'principals'>): string {
+    const { rules = [], sharedCost } = this.#run.settings.read(teamSettings);
+    const fileOf = (name: string): string => basename(this.#view.file(name)?.path ?? '');
+    const priced = this.#pricedIn(block);
+    const days = unique([...facts.chargedDays, ...priced.flatMap((cluster) => daysOf(cluster.days))]);
+    const inputs = [
+      [RULES_VERSION, rules, sharedCost, priced, fileOf(`${BILL_KIND}/${block.from}`)],
+      days.map((day) => fileOf(`${INVENTORY_KIND}/${day}`)),
+      rules.length > 0 && [...facts.clusters, ...facts.principals].map((id) => this.#names.get(id)),
+      unique([...facts.clusters, ...priced.map(({ id }) => id)]).map((id) => {
+        const [usage, failed] = [this.#usageStampsOf(id), this.#clusters.get(id)?.failedSyncs];
+        return [this.#policyOf(id), days.map((day) => usage.get(day) ?? failed?.[day])];
+      }),
+    ];
+    return createHash('sha256').update(JSON.stringify(inputs)).digest('base64url');
+  }
+
+  /** A block's lines, in order of cluster, and all that is needed to split them. */
+  async load(block: Period): Promise<{ lines: BillLine[]; context: SplitContext }> {
+    const [billed, evidenceOf] = await Promise.all([
+      readBillLines(this.#run.workspace, this.#view, block),
+      this.evidenceIn(block),
+    ]);
+    const priced = this.#pricedIn(block).flatMap(({ id, days, cards }) =>
+      daysOf(days).flatMap((day) => rateCardLines(id, day, cards, evidenceOf(id, day))),
+    );
+    const { rules = [], sharedCost } = this.#run.settings.read(teamSettings);
+    const names = new Map([...resourceNamesOf(billed), ...this.#names]);
+    return {
+      lines: [...billed, ...priced].sort((a, b) => compareText(a.clusterId, b.clusterId)),
+      context: { evidenceOf, policyOf: (id) => this.#policyOf(id), owners: new Owners(rules, names), sharedCost },
+    };
+  }
+
+  async evidenceIn(period: Period): Promise<(clusterId: string, day: Day) => DayEvidence> {
+    const { workspace } = this.#run;
+    const inventoriesOn = async (day: Day): Promise<[string, DayInventory][]> =>
+      ((await storedInventories.read(workspace, day, this.#view)) ?? []).map((inventory) => [
+        `${day} ${inventory.clusterId}`,
+        inventory,
+      ]);
+    const [usageDays, taken] = await Promise.all([
+      readUsageOfAll(workspace, this.#view, period.from, period.to),
+      Promise.all(daysOf(period).map(inventoriesOn)),
+    ]);
+    const usage = new Map(usageDays.filter((day) => day.complete).map((one) => [`${one.day} ${one.clusterId}`, one]));
+    const inventories = new Map(taken.flat());
+    return (clusterId, day) => ({
+      usage: usage.get(`${day} ${clusterId}`),
+      inventory: inventories.get(`${day} ${clusterId}`),
+      failedSyncs: this.#clusters.get(clusterId)?.failedSyncs[day] ?? 0,
+    });
+  }
+
+  #pricedIn(block: Period): PricedCluster[] {
+    return this.#priced.flatMap((cluster) => {
+      const days = overlapOf(cluster.days, block);
+      return days ? { ...cluster, days } : [];
+    });
+  }
+
+  #policyOf(id: string): CostPolicy {
+    return policyOf(this.#findSettings(this.#clusters.get(id) ?? { id }));
+  }
+
+  #usageStampsOf(id: string): Map<Day, string> {
+    const stamps = this.#usageStamps.get(id) ?? measuredDays(this.#view, id);
+    this.#usageStamps.set(id, stamps);
+    return stamps;
+  }
+}
+
+export function resourceNamesOf(lines: BillLine[]): [id: string, name: string][] {
+  const named = lines.filter(({ resourceName }) => resourceName !== '');
+  return [...new Map(named.map(({ resourceId, resourceName }) => [resourceId, resourceName]))];
+}
