@@ -25,7 +25,7 @@ export async function execute(command: Command, flags: Flags, argument: string |
     const text = paragraphs(result.text, scrub(renderGaps(gaps)));
     log.clearBar();
     log.record('info', text);
-    if (json) printJson({ ...result.json, gaps });
+    if (json) printJson({ ...result.json, ...(result.gaps && { gaps }) });
     else if (text !== '') process.stdout.write(`${printable(text)}\n`);
     return exitCodeOf(result);
   } catch (error) {

@@ -6,6 +6,7 @@ import { type Evidence, type Gap, gapsOf } from '../model/evidence.ts';
 import { bySaving, type Finding } from '../model/finding.ts';
 import type { OutputFile } from '../report/output-file.ts';
 import { type StoredFindings, storedFindings } from '../store/findings.ts';
+import { priceFindings } from './cost/index.ts';
 
 /** What an audit found, before prices. A single command and `scan` both start from this. */
 export interface Audit<F extends Finding = Finding> {
@@ -26,7 +27,7 @@ export interface AuditResult<F extends Finding = Finding> {
 
 /** Adds owners and savings, ranks by money, and stores the findings for the dashboard. */
 export async function finishAudit<F extends Finding>(run: Run, audit: Audit<F>): Promise<AuditResult<F>> {
-  const findings = audit.findings.toSorted(bySaving);
+  const findings = (await priceFindings(run, audit.findings)).toSorted(bySaving);
   const byCluster = groupBy(findings, (finding) => finding.clusterId);
   const documents = audit.covered.map((clusterId): [string, StoredFindings] => [
     `${audit.kind}/${clusterId}`,

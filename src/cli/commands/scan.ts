@@ -1,3 +1,106 @@
+import {
+  connectorRuleSettings,
+  schemaEvidenceSettings,
+  statementListSettings,
+  statementRuleSettings,
+} from '../../settings/audits.ts';
+import { cloudSettings } from '../../settings/confluent.ts';
+import { costSettings, storagePriceSettings, teamSettings } from '../../settings/cost.ts';
+import { generalSettings, httpSettings } from '../../settings/general.ts';
+import type { SettingGroup } from '../../settings/setting.ts';
+import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
+import {
+  demoSettings,
+  groupAuditSettings,
+  initSettings,
+  internalTopicSettings,
+  scanSettings,
+} from '../../settings/topics.ts';
 import type { Command } from '../command.ts';
+import { renderDemo, renderDemoAccess, renderScan } from '../render/scan.ts';
+import { renderDiagnoses, renderInit } from '../render/setup.ts';
+import { renderExplanation } from '../render/topics.ts';
+import { paragraphs, printable } from '../terminal.ts';
 
-export const scanCommands: Command[] = [];
+/** All that `scan` reads. */
+export const scanSettingGroups: SettingGroup[] = [
+  scanSettings,
+  internalTopicSettings,
+  groupAuditSettings,
+  ...topicEvidenceSettings,
+  schemaEvidenceSettings,
+  connectorRuleSettings,
+  statementRuleSettings,
+  statementListSettings,
+  costSettings,
+  teamSettings,
+  storagePriceSettings,
+];
+
+export const scanCommands: Command[] = [
+  {
+    name: 'scan',
+    summary: 'Audit every cluster and split the bill. Changes nothing.',
+    description: 'Prints a summary ranked by money, and writes the CSV files and report.html.',
+    settings: scanSettingGroups,
+    async run(run) {
+      const { scan } = await import('../../workflows/scan.ts');
+      const result = await scan(run);
+      return { json: result, text: renderScan(result), gaps: result.gaps };
+    },
+  },
+  {
+    name: 'demo',
+    summary: 'Scan a simulated organisation. Needs no credentials.',
+    settings: [demoSettings],
+    withoutConfigFile: true,
+    handlesSignals: true,
+    async run(run) {
+      const { demo } = await import('../../workflows/demo/demo.ts');
+      const result = await demo(run, (scanned, access) => {
+        run.log.info(
+          paragraphs(
+            renderDemo(scanned),
+            'It stays up until Ctrl-C. Paste these into another shell to try any command on it:',
+          ),
+        );
+        process.stdout.write(`${printable(renderDemoAccess(access, run.settings.read(generalSettings).json))}\n`);
+      });
+      // Its gaps are planted, to show what missing evidence looks like, so they do not make the exit code 3.
+      return { json: result, text: run.settings.read(demoSettings).serve ? '' : renderDemo(result) };
+    },
+  },
+  {
+    name: 'init',
+    summary: 'Write topicwise.yaml from one Confluent Cloud key.',
+    settings: [initSettings, cloudSettings, httpSettings],
+    withoutConfigFile: true,
+    async run(run) {
+      const { init } = await import('../../workflows/init/init.ts');
+      const result = await init(run);
+      return { json: result, text: renderInit(result), gaps: result.gaps };
+    },
+  },
+  {
+    name: 'doctor',
+    summary: 'Try each credential, and name the role or ACL that is missing.',
+    settings: [...topicEvidenceSettings, costSettings, teamSettings],
+    async run(run) {
+      const { diagnose } = await import('../../workflows/doctor/doctor.ts');
+      const diagnoses = await diagnose(run);
+      const works = diagnoses.every(({ result, required }) => result.measured || !required);
+      return { json: { diagnoses }, text: renderDiagnoses(diagnoses), outcome: works ? 'done' : 'partial' };
+    },
+  },
+  {
+    name: 'explain',
+    argument: '<topic>',
+    summary: "Show one topic's verdict, evidence, dependants, owner and cost.",
+    settings: [...topicEvidenceSettings, teamSettings, storagePriceSettings],
+    async run(run, topic = '') {
+      const { explainTopic } = await import('../../workflows/topics/explain.ts');
+      const { findings, gaps } = await explainTopic(run, topic);
+      return { json: { findings }, text: paragraphs(...findings.map(renderExplanation)), gaps };
+    },
+  },
+];

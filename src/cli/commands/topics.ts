@@ -1,3 +1,4 @@
+import { storagePriceSettings, teamSettings } from '../../settings/cost.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import {
   groupAuditSettings,
@@ -13,7 +14,13 @@ export const topicCommands: Command[] = [
     name: 'topics orphaned',
     summary: 'Find the topics that nothing writes, reads or depends on.',
     replaces: 'find_orphaned_topics.py',
-    settings: [orphanedOutputSettings, internalTopicSettings, ...topicEvidenceSettings],
+    settings: [
+      orphanedOutputSettings,
+      internalTopicSettings,
+      ...topicEvidenceSettings,
+      teamSettings,
+      storagePriceSettings,
+    ],
     async run(run) {
       const { findOrphanedTopics } = await import('../../workflows/topics/orphaned.ts');
       const result = await findOrphanedTopics(run);
@@ -24,7 +31,7 @@ export const topicCommands: Command[] = [
     name: 'groups health',
     summary: 'Classify consumer groups as healthy, idle, stalled or dead.',
     replaces: 'consumer_details.py',
-    settings: [groupHealthSettings, groupAuditSettings, ...topicEvidenceSettings],
+    settings: [groupHealthSettings, groupAuditSettings, ...topicEvidenceSettings, teamSettings],
     async run(run) {
       const { checkGroupHealth } = await import('../../workflows/groups/health.ts');
       const result = await checkGroupHealth(run);

@@ -2,6 +2,10 @@ import type { Cluster } from '../../collect/cluster.ts';
 import { everyCluster } from '../../collect/clusters.ts';
 import type { Run } from '../../collect/run.ts';
 import type { Evidence } from '../../model/evidence.ts';
+import { auditProbes } from '../audits/index.ts';
+import { costProbes } from '../cost/index.ts';
+import { transactionProbes } from '../transactions/index.ts';
+import { metricsProbes } from '../usage-probes.ts';
 import { clusterProbes } from './cluster-probes.ts';
 import type { Probe } from './probe.ts';
 
@@ -13,7 +17,7 @@ export interface Diagnosis {
   result: Evidence<string>;
 }
 
-const PROBES: Probe[] = [...clusterProbes];
+const PROBES: Probe[] = [...clusterProbes, ...metricsProbes, ...costProbes, ...auditProbes, ...transactionProbes];
 
 /** Tries each credential for each thing that it is needed for. */
 export async function diagnose(run: Run): Promise<Diagnosis[]> {

@@ -1,0 +1,133 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { everyCluster } from '../../collect/clusters.ts';
+import type { Run } from '../../collect/run.ts';
+import { groupBy, unique } from '../../model/collections.ts';
+import { UsageError } from '../../model/errors.ts';
+import { DAY_MS } from '../../model/time.ts';
+import { checkWritable, writeOutput } from '../../report/output-file.ts';
+import { type Demo, demoOrganisation } from '../../sandbox/demo/index.ts';
+import { type Sandbox, startSandbox } from '../../sandbox/index.ts';
+import { settingCatalog } from '../../settings/catalog.ts';
+import { variablesOf } from '../../settings/setting.ts';
+import type { Environment } from '../../settings/settings.ts';
+import { demoSettings } from '../../settings/topics.ts';
+import { auditGroups } from '../groups/audit.ts';
+import { init } from '../init/init.ts';
+import { withRun } from '../open-run.ts';
+import { type ScanResult, scan } from '../scan.ts';
+import { storeObservedTransactions } from '../transactions/index.ts';
+
+/** Two months and a little, so that the report can compare one month with the one before. */
+const HISTORY_DAYS = 65;
+const MARKER_FILE = 'SIMULATED';
+
+export interface DemoResult extends ScanResult {
+  configFile: string;
+  workspaceFolder: string;
+}
+
+/** What points any other command at the running demo. */
+export interface DemoAccess {
+  variables: Record<string, string>;
+  /** The user's own variables, which would mix a real cluster into it. */
+  unset: string[];
+}
+
+/**
+ * The real `init` and `scan`, against a simulated organisation on loopback. They run with variables and a workspace of
+ * their own, so nothing of the user's is read or changed. With `--serve`, `whileServing` is called and the simulation
+ * stays up until the run is stopped.
+ */
+export async function demo(
+  run: Run,
+  whileServing?: (result: DemoResult, access: DemoAccess) => void,
+): Promise<DemoResult> {
+  const { folder, serve } = run.settings.read(demoSettings);
+  const workspaceFolder = join(folder, 'workspace');
+  const configFile = join(workspaceFolder, 'topicwise.yaml');
+  await checkWritable(join(folder, 'report.html'));
+  await emptyWorkspace(workspaceFolder);
+
+  const organisation = demoOrganisation();
+  const sandbox = await startSandbox(organisation.org, { metricsRetentionDays: HISTORY_DAYS });
+  run.onClose(() => sandbox.close());
+  run.log.info('This is a simulated organisation. No real cluster, key or bill is involved.');
+  const env = await configure(sandbox, organisation, {
+    TOPICWISE_HOME: resolve(workspaceFolder),
+    CONFIG_FILE: resolve(configFile),
+  });
+  const inDemo = <T>(work: (inner: Run) => Promise<T>): Promise<T> =>
+    withRun(
+      { env, flags: { '--out': folder }, log: run.log, signal: run.signal, now: () => sandbox.clock.now() },
+      work,
+    );
+
+  // Yesterday's look at the groups, as a daily scan would have left it, tells the stalled from the moving.
+  sandbox.clock.advance(-DAY_MS);
+  await inDemo(async (inner) => auditGroups(inner, await everyCluster(inner)));
+  sandbox.clock.advance(DAY_MS);
+  const scanned = await inDemo(async (inner) => {
+    await storeTransactions(inner, organisation);
+    return scan(inner, { simulated: true });
+  });
+
+  const result = { ...scanned, configFile, workspaceFolder };
+  if (serve) {
+    const variables = { ...env, ...sandbox.env() };
+    whileServing?.(result, { variables, unset: foreignVariables(run.settings.env, variables) });
+    if (!run.signal.aborted) await once(run.signal, 'abort');
+  }
+  return result;
+}
+
+async function emptyWorkspace(folder: string): Promise<void> {
+  if (existsSync(folder) && !existsSync(join(folder, MARKER_FILE))) {
+    throw new UsageError(`${folder} exists, and was not made by the demo.`, 'Choose another folder with --out.');
+  }
+  await rm(folder, { recursive: true, force: true });
+  await writeOutput(join(folder, MARKER_FILE), 'This workspace holds simulated data. `topicwise demo` replaces it.\n');
+}
+
+/** Runs `init`, and gives the variables that its file names. */
+async function configure(
+  sandbox: Sandbox,
+  { teams }: Demo,
+  places: Record<string, string>,
+): Promise<Record<string, string>> {
+  const env = { ...sandbox.env(undefined, 'cloud-only'), ...places };
+  const { keys } = await withRun({ env, withoutFile: true }, (inner) =>
+    init(inner, { metrics: { retention_days: HISTORY_DAYS }, teams }),
+  );
+  const pairs = keys.flatMap(({ variable, resource }) => {
+    const { key, secret } = sandbox.credentials(resource);
+    return [
+      [`${variable}_KEY`, key],
+      [`${variable}_SECRET`, secret],
+    ];
+  });
+  return { ...env, ...Object.fromEntries(pairs) };
+}
+
+/** The sandbox has no transaction log, so its applications go straight into the grouping rules. */
+async function storeTransactions(run: Run, { applications }: Demo): Promise<void> {
+  for (const [clusterId, ofCluster] of groupBy(applications, (application) => application.clusterId)) {
+    const observed = ofCluster.map(({ name, inputs, outputs }) => ({
+      transactionalId: `${name}-0`,
+      topics: outputs,
+      consumed: { group: name, topics: inputs },
+    }));
+    await storeObservedTransactions(run, clusterId, observed);
+  }
+}
+
+function foreignVariables(userEnv: Environment, demoEnv: Environment): string[] {
+  const known = settingCatalog.flatMap((group) =>
+    Object.values(group.fields)
+      .filter(({ yaml }) => yaml)
+      .flatMap(variablesOf),
+  );
+  return unique(known).filter((name) => userEnv[name] && !(name in demoEnv));
+}

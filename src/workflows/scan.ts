@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import type { Cluster } from '../collect/cluster.ts';
+import { everyCluster } from '../collect/clusters.ts';
+import type { Run } from '../collect/run.ts';
+import type { CostSummary } from '../model/cost.ts';
+import { distinctGaps } from '../model/evidence.ts';
+import { bySaving, type Finding } from '../model/finding.ts';
+import { plural, someOf } from '../model/format.ts';
+import { checkWritable, writeOutputs } from '../report/output-file.ts';
+import { scanSettings } from '../settings/topics.ts';
+import { type ClusterSummary, type ScanRecord, storedScans } from '../store/findings.ts';
+import { type Audit, demandCoverage, finishAudit } from './audit.ts';
+import { auditConnectors, auditFlink, auditSchemas } from './audits/index.ts';
+import { syncCost } from './cost/index.ts';
+import { auditGroups } from './groups/audit.ts';
+import { auditTopics } from './topics/audit.ts';
+
+export interface ScanResult extends ScanRecord {
+  /** Dearest first. */
+  findings: Finding[];
+  /** Undefined where there is no bill. */
+  cost: CostSummary | undefined;
+  files: string[];
+  report: string;
+}
+
+/** The main job: every audit and the cost sync, on every configured cluster. It changes nothing on any of them. */
+export async function scan(run: Run, { simulated = false } = {}): Promise<ScanResult> {
+  const { folder } = run.settings.read(scanSettings);
+  const report = join(folder, 'report.html');
+  await checkWritable(report);
+  await run.workspace.prepare();
+  const clusters = await everyCluster(run);
+  run.log.info(
+    `Scanning ${plural(clusters.length, 'cluster')}: ${someOf(
+      clusters.map(({ name }) => name),
+      5,
+    )}.`,
+  );
+
+  const [cost, ...audits] = await allFinished([
+    syncCost(run),
+    auditTopics(run, clusters),
+    auditGroups(run, clusters, { withConfigs: true }),
+    auditSchemas(run),
+    auditConnectors(run),
+    auditFlink(run),
+  ]);
+  if (!cost.summary)
+    demandCoverage({ covered: audits.flatMap(({ covered }) => covered), gaps: audits.flatMap(({ gaps }) => gaps) });
+
+  const results = await Promise.all(
+    audits.filter(({ covered }) => covered.length > 0).map((audit: Audit) => finishAudit(run, audit)),
+  );
+  const files = await writeOutputs(
+    folder,
+    results.flatMap((result) => result.files),
+  );
+  const record: ScanRecord = {
+    startedAt: run.startedAt,
+    finishedAt: run.now(),
+    simulated,
+    clusters: clusters.map(summaryOf),
+    gaps: distinctGaps([...audits, cost].flatMap(({ gaps }) => gaps)),
+  };
+  await storedScans.write(run.workspace, [['latest', record]]);
+  return {
+    ...record,
+    findings: results.flatMap(({ findings }) => findings).sort(bySaving),
+    cost: cost.summary,
+    files,
+    report,
+  };
+}
+
+/** As `Promise.all`, but a failure waits for the others, so that nothing is still writing when the run closes. */
+async function allFinished<const Work extends Promise<unknown>[]>(
+  work: Work,
+): Promise<{ -readonly [At in keyof Work]: Awaited<Work[At]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
+function summaryOf({ id, name, environmentName, cloud }: Cluster): ClusterSummary {
+  return { id, name, environmentName, kind: cloud?.kind };
+}

@@ -1,0 +1,36 @@
+import { everyCluster } from '../../collect/clusters.ts';
+import type { Run } from '../../collect/run.ts';
+import { TopicwiseError } from '../../model/errors.ts';
+import { someOf } from '../../model/format.ts';
+import type { TopicFinding } from '../../model/topic-finding.ts';
+import { acrossClusters, demandCoverage, type Judged } from '../audit.ts';
+import { priceFindings } from '../cost/index.ts';
+import { judgeClusterTopics } from './audit.ts';
+
+/** Judges the topic afresh, on every cluster that has one of that name. */
+export async function explainTopic(run: Run, name: string): Promise<Judged<TopicFinding>> {
+  const clusters = await everyCluster(run);
+  const audit = await acrossClusters(clusters, 'topics', (cluster) =>
+    judgeClusterTopics(run, cluster, { withConfigs: true }),
+  );
+  demandCoverage(audit);
+  const findings = audit.findings.filter((finding) => finding.name === name);
+  const unseen = clusters.filter(({ id }) => !audit.covered.includes(id));
+  if (findings.length === 0 && unseen.length === 0) {
+    const similar = audit.findings
+      .map((finding) => finding.name)
+      .filter((known) => known.toLowerCase().includes(name.toLowerCase()));
+    throw new TopicwiseError(
+      `No topic called ${name} is visible on ${someOf(clusters.map((cluster) => cluster.name))}.`,
+      similar.length > 0
+        ? `Did you mean ${someOf(similar)}?`
+        : 'Check the name, and that the key may describe that topic.',
+    );
+  }
+  const isElsewhere = (clusterId: string | undefined): boolean =>
+    audit.covered.some((id) => id === clusterId) && !findings.some((finding) => finding.clusterId === clusterId);
+  return {
+    findings: await priceFindings(run, findings),
+    gaps: audit.gaps.filter(({ clusterId }) => !isElsewhere(clusterId)),
+  };
+}

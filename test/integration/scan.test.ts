@@ -1,0 +1,214 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { DAY_MS } from '../../src/model/time.ts';
+import { GiB, Organisation } from '../../src/sandbox/index.ts';
+import { ensureCertificates } from '../rig/certificates.ts';
+import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
+import { readCsv, scratchFolder, topicwise } from '../support/cli.ts';
+import { sandboxFor } from '../support/sandbox-client.ts';
+
+const FOR_EVER = { 'retention.ms': -1 };
+const SIX_PARTITIONS = [0, 1, 2, 3, 4, 5];
+const daysAgo = (days) => Date.now() - days * DAY_MS;
+const records = (topic, count, timestamp, partition = 0) =>
+  Array.from({ length: count }, (_, index) => ({ topic, partition, timestamp, key: `k${index}`, value: 'v' }));
+const saying = (text) => expect.stringContaining(text);
+const byName = (rows, key, value) => Object.fromEntries(rows.map((row) => [row[key], value(row)]));
+
+let kafka: KafkaCluster;
+let plaintext: string[];
+
+beforeAll(async () => {
+  kafka = await startKafka({ authorizer: true, users: { reader: 'reader-secret', blind: 'blind-secret' } });
+  plaintext = ['--brokers', kafka.bootstrap, '--tls=false'];
+  const { clients } = kafka;
+  await clients.createTopics([
+    ...['busy', 'empty', 'awaited'],
+    ...['silent', 'fortnight', 'backlog', 'finished', 'backfill'].map((name) => ({ name, configs: FOR_EVER })),
+    { name: 'compacted', configs: { 'cleanup.policy': 'compact' } },
+    { name: 'transactional', partitions: 6 },
+    { name: 'emptied-week', configs: { 'retention.ms': 7 * DAY_MS } },
+    { name: 'emptied-hour', configs: { 'retention.ms': 3_600_000 } },
+  ]);
+  await clients.produce([
+    ...records('busy', 10, Date.now()),
+    ...records('fortnight', 3, daysAgo(14)),
+    ...['silent', 'backlog', 'finished', 'compacted', 'backfill'].flatMap((topic) => records(topic, 50, daysAgo(60))),
+    ...records('emptied-week', 5, daysAgo(8)),
+    ...records('emptied-hour', 5, daysAgo(1)),
+  ]);
+  await clients.produce(
+    SIX_PARTITIONS.flatMap((partition) => records('transactional', 2, daysAgo(2), partition)),
+    { transactionalId: 'tx' },
+  );
+  for (const topic of ['emptied-week', 'emptied-hour']) await clients.deleteRecords({ topic, partition: 0, offset: 5 });
+  for (const group of ['stalled', 'stuck-member'])
+    await clients.commitOffsets(group, [{ topic: 'backlog', partition: 0, offset: 10 }]);
+  await clients.commitOffsets('caught-up', [{ topic: 'finished', partition: 0, offset: 50 }]);
+  await clients.commitOffsets(
+    'before-markers',
+    SIX_PARTITIONS.map((partition) => ({ topic: 'transactional', partition, offset: 2 })),
+  );
+  await clients.startConsumer({ group: 'live-classic', topics: ['busy'] });
+  await clients.startConsumer({ group: 'live-848', topics: ['busy'], protocol: 'consumer' });
+  await clients.startConsumer({ group: 'waiting', topics: ['awaited'], protocol: 'consumer' });
+  await clients.startConsumer({ group: 'stuck-member', topics: ['backlog'], reads: false });
+  const allow = (user, resourceType, operation) => ({
+    principal: `User:${user}`,
+    resourceType,
+    resourceName: '*',
+    operation,
+  });
+  await clients.createAcls([
+    ...['reader', 'blind'].flatMap((user) => [
+      allow(user, 'TOPIC', 'DESCRIBE'),
+      allow(user, 'TOPIC', 'DESCRIBE_CONFIGS'),
+    ]),
+    allow('reader', 'GROUP', 'DESCRIBE'),
+  ]);
+});
+
+afterAll(() => kafka?.stop());
+
+/** Keeps writing records with old timestamps until the work is done. */
+async function duringBackfill(work) {
+  const finished = work.then(() => true);
+  do await kafka.clients.produce(records('backfill', 1, daysAgo(60)));
+  while (!(await Promise.race([finished, sleep(50)])));
+  return work;
+}
+
+it('gets every verdict right on a real cluster, from --brokers alone, and changes nothing', async () => {
+  const { clients } = kafka;
+  const state = async () => [
+    (await clients.listTopics()).sort(),
+    (await clients.listGroups()).sort(),
+    await clients.committedOffsets('stalled'),
+  ];
+  const before = await state();
+  const { code, cwd, stdout } = await duringBackfill(topicwise(['scan', ...plaintext]));
+  expect([code, stdout]).toEqual([0, saying('1 stalled group: stalled')]);
+  expect(stdout.split('\n').length).toBeLessThanOrEqual(24);
+
+  const topics = readCsv(cwd, 'topicwise-report', 'orphaned_topics.csv');
+  expect(byName(topics, 'topic_name', (row) => row.verdict)).toEqual({
+    busy: 'in_use',
+    backfill: 'in_use',
+    transactional: 'in_use',
+    silent: 'unused',
+    empty: 'unused',
+    finished: 'unused',
+    'emptied-week': 'unused',
+    'emptied-hour': 'unknown',
+    fortnight: 'held',
+    backlog: 'held',
+    awaited: 'held',
+    compacted: 'unknown',
+  });
+  expect(topics.filter((row) => (row.orphan_candidate === 'True') !== (row.verdict === 'unused'))).toEqual([]);
+  const rows = byName(topics, 'topic_name', (row) => row);
+  expect(rows.silent).toMatchObject({
+    cluster_id: kafka.clusterId,
+    end_offsets: '0=50',
+    received_bytes: '',
+    last_message_old: 'True',
+    retention_ms: '-1',
+  });
+  expect(Number(rows.silent.retained_bytes)).toBeGreaterThan(0);
+  expect([rows.backlog.consumer_lag, rows.transactional.consumer_lag]).toEqual(['80', '0']);
+
+  const groups = () =>
+    byName(
+      readCsv(cwd, 'topicwise-report', 'idle_consumers.csv'),
+      'group_id',
+      (row) => `${row.classification} ${row.verdict} ${row.total_lag}`,
+    );
+  expect(groups()).toEqual({
+    'live-classic': 'HEALTHY in_use 0',
+    'live-848': 'HEALTHY in_use 0',
+    waiting: 'IDLE_NO_DATA held 0',
+    stalled: 'ZOMBIE unknown 40',
+    'stuck-member': 'UNKNOWN held 40',
+    'caught-up': 'IDLE_NO_DATA unused 0',
+    'before-markers': 'IDLE_CAUGHT_UP held 0',
+  });
+  expect(await state()).toEqual(before);
+
+  await clients.commitOffsets('stalled', [{ topic: 'backlog', partition: 0, offset: 20 }]);
+  await clients.createTopics(['newborn']);
+  await topicwise(['scan', ...plaintext, '--window-hours', '0.0005', '--offset-sample-seconds', '0'], { cwd });
+  expect(groups()).toMatchObject({ stalled: 'HEALTHY in_use 30', 'stuck-member': 'ZOMBIE held 40' });
+  const explained = await topicwise(['explain', 'newborn', ...plaintext], { cwd });
+  expect(explained.stdout).toMatch(/newborn on .* is held\.\nToo new/);
+});
+
+it('works with Describe alone through a client.properties, and says so when groups are hidden', async () => {
+  const cwd = scratchFolder();
+  const { ca } = await ensureCertificates();
+  const as = (user, ...command) => {
+    const properties = [
+      `bootstrap.servers=${kafka.address('sasl_ssl')}`,
+      'security.protocol=SASL_SSL',
+      'sasl.mechanism=SCRAM-SHA-512',
+      `sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required username="${user}" password="${user}-secret";`,
+      `ssl.truststore.location=${ca}`,
+    ];
+    writeFileSync(join(cwd, 'client.properties'), properties.join('\n'));
+    return topicwise([...command, '--command-config', 'client.properties'], {
+      cwd,
+      env: { OFFSET_SAMPLE_SECONDS: '0.1' },
+    });
+  };
+  const silent = () => readCsv(cwd, 'orphaned_topics.csv').find((row) => row.topic_name === 'silent');
+
+  expect((await as('reader', 'topics', 'orphaned')).code).toBe(0);
+  expect(silent()).toMatchObject({ verdict: 'unused', consumer_lag: '0' });
+  expect((await as('blind', 'topics', 'orphaned')).code).toBe(3);
+  expect(silent()).toMatchObject({ verdict: 'unknown', consumer_lag: '', orphan_candidate: 'False' });
+  expect(await as('blind', 'doctor')).toMatchObject({
+    code: 3,
+    stdout: expect.stringMatching(/FAILED +lag[\s\S]*Describe/),
+  });
+});
+
+it('gets lag and last writes over the protocol on a Standard cluster, whose REST API has neither', async () => {
+  const org = new Organisation();
+  const cluster = org.addCluster({ kind: 'Standard', bootstrap: kafka.bootstrap });
+  for (const name of ['silent', 'backlog', 'fortnight', 'compacted']) cluster.addTopic(name, { retainedBytes: GiB });
+  const env = {
+    ...(await sandboxFor(org)).env(cluster.id, 'minimum'),
+    KAFKA_TLS: 'false',
+    KAFKA_SASL: 'none',
+    OFFSET_SAMPLE_SECONDS: '0.1',
+  };
+  const verdicts = async (more) => {
+    const { code, cwd } = await topicwise(['topics', 'orphaned'], { env: { ...env, ...more } });
+    return { code, ...byName(readCsv(cwd, 'orphaned_topics.csv'), 'topic_name', (row) => row.verdict) };
+  };
+  expect(await verdicts()).toMatchObject({
+    code: 0,
+    silent: 'unused',
+    compacted: 'unused',
+    fortnight: 'unused',
+    backlog: 'held',
+    busy: 'unknown',
+  });
+  expect(await verdicts({ CHECK_LAST_MESSAGE: 'true' })).toMatchObject({ silent: 'unused', fortnight: 'held' });
+});
+
+it('scans the other clusters when one fails, and refuses the brokers of another cluster', async () => {
+  const cwd = scratchFolder();
+  const entry = (name, id) =>
+    `  - { name: ${name}, id: "${id}", kafka: { brokers: "${kafka.bootstrap}", tls: false } }\n`;
+  writeFileSync(
+    join(cwd, 'topicwise.yaml'),
+    `topics: { offset_sample_seconds: 0.1 }\nclusters:\n${entry('good', kafka.clusterId)}${entry('bad', 'other')}`,
+  );
+  expect(await topicwise(['scan'], { cwd })).toMatchObject({
+    code: 3,
+    stdout: saying(`belong to cluster ${kafka.clusterId}, not other`),
+  });
+  expect(readCsv(cwd, 'topicwise-report', 'orphaned_topics.csv').map((row) => row.topic_name)).toContain('busy');
+});
