@@ -99,7 +99,7 @@ function explainLine(rows: TopicRow[], lines: LineRow[]): ExplainedLine[] {
 }
 
 export function reconcile(
-  sums: Sum<'kind' | 'method' | 'reason'>[],
+  sums: Sum<'kind' | 'method' | 'reason' | 'lineType'>[],
   bill: { amount: Money; clusterDays: number; lowestCoverage: number },
 ): Reconciliation {
   const partsOf = (...kinds: ReceiverKind[]): typeof sums => sums.filter(({ kind }) => kinds.includes(kind));
@@ -112,8 +112,19 @@ export function reconcile(
     unattributed: totalOf(partsOf('unattributed')),
     pending: totalOf(partsOf('pending')),
     difference: billed - totalOf(sums),
-    reasons: partsOf('unattributed', 'pending')
-      .map(({ reason, method, amount }) => ({ reason, method, explanation: REASONS[reason], amount }))
+    reasons: [...groupBy(partsOf('unattributed', 'pending'), ({ reason, method }) => `${reason} ${method}`).values()]
+      .flatMap((parts) => {
+        const lineTypes = totalsOf(parts, ({ lineType }) => lineType).map(({ key }) => key);
+        return parts
+          .slice(0, 1)
+          .map(({ reason, method }) => ({
+            reason,
+            method,
+            explanation: REASONS[reason],
+            lineTypes,
+            amount: totalOf(parts),
+          }));
+      })
       .sort((a, b) => Math.abs(b.amount) - Math.abs(a.amount) || compareText(a.reason + a.method, b.reason + b.method)),
     partlyCovered: clusterDays === 0 ? undefined : { clusterDays, lowestCoverage },
   };

@@ -95,7 +95,7 @@ export interface Reconciliation {
   /** The bill less the four parts. Anything but zero is a fault. */
   difference: Money;
   /** Why money is unattributed or pending, largest first. */
-  reasons: { reason: Reason; method: Method; explanation: string; amount: Money }[];
+  reasons: { reason: Reason; method: Method; explanation: string; lineTypes: string[]; amount: Money }[];
   /** Cluster-days that were split from metrics with holes in them, and the worst coverage among them (0 to 1). */
   partlyCovered: { clusterDays: number; lowestCoverage: number } | undefined;
 }

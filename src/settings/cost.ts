@@ -3,8 +3,8 @@ import type { RateCard } from '../model/bill.ts';
 import { SPLIT_RULES } from '../model/cost-policy.ts';
 import { type OwnershipRule, UNOWNED } from '../model/ownership.ts';
 import { isDay } from '../model/time.ts';
-import { SettingGroup, type SettingType } from './setting.ts';
-import { boolean, choice, commaList, day, decimal, integer, path, structure, text } from './types.ts';
+import { SettingGroup } from './setting.ts';
+import { boolean, choice, commaList, day, decimal, integer, path, scalar, structure, text } from './types.ts';
 
 export const DEFAULT_STORAGE_SHARE = 0.3;
 const MOST_DOLLARS = 1e9;
@@ -145,21 +145,11 @@ export const storagePriceSettings = new SettingGroup('Storage price', {
   },
 });
 
+const month = scalar('YYYY-MM', 'a month written YYYY-MM', (value) => (isDay(`${value}-01`) ? value : undefined));
+
 export const costPeriodSettings = new SettingGroup('Period', {
   from: { flag: '--from', type: day, help: 'The first day, in UTC.' },
   to: { flag: '--to', type: day, help: 'The last day, which is included.' },
-});
-
-const month: SettingType<string> = {
-  ...day,
-  placeholder: 'YYYY-MM',
-  parse(raw) {
-    if (typeof raw === 'string' && isDay(`${raw}-01`)) return raw;
-    throw new Error('expected a month written YYYY-MM');
-  },
-};
-
-export const costMonthSettings = new SettingGroup('Period', {
   month: { flag: '--month', type: month, help: 'A calendar month, in place of --from and --to.' },
 });
 

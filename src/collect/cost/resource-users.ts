@@ -9,7 +9,7 @@ import { listKsqlApplications } from '../../sources/confluent/owners.ts';
 import { cloudApi, metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors } from '../connectors/connectors.ts';
-import { collectStatements } from '../flink/statements.ts';
+import { collectStatements, NO_FLINK } from '../flink/statements.ts';
 import type { Run } from '../run.ts';
 
 export interface ResourceUses {
@@ -103,8 +103,8 @@ async function poolUses(run: Run, lines: BillLine[]): Promise<Found> {
       key,
       { clusterId: '', users: ofDay.sort((a, b) => compareText(a.name, b.name)) },
     ]),
-    gaps: [minutes, ...listings.map((listing) => listing.statements)].flatMap((evidence) =>
-      gapsOf(evidence, { subject: 'Flink', required: false }),
+    gaps: [minutes, ...(listings.length === 0 ? [NO_FLINK] : listings.map((listing) => listing.statements))].flatMap(
+      (evidence) => gapsOf(evidence, { subject: 'Flink', required: false }),
     ),
   };
 }

@@ -116,7 +116,7 @@ export class CostBook {
     const [total, previousTotal, parts, bill] = await Promise.all([
       this.#totalOf(selection),
       this.#totalOf({ ...selection, period: earlier }),
-      this.reader.sums(['kind', 'method', 'reason'], { ...selection, teams: undefined, names: undefined }),
+      this.reader.sums(['kind', 'method', 'reason', 'lineType'], { ...selection, teams: undefined, names: undefined }),
       this.reader.billed(selection, FULL_COVERAGE),
     ]);
     const billedDays = calendar.billedDaysIn(earlier);

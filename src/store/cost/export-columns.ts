@@ -1,0 +1,72 @@
+import type { CostView } from '../../model/cost.ts';
+
+/** Column names, in order, each with its SQL over the rows that export.ts prepares. */
+export type ExportColumns = Record<string, string>;
+
+/** Exact, where a division would give a float. */
+function dollars(units: string): string {
+  return `(${units}::DECIMAL(18, 0) * 0.0001)::DECIMAL(18, 4)`;
+}
+
+export function plainColumns(view: CostView): ExportColumns {
+  return {
+    date: 'day',
+    environment_id: 'environment_id',
+    resource_id: 'resource_id',
+    [view === 'topic' ? 'topic_name' : 'principal']: 'receiver',
+    product: 'product',
+    line_type: 'type_name',
+    attribution_method: 'method_name',
+    reason: 'reason_name',
+    usage: 'measured_usage::DECIMAL(38, 2)',
+    share: 'share::DECIMAL(11, 10)',
+    amount: dollars('amount'),
+    team: 'team_name',
+  };
+}
+
+function moment(day: string): string {
+  return `strftime(${day}, '%Y-%m-%dT00:00:00Z')`;
+}
+
+const IS_USAGE = "type_name <> 'PROMO_CREDIT'";
+const PROVIDER = "CASE WHEN starts_with(type_name, 'SELF_KAFKA_') THEN 'Self-managed' ELSE 'Confluent' END";
+
+/** FOCUS 1.2 has no columns for a split charge, so those are ours, named after the ones that 1.3 adds. */
+export const FOCUS_COLUMNS: ExportColumns = {
+  BilledCost: dollars('amount'),
+  BillingAccountId: `CASE WHEN ${PROVIDER} = 'Confluent' THEN $account ELSE resource_id END`,
+  BillingAccountName: `CASE WHEN ${PROVIDER} = 'Confluent' THEN $account ELSE resource_id END`,
+  BillingCurrency: "'USD'",
+  BillingPeriodStart: moment("date_trunc('month', day)"),
+  BillingPeriodEnd: moment('last_day(day) + 1'),
+  ChargeCategory: `CASE WHEN ${IS_USAGE} THEN 'Usage' ELSE 'Credit' END`,
+  ChargeClass: 'NULL',
+  ChargeDescription: 'type_name',
+  ChargeFrequency: `CASE WHEN ${IS_USAGE} THEN 'Usage-Based' ELSE 'One-Time' END`,
+  ChargePeriodStart: moment('day'),
+  ChargePeriodEnd: moment('day + 1'),
+  ContractedCost: dollars('amount'),
+  EffectiveCost: dollars('amount'),
+  InvoiceId: 'NULL',
+  InvoiceIssuerName: PROVIDER,
+  ListCost: dollars('list_part'),
+  PricingQuantity: `CASE WHEN ${IS_USAGE} THEN (coalesce(quantity, 1) * share)::DECIMAL(38, 10) END`,
+  PricingUnit: `CASE WHEN ${IS_USAGE} THEN coalesce(unit, 'Units') END`,
+  ProviderName: PROVIDER,
+  PublisherName: PROVIDER,
+  ResourceId: 'resource_id',
+  ResourceName: 'coalesce(resource_name, resource_id)',
+  ServiceCategory: "'Integration'",
+  ServiceName: `CASE WHEN ${PROVIDER} = 'Confluent' THEN 'Confluent Cloud' ELSE 'Apache Kafka' END`,
+  ServiceSubcategory: "'Messaging'",
+  SubAccountId: 'environment_id',
+  SubAccountName: 'environment_id',
+  x_AllocatedResourceName: 'receiver',
+  x_AllocatedMethodId: 'method_name',
+  x_AllocatedRatio: 'share::DECIMAL(11, 10)',
+  x_AllocatedUsage: 'measured_usage::DECIMAL(38, 2)',
+  x_Reason: 'reason_name',
+  x_Product: 'product',
+  x_Team: 'team_name',
+};

@@ -1,0 +1,86 @@
+import { createReadStream } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { METHODS, RECEIVER_KINDS } from '../../model/cost.ts';
+import type { Selection } from '../../model/split.ts';
+import { type Parameters, parquet, query } from '../database.ts';
+import { type ExportColumns, FOCUS_COLUMNS, plainColumns } from './export-columns.ts';
+import type { SplitReader } from './read-split.ts';
+import { REASON_CODES } from './tables.ts';
+
+export type ExportFormat = 'csv' | 'parquet' | 'focus';
+
+const PARQUET = 'FORMAT parquet, COMPRESSION zstd';
+
+/** The rows of a selection as the bytes of a file. They are made a block at a time, so memory stays flat. */
+export async function* exportRows(
+  reader: SplitReader,
+  selection: Selection,
+  format: ExportFormat,
+  account: string,
+): AsyncIterable<Buffer> {
+  const { workspace } = reader;
+  const columns = format === 'focus' ? FOCUS_COLUMNS : plainColumns(selection.view);
+  const select = selectOf(columns, reader.conditionOf(selection), format !== 'parquet');
+  const common = { labels: reader.labelsPath, methods: METHODS, reasons: REASON_CODES, account };
+  const scratch: string[] = [];
+  const copy = async (sql: string, options: string, parameters: Parameters): Promise<string> => {
+    const path = await workspace.newFilePath('export', 'tmp');
+    scratch.push(path);
+    await query(workspace, `COPY (${sql}) TO $path (${options})`, { ...parameters, path });
+    return path;
+  };
+  try {
+    const blocks = reader.blockFiles(selection.view, selection.period);
+    if (format === 'parquet') {
+      const parts: string[] = [];
+      for (const files of blocks) parts.push(await copy(select, PARQUET, { ...common, ...files }));
+      yield* createReadStream(await copy(`FROM ${parquet('parts')}`, PARQUET, { parts }));
+      return;
+    }
+    // A display name is free text, and some spreadsheets end a cell at a semicolon.
+    const quoted = format === 'focus' ? ', FORCE_QUOTE (ResourceName)' : '';
+    for (const [at, files] of blocks.entries()) {
+      const path = await copy(select, `FORMAT csv, HEADER ${at === 0}${quoted}`, { ...common, ...files });
+      yield* createReadStream(path);
+      await rm(path);
+    }
+  } finally {
+    await Promise.all(scratch.map((path) => rm(path, { force: true })));
+  }
+}
+
+/** Shares are worked out before the filter, so they are of the whole line. Rounding the running discount keeps list prices exact. */
+function selectOf(columns: ExportColumns, condition: string, forSpreadsheets: boolean): string {
+  const text = (column: string): string =>
+    `nullif(${forSpreadsheets ? `regexp_replace(${column}, '^(''*[=+@\\t\\r＝＋－＠-])', '''\\1')` : column}, '')`;
+  const lineTexts = ['environment_id', 'resource_id', 'resource_name', 'product', 'unit'];
+  return `
+    WITH labels AS MATERIALIZED (SELECT id, ${text('text')} AS text FROM ${parquet('labels')}),
+    lines AS (
+      SELECT line, quantity, list_amount, amount AS line_amount, ${lineTexts.map((name) => `${text(name)} AS ${name}`).join(', ')}
+      FROM ${parquet('lines')}),
+    totals AS (SELECT line, sum(usage) AS line_usage, count(*) AS line_rows FROM ${parquet('rows')} GROUP BY line),
+    shares AS (
+      SELECT *, CASE WHEN line_usage > 0 THEN usage / line_usage WHEN line_amount <> 0 THEN amount / line_amount
+        ELSE 1 / line_rows END AS share
+      FROM ${parquet('rows')} JOIN lines USING (line) JOIN totals USING (line)),
+    named AS (
+      SELECT shares.*, names.text AS receiver_name, teams.text AS team_name, types.text AS type_name,
+        $methods[method + 1] AS method_name, $reasons[reason + 1] AS reason_name,
+        CASE WHEN kind <> ${RECEIVER_KINDS.indexOf('resource')} THEN names.text END AS receiver,
+        CASE WHEN line_usage > 0 THEN usage END AS measured_usage
+      FROM shares JOIN labels names ON name = names.id JOIN labels teams ON team = teams.id
+        JOIN labels types ON line_type = types.id),
+    running AS (
+      SELECT *, round((list_amount - line_amount) * sum(share) OVER (in_line ROWS UNBOUNDED PRECEDING)) AS discount_so_far,
+        row_number() OVER in_line AS place
+      FROM named WINDOW in_line AS (PARTITION BY line ORDER BY receiver_name, team_name, reason, amount, usage)),
+    listed AS (
+      SELECT *, amount + discount_so_far - lag(discount_so_far, 1, 0) OVER (PARTITION BY line ORDER BY place) AS list_part
+      FROM running)
+    SELECT ${Object.entries(columns)
+      .map(([name, sql]) => `${sql} AS "${name}"`)
+      .join(', ')}
+    FROM ${columns === FOCUS_COLUMNS ? 'listed' : 'named'} AS source WHERE ${condition}
+    ORDER BY day, source.resource_id, type_name, line, receiver_name, team_name, source.reason, source.amount`;
+}

@@ -1,0 +1,124 @@
+import type { Run } from '../../collect/run.ts';
+import type {
+  CostDay,
+  CostFilter,
+  CostSummary,
+  CostTotal,
+  CostView,
+  ItemPage,
+  Movers,
+  Period,
+  TopicCost,
+} from '../../model/cost.ts';
+import { TopicwiseError, UsageError } from '../../model/errors.ts';
+import { someOf } from '../../model/format.ts';
+import { checkWritable, writeOutput } from '../../report/output-file.ts';
+import { type ExportFormat, exportRows } from '../../store/cost/export.ts';
+import { type CostBook, openCostBook } from './book.ts';
+import { refreshCost } from './refresh.ts';
+
+export type Breakdown = 'topic' | 'principal' | 'team' | 'cluster' | 'line-type' | 'day' | 'zombies' | 'movers';
+
+export type CostTable =
+  | ({ by: 'topic' | 'principal' | 'zombies' } & ItemPage)
+  | { by: 'team' | 'cluster' | 'line-type'; totals: CostTotal[] }
+  | { by: 'day'; days: CostDay[] }
+  | ({ by: 'movers' } & Movers);
+
+export type CostReport = CostTable & { view: CostView; summary: CostSummary; sharedCostPolicy: string };
+
+export interface CostExport {
+  file: string;
+  format: ExportFormat;
+  summary: CostSummary;
+}
+
+/** One table of stored cost under this run's settings, with its reconciliation. */
+export async function showCost(run: Run, by: Breakdown, filter: CostFilter = {}, limit?: number): Promise<CostReport> {
+  const asked = by === 'principal' ? { ...filter, view: by } : filter;
+  const book = await bookFor(run, asked);
+  const common = { view: asked.view ?? 'topic', sharedCostPolicy: book.catalog.sharedCostPolicy };
+  if (by === 'movers') {
+    const movers = await book.movers(asked, limit);
+    return { by, ...movers, ...common, summary: await book.summary({ ...asked, ...movers.period }) };
+  }
+  const [table, summary] = await Promise.all([tableOf(book, by, asked, limit), book.summary(asked)]);
+  return { ...table, ...common, summary };
+}
+
+async function tableOf(
+  book: CostBook,
+  by: Exclude<Breakdown, 'movers'>,
+  filter: CostFilter,
+  limit?: number,
+): Promise<CostTable> {
+  if (by === 'day') return { by, days: await book.daily(filter) };
+  if (by === 'team' || by === 'cluster') return { by, totals: await book.totals(by, filter) };
+  if (by === 'line-type') return { by, totals: await book.totals('lineType', filter) };
+  return { by, ...(await book.items(filter, { limit, zombies: by === 'zombies' })) };
+}
+
+/** Why a topic costs what it does, on each cluster that has one of that name. */
+export async function explainCost(
+  run: Run,
+  topic: string,
+  filter: Partial<Period> & Pick<CostFilter, 'clusters'> = {},
+): Promise<TopicCost[]> {
+  const book = await bookFor(run, filter);
+  const selection = { ...book.select(filter), names: [topic] };
+  const found = (await book.reader.sums(['clusterId', 'kind'], selection)).filter(({ kind }) => kind === 'topic');
+  if (found.length === 0) {
+    const { from, to } = selection.period;
+    throw new TopicwiseError(
+      `No cost is stored for a topic called ${topic} from ${from} to ${to}.`,
+      'Check its name and exclude_topic_patterns, or choose other days. `topicwise cost show --topic GLOB` searches.',
+    );
+  }
+  const refs = found.sort((a, b) => b.amount - a.amount).map(({ clusterId }) => ({ clusterId, topic }));
+  return book.topics(refs, selection.period);
+}
+
+/** Writes every row of the period. The file appears whole or not at all. */
+export async function exportCost(
+  run: Run,
+  file: string,
+  format: ExportFormat,
+  filter: CostFilter = {},
+): Promise<CostExport> {
+  await checkWritable(file);
+  const book = await bookFor(run, filter);
+  const selection = book.select(filter);
+  if (book.reader.blockFiles(selection.view, selection.period).length === 0) {
+    const { from, to } = selection.period;
+    throw new TopicwiseError(
+      `Nothing is billed from ${from} to ${to}, so ${file} was not written.`,
+      `The stored bill runs from ${book.catalog.billed?.from} to ${book.catalog.billed?.to}. \`topicwise cost sync --from DATE\` reads more.`,
+    );
+  }
+  await writeOutput(file, exportRows(book.reader, selection, format, book.ledger.organisationId ?? 'unknown'));
+  return { file, format, summary: await book.summary(filter) };
+}
+
+/** A filter that names something unknown is refused, since its answer would be a $0 that looks real. */
+async function bookFor(run: Run, filter: CostFilter): Promise<CostBook> {
+  await refreshCost(run);
+  const book = await openCostBook(run);
+  const { billed, clusters, teams, lineTypes } = book.catalog;
+  if (!billed) {
+    throw new TopicwiseError(`No bill is stored in ${run.workspace.folder}.`, 'Run `topicwise cost sync` first.');
+  }
+  refuseUnknown(
+    'cluster',
+    filter.clusters,
+    clusters.flatMap(({ id, name }) => (id === name ? id : [name, id])),
+  );
+  refuseUnknown('team', filter.teams, teams);
+  refuseUnknown('line type', filter.lineTypes, lineTypes);
+  return book;
+}
+
+function refuseUnknown(what: string, given: string[] | undefined, known: string[]): void {
+  const unknown = given?.find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  throw new UsageError(`The stored cost has no ${what} called ${unknown}.`, `Choose from ${someOf(known, 30)}.`);
+}
