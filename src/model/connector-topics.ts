@@ -3,7 +3,7 @@ import { quoteRegex, type TopicIndex } from './topic-index.ts';
 
 const TOPIC_KEY = /(^|[._-])topics?([._-](name|names|list|whitelist|allowlist|include\.list))?$|Topics?(Name)?$/;
 const REGEX_KEY = /(^|\.)topics?\.(regex|pattern)(\.list)?$/;
-const PREFIX_KEY = /(^|\.)topics?[._]prefix$|^database\.server\.name$/;
+const PREFIX_KEY = /(^|\.)topics?[._](heartbeat\.)?prefix$|^database\.server\.name$/;
 /** A router's target, in which `$1` or `${topic}` stands for a part of another name. */
 const ROUTE_KEY = /^transforms\..*\.replacement$|(^|\.)topic\.(name\.)?(format|template|expression)$/;
 /** Pairs such as `orders:ORDERS`, with the topic on either side, and KCQL. */

@@ -32,45 +32,75 @@ function isSecretKey(key: string): boolean {
   return /^keys?\d?$/.test(last) && words.length > 1 && !DATA_KEY_OWNER.test(words.at(-2) ?? '');
 }
 
-/** Each pattern's first group is what stands before the secret. Repeats are bounded, so that time stays linear. */
+/** Each pattern's first group is what stands before the secret. Repeats that can fail are bounded, to keep time linear. */
 const SECRET_SHAPES = [
-  /(:\/\/[^\s/:@?;]{0,256}:)(?!\d{1,5}[/?;,])[^\s"']{1,512}?(?=@[^\s@/?;,"']{1,256}(?:[\s/?;,"']|$))/g,
+  // A password in a URL is seldom escaped, so it runs to the last @ before any parameter. Digits are a port.
+  /(:\/\/[^\s/:@?;]{0,128}:)(?!\d{1,5}[/?;,'])(?:(?:(?![?;&][\w.]{1,40}=|:\/\/)[^\s"]){1,256}|[^\s"@]{1,256})(?=@)/g,
   /(https?:\/\/)[\w-]{20,256}(?=@)/g,
-  /(jdbc:oracle:\w+:[^\s/@:]{1,128}\/)\S{1,256}(?=@)/g,
-  /(hooks\.slack\.com\/\w+\/|\/api\/webhooks\/|\.webhook\.office\.com\/)[^\s"']+/g,
+  /(jdbc:oracle:\w{1,8}:[^\s/@:]{1,128}\/)\S{1,256}(?=@)/g,
+  /((?:password|pwd|secret|token|key)%3D)(?:(?!%26|%3B)[^&\s"'])+/gi,
+  /(hooks\.slack\.com\/\w{1,20}\/|\/api\/webhooks\/|\.webhook\.office\.com\/)[^\s"']+/g,
   /(\bBearer\s{1,8})[\w.~+/=-]{6,}/gi,
   /(\b(?:IDENTIFIED\s{1,8}BY|PASSWORD)\s{1,8}')(?:[^']|'')+/gi,
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:(?!-----END)[\s\S])+/g,
   /()(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:AKIA|ASIA)[A-Z\d]{16}\b)/g,
 ];
 
-/** `password=`, `"token": ` and `'api-key' = `, also inside a JSON string. */
-const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,200})(\\?["'`]?\s{0,20}(?:=>?|:(?!\/\/))\s{0,20})/g;
-const QUOTED_VALUE =
-  /(\\")(?:(?!\\")[\s\S])*|(")(?:[^"\\]|\\[\s\S]|"")*|(')(?:[^'\\]|\\(?!'(?:[\s,;)]|$))[\s\S]|\\|'')*|(\{)(?:[^}]|\}\})*|(\[)[^\]]*/y;
-const BARE_VALUES = { query: /[^&\s"']*/y, list: /[^;\n"']*/y, header: /[^,|\n"'}]*/y, other: /[^\s;&"']*/y };
+/**
+ * `password=`, `"token": ` and `'api-key' = `, also inside a JSON string. After a host, a colon starts a port.
+ * A reference to a config provider is matched only to step over it.
+ */
+const ASSIGNMENT =
+  /\$\{[^{}$]{1,500}\}|(?<![\w.-])([\w.-]{1,200})(\\?["'`]?\s{0,20}(?:=>?|:(?!\/\/|\d{1,5}(?:[\s,/;?"']|$)))\s{0,20})/g;
 
-/** Where the value that starts at `start` lies, without its quotes. What ends a bare one depends on what it is in. */
-function valueSpan(text: string, start: number, before: string, separator: string): [from: number, to: number] {
-  QUOTED_VALUE.lastIndex = start;
-  const quoted = QUOTED_VALUE.exec(text);
-  if (quoted) return [start + quoted.slice(1).join('').length, QUOTED_VALUE.lastIndex];
-  const inList = before === ';' ? 'list' : 'other';
-  const outsideQuery = separator.includes(':') ? 'header' : inList;
-  const bare = BARE_VALUES[before === '?' || before === '&' ? 'query' : outsideQuery];
-  bare.lastIndex = start;
-  return [start, start + (bare.exec(text)?.[0].length ?? 0)];
+/** The group is the opening mark. */
+const QUOTED_VALUES = [
+  /(\\")(?:(?!\\")[\s\S])*/y,
+  /('')(?![\s,;)']|$)(?:(?!'')[\s\S])*/y,
+  /(")(?:[^"\\]|\\[\s\S]|"")*/y,
+  /(')(?:[^'\\]|\\(?!'(?:[\s,;)]|$))[\s\S]|\\|'')*/y,
+  /(\{)(?:[^}]|\}\})*/y,
+  /(\[)[^\]]*/y,
+];
+
+/** A quote ends a bare value only where it looks like the end of a string around it. */
+function bareValue(enders: string): RegExp {
+  return new RegExp(String.raw`()(?:[^${enders}"']|["'](?![\s,)}\]]|$))*`, 'y');
+}
+
+const [IN_QUERY, IN_LIST, IN_HEADERS, IN_WORDS] = [
+  bareValue('&\\s'),
+  bareValue(';\\n'),
+  bareValue(',|}\\n'),
+  bareValue(';&\\s'),
+];
+
+/** What ends a bare value depends on what it stands in, which the text before its key shows. */
+function bareValueAfter(before: string, separator: string): RegExp {
+  if (/[?&]$/.test(before)) return IN_QUERY;
+  if (separator.includes(':')) return IN_HEADERS;
+  return /;\s?$/.test(before) ? IN_LIST : IN_WORDS;
+}
+
+/** Where the value that starts at `start` lies, without its quotes. */
+function valueSpan(text: string, start: number, bare: RegExp): [from: number, to: number] {
+  for (const shape of [...QUOTED_VALUES, bare]) {
+    shape.lastIndex = start;
+    const opening = shape.exec(text)?.[1];
+    if (opening !== undefined) return [start + opening.length, shape.lastIndex];
+  }
+  return [start, start];
 }
 
 function redactAssignments(text: string): string {
   let [clean, copiedTo] = ['', 0];
   for (const { 0: whole, 1: key = '', 2: separator = '', index } of text.matchAll(ASSIGNMENT)) {
-    const before = text[index - 1] ?? '';
-    // A host, as in `//token-service:8080` or `@vault-secret:5432`, is no key.
-    if (index < copiedTo || (separator === ':' && /[/@]/.test(before))) continue;
-    const isQueryKey = /[?&]/.test(before) && /^(key|code)$/i.test(key);
+    const before = text.slice(Math.max(0, index - 2), index);
+    // In `//token:...@host` the word is a user, and the URL's own pattern has seen to the rest.
+    if (index < copiedTo || (separator === ':' && before === '//')) continue;
+    const isQueryKey = /[?&]$/.test(before) && /^(key|code)$/i.test(key);
     if (!isQueryKey && !isSecretKey(key)) continue;
-    const [from, to] = valueSpan(text, index + whole.length, before, separator);
+    const [from, to] = valueSpan(text, index + whole.length, bareValueAfter(before, separator));
     if (HARMLESS_VALUE.test(text.slice(from, to))) continue;
     clean += text.slice(copiedTo, from) + REDACTED;
     copiedTo = to;
@@ -89,12 +119,16 @@ const SHORTEST_TRACED_SECRET = 6;
 /** A weak password can equal a user, database or topic, and hiding those would give it away. */
 const NAMING_KEY = /(name|user|class|topics?|prefix|database|host|db)$/i;
 
+/** Their values pair one name with another, as in `password:password_hash`. */
+const RENAMING_KEY = /(renames|2\w+[._]?map|\.spec)$/i;
+
 /** A secret key's value goes whole, and so do its copies in other values. */
 export function redactConfig(config: ReadonlyMap<string, string>): Map<string, string> {
   const hidden = new Map([...config].filter(([key, value]) => isSecretKey(key) && !HARMLESS_VALUE.test(value)));
   const traced = [...hidden.values()].filter((secret) => secret.length >= SHORTEST_TRACED_SECRET);
   const redactValue = (key: string, value: string): string => {
     if (hidden.has(key)) return REDACTED;
+    if (RENAMING_KEY.test(key) && /^[\w\s.,:-]*$/.test(value)) return value;
     return NAMING_KEY.test(key) ? redactText(value) : traced.reduce(withoutCopies, redactText(value));
   };
   return new Map([...config].map(([key, value]) => [redactText(key), redactValue(key, value)]));

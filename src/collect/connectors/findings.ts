@@ -16,8 +16,8 @@ import { type OffsetSample, sampleOffsets } from '../../sources/connect/connecto
 import { storedFindings } from '../../store/findings.ts';
 import { metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
+import { collectPartitionTotal } from '../partition-total.ts';
 import { collector, type Run } from '../run.ts';
-import { collectPartitionTotal } from '../schemas/topic-fates.ts';
 import { attemptIfOffered, sourceGaps } from '../side-sources.ts';
 import { collectConnectors, connectApis } from './connectors.ts';
 
@@ -82,7 +82,7 @@ async function readRecords(
   const metrics = await attempt(() => readConnectorRecords(demand(metricsApi(run)), ids, run.now()));
   if (!metrics.measured || metrics.value.records.size > 0) return metrics;
   // No series at all means silence only where the service is shown to cover the cluster.
-  if (valueIfMeasured(await collectPartitionTotal(run, cluster)) !== undefined) return metrics;
+  if ((await collectPartitionTotal(run, cluster)) !== undefined) return metrics;
   const nextStep = "Give the Cloud key's account the MetricsViewer role.";
   return notMeasured('denied', `The Metrics API has nothing for cluster ${cluster.name}.`, nextStep);
 }

@@ -1,7 +1,10 @@
-import { type Evidence, measured, notMeasured } from '../../model/evidence.ts';
+import { attempt, demand, type Evidence, measured, notMeasured } from '../../model/evidence.ts';
 import { someOf } from '../../model/format.ts';
 import { schemaEvidenceSettings } from '../../settings/schemas.ts';
-import { collectCloudClusters, collectCloudRegistry } from '../cloud.ts';
+import { latestSchemaCount } from '../../sources/confluent/totals.ts';
+import { collectCloudClusters, collectCloudRegistry, metricsApi } from '../cloud.ts';
+import type { Cluster } from '../cluster.ts';
+import { collectPartitionTotal } from '../partition-total.ts';
 import { collector, type Run } from '../run.ts';
 import type { Registry } from './registries.ts';
 
@@ -22,10 +25,7 @@ export const collectSharing = collector(async (run, registry: Registry): Promise
 });
 
 async function coversEnvironment(run: Run, { clusters }: Registry, environmentId: string): Promise<Evidence<true>> {
-  const [listed, cloudRegistry] = await Promise.all([
-    collectCloudClusters(run, environmentId),
-    collectCloudRegistry(run, environmentId),
-  ]);
+  const listed = await collectCloudClusters(run, environmentId);
   const unlisted = `The clusters of ${environmentId}, which share the registry, could not be listed.`;
   if (!listed.measured) return notMeasured(listed.cause, unlisted, `${listed.nextStep} ${VOUCH}`);
 
@@ -34,13 +34,24 @@ async function coversEnvironment(run: Run, { clusters }: Registry, environmentId
     const detail = `The registry also serves ${someOf(others)}, whose topics were not seen.`;
     return notMeasured('not_configured', detail, `Add each cluster and its key to topicwise.yaml. ${VOUCH}`);
   }
-  // The list holds only what the key may see. A key that misses what we know to be there can miss a cluster too.
-  const missesRegistry = cloudRegistry.measured ? !cloudRegistry.value : cloudRegistry.cause === 'denied';
-  const missesCluster = clusters.some((cluster) => cluster.environmentId === environmentId && !cluster.cloud);
-  if (!missesRegistry && !missesCluster) return measured(true);
+  const own = clusters.filter((cluster) => cluster.environmentId === environmentId);
+  if (!(await seesInPart(run, environmentId, own))) return measured(true);
   return notMeasured(
     'denied',
     `The Cloud key sees only a part of ${environmentId}, so other clusters may share the registry.`,
     `Give its account the Operator role on the environment. ${VOUCH}`,
   );
+}
+
+/** The list holds only what the key may see. A key that is kept from what we know to be there can miss a cluster too. */
+async function seesInPart(run: Run, environmentId: string, clusters: Cluster[]): Promise<boolean> {
+  if (clusters.some(({ cloud }) => !cloud)) return true;
+  const listed = await collectCloudRegistry(run, environmentId);
+  if (!listed.measured) return listed.cause === 'denied';
+  const [registry, [cluster]] = [listed.value, clusters];
+  if (!registry) return true;
+  // A role on one cluster shows that cluster's metrics, and not the registry's.
+  const count = await attempt(() => latestSchemaCount(demand(metricsApi(run)), registry.id, run.now()));
+  if (count.measured || count.cause !== 'denied' || !cluster) return false;
+  return (await collectPartitionTotal(run, cluster)) !== undefined;
 }

@@ -13,25 +13,18 @@ import {
 } from '../../model/evidence.ts';
 import { plural, someOf } from '../../model/format.ts';
 import type { Topic } from '../../model/inventory.ts';
-import { isUnknownTopic, latestPartitionCount } from '../../sources/confluent/topic-absence.ts';
+import { isUnknownTopic } from '../../sources/confluent/topic-absence.ts';
 import { findTopics } from '../../sources/kafka/topics.ts';
-import { metricsApi } from '../cloud.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
 import { overProtocol } from '../either-api.ts';
-import { collector, type Run } from '../run.ts';
+import { collectPartitionTotal } from '../partition-total.ts';
+import type { Run } from '../run.ts';
 import { collectPolicies, collectTopics } from '../topics.ts';
 
 export interface TopicFates {
   fateOf(topic: string): TopicFate;
   gaps: Gap[];
 }
-
-export const collectPartitionTotal = collector(
-  (run, cluster: Cluster): Promise<Evidence<number | undefined>> =>
-    cluster.platform === 'confluent'
-      ? attempt(() => latestPartitionCount(demand(metricsApi(run)), cluster.id, run.now()))
-      : Promise.resolve(measured(undefined)),
-);
 
 /** What became of these topics on one cluster. A list holds only what our key may see, so absence needs its own proof. */
 export async function topicFatesOn(run: Run, cluster: Cluster, topics: string[]): Promise<TopicFates> {
@@ -80,7 +73,7 @@ async function provenAbsent(run: Run, cluster: Cluster, listed: Topic[], names: 
 
 /** Whether the count includes the broker's own topics is not documented. */
 async function listsEveryPartition(run: Run, cluster: Cluster, listed: Topic[]): Promise<boolean> {
-  const total = valueIfMeasured(await collectPartitionTotal(run, cluster));
+  const total = await collectPartitionTotal(run, cluster);
   return [listed, listed.filter(({ internal }) => !internal)].some(
     (topics) => sumOf(topics, ({ partitionCount }) => partitionCount) === total,
   );

@@ -1,0 +1,227 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { scratchFolder } from '../../../test/support/cli.ts';
+import { inRun } from '../../../test/support/run.ts';
+import { everyClusterEnv, served } from '../../../test/support/simulated.ts';
+import { DAY_MS } from '../../model/time.ts';
+import { Organisation, type Sandbox } from '../../sandbox/index.ts';
+import { finishAudit } from '../audit.ts';
+import { auditConnectors, dumpConnectors, findIdleConnectors } from './index.ts';
+
+async function estate() {
+  const org = new Organisation();
+  return { org, cluster: org.addCluster({ name: 'main' }), sandbox: await served(org) };
+}
+
+function withoutMetrics(sandbox: Sandbox) {
+  sandbox.faults.add({ service: 'metrics', fault: 'forbidden' });
+  return sandbox.env();
+}
+
+/** A cron job: each call is one more run on the same state file. */
+function job(sandbox: Sandbox, env: Record<string, string>) {
+  const folder = scratchFolder();
+  const files = { OUTPUT_FILE: join(folder, 'out.csv'), STATE_FILE: join(folder, 'state.json') };
+  const run = async (more = {}) => {
+    const report = await inRun(
+      { env: { ...files, ...env, ...more }, now: () => sandbox.clock.now() },
+      findIdleConnectors,
+    );
+    return {
+      ...report,
+      classes: Object.fromEntries(report.findings.map((one) => [one.name, `${one.classification} ${one.verdict}`])),
+    };
+  };
+  return Object.assign(run, { folder, ...files });
+}
+
+describe('connectors idle', () => {
+  test('metrics settle the first run, with the least role and for classes with no offsets', async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('busy', { records: 1000 });
+    cluster.addConnector('quiet');
+    cluster.addConnector('datagen', { type: 'source', records: 50, offsets: 'unsupported' });
+    cluster.addConnector('old-datagen', { type: 'source', offsets: 'unsupported' });
+    cluster.addConnector('broken', { state: 'FAILED', trace: 'login hunter2 refused' });
+    cluster.addConnector('tasks-dead', { tasks: ['FAILED', 'FAILED'] });
+    cluster.addConnector('limping', { tasks: ['RUNNING', 'FAILED'], records: 10 });
+    cluster.addConnector('stalled', { tasks: ['RUNNING', 'FAILED'] });
+    cluster.addConnector('paused', { state: 'PAUSED' });
+    cluster.addConnector('starting', { state: 'PROVISIONING' });
+    cluster.addConnector('custom', { hasMetrics: false, config: { 'confluent.connector.type': 'CUSTOM' } });
+    const { classes, findings, gaps } = await job(sandbox, sandbox.env(undefined, 'minimum'))();
+    expect(classes).toEqual({
+      busy: 'ACTIVE in_use',
+      quiet: 'IDLE unused',
+      datagen: 'ACTIVE in_use',
+      'old-datagen': 'IDLE unused',
+      broken: 'FAILED unknown',
+      'tasks-dead': 'FAILED unknown',
+      limping: 'ACTIVE in_use',
+      stalled: 'IDLE unknown',
+      paused: 'IDLE unused',
+      starting: 'BASELINE unknown',
+      custom: 'BASELINE unknown',
+    });
+    const reasonOf = (name: string) => findings.find((one) => one.name === name)?.reason;
+    expect([reasonOf('limping'), reasonOf('paused')]).toEqual([
+      expect.stringContaining('1 of its 2 tasks failed'),
+      expect.stringContaining('paused'),
+    ]);
+    expect(JSON.stringify(findings)).not.toContain('hunter2');
+    expect(gaps.filter(({ required }) => required)).toEqual([]);
+  });
+
+  test('without metrics, offsets are compared whatever their order, and exactly past 2^53', async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('still');
+    cluster.addConnector('trickle', { type: 'source', records: 3 });
+    cluster.addConnector('never-ran', { offsets: 'none' });
+    cluster.addConnector('datagen', { offsets: 'unsupported' });
+    const run = job(sandbox, withoutMetrics(sandbox));
+    expect(new Set(Object.values((await run()).classes))).toEqual(new Set(['BASELINE unknown']));
+    sandbox.clock.advance(DAY_MS);
+    expect((await run()).classes).toEqual({
+      still: 'IDLE unused',
+      trickle: 'ACTIVE in_use',
+      'never-ran': 'NO_OFFSETS unknown',
+      datagen: 'NO_OFFSETS unknown',
+    });
+  });
+
+  test('moving offsets outweigh silent metrics', async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('unmetered', { records: 1000, hasMetrics: false });
+    const run = job(sandbox, sandbox.env());
+    await run();
+    sandbox.clock.advance(DAY_MS);
+    expect((await run()).classes).toEqual({ unmetered: 'ACTIVE in_use' });
+  });
+
+  test('IDLE_THRESHOLD_RUNS counts runs in a row, through a failed read, and a new connector starts again', async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('c');
+    const run = job(sandbox, { ...withoutMetrics(sandbox), IDLE_THRESHOLD_RUNS: '2' });
+    const seen = [await run(), await run()];
+    const lift = sandbox.faults.add({ path: '/offsets', fault: 'server-error' });
+    seen.push(await run());
+    lift();
+    seen.push(await run());
+    cluster.addConnector('c');
+    seen.push(await run());
+    expect(seen.map(({ classes }) => classes.c)).toEqual([
+      'BASELINE unknown',
+      'ACTIVE held',
+      'NO_OFFSETS unknown',
+      'IDLE unused',
+      'BASELINE unknown',
+    ]);
+    expect(seen.map(({ gaps }) => gaps.some(({ required }) => required))).toEqual([false, false, true, false, false]);
+  });
+
+  test('an idle CDC connector warns about the source disk, and says how long it has stood', async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('pg', { type: 'source', config: { 'connector.class': 'PostgresCdcSourceV2' } });
+    const run = job(sandbox, sandbox.env());
+    await run();
+    sandbox.clock.advance(10 * DAY_MS);
+    expect((await run()).findings).toMatchObject([
+      {
+        classification: 'IDLE',
+        capturesChanges: true,
+        reason: expect.stringMatching(/not moved in 10 days.*fill the source's disk/),
+      },
+    ]);
+  });
+
+  test('a cluster that fails keeps its marks and leaves the others intact', async () => {
+    const { org, cluster, sandbox } = await estate();
+    for (const one of [cluster, org.addCluster()]) one.addConnector('same-name');
+    sandbox.faults.add({ service: 'metrics', fault: 'forbidden' });
+    const run = job(sandbox, everyClusterEnv(sandbox));
+    await run();
+    const lift = sandbox.faults.add({ path: '/lkc-2/connectors', fault: 'server-error' });
+    const partial = await run();
+    lift();
+    expect(partial.findings).toMatchObject([{ clusterId: 'lkc-1' }]);
+    expect(partial.gaps).toContainEqual(expect.objectContaining({ clusterId: 'lkc-2', required: true }));
+    expect((await run()).findings).toMatchObject([{ idleRuns: 2 }, { classification: 'IDLE', idleRuns: 1 }]);
+  });
+
+  test('429 is retried as often as the settings say', async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('c');
+    const run = job(sandbox, sandbox.env());
+    const limit = () =>
+      sandbox.faults.add({ service: 'connect', fault: 'rate-limited', retryAfterSeconds: 0, times: 2 });
+    limit();
+    await expect(run({ RATE_LIMIT_MAX_RETRIES: '1' })).rejects.toThrow('limiting our rate');
+    limit();
+    expect((await run({ RATE_LIMIT_MAX_RETRIES: '2' })).findings).toHaveLength(1);
+  });
+
+  test.each(['{"lkc-1": {"c": {"offsets": []}}}', '{"format": "topicwise-conn'])(
+    'a state file that holds %s is kept aside',
+    async (text) => {
+      const { cluster, sandbox } = await estate();
+      cluster.addConnector('c');
+      const run = job(sandbox, withoutMetrics(sandbox));
+      writeFileSync(run.STATE_FILE, text);
+      expect([(await run()).classes.c, (await run()).classes.c]).toEqual(['BASELINE unknown', 'IDLE unused']);
+      const copies = readdirSync(run.folder).filter((name) => name.endsWith('.bak'));
+      expect(copies.map((name) => readFileSync(join(run.folder, name), 'utf8'))).toEqual([text]);
+    },
+  );
+
+  test('scans compare with the workspace', async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('c');
+    const env = { ...withoutMetrics(sandbox), TOPICWISE_HOME: scratchFolder() };
+    const scan = async () =>
+      (await inRun({ env }, async (run) => finishAudit(run, await auditConnectors(run)))).findings[0].classification;
+    expect([await scan(), await scan()]).toEqual(['BASELINE', 'IDLE']);
+  });
+});
+
+describe('connectors dump', () => {
+  const URL = 'jdbc:postgresql://db.example.com/shop?password=hunter2';
+  const dump = (env: Record<string, string>) =>
+    inRun({ env: { ...env, OUTPUT_DIR: join(scratchFolder(), 'dump') } }, dumpConnectors);
+
+  test("has the original's layout, from one call, private and redacted unless asked otherwise", async () => {
+    const { org, cluster, sandbox } = await estate();
+    org.environment.name = 'prod';
+    cluster.addConnector('jdbc', { config: { 'connection.url': URL, topics: 'orders' } });
+    const { folder, connectors } = await dump(sandbox.env());
+    const file = join(folder, 'prod', 'main', 'jdbc.json');
+    expect(connectors).toMatchObject([{ file, redactedKeys: ['connection.url'] }]);
+    expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual({
+      ...cluster.connectors.get('jdbc')?.config,
+      'kafka.api.key': '*'.repeat(16),
+      'kafka.api.secret': '*'.repeat(16),
+      'connection.url': URL.replace('hunter2', '***REDACTED***'),
+    });
+    expect([folder, join(folder, 'prod'), file].map((path) => statSync(path).mode & 0o777)).toEqual([
+      0o700, 0o700, 0o600,
+    ]);
+    expect(sandbox.requests.filter(({ service }) => service === 'connect')).toHaveLength(1);
+    const open = await dump({ ...sandbox.env(), INCLUDE_SENSITIVE: 'true' });
+    expect(readFileSync(open.connectors[0].file, 'utf8')).toContain(URL);
+  });
+
+  test('names cannot escape the folder or collide', async () => {
+    const { org, cluster, sandbox } = await estate();
+    org.environment.name = '..';
+    const names = ['../../up', 'a/b', 'a_b', 'Sink', 'sink', '__proto__', 'x'.repeat(300)];
+    for (const one of [cluster, org.addCluster({ name: 'main' })]) for (const name of names) one.addConnector(name);
+    const { folder } = await dump(everyClusterEnv(sandbox));
+    const files = readdirSync(join(folder, '..'), { recursive: true, encoding: 'utf8' }).filter((path) =>
+      path.endsWith('.json'),
+    );
+    expect(files.map((path) => path.split('/').length)).toEqual(Array(14).fill(4));
+    expect(files.map((path) => JSON.parse(readFileSync(join(folder, '..', path), 'utf8')).name).sort()).toEqual(
+      [...names, ...names].sort(),
+    );
+  });
+});

@@ -1,0 +1,191 @@
+import { describe, expect, test } from 'vitest';
+import { inRun } from '../../../test/support/run.ts';
+import { everyClusterEnv, served } from '../../../test/support/simulated.ts';
+import { everyCluster } from '../../collect/clusters.ts';
+import type { Run } from '../../collect/run.ts';
+import { addDays, dayOf } from '../../model/time.ts';
+import type { TransactionGroups } from '../../model/transactions.ts';
+import { type FaultRule, GiB, Organisation } from '../../sandbox/index.ts';
+import { storedTransactionGroups } from '../../store/transaction-groups.ts';
+import { auditTopics } from '../topics/audit.ts';
+
+async function estate(...topics: string[]) {
+  const org = new Organisation();
+  const cluster = org.addCluster({ name: 'main' });
+  for (const topic of topics) cluster.addTopic(topic, { retainedBytes: GiB });
+  return { org, cluster, sandbox: await served(org) };
+}
+
+async function judged(env: Record<string, string>, before?: (run: Run) => Promise<void>) {
+  const { findings, gaps } = await inRun({ env }, async (run) => {
+    await before?.(run);
+    return auditTopics(run, await everyCluster(run));
+  });
+  const of = (name: string, clusterId = 'lkc-1') =>
+    findings.find((one) => one.name === name && one.clusterId === clusterId);
+  const unused = findings.filter(({ verdict }) => verdict === 'unused').map(({ name }) => name);
+  return { of, unused: unused.sort(), findings, gaps };
+}
+
+test("a Streams or ksqlDB application's state is held while its group exists", async () => {
+  const ksql = '_confluent-ksql-pksqlc-1query_CTAS_7';
+  const { cluster, sandbox } = await estate(
+    'billing-totals-changelog',
+    'billing-join-repartition',
+    'billing-notes',
+    'billings-x-changelog',
+    'pksqlc-1-processing-log',
+    `${ksql}-Aggregate-changelog`,
+  );
+  for (const group of ['billing', ksql]) cluster.addGroup(group);
+  const { of, unused } = await judged({ ...sandbox.env(), EXCLUDE_INTERNAL_TOPICS: 'false' });
+  expect(unused).toEqual(['billing-notes', 'billings-x-changelog']);
+  expect(of('billing-totals-changelog')).toMatchObject({
+    verdict: 'held',
+    reason: expect.stringContaining('Streams application billing'),
+  });
+  expect(of(`${ksql}-Aggregate-changelog`)?.dependants).toMatchObject([{ kind: 'ksqldb' }]);
+});
+
+test("a dead-letter topic is held by the sink's config, not by its name", async () => {
+  const { cluster, sandbox } = await estate('orders-errors', 'payments-errors');
+  cluster.addConnector('s3', { records: 10, config: { 'errors.deadletterqueue.topic.name': 'orders-errors' } });
+  const { of, unused } = await judged(sandbox.env(undefined, 'minimum'));
+  expect(unused).toEqual(['payments-errors']);
+  expect(of('orders-errors')?.reason).toBe('Connector s3 names it in errors.deadletterqueue.topic.name.');
+});
+
+test('an idle holder and its topic are one thing to retire, holder first', async () => {
+  const { org, cluster, sandbox } = await estate('a', 'b', 'c');
+  cluster.addConnector('quiet', { config: { topics: 'a' } });
+  cluster.addConnector('broken', { state: 'FAILED', config: { topics: 'c' } });
+  org.addPool().addStatement('still', { sql: 'SELECT * FROM b' });
+  const { of } = await judged(sandbox.env());
+  expect(of('a')).toMatchObject({
+    verdict: 'held',
+    dependants: [{ name: 'quiet', idle: true }],
+    reason: expect.stringContaining('the connector first'),
+  });
+  expect(of('b')).toMatchObject({ verdict: 'held', dependants: [{ name: 'still', idle: true }] });
+  expect(of('c')?.dependants).toEqual([
+    { kind: 'connector', name: 'broken', role: 'holder', detail: 'Connector broken (failed) names it in topics.' },
+  ]);
+});
+
+test('an unfinished statement holds its tables, through views, on the cluster that it means', async () => {
+  const { org, sandbox } = await estate('in', 'out', 'base', 'stopped', 'twin', 'renamed');
+  org.addCluster({ name: 'other' }).addTopic('twin', { retainedBytes: GiB });
+  const pool = org.addPool();
+  const properties = { 'sql.current-database': 'main' };
+  pool.addStatement('a', {
+    sql: 'INSERT INTO `out` SELECT * FROM `in` JOIN v ON TRUE JOIN other.twin ON TRUE',
+    properties,
+  });
+  pool.addStatement('view', { sql: 'CREATE VIEW v AS SELECT * FROM base', phase: 'COMPLETED', properties });
+  pool.addStatement('b', { sql: 'SELECT * FROM stopped', phase: 'STOPPED', properties });
+  pool.addStatement('c', { sql: 'SELECT * FROM `old-name`.renamed', phase: 'DEGRADED', properties });
+  const { of, unused } = await judged(everyClusterEnv(sandbox));
+  expect(unused).toEqual(['stopped', 'twin']);
+  expect(of('twin', 'lkc-2')?.verdict).toBe('held');
+});
+
+test('both ends of a mirror are held with the link named, until it is promoted', async () => {
+  const { org, cluster, sandbox } = await estate('orders', 'moved');
+  const [standby, stranger] = [org.addCluster(), org.addCluster()];
+  stranger.addTopic('orders', { retainedBytes: GiB });
+  standby.addMirror(cluster, 'orders', { link: 'dr', topic: 'dr.orders' });
+  standby.addMirror(cluster, 'moved', { link: 'dr', status: 'STOPPED' });
+  const { of, unused } = await judged(everyClusterEnv(sandbox));
+  for (const end of [of('orders'), of('dr.orders', standby.id)])
+    expect(end).toMatchObject({ verdict: 'held', reason: expect.stringContaining('link dr') });
+  expect(unused).toEqual(['moved', 'moved', 'orders']);
+});
+
+test('Tableflow holds its topic', async () => {
+  const { cluster, sandbox } = await estate('lake', 'plain');
+  cluster.addTableflow('lake');
+  expect((await judged(sandbox.env())).unused).toEqual(['plain']);
+});
+
+test('a keep rule holds what its glob matches, through its last day', async () => {
+  const { sandbox } = await estate('audit.2026', 'legal-hold', 'expired');
+  const today = dayOf(Date.now());
+  const keep = [
+    { topic: 'audit.*', reason: 'Seven years by law' },
+    { topic: '{legal,tax}-*', reason: 'Case 12', until: addDays(today, 1) },
+    { topic: 'expired', reason: 'Trial', until: addDays(today, -1) },
+  ];
+  const { of, unused } = await judged(everyClusterEnv(sandbox, { keep }));
+  expect([unused, of('audit.2026')?.reason]).toEqual([
+    ['expired'],
+    'The keep rule audit.* holds it: Seven years by law.',
+  ]);
+  await expect(
+    judged(everyClusterEnv(sandbox, { keep: [{ topic: 'a', reason: 'b', untill: today }] })),
+  ).rejects.toThrow('untill');
+});
+
+test('subjects and caught-up groups with no members are companions, and hold nothing', async () => {
+  const { org, cluster, sandbox } = await estate('old', 'other', 'watched');
+  for (const subject of ['old-value', ':.dev:old-key', 'older-value']) org.addRegistry().addSubject(subject);
+  cluster.addGroup('done', { reads: ['old'] });
+  cluster.addGroup('wide', { reads: ['old', 'other'] });
+  cluster.addGroup('live', { members: 1, reads: ['watched'] });
+  const { of } = await judged(sandbox.env());
+  expect(of('old')?.verdict).toBe('unused');
+  expect(of('old')?.dependants.map(({ role, name, shared }) => [role, name, shared])).toEqual([
+    ['companion', 'done', undefined],
+    ['companion', 'wide', true],
+    ['companion', ':.dev:old-key', undefined],
+    ['companion', 'old-value', undefined],
+  ]);
+  expect(of('watched')?.dependants).toMatchObject([{ role: 'holder', name: 'live' }]);
+});
+
+test('a transaction group holds its topics unless all of them are silent', async () => {
+  const { cluster, sandbox } = await estate('rare', 'dead-a', 'dead-b');
+  cluster.addTopic('busy', { bytesIn: GiB });
+  const groups = [
+    { name: 'group-1', topics: ['busy', 'rare'] },
+    { name: 'group-2', topics: ['dead-a', 'dead-b', 'deleted'] },
+  ];
+  const { of, unused } = await judged(sandbox.env(), (run) =>
+    storedTransactionGroups.write(run.workspace, [[cluster.id, { groups } as TransactionGroups]]),
+  );
+  expect(unused).toEqual(['dead-a', 'dead-b']);
+  expect(of('rare')?.reason).toContain('together with busy');
+  expect(of('dead-a')?.dependants).toMatchObject([{ kind: 'transaction', role: 'companion' }]);
+});
+
+describe('a source that could hold a topic', () => {
+  async function withFault(rule: FaultRule) {
+    const { org, sandbox } = await estate('quiet');
+    org.addPool();
+    org.addRegistry();
+    sandbox.faults.add(rule);
+    const { of, gaps } = await judged(sandbox.env());
+    return { topic: of('quiet'), partial: gaps.some(({ required }) => required) };
+  }
+
+  test.each<FaultRule>([
+    { service: 'connect', fault: 'server-error' },
+    { service: 'flink', fault: 'html-ok' },
+    { service: 'flink', fault: 'revoke-key' },
+    { path: '/links', fault: 'reset' },
+    { path: '/tableflow', fault: 'server-error' },
+  ])('leaves it unknown when it fails: %j', async (rule) => {
+    expect(await withFault(rule)).toMatchObject({ topic: { verdict: 'unknown' }, partial: true });
+  });
+
+  test.each<[FaultRule, string]>([
+    [{ service: 'connect', fault: 'forbidden' }, 'connectors'],
+    [{ service: 'flink', fault: 'forbidden' }, 'Flink'],
+    [{ path: '/links', fault: { status: 404 } }, 'links'],
+    [{ service: 'registry', fault: 'server-error' }, 'subjects'],
+  ])('is named as unchecked when it is withheld, or holds nothing: %j', async (rule, name) => {
+    expect(await withFault(rule)).toMatchObject({
+      topic: { verdict: 'unused', unchecked: expect.arrayContaining([name]) },
+      partial: false,
+    });
+  });
+});
