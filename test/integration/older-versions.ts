@@ -1,4 +1,4 @@
-import { apiVersionsV1 } from '@platformatic/kafka';
+import { apiVersionsV2 } from '@platformatic/kafka';
 import { onTestFinished, vi } from 'vitest';
 
 /** The newest versions of an early Redpanda or a Kafka 2.3, by API name. -1 means that the call is missing. */
@@ -16,11 +16,11 @@ const NEWEST: Record<string, number> = {
   ListTransactions: -1,
 };
 
-const ask = apiVersionsV1.api.async;
+const ask = apiVersionsV2.api.async;
 
 /** For the rest of the test, new sockets see an older broker's ApiVersions. The real broker then serves those versions. */
 export function offerOlderVersions(): void {
-  const spy = vi.spyOn(apiVersionsV1.api, 'async').mockImplementation(async (...args) => {
+  const spy = vi.spyOn(apiVersionsV2.api, 'async').mockImplementation(async (...args) => {
     const reply = await ask(...args);
     return {
       ...reply,

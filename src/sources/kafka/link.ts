@@ -1,5 +1,5 @@
 import {
-  apiVersionsV1,
+  apiVersionsV2,
   type Callback,
   Connection,
   type ConnectionOptions,
@@ -118,7 +118,8 @@ export class Link {
     const timer = setTimeout(() => socket.destroy(new Error('Connecting timed out')), timeoutMs);
     try {
       await connected;
-      const { apiKeys } = await apiVersionsV1.api.async(this.connection, '', '');
+      // The oldest version that MSK Serverless offers.
+      const { apiKeys } = await apiVersionsV2.api.async(this.connection, '', '');
       return new Map(apiKeys.map((api) => [api.apiKey, api]));
     } catch (error) {
       this.close();

@@ -14,11 +14,14 @@ export interface Asked {
   needs: string;
 }
 
+/** Two codes of our own. */
 export const CONNECTION_LOST = 'CONNECTION_LOST';
+export const TOPIC_BEING_DELETED = 'TOPIC_BEING_DELETED';
 
 /** These pass once metadata is fresh or an election is over. */
 const PASSING_CODES = new Set<unknown>([
   CONNECTION_LOST,
+  TOPIC_BEING_DELETED,
   'LEADER_NOT_AVAILABLE',
   'NOT_LEADER_OR_FOLLOWER',
   'REPLICA_NOT_AVAILABLE',
@@ -49,6 +52,8 @@ const NEXT_STEPS = new Map([
   ['NON_EMPTY_GROUP', 'Stop the members of the group first.'],
   ['UNKNOWN_MEMBER_ID', 'Stop the members of the group first.'],
   ['OFFSET_OUT_OF_RANGE', 'Retention may have removed those records meanwhile. Try again.'],
+  ['INVALID_RECORD', 'Check the configs of the topic. A compacted one takes no record without a key.'],
+  ['TOPIC_ALREADY_EXISTS', 'Choose another name, or delete that topic first.'],
   ['POLICY_VIOLATION', 'Ask for values that the cluster allows.'],
   ['TOPIC_DELETION_DISABLED', 'Set delete.topic.enable=true on the brokers.'],
 ]);

@@ -9,7 +9,16 @@ import {
 import { demand, valueIfMeasured } from '../../../model/evidence.ts';
 import { readTopicConfigs } from '../configs.ts';
 import type { KafkaConnection } from '../connection.ts';
-import { type Asked, answerOf, checked, hasCode, orThrow, refusal } from '../refusals.ts';
+import {
+  type Asked,
+  answerOf,
+  checked,
+  errorNameOf,
+  hasCode,
+  orThrow,
+  refusal,
+  TOPIC_BEING_DELETED,
+} from '../refusals.ts';
 import { indexBy } from '../routing.ts';
 import { findTopics, uuidOfTopicId } from '../topics.ts';
 import { brokerTimeoutMs, doneUnless, type Written, waitUntilVisible, writeToController } from './write.ts';
@@ -45,8 +54,15 @@ export async function createTopics(kafka: KafkaConnection, topics: readonly NewT
     }));
     const reply = await kafka.send(controller, [createTopicsV4.api], wanted, brokerTimeoutMs(kafka), false);
     const results = indexBy(reply.topics, (topic) => topic.name);
-    return ({ name }) =>
-      doneUnless(checked(results.get(name), { action: `create topic ${name}`, needs: `Create on topic ${name}` }));
+    const taken = reply.topics.filter(({ errorCode }) => errorNameOf(errorCode) === 'TOPIC_ALREADY_EXISTS');
+    const holders = await findTopics(kafka, namesOf(taken));
+    return ({ name }) => {
+      const asked = { action: `create topic ${name}`, needs: `Create on topic ${name}` };
+      const holder = holders.get(name);
+      // Under ZooKeeper a name stays taken for a while after its topic has gone from the metadata.
+      if (holder?.measured && !holder.value) return refusal(TOPIC_BEING_DELETED, asked, 'It is still being deleted');
+      return doneUnless(checked(results.get(name), asked));
+    };
   });
   return waitUntilVisible(kafka, topics, answers, async (created) => {
     const found = await findTopics(kafka, namesOf(created));
