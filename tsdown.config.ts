@@ -7,6 +7,7 @@ export const bundling: UserConfig = {
   fixedExtension: false,
   dts: false,
   shims: true,
+  inputOptions: { checks: { pluginTimings: false } },
   logLevel: 'warn',
   // The default build of wasm-utils reads its .wasm file from beside itself.
   alias: { '@platformatic/wasm-utils': '@platformatic/wasm-utils/bundled' },

@@ -29,6 +29,7 @@ export default defineConfig({
       {
         test: { name: 'contract', include: ['test/contract/**/*.test.ts'], testTimeout: 240_000, hookTimeout: 240_000 },
       },
+      { test: { name: 'install', include: ['test/install/**/*.test.ts'], testTimeout: 600_000, hookTimeout: 600_000 } },
     ],
   },
 });

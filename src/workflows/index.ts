@@ -1,2 +1,42 @@
-export type { Run } from '../collect/run.ts';
-export { withRun } from './open-run.ts';
+// The library API. docs/library.md describes it.
+import * as audits from './audits/index.ts';
+import * as cost from './cost/index.ts';
+import { diagnose } from './doctor/doctor.ts';
+import * as groups from './groups/health.ts';
+import { asLibraryCall } from './library-call.ts';
+import * as scanning from './scan.ts';
+import * as topicTools from './topic-tools/index.ts';
+import * as explaining from './topics/explain.ts';
+import * as orphaned from './topics/orphaned.ts';
+import * as transactions from './transactions/index.ts';
+
+export { SourceError, TopicwiseError, UsageError } from '../model/errors.ts';
+export type { Evidence, Gap } from '../model/evidence.ts';
+export type { Check, Finding, Verdict } from '../model/finding.ts';
+export type { Log } from '../model/log.ts';
+export { decimalDollars, formatMoney, type Money } from '../model/money.ts';
+export type { GroupFinding, TopicFinding } from '../model/topic-finding.ts';
+export type { Options } from './library-call.ts';
+
+export const scan = asLibraryCall(scanning.scan);
+export const doctor = asLibraryCall(diagnose);
+export const explainTopic = asLibraryCall(explaining.explainTopic);
+export const findOrphanedTopics = asLibraryCall(orphaned.findOrphanedTopics);
+export const checkGroupHealth = asLibraryCall(groups.checkGroupHealth);
+export const createTestTopics = asLibraryCall(topicTools.createTestTopics);
+export const sampleTopics = asLibraryCall(topicTools.sampleTopics);
+
+export const findUnusedSchemas = asLibraryCall(audits.findUnusedSchemas);
+export const findAgedSchemas = asLibraryCall(audits.findAgedSchemas);
+export const findOverlappingSchemas = asLibraryCall(audits.findOverlappingSchemas);
+export const findIdleConnectors = asLibraryCall(audits.findIdleConnectors);
+export const dumpConnectors = asLibraryCall(audits.dumpConnectors);
+export const findIdleStatements = asLibraryCall(audits.findIdleStatements);
+
+export const syncCost = asLibraryCall(cost.syncCost);
+export const showCost = asLibraryCall(cost.showCost);
+export const explainCost = asLibraryCall(cost.explainCost);
+export const exportCost = asLibraryCall(cost.exportCost);
+
+export const discoverTransactions = asLibraryCall(transactions.discoverTransactions);
+export const explainCoupling = asLibraryCall(transactions.explainCoupling);

@@ -14,7 +14,7 @@ export interface RunOptions {
 }
 
 /**
- * The way into every workflow: `await withRun({ flags: { '--brokers': 'b1:9092' } }, scan)`.
+ * The way into every workflow.
  * Settings come from `flags`, `env` (the process's by default) and the settings file.
  */
 export function withRun<T>(options: Partial<SettingInputs> & RunOptions, work: (run: Run) => Promise<T>): Promise<T> {

@@ -193,7 +193,7 @@ it('gets lag and last writes over the protocol on a Standard cluster, whose REST
     compacted: 'unused',
     fortnight: 'unused',
     backlog: 'held',
-    busy: 'unknown',
+    finished: 'unknown',
   });
   expect(await verdicts({ CHECK_LAST_MESSAGE: 'true' })).toMatchObject({ silent: 'unused', fortnight: 'held' });
 });

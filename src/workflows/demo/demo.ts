@@ -22,6 +22,7 @@ import { storeObservedTransactions } from '../transactions/index.ts';
 
 /** Two months and a little, so that the report can compare one month with the one before. */
 const HISTORY_DAYS = 65;
+const EARLIER_SCAN_MS = 8 * DAY_MS;
 const MARKER_FILE = 'SIMULATED';
 
 export interface DemoResult extends ScanResult {
@@ -65,10 +66,10 @@ export async function demo(
       work,
     );
 
-  // Yesterday's look at the groups, as a daily scan would have left it, tells the stalled from the moving.
-  sandbox.clock.advance(-DAY_MS);
+  // An earlier look at the groups, as last week's scan would have left it, tells the stalled from the moving.
+  sandbox.clock.advance(-EARLIER_SCAN_MS);
   await inDemo(async (inner) => auditGroups(inner, await everyCluster(inner)));
-  sandbox.clock.advance(DAY_MS);
+  sandbox.clock.advance(EARLIER_SCAN_MS);
   const scanned = await inDemo(async (inner) => {
     await storeTransactions(inner, organisation);
     return scan(inner, { simulated: true });

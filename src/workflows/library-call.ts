@@ -1,0 +1,28 @@
+import type { Run } from '../collect/run.ts';
+import { UsageError } from '../model/errors.ts';
+import type { Log } from '../model/log.ts';
+import { settingCatalog } from '../settings/catalog.ts';
+import { withRun } from './open-run.ts';
+
+export interface Options {
+  /** As on the command line: `{ '--brokers': 'broker1:9092', '--tls': false }`. */
+  flags?: Record<`--${string}`, string | number | boolean | string[]>;
+  /** The process's own by default. */
+  env?: Record<string, string | undefined>;
+  /** Nothing is logged by default. */
+  log?: Log;
+  signal?: AbortSignal;
+}
+
+/** Makes a workflow callable from outside: it gets a run of its own, which is closed when it ends. */
+export function asLibraryCall<Args extends unknown[], Result>(
+  workflow: (run: Run, ...args: Args) => Promise<Result>,
+): (options: Options, ...args: Args) => Promise<Result> {
+  return async (options, ...args) => {
+    const known = new Set(settingCatalog.flatMap((group) => Object.values(group.fields).map(({ flag }) => flag)));
+    const unknown = Object.keys(options.flags ?? {}).find((flag) => !known.has(flag));
+    // A misspelt --dry-run must not be ignored.
+    if (unknown !== undefined) throw new UsageError(`${unknown} is not a flag of Topicwise.`, 'See docs/reference.md.');
+    return withRun(options, (run) => workflow(run, ...args));
+  };
+}
