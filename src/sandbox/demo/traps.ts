@@ -45,10 +45,10 @@ function addMisleadingGroups(estate: Estate): void {
   addSilentTopic(estate, core, ['payments.settlement.batches', 2, 6, 70, 'ledger-writer']);
   core.addGroup('settlement-reconciler', { members: 1, reads: { 'payments.settlement.batches': { lag: 1 } } });
   plant(estate, 'group', core, 'settlement-reconciler', [
-    'in_use',
+    'held',
     'Its lag of 1 on each partition is a transaction marker.',
   ]);
-  plant(estate, 'topic', core, 'payments.settlement.batches', ['in_use', 'A live group is subscribed.']);
+  plant(estate, 'topic', core, 'payments.settlement.batches', ['held', 'A live group is subscribed.']);
 }
 
 function addStreamsState(estate: Estate): void {

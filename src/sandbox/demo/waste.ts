@@ -79,7 +79,7 @@ function addStalledGroups(estate: Estate): void {
   const { core, analytics, org } = estate;
   const stalled: [Cluster, string, string, number][] = [
     [core, 'loyalty-points-v1', 'checkout.order.completed', 34],
-    [core, 'console-consumer-48213', 'payments.refund.settled', 6],
+    [core, 'console-consumer-48213', 'payments.refund.settled', 16],
     [analytics, 'attribution-poc', 'growth.email.opened', 58],
   ];
   for (const [cluster, id, topic, days] of stalled) {

@@ -63,6 +63,16 @@ const mirroredBytes: ClusterSeries = (cluster) =>
     return counter({ 'metric.topic': topic.name, 'metric.link_name': topic.mirroredBy }, spanOf(topic), topic.bytesIn);
   });
 
+const mirrorLag: ClusterSeries = (cluster) =>
+  [...cluster.links.values()].flatMap(({ name, mirrors }) =>
+    mirrors.flatMap(({ topic: topicName, lag }) => {
+      const topic = cluster.topics.get(topicName);
+      return topic?.mirroredBy
+        ? gauge({ 'metric.topic': topicName, 'metric.link_name': name }, spanOf(topic), lag)
+        : [];
+    }),
+  );
+
 const consumerLag: ClusterSeries = (cluster, request) =>
   [...cluster.groups.values()]
     .filter((group) => group.members > 0)
@@ -169,6 +179,7 @@ export const KAFKA_METRICS: Metric[] = [
   topicCounter('sent_records', (topic) => scaled(topic.bytesOut, 1 / topic.recordBytes)),
   metric('retained_bytes', 'gauge', ['topic', 'partition'], retainedBytes),
   metric('cluster_link_mirror_topic_bytes', 'counter', ['link_name', 'topic'], mirroredBytes),
+  metric('cluster_link_mirror_topic_offset_lag', 'gauge', ['link_name', 'topic'], mirrorLag),
   metric('consumer_lag_offsets', 'gauge', ['consumer_group_id', 'topic', 'partition'], consumerLag),
   metric('request_bytes', 'counter', PRINCIPAL_LABELS, byPrincipal('requestBytes')),
   metric('response_bytes', 'counter', PRINCIPAL_LABELS, byPrincipal('responseBytes')),
