@@ -374,10 +374,11 @@ describe('a backup', () => {
       'message.timestamp.before.max.ms': '1000',
       'max.message.bytes': '2000',
     };
-    await clients.setTopicConfigs(topic, { ...strict, 'retention.ms': DAY_MS });
+    await clients.setTopicConfigs(topic, strict);
     const before = await contentOf(topic);
 
-    const { keptConfigs } = await restoreTopic(admin, await backUpAndRecreate(topic), { commits: [] });
+    const backup = await backUpAndRecreate(topic, Object.entries({ ...strict, 'retention.ms': String(DAY_MS) }));
+    const { keptConfigs } = await restoreTopic(admin, backup, { commits: [] });
 
     expect(before[0].timestamp).toBe(timestamp);
     expect(await contentOf(topic)).toEqual(before);

@@ -90,6 +90,7 @@ const CODECS: [string, number, (body: Buffer) => Buffer][] = [
   ['xerial snappy', 2, xerial],
   ['lz4', 3, compressionsAlgorithms.lz4.compressSync],
   ['zstd', 4, zstd],
+  ['zstd in two frames', 4, (body) => Buffer.concat([zstd(body.subarray(0, 5)), zstd(body.subarray(5))])],
 ];
 
 const plain = (offset: number, value = 'v'): KafkaRecord => ({
@@ -201,8 +202,17 @@ describe('record batches', () => {
       3,
       () => Buffer.concat([Buffer.from('04224d18607073', 'hex'), ...Array(40).fill(lz4BlockOf20KB), Buffer.alloc(4)]),
     ],
-    ['a zstd window', 4, () => Buffer.from('28b52ffd00a0010000', 'hex')],
-    ['zstd', 4, () => Buffer.concat([Buffer.from('28b52ffd0038', 'hex'), ...Array(1100).fill(rleBlockOf128KiB)])],
+    [
+      'a second zstd frame',
+      4,
+      () => Buffer.concat([zstd(Buffer.of(1)), Buffer.from('28b52ffda000000040010000', 'hex')]),
+    ],
+    [
+      'zstd',
+      4,
+      () =>
+        Buffer.concat([Buffer.from('28b52ffd0038', 'hex'), ...Array(1100).fill(rleBlockOf128KiB), Buffer.of(1, 0, 0)]),
+    ],
   ])('that would inflate past the limit are refused, with %s', (_, codec, body) => {
     expect(() => decode(resealed(encode([plain(0)]), body(), codec))).toThrow(/exceed 128 MiB|larger than 134217728/);
   });

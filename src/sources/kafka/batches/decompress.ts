@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import { compressionsAlgorithms } from '@platformatic/kafka';
-import { Decompress as ZstdStream } from 'fzstd';
 import { LARGEST_BATCH_BYTES } from './format.ts';
+import { decompressZstd } from './zstd.ts';
 
 const XERIAL_MAGIC = Buffer.from('82534e4150505900', 'hex');
 const XERIAL_HEADER_BYTES = 16;
@@ -18,7 +18,7 @@ export function decompress(codec: number, data: Buffer): Buffer {
       checkSize(largestLz4Size(data));
       return compressionsAlgorithms.lz4.decompressSync(data);
     case 4:
-      return decompressZstd(data);
+      return decompressZstd(data, checkSize);
     default:
       throw new Error(`codec ${codec} is unknown`);
   }
@@ -61,27 +61,4 @@ function largestLz4Size(data: Buffer): number {
     at += 4 + blockBytes + checksumBytes;
   }
   return size;
-}
-
-/** Node has its own zstd from 22.15 only. */
-function decompressZstd(data: Buffer): Buffer {
-  checkSize(zstdWindowSize(data));
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  new ZstdStream((chunk) => {
-    size += chunk.length;
-    checkSize(size);
-    chunks.push(chunk);
-  }).push(data, true);
-  return Buffer.concat(chunks, size);
-}
-
-/** What the decoder allocates before it has decoded a byte: https://www.rfc-editor.org/rfc/rfc8878#section-3.1.1.1 */
-function zstdWindowSize(data: Buffer): number {
-  const descriptor = data.readUInt8(4);
-  const isSingleSegment = (descriptor & 0x20) !== 0;
-  if (!isSingleSegment) return 2 ** (10 + (data.readUInt8(5) >> 3));
-  const sizeAt = 5 + Math.floor(2 ** (descriptor & 0x03) / 2);
-  const sizeBytes = 2 ** (descriptor >> 6);
-  return sizeBytes === 8 ? Number(data.readBigUInt64LE(sizeAt)) : data.readUIntLE(sizeAt, sizeBytes);
 }
