@@ -30,6 +30,9 @@ function moment(day: string): string {
 }
 
 const IS_USAGE = "type_name <> 'PROMO_CREDIT'";
+/** The bill's GB is 2^30 bytes, and FOCUS writes `Task-hour` as `Task-Hours`. */
+const UNIT = `regexp_replace(regexp_replace(regexp_replace(unit, '^GB\\b', 'GiB'), '\\bhours?$', 'Hours', 'i'),
+  '\\bminutes?$', 'Minutes', 'i')`;
 const PROVIDER = "CASE WHEN starts_with(type_name, 'SELF_KAFKA_') THEN 'Self-managed' ELSE 'Confluent' END";
 
 /** FOCUS 1.2 has no columns for a split charge, so those are ours, named after the ones that 1.3 adds. */
@@ -48,11 +51,10 @@ export const FOCUS_COLUMNS: ExportColumns = {
   ChargePeriodEnd: moment('day + 1'),
   ContractedCost: dollars('amount'),
   EffectiveCost: dollars('amount'),
-  InvoiceId: 'NULL',
   InvoiceIssuerName: PROVIDER,
   ListCost: dollars('list_part'),
   PricingQuantity: `CASE WHEN ${IS_USAGE} THEN (coalesce(quantity, 1) * share)::DECIMAL(38, 10) END`,
-  PricingUnit: `CASE WHEN ${IS_USAGE} THEN coalesce(unit, 'Units') END`,
+  PricingUnit: `CASE WHEN ${IS_USAGE} THEN coalesce(${UNIT}, 'Units') END`,
   ProviderName: PROVIDER,
   PublisherName: PROVIDER,
   ResourceId: 'resource_id',
