@@ -1,11 +1,15 @@
-import type { ClusterBindings } from '../model/access.ts';
+import type { Authorizer, ClusterBindings, RoleBinding } from '../model/access.ts';
 import { SourceError } from '../model/errors.ts';
-import { attempt, demand, type Evidence } from '../model/evidence.ts';
+import { attempt, demand, type Evidence, valueIfMeasured } from '../model/evidence.ts';
 import type { Acl } from '../model/inventory.ts';
+import { authorizerSettings } from '../settings/changes.ts';
 import { listRestAcls } from '../sources/confluent/acls.ts';
 import { listRoleBindings } from '../sources/confluent/role-bindings.ts';
+import { listAcls } from '../sources/kafka/acls.ts';
+import { readBrokerConfigs } from '../sources/kafka/configs.ts';
 import { cloudApi, collectOrganisationId } from './cloud.ts';
 import { type Cluster, kafkaRest } from './cluster.ts';
+import { overProtocol } from './either-api.ts';
 import { kafkaConnection } from './kafka.ts';
 import { collector, type Run } from './run.ts';
 
@@ -15,7 +19,6 @@ export const collectAcls = collector(
     attempt(async () => {
       const rest = kafkaRest(run, cluster);
       if (rest.measured || !cluster.kafka) return listRestAcls(demand(rest));
-      const { listAcls } = await import('../sources/kafka/acls.ts');
       return listAcls(demand(await kafkaConnection(run, cluster)));
     }),
 );
@@ -30,7 +33,42 @@ export const collectRoleBindings = collector(
     }),
 );
 
-export async function environmentCrn(run: Run, { platform, environmentId, cloud, name }: Cluster): Promise<string> {
+/** The bindings on the cluster's environment and organisation, as far as the key may list them. */
+export async function collectOuterBindings(run: Run, cluster: Cluster): Promise<RoleBinding[]> {
+  const environment = await environmentCrn(run, cluster);
+  const lists = [environment, environment.replace(/\/environment=.*/, '')].map(async (crn) => {
+    const found = await attempt(() => listRoleBindings(demand(cloudApi(run)), crn));
+    return (valueIfMeasured(found) ?? []).filter((binding) => binding.crn === crn);
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+export const collectBrokerConfigs = collector(
+  (run, cluster: Cluster): Promise<Evidence<Map<string, string | null>>> =>
+    overProtocol(run, cluster, readBrokerConfigs),
+);
+
+export async function collectAuthorizer(run: Run, cluster: Cluster): Promise<Authorizer> {
+  const { principal = principalOfLogin(cluster), allowsEveryone } = cluster.settings.read(authorizerSettings);
+  return { ownPrincipal: principal, mayAllowEveryone: allowsEveryone ?? (await mayAllowEveryone(run, cluster)) };
+}
+
+/** A broker shows that this setting is set, and hides its value. */
+async function mayAllowEveryone(run: Run, cluster: Cluster): Promise<boolean> {
+  if (cluster.platform === 'confluent') return false;
+  const configs = valueIfMeasured(await collectBrokerConfigs(run, cluster));
+  const value = configs?.get('allow.everyone.if.no.acl.found');
+  return !configs || (value !== undefined && value?.toLowerCase() !== 'false');
+}
+
+/** An API key, a certificate or a token is mapped to its principal by rules that a client cannot see. */
+function principalOfLogin({ platform, kafka }: Cluster): string | undefined {
+  if (platform === 'confluent' || !kafka) return undefined;
+  if (kafka.sasl) return 'username' in kafka.sasl ? `User:${kafka.sasl.username}` : undefined;
+  return kafka.tls?.cert || kafka.tls?.pfx ? undefined : 'User:ANONYMOUS';
+}
+
+async function environmentCrn(run: Run, { platform, environmentId, cloud, name }: Cluster): Promise<string> {
   if (platform !== 'confluent') {
     const problem = `Cluster ${name} is not on Confluent Cloud, so it has no role bindings.`;
     throw new SourceError('not_configured', problem, 'Use its ACLs.');

@@ -20,7 +20,14 @@ export interface ClusterBindings {
   bindings: RoleBinding[];
 }
 
-/** Kafka's own rule. It leaves out `*` and the empty name, which an ACL filter would read as "every topic". */
+export interface Authorizer {
+  /** Whom the brokers take Topicwise for. Undefined where that cannot be told. */
+  ownPrincipal: string | undefined;
+  /** Whether a topic that no ACL covers may be open to all, so that its first ACL shuts it and its last opens it. */
+  mayAllowEveryone: boolean;
+}
+
+/** Kafka's own rule. It leaves out `*` and the empty name, which an ACL or a filter would read as "every topic". */
 export function isTopicName(name: string): boolean {
   return /^(?!\.\.?$)[\w.-]{1,249}$/.test(name);
 }

@@ -39,13 +39,13 @@ export function describeChange(change: Change): string {
       return change.to ? `set ${metadata} to ${describeAttributes(change.to)}` : `remove ${metadata}`;
     }
     case 'back-up-records':
-      return `back up its records to ${change.folder}, and verify them`;
+      return `back up its records to ${change.backup.folder}, and verify them`;
     case 'delete-topic':
       return `delete topic (${plural(change.topic.partitionCount, 'partition')})`;
     case 'create-topic':
       return `create topic (${plural(change.topic.partitionCount, 'partition')}, ${plural(Object.keys(change.topic.configs).length, 'config')})`;
     case 'replay-records':
-      return `replay its records from ${change.folder}`;
+      return `replay its records from ${change.backup.folder}`;
     case 'delete-group':
       return `delete group ${change.commits.group} (${plural(change.commits.offsets.length, 'offset')})`;
     case 'commit-offsets':
@@ -83,7 +83,8 @@ export function changeKey(item: string, change: Change): string {
 }
 
 function identityOf(change: Change): unknown {
-  if (change.action === 'delete-topic') return [change.topicId, change.endOffsets];
+  if (change.action === 'delete-topic') return change.mark;
+  if ('schema' in change) return change.schema.definition;
   if (change.action === 'delete-group') return change.commits.offsets;
   if ('statement' in change) return change.statement.uid;
   return 'connector' in change ? change.connector.id : undefined;

@@ -12,6 +12,18 @@ export interface TopicDefinition {
   configs: Record<string, string>;
 }
 
+/** A topic at one moment. Over REST, neither its id nor its end offsets are known. */
+export interface TopicMark {
+  name: string;
+  id: string | undefined;
+  endOffsets: number[] | undefined;
+}
+
+/** The backup of a topic as it was at that mark, somewhere under `folder`. */
+export interface BackupRef extends TopicMark {
+  folder: string;
+}
+
 export interface GroupOffsets {
   group: string;
   offsets: CommittedOffset[];
@@ -23,6 +35,12 @@ export interface CatalogEntity {
 }
 
 export type TagAttributes = Record<string, string>;
+
+/** What an entity carries in the catalog, ours or not. */
+export interface Carried {
+  tags: string[];
+  metadata: ReadonlyMap<string, TagAttributes>;
+}
 
 export interface SavedSchema extends SchemaVersion {
   /** The subject's own compatibility settings and mode, which the registry drops with its last version. */
@@ -58,25 +76,24 @@ export type Change =
   | { action: 'add-tag'; entity: CatalogEntity }
   | { action: 'remove-tag'; entity: CatalogEntity }
   | { action: 'set-metadata'; entity: CatalogEntity; from: TagAttributes | undefined; to: TagAttributes | undefined }
-  | { action: 'back-up-records'; topic: string; folder: string }
+  | { action: 'back-up-records'; backup: BackupRef }
   | {
       action: 'delete-topic';
       topic: TopicDefinition;
-      /** With `endOffsets`, what must still hold at the moment of deletion. Undefined where it is not known. */
-      topicId: string | undefined;
-      endOffsets: number[] | undefined;
+      /** What must still hold at the moment of deletion. */
+      mark: TopicMark;
       /** Kafka drops these with the topic. */
       commits: GroupOffsets[];
-      backupFolder: string | undefined;
+      backup: BackupRef | undefined;
     }
   | { action: 'create-topic'; topic: TopicDefinition }
-  | { action: 'replay-records'; topic: TopicDefinition; folder: string }
+  | { action: 'replay-records'; backup: BackupRef }
   | { action: 'delete-group'; commits: GroupOffsets }
   | {
       action: 'commit-offsets';
       commits: GroupOffsets;
       /** Set where the offsets count the records of a deleted topic, and have to be translated. */
-      renumbered: { topic: string; backupFolder: string | undefined } | undefined;
+      renumbered: { topic: string; backup: BackupRef | undefined } | undefined;
     }
   | { action: 'soft-delete-schema'; schema: SavedSchema }
   | { action: 'hard-delete-schema'; schema: SavedSchema }
@@ -88,7 +105,7 @@ export type Change =
   | { action: 'delete-statement'; statement: SavedStatement }
   | { action: 'create-statement'; statement: SavedStatement }
   | { action: 'prove-lock'; topic: string }
-  | { action: 'announce'; topic: string; event: Retirement['stage']; text: string }
+  | { action: 'announce'; text: string }
   | { action: 'record-stage'; retirement: Retirement };
 
 export type ActionName = Change['action'];

@@ -40,7 +40,7 @@ export function isAt(place: Pick<Place, 'kind' | 'id'>): (run: JournalRun) => bo
 
 /** The steps that took effect, or may have. */
 export function effectiveSteps(runs: readonly JournalRun[]): JournalStep[] {
-  return runs.flatMap((run) => run.steps).filter(({ outcome }) => outcome !== 'failed');
+  return runs.flatMap((run) => run.steps).filter(({ outcome }) => outcome === 'done' || outcome === 'unconfirmed');
 }
 
 export function undoneRunIds(runs: readonly JournalRun[]): Set<number> {

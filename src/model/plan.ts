@@ -44,8 +44,18 @@ export function unlessObjected(item: PlanItem, objections: string[], force: bool
   return force ? { ...item, forced: objections.join(' ') } : refused(item.name, objections.join(' '));
 }
 
-/** `unconfirmed`: it was about to be sent, or was sent, and nothing has shown yet whether it took effect. */
-export type StepOutcome = 'done' | 'failed' | 'unconfirmed';
+/**
+ * `needless`: somebody else had just done the same, so there is nothing of ours to take back.
+ * `unconfirmed`: it was about to be sent, or was sent, and nothing has shown yet whether it took effect.
+ */
+export type StepOutcome = 'done' | 'needless' | 'failed' | 'unconfirmed';
+
+export function hasSucceeded(outcome: StepReport['outcome']): boolean {
+  return outcome === 'done' || outcome === 'needless';
+}
+
+/** How the live state stands to a change. A conflict is something newer, which the change would overwrite. */
+export type Standing = 'pending' | 'done' | { conflict: string };
 
 export interface StepReport {
   action: ActionName;

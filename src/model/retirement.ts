@@ -1,11 +1,14 @@
 import type { Money } from './money.ts';
 
-/** `deleting` lasts from just before the topic goes until its companions and grants have gone too. */
-export type RetirementStage = 'notice' | 'locked' | 'deleting' | 'deleted' | 'cancelled' | 'recreated';
+/** `deleting` and `cancelling` are recorded before that work starts, so that the next run knows what to finish. */
+export type RetirementStage = 'notice' | 'locked' | 'deleting' | 'deleted' | 'cancelling' | 'cancelled' | 'recreated';
+
+export const CAME_BACK = 'It was created again after its deletion, so there is no saving.';
 
 /** One topic on its way out. The journal holds what was changed for it. */
 export interface Retirement {
   clusterId: string;
+  clusterName: string;
   topic: string;
   stage: RetirementStage;
   owner: string | undefined;
@@ -27,8 +30,8 @@ export interface Retirement {
   topicId: string | undefined;
   endOffsets: number[] | undefined;
   receivedBytes: number | undefined;
-  /** The checks that `--force` overrode at the start. They do not cancel it later, but any other does. */
-  waivedChecks: string[];
+  /** The objections that `--force` overrode at the start. They do not cancel it later, but any other does. */
+  waivers: string[];
   /** Where its own backup goes. */
   backupFolder: string | undefined;
   expectedMonthlySaving: Money | undefined;
@@ -42,12 +45,12 @@ export interface RetirementStatus extends Retirement {
 }
 
 export function isUnderWay({ stage }: Retirement): boolean {
-  return stage === 'notice' || stage === 'locked' || stage === 'deleting';
+  return stage !== 'deleted' && stage !== 'cancelled' && stage !== 'recreated';
 }
 
 export function nextStepOf(retirement: Retirement): RetirementStatus['next'] {
   const { startedAt, noticeMs, lockedAt, lockMs } = retirement;
-  if (!isUnderWay(retirement)) return undefined;
+  if (!isUnderWay(retirement) || retirement.stage === 'cancelling') return undefined;
   return lockedAt === undefined
     ? { step: 'lock', dueAt: startedAt + noticeMs }
     : { step: 'delete', dueAt: lockedAt + lockMs };

@@ -117,7 +117,7 @@ export const revokeSettings = new SettingGroup('Access', {
   },
 });
 
-export const ownPrincipalSettings = new SettingGroup('Access', {
+export const authorizerSettings = new SettingGroup('Access', {
   principal: {
     flag: '--own-principal',
     env: 'KAFKA_OWN_PRINCIPAL',
@@ -126,6 +126,14 @@ export const ownPrincipalSettings = new SettingGroup('Access', {
     ofOneCluster: true,
     defaultText: 'from the SASL username',
     help: 'The principal that the brokers know Topicwise as, so that it never locks itself out.',
+  },
+  allowsEveryone: {
+    env: 'KAFKA_ALLOW_EVERYONE',
+    yaml: 'kafka.allow_everyone',
+    type: boolean,
+    ofOneCluster: true,
+    defaultText: 'true where the brokers set it, since they hide its value',
+    help: "The brokers' allow.everyone.if.no.acl.found.",
   },
 });
 

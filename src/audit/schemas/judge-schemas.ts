@@ -113,7 +113,7 @@ function successorsOf(versions: SchemaVersion[]): (SchemaVersion | undefined)[] 
 }
 
 /** By `subject:version`. Unlike the registry's `referencedby`, this sees soft-deleted referrers. */
-function referrersOf(bySubject: Map<string, SchemaVersion[]>): Map<string, SchemaVersion[]> {
+export function referrersOf(bySubject: Map<string, SchemaVersion[]>): Map<string, SchemaVersion[]> {
   const referrers = new Map<string, SchemaVersion[]>();
   for (const referrer of [...bySubject.values()].flat()) {
     const targets = referrer.references.map((reference) => {

@@ -1,3 +1,157 @@
+import {
+  connectorRuleSettings,
+  connectSettings,
+  flinkSettings,
+  registrySettings,
+  statementRuleSettings,
+} from '../../settings/audits.ts';
+import {
+  authorizerSettings,
+  backupSettings,
+  changeSettings,
+  connectorChoiceSettings,
+  contactSettings,
+  denySettings,
+  dryRunSettings,
+  groupChoiceSettings,
+  historySettings,
+  listSettings,
+  revokeSettings,
+  statementChoiceSettings,
+  tagSettings,
+  topicChoiceSettings,
+  webhookSettings,
+} from '../../settings/changes.ts';
+import { cloudSettings, clusterSettings } from '../../settings/confluent.ts';
+import { connectionSettings } from '../../settings/connection.ts';
+import { generalSettings, httpSettings } from '../../settings/general.ts';
+import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
+import { groupAuditSettings } from '../../settings/topics.ts';
+import { askForYes, resultOf } from '../change-result.ts';
 import type { Command } from '../command.ts';
+import { renderHistory, renderRun } from '../render/changes.ts';
+import { retireCommands } from './changes-retire.ts';
+import { deleteSchemasCommand, tagSchemasCommand } from './changes-schemas.ts';
 
-export const changeCommands: Command[] = [];
+const chosenTopics = [listSettings, topicChoiceSettings];
+
+const topicCommands: Command[] = [
+  {
+    name: 'topics tag',
+    summary: 'Mark topics for deletion in the Stream Catalog, or unmark or list them.',
+    replaces: 'tag_topics_for_deletion.py',
+    settings: [...chosenTopics, tagSettings, contactSettings, dryRunSettings, registrySettings, ...connectionSettings],
+    run: async (run) => resultOf(await (await import('../../workflows/changes/tag.ts')).tagTopics(run)),
+  },
+  {
+    name: 'topics deny',
+    summary: 'Deny reads and writes on unused topics, with ACLs.',
+    replaces: 'apply_deny_acls_to_topics.py',
+    settings: [...chosenTopics, denySettings, authorizerSettings, ...changeSettings, ...topicEvidenceSettings],
+    run: async (run) =>
+      resultOf(await (await import('../../workflows/changes/topic-access.ts')).denyTopics(run, askForYes)),
+  },
+  {
+    name: 'topics revoke',
+    summary: 'Remove the ACLs and role bindings that grant access to unused topics.',
+    description: 'Grants that also cover other topics stay, and are listed.',
+    replaces: 'remove_permissions_for_topics_to_delete.py',
+    settings: [...chosenTopics, revokeSettings, authorizerSettings, ...changeSettings, ...topicEvidenceSettings],
+    run: async (run) =>
+      resultOf(await (await import('../../workflows/changes/topic-access.ts')).revokeTopics(run, askForYes)),
+  },
+  {
+    name: 'topics delete',
+    summary: 'Delete topics, after checking again that they are unused.',
+    description: 'Undo brings the records back only if you give --backup-data.',
+    replaces: 'delete_topics.py',
+    settings: [...chosenTopics, ...changeSettings, backupSettings, ...topicEvidenceSettings],
+    run: async (run) =>
+      resultOf(await (await import('../../workflows/changes/delete-topics.ts')).deleteTopics(run, askForYes)),
+  },
+];
+
+const otherCommands: Command[] = [
+  {
+    name: 'groups delete',
+    summary: 'Delete consumer groups, after checking again that they are unused.',
+    description: 'It needs the Kafka protocol.',
+    settings: [listSettings, groupChoiceSettings, ...changeSettings, groupAuditSettings, ...topicEvidenceSettings],
+    run: async (run) =>
+      resultOf(await (await import('../../workflows/changes/delete-groups.ts')).deleteGroups(run, askForYes)),
+  },
+  {
+    name: 'connectors pause',
+    summary: 'Pause connectors, after checking again that they are idle.',
+    settings: [
+      listSettings,
+      connectorChoiceSettings,
+      ...changeSettings,
+      connectorRuleSettings,
+      connectSettings,
+      ...connectionSettings,
+    ],
+    run: async (run) =>
+      resultOf(await (await import('../../workflows/changes/pause-connectors.ts')).pauseConnectors(run, askForYes)),
+  },
+  {
+    name: 'flink delete',
+    summary: 'Stop and delete Flink statements, after checking again that they are idle.',
+    replaces: 'delete_flink_statements.py',
+    settings: [
+      listSettings,
+      statementChoiceSettings,
+      ...changeSettings,
+      statementRuleSettings,
+      flinkSettings,
+      clusterSettings,
+      cloudSettings,
+      httpSettings,
+    ],
+    run: async (run) =>
+      resultOf(await (await import('../../workflows/changes/delete-statements.ts')).deleteStatements(run, askForYes)),
+  },
+];
+
+const journalCommands: Command[] = [
+  {
+    name: 'history',
+    summary: 'Show who changed what and when, or each step of one run.',
+    argument: '[run]',
+    settings: [historySettings],
+    async run(run, runId) {
+      const { changeHistory, runNamed } = await import('../../workflows/changes/history.ts');
+      const all = await changeHistory(run);
+      if (runId !== undefined) return { json: runNamed(all, runId), text: renderRun(runNamed(all, runId)) };
+      const { clusters } = run.settings.read(generalSettings);
+      const wanted = all.filter(({ place }) => clusters?.some((one) => one === place.id || one === place.name) ?? true);
+      const runs = wanted.slice(0, run.settings.read(historySettings).limit);
+      return { json: { runs }, text: renderHistory(runs, wanted.length - runs.length) };
+    },
+  },
+  {
+    name: 'undo',
+    summary: 'Take back a run: by default the latest that has not been undone.',
+    description: 'It never overwrites something newer, and its plan says what it cannot bring back.',
+    argument: '[run]',
+    settings: [
+      ...changeSettings,
+      webhookSettings,
+      ...connectionSettings,
+      registrySettings,
+      connectSettings,
+      flinkSettings,
+    ],
+    run: async (run, runId) =>
+      resultOf(await (await import('../../workflows/changes/undo.ts')).undoRun(run, runId, askForYes)),
+  },
+];
+
+export const changeCommands: Command[] = [
+  ...topicCommands,
+  tagSchemasCommand,
+  deleteSchemasCommand,
+  ...otherCommands,
+  ...retireCommands,
+  ...journalCommands,
+];

@@ -9,8 +9,13 @@ const MAX_LINES_ABOVE_HEADER = 100;
 /** Every other column is dropped as it is read, so that a wide file costs no memory. */
 const EVIDENCE_COLUMNS = new Set([
   ...['cluster_id', 'scanned_at', 'owner', 'topic_id', 'end_offsets', 'received_bytes', 'committed_offsets'],
-  ...['schema_id', 'candidate_reason', 'topic_exists', 'topic_marked_deleted', 'connector_id', 'statement_uid'],
+  ...['schema_id', 'topic_exists', 'topic_marked_deleted', 'connector_id', 'statement_uid'],
   'created_at',
+  'runtime',
+  'offsets_digest',
+  'idle_run_count',
+  'candidate_reason',
+  'verdict',
 ]);
 
 export interface ListRow {

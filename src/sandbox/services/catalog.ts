@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ENVIRONMENT_ADMINS } from '../access.ts';
 import { json, noContent, Refusal, type Reply } from '../http/reply.ts';
 import { parseBody, type Service } from '../http/service.ts';
-import { joinSubject } from '../state/registry.ts';
+import { joinSubject, splitSubject } from '../state/registry.ts';
 import { codedError } from './coded-error.ts';
 import { onRegistry, type RegistryCall, type RegistryRoutes } from './registry/registry-call.ts';
 
@@ -147,14 +147,27 @@ function unbind(call: RegistryCall, bound: Map<string, Set<string> | Map<string,
   return noContent();
 }
 
-/** Searches tagged entities only. */
+/** Every topic and subject version, as the keys of the tag map spell them. */
+function everyEntityKey({ environment, registry }: RegistryCall): string[] {
+  const topics = environment.clusters.flatMap(({ id, topics }) =>
+    [...topics.keys()].map((name) => `kafka_topic ${registry.id}:${id}:${name}`),
+  );
+  const versions = registry.versions().map(({ subject, version }) => {
+    const { context, name } = splitSubject(subject);
+    return `sr_subject_version ${registry.id}:${context}:${name}:${version}`;
+  });
+  return [...topics, ...versions];
+}
+
 function search(call: RegistryCall): Reply {
   const { query } = call;
   const types = [...query.getAll('type'), ...query.getAll('types')];
   const wanted = query.getAll('tag');
   const limit = Number(query.get('limit') ?? 100);
   if (limit > LARGEST_SEARCH) throw call.refuse(400, `limit must be at most ${LARGEST_SEARCH}`);
-  const found = [...call.registry.catalog.tags].flatMap(([key, tags]) => {
+  const tagged = call.registry.catalog.tags;
+  const found = (wanted.length > 0 ? [...tagged.keys()] : everyEntityKey(call)).flatMap((key) => {
+    const tags = tagged.get(key) ?? new Set();
     const [, typeName = '', qualifiedName = ''] = /^(\S+) (.*)$/s.exec(key) ?? [];
     if ((types.length > 0 && !types.includes(typeName)) || !resolve(call, typeName, qualifiedName)) return [];
     if (wanted.length > 0 && !wanted.some((tag) => tags.has(tag))) return [];

@@ -1,8 +1,9 @@
 import type { Run } from '../../collect/run.ts';
 import { changeKey, describeChange } from '../../model/change-text.ts';
 import { groupBy, unique } from '../../model/collections.ts';
+import { UsageError } from '../../model/errors.ts';
 import { type JournalRun, type JournalStep, undoneRunIds } from '../../model/journal.ts';
-import type { ItemReport, RunSummary } from '../../model/plan.ts';
+import { hasSucceeded, type ItemReport, type RunSummary } from '../../model/plan.ts';
 import { readJournal } from '../../store/journal.ts';
 
 /** Who changed what and when, newest first. It reads the workspace alone. */
@@ -10,6 +11,12 @@ export async function changeHistory(run: Run): Promise<RunSummary[]> {
   const runs = await readJournal(run.workspace);
   const undone = undoneRunIds(runs);
   return runs.map((one) => summaryOf(one, undone.has(one.id))).reverse();
+}
+
+export function runNamed<T extends { id: number }>(runs: T[], runId: string): T {
+  const found = runs.find(({ id }) => String(id) === runId);
+  if (found) return found;
+  throw new UsageError(`There is no run "${runId}" in this workspace.`, '`topicwise history` lists the runs.');
 }
 
 function summaryOf(run: JournalRun, isUndone: boolean): RunSummary {
@@ -44,7 +51,7 @@ function itemOf(run: JournalRun, name: string, attempts: JournalStep[]): ItemRep
     outcome,
     problem,
   }));
-  const failed = steps.find(({ outcome }) => outcome !== 'done');
+  const failed = steps.find(({ outcome }) => !hasSucceeded(outcome));
   if (failed) {
     const reason = failed.problem ?? 'The run stopped before this was confirmed.';
     return { name, status: 'failed', reason, forced, steps, notes: [] };

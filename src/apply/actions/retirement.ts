@@ -1,0 +1,81 @@
+import { collectBrokerConfigs } from '../../collect/access.ts';
+import { TopicwiseError } from '../../model/errors.ts';
+import { valueIfMeasured } from '../../model/evidence.ts';
+import { webhookSettings } from '../../settings/changes.ts';
+import { readTopicPermissions } from '../../sources/kafka/acls.ts';
+import type { KafkaConnection } from '../../sources/kafka/connection.ts';
+import { postMessage } from '../../sources/webhook/writes.ts';
+import { storedRetirements } from '../../store/retirements.ts';
+import { clusterOf, kafkaOf, type Target } from '../target.ts';
+import { type Actions, type Problem, waitUntil } from './action.ts';
+
+/** A new ACL can take ten seconds to reach every broker of Confluent Cloud. */
+const PROPAGATION_MS = { confluent: 15_000, kafka: 2000 };
+const KAFKAS_OWN_AUTHORIZERS =
+  /^(org\.apache\.kafka\.metadata\.authorizer\.Standard|kafka\.security\.authorizer\.Acl)Authorizer$/;
+
+async function topicsStillOpen(kafka: KafkaConnection, topics: string[]): Promise<Set<string>> {
+  const permissions = await readTopicPermissions(kafka, topics);
+  const isShut = (allowed: Set<string> | undefined): boolean =>
+    allowed !== undefined && !allowed.has('READ') && !allowed.has('WRITE');
+  return new Set(topics.filter((topic) => !isShut(valueIfMeasured(permissions.get(topic)))));
+}
+
+/** A DENY for everyone binds our own key too, so the brokers' answer about that key shows whether ACLs count. */
+async function proveLocks(target: Target, topics: string[]): Promise<Problem[]> {
+  const { run } = target;
+  const kafka = await kafkaOf(target);
+  const { platform } = clusterOf(target);
+  let open = await topicsStillOpen(kafka, topics);
+  if (open.size === 0) return topics.map(() => undefined);
+  const authorizer = valueIfMeasured(await collectBrokerConfigs(run, clusterOf(target)))?.get('authorizer.class.name');
+  if (platform === 'kafka' && KAFKAS_OWN_AUTHORIZERS.test(authorizer ?? '')) {
+    run.log.warn('This key is a super user, which no ACL binds. The lock holds for every client that is not one.');
+    return topics.map(() => undefined);
+  }
+  await waitUntil(run, PROPAGATION_MS[platform], async () => {
+    open = await topicsStillOpen(kafka, topics);
+    return open.size === 0;
+  });
+  const toothless = new TopicwiseError(
+    'The lock does not bite: the brokers still let this key read or write the topic, so they may ignore ACLs.',
+    'Cut its clients off in another way and run again with --force, or use `topicwise retire cancel`.',
+  );
+  return topics.map((topic) => (open.has(topic) ? toothless : undefined));
+}
+
+/** None of these leaves a trace on the cluster that could show it done. */
+const neverSeen = async (_: Target, changes: unknown[]): Promise<'pending'[]> => changes.map(() => 'pending');
+
+export const retirementActions: Actions<'prove-lock' | 'announce' | 'record-stage'> = {
+  'prove-lock': {
+    batchSize: 1000,
+    send: (target, changes) =>
+      proveLocks(
+        target,
+        changes.map(({ topic }) => topic),
+      ),
+    inspect: neverSeen,
+  },
+  announce: {
+    // One message holds a line for each, which keeps within Slack's limits on both length and rate.
+    batchSize: 20,
+    async send(target, changes) {
+      const { url } = clusterOf(target).settings.read(webhookSettings);
+      if (url !== undefined) await postMessage(target.run.http, url, changes.map(({ text }) => text).join('\n'));
+      return changes.map(() => undefined);
+    },
+    inspect: neverSeen,
+  },
+  'record-stage': {
+    batchSize: 100_000,
+    async send({ run, place }, changes) {
+      await storedRetirements.update(run.workspace, place.id, (stored = []) => {
+        const all = [...stored, ...changes.map(({ retirement }) => retirement)];
+        return [...new Map(all.map((retirement) => [retirement.topic, retirement])).values()];
+      });
+      return changes.map(() => undefined);
+    },
+    inspect: neverSeen,
+  },
+};

@@ -1,0 +1,87 @@
+import { kafkaRest } from '../../collect/cluster.ts';
+import { kafkaConnection } from '../../collect/kafka.ts';
+import { locateTopics } from '../../collect/named-topics.ts';
+import type { ChangeOf, TopicMark } from '../../model/change.ts';
+import { TopicwiseError } from '../../model/errors.ts';
+import { demand, type Evidence, measured } from '../../model/evidence.ts';
+import type { PartitionOffsets, Topic } from '../../model/inventory.ts';
+import { createRestTopic, deleteRestTopic } from '../../sources/confluent/writes/topics.ts';
+import type { HttpReader } from '../../sources/http/reader.ts';
+import type { KafkaConnection } from '../../sources/kafka/connection.ts';
+import { readOffsets } from '../../sources/kafka/offsets.ts';
+import { createTopics, deleteTopics } from '../../sources/kafka/writes/topics.ts';
+import { clusterOf, type Target } from '../target.ts';
+import { type Actions, doneIf, type Problem, problemsIn, SINGLE_CALLS, sendEach } from './action.ts';
+
+/** The Kafka protocol comes first, because it can delete by id and tell the end offsets. */
+async function overBestApi(
+  target: Target,
+  send: { protocol(kafka: KafkaConnection): Promise<Problem[]>; rest(rest: HttpReader): Promise<Problem[]> },
+): Promise<Problem[]> {
+  const cluster = clusterOf(target);
+  const [kafka, rest] = [await kafkaConnection(target.run, cluster), kafkaRest(target.run, cluster)];
+  return kafka.measured || !rest.measured ? send.protocol(demand(kafka)) : send.rest(rest.value);
+}
+
+/** A backup can take hours, so the end offsets are compared once more at the last moment. */
+async function deleteUnmoved(kafka: KafkaConnection, marks: TopicMark[]): Promise<Problem[]> {
+  const offsets = await readOffsets(
+    kafka,
+    marks.map(({ name }) => name),
+  );
+  const objections = marks.map((mark) => movedSince(mark, offsets.get(mark.name) ?? measured([])));
+  const unmoved = marks.filter((_, index) => !objections[index]);
+  const problems = problemsIn(await deleteTopics(kafka, unmoved));
+  const problemByMark = new Map(unmoved.map((mark, index) => [mark, problems[index]]));
+  return marks.map((mark, index) => objections[index] ?? problemByMark.get(mark));
+}
+
+function movedSince({ endOffsets }: TopicMark, now: Evidence<PartitionOffsets[]>): Problem {
+  if (endOffsets === undefined) return undefined;
+  if (!now.measured) return new TopicwiseError(now.detail, now.nextStep);
+  if (now.value.map(({ end }) => end).join() === endOffsets.join()) return undefined;
+  return new TopicwiseError('It was written to after the plan was made, so it was kept.', 'Find its producer.');
+}
+
+async function liveTopics(
+  target: Target,
+  changes: ChangeOf<'delete-topic' | 'create-topic'>[],
+): Promise<(Topic | undefined)[]> {
+  const names = changes.map(({ topic }) => topic.name);
+  const found = await locateTopics(target.run, clusterOf(target), names);
+  return names.map((name) => demand(found.get(name) ?? measured(undefined)));
+}
+
+export const topicActions: Actions<'delete-topic' | 'create-topic'> = {
+  'delete-topic': {
+    batchSize: SINGLE_CALLS,
+    send: (target, changes) =>
+      overBestApi(target, {
+        protocol: (kafka) =>
+          deleteUnmoved(
+            kafka,
+            changes.map(({ mark }) => mark),
+          ),
+        rest: (rest) => sendEach(changes, ({ topic }) => deleteRestTopic(rest, topic.name)),
+      }),
+    async inspect(target, changes) {
+      const live = await liveTopics(target, changes);
+      return changes.map(({ mark }, index) => {
+        const topic = live[index];
+        return doneIf(!topic || (topic.id !== undefined && mark.id !== undefined && topic.id !== mark.id));
+      });
+    },
+  },
+  'create-topic': {
+    batchSize: SINGLE_CALLS,
+    send: (target, changes) =>
+      overBestApi(target, {
+        async protocol(kafka) {
+          const topics = changes.map(({ topic }) => ({ ...topic, configs: new Map(Object.entries(topic.configs)) }));
+          return problemsIn(await createTopics(kafka, topics));
+        },
+        rest: (rest) => sendEach(changes, ({ topic }) => createRestTopic(rest, topic)),
+      }),
+    inspect: async (target, changes) => (await liveTopics(target, changes)).map((topic) => doneIf(topic !== undefined)),
+  },
+};

@@ -1,0 +1,126 @@
+import type { ActionName } from '../model/change.ts';
+import { chunks, groupBy } from '../model/collections.ts';
+import { SourceError, type TopicwiseError } from '../model/errors.ts';
+import type { JournalRun } from '../model/journal.ts';
+import { hasSucceeded, type Plan, type Standing, type Step, type StepOutcome } from '../model/plan.ts';
+import { scrub } from '../model/secrets.ts';
+import type { JournalEntry, JournalWriter } from '../store/journal.ts';
+import { type Problem, problemOf } from './actions/action.ts';
+import { actionFor, inspectChanges } from './actions/index.ts';
+import type { Target } from './target.ts';
+
+/** A write whose reply was lost is sent again only after a look has shown that it did not take effect. */
+const MOST_SENDS = 3;
+
+export interface StepResult {
+  outcome: StepOutcome;
+  problem?: string;
+}
+
+/** A step that was skipped has no result. */
+export type StepResults = Map<Step, StepResult>;
+
+/**
+ * Sends a plan phase by phase. Each batch is in the journal, with all that undoing it needs, before it is sent.
+ * `journalled` is the number of steps that earlier attempts of this run have put there.
+ */
+export async function executePlan(
+  target: Target,
+  plan: Plan,
+  journal: JournalWriter,
+  journalled: number,
+): Promise<StepResults> {
+  const results: StepResults = new Map();
+  const stoppedItems = new Set<string>();
+  const tasks = plan.items.flatMap(({ name, steps }) => steps.map((step) => ({ item: name, step })));
+  const phases = [...groupBy(tasks, ({ step }) => step.phase)].sort(([a], [b]) => a - b);
+  let passed = 0;
+  for (const [, phase] of phases) {
+    const due = phase.filter(({ item }) => !stoppedItems.has(item));
+    for (const [name, same] of groupBy(due, ({ step }) => step.action)) {
+      for (const batch of chunks(same, actionFor(name).batchSize)) {
+        target.run.signal.throwIfAborted();
+        const firstIndex = journalled + results.size;
+        await journal.append(batch.map((task) => ({ type: 'intent', ...task })));
+        const sent = await sendChecked(
+          target,
+          name,
+          batch.map(({ step }) => step),
+        );
+        const outcomes = batch.map(({ item, step }, offset): JournalEntry => {
+          const result = sent.get(step) ?? { outcome: 'unconfirmed' };
+          results.set(step, result);
+          if (!hasSucceeded(result.outcome)) stoppedItems.add(item);
+          return { type: 'outcome', index: firstIndex + offset, ...result };
+        });
+        await journal.append(outcomes);
+        passed += batch.length;
+        target.run.log.progress('Changes', passed, tasks.length);
+      }
+    }
+    passed += phase.length - due.length;
+  }
+  return results;
+}
+
+/** No error is taken at its word: the live state says whether the step is needed still. */
+async function sendChecked(target: Target, name: ActionName, steps: Step[]): Promise<StepResults> {
+  const results: StepResults = new Map();
+  const mayHaveLanded = new Set<Step>();
+  for (let sends = 1, open = steps; open.length > 0; sends++) {
+    const problems = await send(target, name, open);
+    const troubled = new Map<Step, TopicwiseError>();
+    for (const [index, step] of open.entries()) {
+      const problem = problems[index];
+      if (problem) troubled.set(step, problem);
+      else results.set(step, { outcome: 'done' });
+      if (isLostReply(problem)) mayHaveLanded.add(step);
+    }
+    const standings = await lookIfPossible(target, [...troubled.keys()]);
+    open = [];
+    for (const [step, problem] of troubled) {
+      const standing = standings.get(step);
+      results.set(step, resultOf(problem, standing, mayHaveLanded.has(step)));
+      if (standing === 'pending' && isLostReply(problem) && sends < MOST_SENDS) open.push(step);
+    }
+  }
+  return results;
+}
+
+function send(target: Target, name: ActionName, steps: Step[]): Promise<Problem[]> {
+  return actionFor(name)
+    .send(target, steps)
+    .catch((error: unknown) => steps.map(() => problemOf(error)));
+}
+
+function isLostReply(problem: Problem): boolean {
+  return problem instanceof SourceError && problem.outcomeUnknown;
+}
+
+function resultOf(problem: TopicwiseError, standing: Standing | undefined, mayHaveLanded: boolean): StepResult {
+  if (standing === 'done') return { outcome: mayHaveLanded ? 'done' : 'needless' };
+  // A request that timed out can still arrive, so it stays unconfirmed, and undo will look at it.
+  return {
+    outcome: mayHaveLanded ? 'unconfirmed' : 'failed',
+    problem: scrub(`${problem.message} ${problem.nextStep}`),
+  };
+}
+
+async function lookIfPossible(target: Target, steps: Step[]): Promise<Map<Step, Standing>> {
+  return inspectChanges(target, steps).catch((error: unknown) => {
+    target.run.log.debug(`The outcome of a change could not be checked: ${problemOf(error).message}`);
+    return new Map();
+  });
+}
+
+/** Finds out which of the steps that an interrupted attempt left unconfirmed did take effect, and records that. */
+export async function confirmEarlierSteps(target: Target, earlier: JournalRun, journal: JournalWriter): Promise<void> {
+  const open = [...earlier.steps.entries()].filter(([, { outcome }]) => outcome === 'unconfirmed');
+  const standings = await lookIfPossible(
+    target,
+    open.map(([, { step }]) => step),
+  );
+  const landed = open.filter(([, { step }]) => standings.get(step) === 'done');
+  for (const [, entry] of landed) entry.outcome = 'done';
+  await journal.append(landed.map(([index]) => ({ type: 'outcome', index, outcome: 'done' })));
+}

@@ -1,0 +1,114 @@
+import { type Approval, wholeNumberIn } from '../model/approval.ts';
+import type { SavedSchema } from '../model/change.ts';
+import { someOf } from '../model/format.ts';
+import { inPhase, type PlanItem, refused, unchanged, unlessObjected } from '../model/plan.ts';
+import { qualifiedSubject, type SchemaFinding, type SchemaVersion, versionName } from '../model/schema.ts';
+import { parseBoolean } from '../settings/types.ts';
+import { referrersAmong, referrersFirst } from './schema-order.ts';
+import { detailsOf, isObjection } from './topic-recheck.ts';
+
+export const NOT_A_VERSION = 'That is not subject:version, as in orders-value:3 or :.dev:orders-value:3.';
+
+/** A subject can hold colons, so the version is what follows the last one. */
+export function parseVersionName(name: string): { subject: string; version: number } | undefined {
+  const [, subject, version] = /^(.+):([1-9]\d{0,9})(?:[.,]0+)?$/s.exec(name) ?? [];
+  return subject === undefined ? undefined : { subject: qualifiedSubject(subject), version: Number(version) };
+}
+
+export interface SchemaEvidence {
+  /** The whole registry. */
+  versions: SchemaVersion[];
+  findings: SchemaFinding[];
+  /** False where only the registry's own settings were given. */
+  seesClusters: boolean;
+  /** The version with its subject's settings. */
+  save(version: SchemaVersion): SavedSchema;
+}
+
+export interface SchemaPolicy {
+  permanent: boolean;
+  force: boolean;
+}
+
+/** One item for each approval. Referrers go in earlier phases than what they refer to, and all soft deletes first. */
+export function planSchemaDeletion(approvals: Approval[], evidence: SchemaEvidence, policy: SchemaPolicy): PlanItem[] {
+  const live = new Map(evidence.versions.map((version) => [versionName(version), version]));
+  const findings = new Map(evidence.findings.map((finding) => [finding.name, finding]));
+  const referrers = referrersAmong(evidence.versions);
+  const items = new Map<string, PlanItem>();
+  const wanted = new Map<SchemaVersion, Approval>();
+  for (const approval of approvals) {
+    const parsed = parseVersionName(approval.name);
+    const name = parsed ? versionName(parsed) : approval.name;
+    const version = live.get(name);
+    items.set(name, parsed ? unchanged(name, 'It does not exist.') : refused(name, NOT_A_VERSION));
+    if (version) wanted.set(version, approval);
+  }
+
+  const going = new Set<SchemaVersion>();
+  const layers = referrersFirst([...wanted.keys()]);
+  for (const [depth, layer] of layers.entries()) {
+    for (const version of layer) {
+      const name = versionName(version);
+      const staying = (referrers.get(name) ?? []).filter((referrer) => !going.has(referrer));
+      const schema = evidence.save(version);
+      const steps = [
+        ...inPhase(depth, version.softDeleted ? [] : [{ action: 'soft-delete-schema', schema }]),
+        ...inPhase(layers.length + depth, policy.permanent ? [{ action: 'hard-delete-schema', schema }] : []),
+      ];
+      const facts = { version, approval: wanted.get(version), finding: findings.get(name), staying, ...evidence };
+      const item =
+        steps.length === 0
+          ? unchanged(name, 'It is soft-deleted already.')
+          : judged({ name, steps, notes: [] }, facts, policy);
+      items.set(name, item);
+      if (item.refusal === undefined) going.add(version);
+    }
+  }
+  return [...items.values()];
+}
+
+interface VersionFacts {
+  version: SchemaVersion;
+  approval: Approval | undefined;
+  finding: SchemaFinding | undefined;
+  /** Its referrers that this plan leaves in place. */
+  staying: SchemaVersion[];
+  seesClusters: boolean;
+}
+
+function judged(item: PlanItem, facts: VersionFacts, { permanent, force }: SchemaPolicy): PlanItem {
+  const { version, approval, staying } = facts;
+  const listedId = approval && wholeNumberIn(approval, 'schema_id');
+  if (listedId !== undefined && listedId !== version.id) {
+    return refused(item.name, `It has been registered anew since the list: its id is ${version.id}, not ${listedId}.`);
+  }
+  const referenced = staying.length === 0 ? [] : [`It is referenced by ${someOf(staying.map(versionName))}.`];
+  // The registry itself would turn these down.
+  if (staying.some(({ softDeleted }) => permanent || !softDeleted)) return refused(item.name, referenced.join());
+  return unlessObjected(
+    item,
+    [...referenced, ...objectionsToUse(facts), ...(permanent ? objectionsToLoss(facts) : [])],
+    force,
+  );
+}
+
+function objectionsToUse({ finding, approval, seesClusters }: VersionFacts): string[] {
+  if (!finding) return ['Its subject is not named after a topic, so nothing shows whether it is used.'];
+  const cell = (column: string): string => approval?.cells.get(column) ?? '';
+  const topicWasGoing =
+    parseBoolean(cell('topic_exists')) === false || parseBoolean(cell('topic_marked_deleted')) === true;
+  // With a registry key alone, the audit's verdict stands as long as the version has not become the current one.
+  const standsAsListed =
+    cell('verdict').toLowerCase() === 'unused' && (topicWasGoing || finding.version !== finding.latestVersion);
+  if (!seesClusters && standsAsListed) return [];
+  return detailsOf(finding.checks.filter((check) => isObjection(check) && check.name !== 'references'));
+}
+
+function objectionsToLoss({ finding }: VersionFacts): string[] {
+  if (!finding || finding.topicExists === false || finding.verifiedByRecords) return [];
+  const exists = finding.topicExists ? 'still exists' : 'may still exist';
+  return [
+    `Topic ${finding.topic} ${exists}, and a hard delete makes any record with this id unreadable. Check its records with --verify-records.`,
+  ];
+}

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import type { SchemaVersion } from '../../model/schema.ts';
+import type { HttpReader } from '../http/reader.ts';
+import { route } from '../http/service.ts';
+import { writerFor } from '../http/writer.ts';
+
+const whenDenied = "Give the registry key's account the ResourceOwner role on the subject.";
+
+/** Always by number: `latest` could have moved. A permanent delete needs a soft one first. */
+export async function deleteVersion(api: HttpReader, schema: SchemaVersion, permanent: boolean): Promise<void> {
+  const path = route`/subjects/${schema.subject}/versions/${schema.version}`;
+  const query = permanent ? { permanent } : {};
+  await writerFor(api).sendAndRead('DELETE', path, { query, schema: z.number(), whenDenied });
+}
+
+/** Undefined makes the subject follow the registry's mode again. */
+export function setSubjectMode(api: HttpReader, subject: string, mode: string | undefined): Promise<void> {
+  const path = route`/mode/${subject}`;
+  if (mode === undefined) return writerFor(api).send('DELETE', path, { whenDenied });
+  // Without `force`, import mode is refused for a subject with live versions, and purges its soft-deleted ones.
+  return writerFor(api).send('PUT', path, { json: { mode }, query: { force: mode === 'IMPORT' }, whenDenied });
+}
+
+/** In import mode, the registry keeps the id and the version number that it is given. */
+export function importVersion(api: HttpReader, saved: SchemaVersion): Promise<void> {
+  const { subject, id, version, schemaType, definition, references, metadata, ruleSet } = saved;
+  const json = { id, version, schemaType, schema: definition, references, metadata, ruleSet };
+  return writerFor(api).send('POST', route`/subjects/${subject}/versions`, { json, whenDenied });
+}
+
+export function setSubjectConfig(api: HttpReader, subject: string, config: Record<string, unknown>): Promise<void> {
+  // It is read as `compatibilityLevel` and written as `compatibility`.
+  const { compatibilityLevel: compatibility, ...rest } = config;
+  return writerFor(api).send('PUT', route`/config/${subject}`, { json: { ...rest, compatibility }, whenDenied });
+}

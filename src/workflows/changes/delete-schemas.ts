@@ -1,0 +1,104 @@
+import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
+import { registryAt } from '../../apply/target.ts';
+import type { Run } from '../../collect/run.ts';
+import { judgeRegistry } from '../../collect/schemas/findings.ts';
+import type { Registry } from '../../collect/schemas/registries.ts';
+import type { Approval } from '../../model/approval.ts';
+import type { SavedSchema } from '../../model/change.ts';
+import { unique } from '../../model/collections.ts';
+import { SourceError } from '../../model/errors.ts';
+import { demand, valueIfMeasured } from '../../model/evidence.ts';
+import type { ChangeReport, Plan } from '../../model/plan.ts';
+import { topicOfSubject } from '../../model/schema.ts';
+import { parseVersionName, planSchemaDeletion, type SchemaPolicy } from '../../retire/schema-deletion.ts';
+import { forceSettings, schemaDeleteSettings } from '../../settings/changes.ts';
+import { parseBoolean } from '../../settings/types.ts';
+import { readSubjectConfig, readSubjectMode } from '../../sources/registry/subject-settings.ts';
+import { readDeletedTopics } from '../audits/deleted-topics.ts';
+import { judgeClusterTopics } from '../topics/audit.ts';
+import { selectSchemas } from './registry-target.ts';
+import { adviceOn } from './review-topics.ts';
+import { namesOf } from './selection.ts';
+
+const SOFT_ONLY =
+  'These are soft deletes: records that carry these ids stay readable. --permanent removes them for good.';
+const HARD_TOO =
+  'Records that carry these ids become unreadable. Undo restores the ids only if the registry allows import mode.';
+
+type SubjectSettings = Pick<SavedSchema, 'subjectConfig' | 'subjectMode'>;
+
+/** `schemas delete`, and `--action delete` of the two schema audits. */
+export async function deleteSchemas(run: Run, confirm?: Confirm): Promise<ChangeReport> {
+  const { target, list } = await selectSchemas(run);
+  const policy = { ...run.settings.read(schemaDeleteSettings), ...run.settings.read(forceSettings) };
+  const plan = async (context: PlanContext): Promise<Plan> =>
+    planSchemas(context, list.chosen, await topicsGoing(context.run, target.registry, list.chosen), policy);
+  const identity = [namesOf(list.chosen), policy.permanent];
+  return carryOut({ command: 'schemas delete', target, identity, notes: list.notes, plan }, confirm);
+}
+
+/** `deletedTopics` holds, by cluster id, the topics that count as gone although they may still exist. */
+export async function planSchemas(
+  context: PlanContext,
+  approvals: Approval[],
+  deletedTopics: Map<string, Set<string>>,
+  policy: SchemaPolicy,
+): Promise<Plan> {
+  const registry = await registryAt(context);
+  const subjects = unique(approvals.flatMap(({ name }) => parseVersionName(name)?.subject ?? []));
+  const { versions, findings, gaps } = demand(await judgeRegistry(context.run, registry, { subjects, deletedTopics }));
+  const existing = new Set(versions.map(({ subject }) => subject));
+  const settings = await readSubjectSettings(
+    registry,
+    subjects.filter((subject) => existing.has(subject)),
+  );
+  const items = planSchemaDeletion(
+    approvals,
+    {
+      versions,
+      findings,
+      seesClusters: registry.clusters.length > 0,
+      save: (version) => ({
+        ...version,
+        subjectConfig: undefined,
+        subjectMode: undefined,
+        ...settings.get(version.subject),
+      }),
+    },
+    policy,
+  );
+  const advice = items.some(({ refusal }) => refusal !== undefined) ? adviceOn(gaps) : [];
+  const acts = items.some(({ steps }) => steps.length > 0);
+  return { items, notes: [...advice, ...(acts ? [policy.permanent ? HARD_TOO : SOFT_ONLY] : [])] };
+}
+
+/** A row can say that its topic was confirmed for deletion. That counts only while the topic is still silent. */
+async function topicsGoing(run: Run, registry: Registry, approvals: Approval[]): Promise<Map<string, Set<string>>> {
+  const going = readDeletedTopics(run, [registry]);
+  const marked = new Set(
+    approvals
+      .filter(({ cells }) => parseBoolean(cells.get('topic_marked_deleted') ?? ''))
+      .map(({ cells }) => topicOfSubject(cells.get('subject') ?? '')?.topic),
+  );
+  for (const cluster of marked.size > 0 ? registry.clusters : []) {
+    const findings = valueIfMeasured(await judgeClusterTopics(run, cluster))?.findings ?? [];
+    const silent = findings.filter(({ name, verdict }) => marked.has(name) && verdict === 'unused');
+    going.set(cluster.id, new Set([...(going.get(cluster.id) ?? []), ...silent.map(({ name }) => name)]));
+  }
+  return going;
+}
+
+/** A key that may delete a subject's versions need not be allowed to read its settings. */
+async function readSubjectSettings({ api }: Registry, subjects: string[]): Promise<Map<string, SubjectSettings>> {
+  const unlessDenied = (error: unknown): undefined => {
+    if (!(error instanceof SourceError) || error.status !== 403) throw error;
+  };
+  const entries = subjects.map(async (subject): Promise<[string, SubjectSettings]> => {
+    const [subjectConfig, subjectMode] = await Promise.all([
+      readSubjectConfig(api, subject).catch(unlessDenied),
+      readSubjectMode(api, subject).catch(unlessDenied),
+    ]);
+    return [subject, { subjectConfig, subjectMode }];
+  });
+  return new Map(await Promise.all(entries));
+}

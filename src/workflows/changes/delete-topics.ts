@@ -1,0 +1,117 @@
+import { resolve } from 'node:path';
+import type { Confirm, PlanContext } from '../../apply/engine.ts';
+import { clusterOf, kafkaOf } from '../../apply/target.ts';
+import { collectGroups } from '../../collect/groups.ts';
+import { kafkaConnection } from '../../collect/kafka.ts';
+import { collectOverrides } from '../../collect/named-topics.ts';
+import type { Run } from '../../collect/run.ts';
+import type { Approval } from '../../model/approval.ts';
+import type { BackupRef, ChangeOf, GroupOffsets, TopicMark } from '../../model/change.ts';
+import { addTo, groupBy } from '../../model/collections.ts';
+import { type Evidence, valueIfMeasured } from '../../model/evidence.ts';
+import { formatBytes } from '../../model/format.ts';
+import {
+  type ChangeReport,
+  inPhase,
+  type Plan,
+  type PlanItem,
+  refused,
+  unchanged,
+  unlessObjected,
+} from '../../model/plan.ts';
+import { barOnName, detailsOf, topicApprovalOf } from '../../retire/topic-recheck.ts';
+import { backupSettings, forceSettings } from '../../settings/changes.ts';
+import { changeTopics } from './change-topics.ts';
+import { type PresentTopic, reviewTopics } from './review-topics.ts';
+
+export const NO_BACKUP = 'Undo restores an empty topic: without --backup-data, the records are lost for good.';
+
+/** What undoing a deletion needs, beyond the topic itself. */
+export interface Belongings {
+  overrides: Map<string, Evidence<Map<string, string>>>;
+  /** By topic. Empty without the Kafka protocol, the only way to put them back. */
+  commits: Map<string, GroupOffsets[]>;
+}
+
+/** `topics delete`. */
+export function deleteTopics(run: Run, confirm?: Confirm): Promise<ChangeReport> {
+  const options = run.settings.read(backupSettings);
+  return changeTopics(run, { command: 'topics delete', options, plan: planDeletion }, confirm);
+}
+
+async function planDeletion(context: PlanContext, approvals: Approval[]): Promise<Plan> {
+  const { force } = context.run.settings.read(forceSettings);
+  const folder = await backupFolderOf(context);
+  const names = approvals.map(({ name }) => name).filter((name) => barOnName(name) === undefined);
+  const [{ reviews, notes }, belongings] = await Promise.all([
+    reviewTopics(context, approvals.map(topicApprovalOf)),
+    collectBelongings(context, names),
+  ]);
+  const items = reviews.map((review): PlanItem => {
+    const { name } = review;
+    if (review.state === 'barred') return refused(name, review.reason);
+    if (review.state === 'absent') return unchanged(name, 'It does not exist.');
+    if (review.state === 'unseen') return refused(name, detailsOf(review.objections).join(' '));
+    const { deletion, objections } = deletionOf(review, belongings, folder);
+    const { backup } = deletion;
+    const steps = [...inPhase(0, backup ? [{ action: 'back-up-records', backup }] : []), ...inPhase(1, [deletion])];
+    const bytes = review.finding.retainedBytes;
+    const item = { name, steps, notes: bytes ? [`It holds ${formatBytes(bytes)}.`] : [] };
+    return unlessObjected(item, [...detailsOf(review.objections), ...objections], force);
+  });
+  const losesRecords = folder === undefined && items.some(({ steps }) => steps.length > 0);
+  return { items, notes: [...notes, ...(losesRecords ? [NO_BACKUP] : [])] };
+}
+
+/** The cluster's folder under `--backup-data`. It fails at once where records cannot be read. */
+export async function backupFolderOf(context: PlanContext): Promise<string | undefined> {
+  const { id, settings } = clusterOf(context);
+  const { folder } = settings.read(backupSettings);
+  if (folder === undefined) return undefined;
+  await kafkaOf(context);
+  return resolve(folder, encodeURIComponent(id));
+}
+
+export async function collectBelongings(context: PlanContext, names: string[]): Promise<Belongings> {
+  const [run, cluster] = [context.run, clusterOf(context)];
+  const overProtocol = (await kafkaConnection(run, cluster)).measured;
+  const [overrides, groups] = await Promise.all([
+    collectOverrides(run, cluster, names),
+    overProtocol ? collectGroups(run, cluster) : undefined,
+  ]);
+  const commits = new Map<string, GroupOffsets[]>();
+  // A share group's positions cannot be committed from outside.
+  for (const group of (valueIfMeasured(groups) ?? []).filter(({ type }) => type !== 'share')) {
+    for (const [topic, offsets] of groupBy(group.offsets, ({ topic }) => topic))
+      addTo(commits, topic, { group: group.id, offsets });
+  }
+  return { overrides, commits };
+}
+
+function markOf({ name, topic, finding }: PresentTopic): TopicMark {
+  return { name, id: topic.id, endOffsets: finding.endOffsets };
+}
+
+export function backupOf(review: PresentTopic, folder: string | undefined): BackupRef | undefined {
+  return folder === undefined ? undefined : { ...markOf(review), folder: resolve(folder, review.name) };
+}
+
+export function deletionOf(
+  review: PresentTopic,
+  belongings: Belongings,
+  backupFolder: string | undefined,
+): { deletion: ChangeOf<'delete-topic'>; objections: string[] } {
+  const { name, partitionCount, replicationFactor } = review.topic;
+  const configs = belongings.overrides.get(name);
+  return {
+    deletion: {
+      action: 'delete-topic',
+      topic: { name, partitionCount, replicationFactor, configs: Object.fromEntries(valueIfMeasured(configs) ?? []) },
+      mark: markOf(review),
+      commits: belongings.commits.get(name) ?? [],
+      backup: backupOf(review, backupFolder),
+    },
+    objections:
+      configs?.measured === false ? [`Undo could not restore its configs. ${configs.detail} ${configs.nextStep}`] : [],
+  };
+}

@@ -1,0 +1,14 @@
+export type { Confirm } from '../../apply/engine.ts';
+export { cancelRetirement } from '../retire/cancel.ts';
+export { advanceRetirements } from '../retire/run.ts';
+export { startRetirement } from '../retire/start.ts';
+export { retirementStatus } from '../retire/status.ts';
+export { deleteGroups } from './delete-groups.ts';
+export { deleteSchemas } from './delete-schemas.ts';
+export { deleteStatements } from './delete-statements.ts';
+export { deleteTopics } from './delete-topics.ts';
+export { changeHistory } from './history.ts';
+export { pauseConnectors } from './pause-connectors.ts';
+export { tagSchemas, tagTopics } from './tag.ts';
+export { denyTopics, revokeTopics } from './topic-access.ts';
+export { undoRun } from './undo.ts';

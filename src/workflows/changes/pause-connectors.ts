@@ -1,0 +1,93 @@
+import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
+import { clusterOf, clusterTarget } from '../../apply/target.ts';
+import { collectConnectors, connectClusters } from '../../collect/connectors/connectors.ts';
+import { judgeConnectors } from '../../collect/connectors/findings.ts';
+import type { Run } from '../../collect/run.ts';
+import { type Approval, wholeNumberIn } from '../../model/approval.ts';
+import { groupBy } from '../../model/collections.ts';
+import type { ConnectorFinding, ConnectorMark } from '../../model/connector.ts';
+import { SourceError, UsageError } from '../../model/errors.ts';
+import {
+  type ChangeReport,
+  inPhase,
+  type Plan,
+  type PlanItem,
+  refused,
+  unchanged,
+  unlessObjected,
+} from '../../model/plan.ts';
+import { CONNECTOR_LIST } from '../../report/lists/formats.ts';
+import { detailsOf, isObjection } from '../../retire/topic-recheck.ts';
+import { connectorChoiceSettings, forceSettings } from '../../settings/changes.ts';
+import { storedFindings } from '../../store/findings.ts';
+import { adviceOn } from './review-topics.ts';
+import { namesOf, select } from './selection.ts';
+
+const FILLS_DISK = "It follows a database's log, and a pause can fill that database's disk.";
+
+/** `connectors pause`. */
+export async function pauseConnectors(run: Run, confirm?: Confirm): Promise<ChangeReport> {
+  const clusters = await connectClusters(run);
+  const [cluster] = clusters;
+  if (!cluster || clusters.length > 1) {
+    const names = clusters.map(({ id }) => id).join(', ');
+    throw new UsageError(
+      `This command works on one cluster, and there are several: ${names}.`,
+      'Choose one with --cluster.',
+    );
+  }
+  const { chosen, notes } = select(run, connectorChoiceSettings.fields.names, CONNECTOR_LIST, [cluster.id]);
+  const plan = (context: PlanContext): Promise<Plan> => planPause(context, chosen);
+  return carryOut(
+    { command: 'connectors pause', target: clusterTarget(run, cluster), identity: namesOf(chosen), notes, plan },
+    confirm,
+  );
+}
+
+async function planPause(context: PlanContext, approvals: Approval[]): Promise<Plan> {
+  const [run, cluster] = [context.run, clusterOf(context)];
+  const {
+    answered,
+    gaps: [gap],
+  } = await collectConnectors(run, cluster);
+  if (answered === 0 && gap) throw new SourceError(gap.cause, gap.detail, gap.nextStep);
+  const stored = (await storedFindings.read(run.workspace, `connector/${cluster.id}`))?.findings ?? [];
+  const { findings, gaps } = await judgeConnectors(run, cluster, [
+    ...(stored as ConnectorFinding[]),
+    ...approvals.flatMap(markIn),
+  ]);
+  const byName = groupBy(findings, ({ name }) => name);
+  const { force } = run.settings.read(forceSettings);
+  const items = approvals.map((approval): PlanItem => {
+    const runtime = approval.cells.get('runtime');
+    const [finding, twin] = (byName.get(approval.name) ?? []).filter((one) => one.runtime === (runtime ?? one.runtime));
+    if (twin)
+      return refused(approval.name, 'Both Confluent and your own workers run a connector of that name. Use the CSV.');
+    return finding ? itemOf(finding, approval, force) : refused(approval.name, 'No such connector is listed.');
+  });
+  return { items, notes: items.some(({ refusal }) => refusal !== undefined) ? adviceOn(gaps) : [] };
+}
+
+/** The offsets that the list saw, to compare with. */
+function markIn(approval: Approval): ConnectorMark[] {
+  const { name, cells, listedAt } = approval;
+  const offsetsDigest = cells.get('offsets_digest');
+  if (offsetsDigest === undefined) return [];
+  const runtime = cells.get('runtime') === 'self-managed' ? 'self-managed' : 'confluent';
+  const idleRuns = wholeNumberIn(approval, 'idle_run_count') ?? 0;
+  return [{ name, runtime, connectorId: cells.get('connector_id'), offsetsDigest, offsetsSince: listedAt, idleRuns }];
+}
+
+function itemOf(finding: ConnectorFinding, approval: Approval, force: boolean): PlanItem {
+  const { name, runtime, connectorId: id, state, capturesChanges } = finding;
+  if ((approval.cells.get('connector_id') ?? id) !== id)
+    return refused(name, 'It has been re-created since it was listed.');
+  if (state === 'PAUSED' || state === 'STOPPED') return unchanged(name, `It is ${state.toLowerCase()} already.`);
+  const isInBulk = approval.listedAt !== undefined;
+  const objections = [
+    ...detailsOf(finding.checks.filter(isObjection)),
+    ...(capturesChanges && isInBulk ? [`${FILLS_DISK} To pause it anyway, name it with --connectors.`] : []),
+  ];
+  const steps = inPhase(0, [{ action: 'pause-connector', connector: { name, runtime, id } }]);
+  return unlessObjected({ name, steps, notes: capturesChanges ? [FILLS_DISK] : [] }, objections, force);
+}

@@ -1,0 +1,46 @@
+import type { Target } from '../../apply/target.ts';
+import { collectRegistryId } from '../../collect/catalog.ts';
+import type { Run } from '../../collect/run.ts';
+import { chosenRegistries, type Registry } from '../../collect/schemas/registries.ts';
+import { unique } from '../../model/collections.ts';
+import { UsageError } from '../../model/errors.ts';
+import { valueIfMeasured } from '../../model/evidence.ts';
+import { SCHEMA_LIST } from '../../report/lists/formats.ts';
+import type { List } from '../../report/lists/read-list.ts';
+import { schemaChoiceSettings } from '../../settings/changes.ts';
+import { generalSettings } from '../../settings/general.ts';
+import { placesNamedIn, select } from './selection.ts';
+
+export interface RegistryTarget extends Target {
+  registry: Registry;
+  /** What a list or the journal may call it, which depends on the keys that were set at the time. Best first. */
+  ids: string[];
+}
+
+export async function registryTargets(run: Run): Promise<RegistryTarget[]> {
+  const registries = await chosenRegistries(run, run.settings.read(generalSettings).clusters);
+  return Promise.all(registries.map((registry) => targetOf(run, registry)));
+}
+
+async function targetOf(run: Run, registry: Registry): Promise<RegistryTarget> {
+  const id = valueIfMeasured(await collectRegistryId(run, registry, 'sr_subject_version')) ?? registry.id;
+  const { host, pathname } = new URL(registry.api.service.url);
+  const address = host + pathname.replace(/\/$/, '');
+  const ids = unique([id, registry.id, address, ...registry.environmentIds.map((one) => `${address}/${one}`)]);
+  return { run, registry, ids, place: { kind: 'registry', id, name: id } };
+}
+
+/** The schema versions that the user named, and the one registry that they are in. */
+export async function selectSchemas(run: Run): Promise<{ target: RegistryTarget; list: List }> {
+  const flag = schemaChoiceSettings.fields.names;
+  const named = placesNamedIn(select(run, flag, SCHEMA_LIST));
+  const all = await registryTargets(run);
+  const [target, ...others] = all.length === 1 ? all : all.filter(({ ids }) => named.some((id) => ids.includes(id)));
+  if (!target || others.length > 0) {
+    throw new UsageError(
+      `This command works on one registry, and there are several: ${all.map(({ place }) => place.id).join(', ')}.`,
+      'Name one of its clusters with --cluster.',
+    );
+  }
+  return { target, list: select(run, flag, SCHEMA_LIST, target.ids) };
+}

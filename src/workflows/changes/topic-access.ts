@@ -1,0 +1,111 @@
+import type { Confirm, PlanContext } from '../../apply/engine.ts';
+import { clusterOf } from '../../apply/target.ts';
+import { collectAcls, collectAuthorizer, collectOuterBindings, collectRoleBindings } from '../../collect/access.ts';
+import type { Cluster } from '../../collect/cluster.ts';
+import type { Run } from '../../collect/run.ts';
+import { EVERYONE } from '../../model/access.ts';
+import type { Approval } from '../../model/approval.ts';
+import { unique } from '../../model/collections.ts';
+import { UsageError } from '../../model/errors.ts';
+import { demand } from '../../model/evidence.ts';
+import { type ChangeReport, inPhase, type Plan, type PlanItem, refused, unlessObjected } from '../../model/plan.ts';
+import { aclDeletions, bindingDeletions, TopicAcls, TopicBindings } from '../../retire/topic-access.ts';
+import { detailsOf, topicApprovalOf } from '../../retire/topic-recheck.ts';
+import { denySettings, forceSettings, revokeSettings } from '../../settings/changes.ts';
+import { changeTopics } from './change-topics.ts';
+import { reviewTopics } from './review-topics.ts';
+
+export const IAM_IGNORES_ACLS = 'Clients that log in with MSK IAM are not bound by ACLs.';
+
+export function usesIam({ kafka }: Cluster): boolean {
+  return kafka?.sasl?.mechanism === 'aws-msk-iam';
+}
+
+export async function topicAclsOf(context: PlanContext): Promise<TopicAcls> {
+  const [run, cluster] = [context.run, clusterOf(context)];
+  return new TopicAcls(demand(await collectAcls(run, cluster)), await collectAuthorizer(run, cluster));
+}
+
+export async function topicBindingsOf(context: PlanContext): Promise<TopicBindings> {
+  const [run, cluster] = [context.run, clusterOf(context)];
+  return new TopicBindings(demand(await collectRoleBindings(run, cluster)), await collectOuterBindings(run, cluster));
+}
+
+/** `topics deny`: DENY ACLs for READ and WRITE. */
+export function denyTopics(run: Run, confirm?: Confirm): Promise<ChangeReport> {
+  const principals = principalsToDeny(run);
+  const plan = (context: PlanContext, approvals: Approval[]): Promise<Plan> =>
+    planDenial(context, approvals, principals);
+  return changeTopics(run, { command: 'topics deny', options: principals, plan }, confirm);
+}
+
+function principalsToDeny(run: Run): string[] {
+  const { principals = [], everyone } = run.settings.read(denySettings);
+  if (everyone === principals.length > 0) {
+    const problem = everyone ? 'Both --principal and --all-principals were given.' : 'Nobody was named to deny.';
+    throw new UsageError(problem, 'Give either --principal or --all-principals.');
+  }
+  if (principals.some((principal) => principal.endsWith(':*'))) {
+    throw new UsageError('A principal of * would deny everyone.', 'If you mean that, say --all-principals.');
+  }
+  return everyone ? [EVERYONE] : unique(principals).sort();
+}
+
+async function planDenial(context: PlanContext, approvals: Approval[], principals: string[]): Promise<Plan> {
+  const { force } = context.run.settings.read(forceSettings);
+  const acls = await topicAclsOf(context);
+  const { reviews, notes } = await reviewTopics(context, approvals.map(topicApprovalOf));
+  const items = reviews.map((review): PlanItem => {
+    const { name } = review;
+    if (review.state === 'barred') return refused(name, review.reason);
+    const denials = acls.denials(name, ['READ', 'WRITE'], principals);
+    if (denials.length === 0) return { name, steps: [], notes: ['It is denied already.'] };
+    const own = acls.ownGrants(name);
+    const objections = review.state === 'absent' ? ['It does not exist.'] : detailsOf(review.objections);
+    const steps = [...inPhase(0, own.changes), ...inPhase(1, denials)];
+    return unlessObjected({ name, steps, notes: own.notes }, [...objections, ...own.objections], force);
+  });
+  return { items, notes: [...notes, ...(usesIam(clusterOf(context)) ? [IAM_IGNORES_ACLS] : [])] };
+}
+
+/** `topics revoke`: the ACLs and role bindings that grant access to these topics and to nothing else. */
+export function revokeTopics(run: Run, confirm?: Confirm): Promise<ChangeReport> {
+  const options = run.settings.read(revokeSettings);
+  return changeTopics(run, { command: 'topics revoke', options, plan: planRevocation }, confirm);
+}
+
+async function planRevocation(context: PlanContext, approvals: Approval[]): Promise<Plan> {
+  const { settings } = context.run;
+  const { what = 'both' } = settings.read(revokeSettings);
+  const { force } = settings.read(forceSettings);
+  const withBindings = what === 'rbac' || (what === 'both' && clusterOf(context).platform === 'confluent');
+  const [acls, bindings, { reviews, notes }] = await Promise.all([
+    what === 'rbac' ? undefined : topicAclsOf(context),
+    withBindings ? topicBindingsOf(context) : undefined,
+    reviewTopics(context, approvals.map(topicApprovalOf)),
+  ]);
+  const grants = [acls ?? [], bindings ?? []].flat();
+
+  const items = reviews.map((review): PlanItem => {
+    const { name } = review;
+    if (review.state === 'barred') return refused(name, review.reason);
+    const literal = acls?.revocable(name) ?? [];
+    const own = literal.filter((acl) => acls?.isOwn(acl));
+    const steps = [
+      ...inPhase(0, aclDeletions(literal.filter((acl) => !acls?.isOwn(acl)))),
+      ...inPhase(0, bindingDeletions(bindings?.revocable(name) ?? [])),
+      ...inPhase(1, aclDeletions(own)),
+    ];
+    const itemNotes = [
+      ...(steps.length === 0 ? ['Nothing grants access to it alone.'] : []),
+      ...(own.length > 0 && review.state !== 'absent'
+        ? ["Topicwise's own grants go too, so this key may no longer see it."]
+        : []),
+      ...grants.flatMap((some) => some.accessByPrefix(name)),
+    ];
+    const objections =
+      review.state === 'absent' ? [] : [...detailsOf(review.objections), ...(acls?.objectionsToRevoking(name) ?? [])];
+    return unlessObjected({ name, steps, notes: itemNotes }, objections, force);
+  });
+  return { items, notes: [...notes, ...grants.flatMap((some) => some.accessToAll())] };
+}
