@@ -1,13 +1,15 @@
 import { writeFile } from 'node:fs/promises';
 import { build } from 'tsdown';
 import { buildStandalone } from './build-standalone.js';
+import { buildWeb } from './build-web.js';
 import { noticesFor } from './notices.js';
 
 const bundles = await build({});
 await buildStandalone();
+const webModuleIds = await buildWeb();
 // The library's types take longer than all the rest, and only a package needs them.
 if (process.argv.includes('--types')) {
   await build({ entry: { index: 'src/workflows/index.ts' }, dts: { emitDtsOnly: true }, clean: false });
 }
 const moduleIds = bundles.flatMap(({ chunks }) => chunks.flatMap((chunk) => chunk.moduleIds ?? []));
-await writeFile('dist/THIRD-PARTY-NOTICES.txt', noticesFor(moduleIds));
+await writeFile('dist/THIRD-PARTY-NOTICES.txt', noticesFor([...moduleIds, ...webModuleIds]));

@@ -14,6 +14,7 @@ import { auditConnectors, auditFlink, auditSchemas } from './audits/index.ts';
 import { syncCost } from './cost/index.ts';
 import { auditGroups } from './groups/audit.ts';
 import { auditTopics } from './topics/audit.ts';
+import { writeReport } from './views/report.ts';
 
 export interface ScanResult extends ScanRecord {
   /** Dearest first. */
@@ -64,6 +65,7 @@ export async function scan(run: Run, { simulated = false } = {}): Promise<ScanRe
     gaps: distinctGaps([...audits, cost].flatMap(({ gaps }) => gaps)),
   };
   await storedScans.write(run.workspace, [['latest', record]]);
+  await writeReport(run, report);
   return {
     ...record,
     findings: results.flatMap(({ findings }) => findings).sort(bySaving),

@@ -19,7 +19,7 @@ export async function findOrUnpack(program: string, packages: string[]): Promise
   let problem = '';
   for (const name of packages) {
     try {
-      return join(await cachedFolder(name, [process.arch], (folder) => unpack(name, folder)), 'usr/bin', program);
+      return join(await cachedFolder(name, [process.arch], (folder) => unpack([name], folder)), 'usr/bin', program);
     } catch (error) {
       problem = String(error);
     }
@@ -28,13 +28,26 @@ export async function findOrUnpack(program: string, packages: string[]): Promise
   throw new Error(`The tests need ${program}. Install it with: ${fix}`, { cause: problem });
 }
 
-async function unpack(name: string, folder: string): Promise<void> {
+/** Unpacks packages and the dependencies that this machine lacks, and gives the folder that stands for `/`. */
+export async function unpackWithDependencies(program: string, packages: string[]): Promise<string> {
+  try {
+    return await cachedFolder(program, [process.arch, ...packages], (folder) => unpack(packages, folder, true));
+  } catch (cause) {
+    throw new Error(`The tests need ${program}. Install it with: sudo apt-get install ${packages.join(' ')}`, {
+      cause,
+    });
+  }
+}
+
+async function unpack(packages: string[], folder: string, withDependencies = false): Promise<void> {
   // A new machine has no package lists, and only root may fill the system's.
   const state = join(folder, 'apt');
   await mkdir(join(state, 'lists/partial'), { recursive: true });
   const options = ['-o', `Dir::State::Lists=${join(state, 'lists')}`, '-o', `Dir::Cache=${state}`];
-  await run('apt-get', [...options, 'update']);
-  await run('apt-get', [...options, 'download', name], { cwd: state });
+  const apt = async (...args: string[]) => (await run('apt-get', [...options, ...args], { cwd: state })).stdout;
+  await apt('update');
+  const plan = withDependencies ? await apt('install', '--simulate', '--no-install-recommends', ...packages) : '';
+  await apt('download', ...new Set([...packages, ...[...plan.matchAll(/^Inst (\S+)/gm)].map(([, name]) => name)]));
   for (const file of await readdir(state))
     if (file.endsWith('.deb')) await run('dpkg', ['-x', join(state, file), folder]);
   await rm(state, { recursive: true });

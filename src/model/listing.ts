@@ -1,0 +1,47 @@
+import { compareText } from './collections.ts';
+
+export const PAGE_SIZE = 50;
+
+/** How a long list is narrowed, ordered and cut. The server and the report file both apply it through `pageOf`. */
+export interface ListingOptions {
+  /** Words that must each occur in some text field of a row, in any case. */
+  search?: string;
+  verdict?: string;
+  owner?: string;
+  /** A field of the rows. Without it they keep their ranking. */
+  sort?: string;
+  order?: 'asc' | 'desc';
+  offset?: number;
+  limit?: number;
+}
+
+export interface Page<Row> {
+  rows: Row[];
+  /** How many rows match, on all pages. */
+  total: number;
+}
+
+export function pageOf<Row extends object>(rows: readonly Row[], options: ListingOptions): Page<Row> {
+  const { search = '', verdict, owner, sort, order = 'asc', offset = 0, limit = PAGE_SIZE } = options;
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const conditions = Object.entries({ verdict, owner }).filter(([, value]) => value !== undefined);
+  const matching = rows.filter(
+    (row) => conditions.every(([field, value]) => Reflect.get(row, field) === value) && mentionsAll(row, words),
+  );
+  if (sort !== undefined) matching.sort((a, b) => compareFields(Reflect.get(a, sort), Reflect.get(b, sort), order));
+  return { rows: matching.slice(offset, offset + limit), total: matching.length };
+}
+
+function mentionsAll(row: object, words: string[]): boolean {
+  if (words.length === 0) return true;
+  const texts = Object.values(row).filter((value) => typeof value === 'string');
+  const haystack = texts.join('\n').toLowerCase();
+  return words.every((word) => haystack.includes(word));
+}
+
+/** What was not measured comes last in either order, so that it is never mistaken for the smallest. */
+function compareFields(a: unknown, b: unknown, order: 'asc' | 'desc'): number {
+  if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
+  const ascending = typeof a === 'number' && typeof b === 'number' ? a - b : compareText(String(a), String(b));
+  return order === 'asc' ? ascending : -ascending;
+}

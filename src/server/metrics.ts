@@ -1,0 +1,111 @@
+import { Gauge, Registry } from 'prom-client';
+import type { Run } from '../collect/run.ts';
+import { sumOf } from '../model/collections.ts';
+import type { CostTotal } from '../model/cost.ts';
+import { type Money, UNITS_PER_DOLLAR } from '../model/money.ts';
+import { DAY_MS, startOfDay } from '../model/time.ts';
+import { readView } from '../workflows/views/catalog.ts';
+import type { EstateView, OverviewView, ScheduleView } from '../workflows/views/shapes.ts';
+
+export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+
+/** No label names a topic, and teams past this many are added into one series. */
+const MOST_TEAMS = 50;
+const OTHER_TEAMS = '(other teams)';
+
+/** A sample whose value is not known is left out, since Prometheus would take a zero at its word. */
+type Sample = [labels: Record<string, string>, value: number | undefined];
+
+type Metric = [name: string, help: string, samples: Sample[]];
+
+export async function renderMetrics(run: Run, schedule: ScheduleView): Promise<string> {
+  const [estate, overview] = await Promise.all([readView(run, 'estate'), readView(run, 'overview')]);
+  const registry = new Registry();
+  for (const [name, help, samples] of [
+    ...cost(overview),
+    ...waste(overview),
+    ...freshness(estate, overview, schedule),
+  ]) {
+    const known = samples.filter((sample): sample is [Record<string, string>, number] => sample[1] !== undefined);
+    if (known[0] === undefined) continue;
+    const labelNames = Object.keys(known[0][0]);
+    const gauge = new Gauge({ name: `topicwise_${name}`, help, labelNames, registers: [registry] });
+    for (const [labels, value] of known) gauge.inc(labels, value);
+  }
+  return registry.metrics();
+}
+
+function only(value: number | undefined): Sample[] {
+  return [[{}, value]];
+}
+
+function dollars(amount: Money | undefined): number | undefined {
+  return amount === undefined ? undefined : amount / UNITS_PER_DOLLAR;
+}
+
+function seconds(time: number | undefined): number | undefined {
+  return time === undefined ? undefined : time / 1000;
+}
+
+function cost({ cost: spend }: OverviewView): Metric[] {
+  if (!spend) return [];
+  const { billed, unattributed, pending, difference } = spend.summary.reconciliation;
+  return [
+    ['team_cost_dollars', 'Cost over the 30 days that end on the last billed day.', teamSamples(spend.teams)],
+    ['billed_dollars', 'The bill for those days.', only(dollars(billed))],
+    [
+      'unattributed_dollars',
+      'The part of that bill which is not split, or not yet.',
+      only(dollars(unattributed + pending)),
+    ],
+    [
+      'reconciliation_difference_dollars',
+      'The bill less its split. Anything but 0 is a fault.',
+      only(dollars(difference)),
+    ],
+  ];
+}
+
+function teamSamples(teams: CostTotal[]): Sample[] {
+  const dearestFirst = teams.toSorted((a, b) => b.amount - a.amount);
+  const others = dearestFirst.slice(MOST_TEAMS);
+  return [
+    ...dearestFirst.slice(0, MOST_TEAMS).map(({ key, amount }): Sample => [{ team: key }, dollars(amount)]),
+    [{ team: OTHER_TEAMS }, others.length === 0 ? undefined : dollars(sumOf(others, (team) => team.amount))],
+  ];
+}
+
+function waste(overview: OverviewView): Metric[] {
+  const kinds = overview.waste.kinds.filter((kind) => kind.audited);
+  const counts = kinds.flatMap(({ kind, counts }) =>
+    Object.entries(counts).map(([verdict, count]): Sample => [{ kind, verdict }, count]),
+  );
+  const savings = kinds.map(
+    ({ kind, counts, saving }): Sample => [{ kind }, counts.unused === 0 ? 0 : dollars(saving)],
+  );
+  return [
+    ['findings', 'Items by kind and verdict.', counts],
+    ['monthly_saving_dollars', 'What removing the unused items would save in a month.', savings],
+  ];
+}
+
+function freshness(estate: EstateView, { gaps }: OverviewView, schedule: ScheduleView): Metric[] {
+  const { scan, stale, auditedAt, catalog } = estate;
+  const billedUntil = catalog.billed && startOfDay(catalog.billed.to) + DAY_MS;
+  const required = gaps.filter((gap) => gap.severity === 'required');
+  return [
+    ['last_scan_timestamp_seconds', 'When the latest scan finished.', only(seconds(scan?.finishedAt))],
+    [
+      'oldest_findings_timestamp_seconds',
+      'When the oldest findings on show were made.',
+      only(seconds(stale?.since ?? auditedAt)),
+    ],
+    ['billed_until_timestamp_seconds', 'The end of the last billed day.', only(seconds(billedUntil))],
+    ['required_gaps', 'Kinds of required evidence that the latest scan lacked.', only(scan && required.length)],
+    [
+      'scheduled_scan_failed',
+      '1 if the latest scheduled scan failed.',
+      only(schedule.nextAt && Number(Boolean(schedule.failure))),
+    ],
+  ];
+}

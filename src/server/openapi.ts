@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import manifest from '../../package.json' with { type: 'json' };
+import { readBuiltFile } from '../report/page.ts';
+import { VIEWS } from '../workflows/views/catalog.ts';
+
+const ABOUT = [
+  'The read-only API behind the Topicwise dashboard.',
+  'Money is a whole number of ten-thousandths of a US dollar, times are milliseconds since 1970, and days are UTC.',
+  'A figure that was not measured is absent, never zero.',
+].join(' ');
+
+interface BuiltSchemas {
+  /** By the name of a view, as in `ApiBodies`. */
+  bodies: Record<string, object>;
+  components: Record<string, object>;
+}
+
+/** Parameters come from the views' own checks, and bodies from their types, so neither can drift from the code. */
+export async function openApiDocument(): Promise<object> {
+  const { bodies, components }: BuiltSchemas = JSON.parse(await readBuiltFile('schemas.json'));
+  const json = (description: string, body: string): object => ({
+    description,
+    content: { 'application/json': { schema: bodies[body] } },
+  });
+  const operation = (name: string, summary: string, answer: object, parameters: object[] = []): object => ({
+    get: {
+      operationId: name,
+      summary,
+      parameters,
+      responses: { 200: answer, default: json('What went wrong, and what to do next.', 'error') },
+    },
+  });
+  const views = Object.entries(VIEWS).map(([name, { summary, parameters }]) => [
+    `/api/${name}`,
+    operation(name, summary, json(summary, name), queryParameters(parameters)),
+  ]);
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Topicwise', version: manifest.version, description: ABOUT },
+    paths: {
+      ...Object.fromEntries(views),
+      '/api/schedule': operation('schedule', 'The state of scheduled scans', json('The state.', 'schedule')),
+      '/metrics': operation('metrics', 'Cost, waste and freshness for Prometheus', {
+        description: 'The Prometheus text format.',
+        content: { 'text/plain': { schema: { type: 'string' } } },
+      }),
+      '/healthz': {
+        get: {
+          operationId: 'healthz',
+          summary: 'Whether the server can read its workspace',
+          security: [],
+          responses: { 200: { description: 'It can.' }, 503: { description: 'It cannot.' } },
+        },
+      },
+    },
+    security: [{}, { token: [] }],
+    components: { schemas: components, securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+  };
+}
+
+function queryParameters(parameters: z.ZodType): object[] {
+  const { properties = {}, required = [] } = z.toJSONSchema(parameters);
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: 'query',
+    required: required.includes(name),
+    schema,
+  }));
+}

@@ -1,0 +1,53 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import type { Run } from '../collect/run.ts';
+import { messageOf, systemCodeOf, TopicwiseError } from '../model/errors.ts';
+import { serverSettings } from '../settings/server.ts';
+import { scan } from '../workflows/scan.ts';
+import { readView } from '../workflows/views/catalog.ts';
+import { refuseOpenAccess } from './access.ts';
+import { createApp } from './app.ts';
+import { ScanSchedule } from './schedule.ts';
+
+/** How long the replies under way get to finish at shutdown. */
+const DRAIN_MS = 3000;
+
+/** Serves the workspace until the run's signal is aborted. */
+export async function serve(run: Run): Promise<{ url: string }> {
+  const settings = run.settings.read(serverSettings);
+  refuseOpenAccess(settings);
+  const schedule = new ScanSchedule(run, settings.schedule, scan);
+  const app = await createApp(run, settings, () => schedule.state());
+  // Shows a damaged workspace at once, and spares the first visitor the wait for loading it.
+  await readView(run, 'overview');
+
+  const server = createServer(getRequestListener(app.fetch));
+  const url = await listen(server, settings.host, settings.port);
+  schedule.start();
+  run.log.info(`Serving ${run.workspace.folder} at ${url}\nPress Ctrl-C to stop.`);
+
+  if (!run.signal.aborted) await once(run.signal, 'abort');
+  await Promise.all([close(server), schedule.stop()]);
+  return { url };
+}
+
+async function listen(server: Server, host: string, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const problem = systemCodeOf(error) === 'EADDRINUSE' ? 'it is already in use' : messageOf(error);
+    throw new TopicwiseError(
+      `Cannot listen on port ${port} of ${host}: ${problem}.`,
+      'Choose another --port or --host.',
+    );
+  }
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`;
+}
+
+async function close(server: Server): Promise<void> {
+  const impatience = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+  await once(server.close(), 'close');
+  clearTimeout(impatience);
+}

@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import type { Run } from '../../collect/run.ts';
+import { UsageError } from '../../model/errors.ts';
+import { historyView, retirementItems, retirementsView } from './changes.ts';
+import { costCsv, costItems, costView } from './cost.ts';
+import { estateView } from './estate.ts';
+import { migrationView, transactionGroups, waves } from './migration.ts';
+import { overviewView } from './overview.ts';
+import { costFilters, limit, listing, month, paging, withPeriod } from './parameters.ts';
+import type { ViewName, ViewParameters, ViewResults } from './shapes.ts';
+import { openSnapshot, type Snapshot } from './snapshot.ts';
+import { teamsView, teamView } from './teams.ts';
+import { topicView } from './topic.ts';
+import { FINDING_KINDS, findingsView, VERDICTS, wasteView } from './waste.ts';
+
+interface View<Name extends ViewName> {
+  summary: string;
+  parameters: z.ZodType<ViewParameters[Name]>;
+  read(snapshot: Snapshot, parameters: ViewParameters[Name]): ViewResults[Name] | Promise<ViewResults[Name]>;
+}
+
+const none = z.strictObject({});
+const cluster = z.string().describe('The cluster’s id.');
+
+/** Every question that the dashboard asks. The server answers them live, and a report holds a set of the answers. */
+export const VIEWS: { [Name in ViewName]: View<Name> } = {
+  estate: {
+    summary: 'The clusters, teams and billed days, and the age of the data',
+    parameters: none,
+    read: estateView,
+  },
+  overview: { summary: 'Spend, savings, the best actions and the gaps', parameters: none, read: overviewView },
+  cost: {
+    summary: 'Cost by day and as a tree, with its movers and its reconciliation to the bill',
+    parameters: withPeriod(costFilters),
+    read: costView,
+  },
+  'cost-items': {
+    summary: 'The cost of each topic and resource',
+    parameters: withPeriod({ ...costFilters, ...listing('label', 'clusterName', 'team', 'method', 'amount') }),
+    read: costItems,
+  },
+  'cost-csv': {
+    summary: 'The cost of each topic and resource, as the text of a CSV file',
+    parameters: withPeriod({ ...costFilters, limit: limit.describe('Rows past this many are added into one.') }),
+    read: costCsv,
+  },
+  teams: {
+    summary: 'Each team’s cost in a month, and its waste',
+    parameters: z.strictObject({ month }),
+    read: teamsView,
+  },
+  team: {
+    summary: 'One team’s monthly statement',
+    parameters: z.strictObject({ team: z.string(), month }),
+    read: teamView,
+  },
+  waste: { summary: 'Verdicts and savings by kind', parameters: none, read: wasteView },
+  findings: {
+    summary: 'The findings of one kind, each with its verdict and evidence',
+    parameters: z.strictObject({
+      list: z.enum([...FINDING_KINDS, 'zombie']).describe('A zombie is a topic with storage cost and no traffic.'),
+      verdict: z.enum(VERDICTS).optional(),
+      owner: z.string().optional(),
+      ...listing('name', 'owner', 'verdict', 'saving', 'retainedBytes', 'storageCost'),
+    }),
+    read: findingsView,
+  },
+  topic: {
+    summary: 'One topic’s cost, usage, evidence and dependants',
+    parameters: withPeriod({ cluster, topic: z.string() }),
+    read: topicView,
+  },
+  retirements: { summary: 'How many topics are at each stage of retirement', parameters: none, read: retirementsView },
+  'retirement-items': {
+    summary: 'Each retirement, those under way first',
+    parameters: z.strictObject(listing('topic', 'owner', 'stage', 'expectedSaving', 'confirmedSaving')),
+    read: retirementItems,
+  },
+  history: {
+    summary: 'Every change that was made, newest first',
+    parameters: z.strictObject(paging),
+    read: historyView,
+  },
+  migration: {
+    summary: 'One cluster’s transaction discovery, sizing and wave plan',
+    parameters: z.strictObject({ cluster: cluster.optional() }),
+    read: migrationView,
+  },
+  'transaction-groups': {
+    summary: 'The topics that must move together, with the evidence',
+    parameters: z.strictObject({ cluster, ...paging }),
+    read: transactionGroups,
+  },
+  waves: { summary: 'The cutover waves, in order', parameters: z.strictObject({ cluster, ...paging }), read: waves },
+};
+
+export function isViewName(name: string): name is ViewName {
+  return Object.hasOwn(VIEWS, name);
+}
+
+/** Answers one view from the workspace as it is now. The parameters are checked, and may be given as text. */
+export async function readView<Name extends ViewName>(
+  run: Run,
+  name: Name,
+  parameters: object = {},
+): Promise<ViewResults[Name]> {
+  const view: View<Name> = VIEWS[name];
+  const parsed = view.parameters.safeParse(parameters);
+  if (parsed.success) return view.read(await openSnapshot(run), parsed.data);
+  const problems = parsed.error.issues.map(({ path, message }) => [...path, message].join(': '));
+  throw new UsageError(
+    `That request cannot be answered: ${problems.join('; ')}.`,
+    'Change or remove that part of the address. /api/openapi.json describes every parameter.',
+  );
+}

@@ -1,0 +1,74 @@
+import { groupBy } from '../../model/collections.ts';
+import { type ListingOptions, type Page, pageOf } from '../../model/listing.ts';
+import type { ItemReport, RunSummary } from '../../model/plan.ts';
+import { isUnderWay, type RetirementStage, type RetirementStatus } from '../../model/retirement.ts';
+import { scrub } from '../../model/secrets.ts';
+import { changeHistory } from '../changes/history.ts';
+import { retirementStatus } from '../retire/status.ts';
+import type { RetirementRow, RetirementsView, RunRow } from './shapes.ts';
+import { clusterName, type Snapshot, sumOfKnown } from './snapshot.ts';
+
+const ITEMS_A_RUN = 12;
+
+export async function retirementsView({ run }: Snapshot): Promise<RetirementsView> {
+  const retirements = await retirementStatus(run);
+  const count = (...stages: RetirementStage[]): number =>
+    retirements.filter(({ stage }) => stages.includes(stage)).length;
+  return {
+    stages: {
+      notice: count('notice'),
+      locked: count('locked', 'deleting'),
+      deleted: count('deleted'),
+      cancelled: count('cancelled', 'recreated'),
+    },
+    expectedSaving: sumOfKnown(retirements.filter(isUnderWay), (retirement) => retirement.expectedMonthlySaving),
+    confirmedSaving: sumOfKnown(retirements, (retirement) => retirement.confirmedMonthlySaving),
+  };
+}
+
+export async function retirementItems(snapshot: Snapshot, options: ListingOptions): Promise<Page<RetirementRow>> {
+  const soonestFirst = (await retirementStatus(snapshot.run)).toSorted(
+    (a, b) => (b.endedAt ?? Infinity) - (a.endedAt ?? Infinity) || (a.next?.dueAt ?? 0) - (b.next?.dueAt ?? 0),
+  );
+  return pageOf(
+    soonestFirst.map((retirement) => retirementRow(snapshot, retirement)),
+    options,
+  );
+}
+
+function retirementRow(snapshot: Snapshot, retirement: RetirementStatus): RetirementRow {
+  const { clusterId, topic, stage, owner, startedAt, endedAt, reason, next } = retirement;
+  return {
+    ...{
+      clusterId,
+      clusterName: clusterName(snapshot, clusterId),
+      topic,
+      stage,
+      owner,
+      startedAt,
+      endedAt,
+      reason,
+      next,
+    },
+    expectedSaving: retirement.expectedMonthlySaving,
+    confirmedSaving: retirement.confirmedMonthlySaving,
+  };
+}
+
+export async function historyView({ run }: Snapshot, options: ListingOptions): Promise<Page<RunRow>> {
+  const { rows, total } = pageOf(await changeHistory(run), options);
+  return { rows: rows.map(runRow), total };
+}
+
+function runRow({ id, command, actor, startedAt, status, undoes, place, items }: RunSummary): RunRow {
+  const wentAsAsked = (item: ItemReport): number => Number(item.reason === undefined && item.forced === undefined);
+  return {
+    ...{ id, command, actor, startedAt, status, undoes, place: place.name },
+    outcomes: [...groupBy(items, (item) => item.status)].map(([status, group]) => ({ status, count: group.length })),
+    items: items
+      .toSorted((a, b) => wentAsAsked(a) - wentAsAsked(b))
+      .slice(0, ITEMS_A_RUN)
+      .map(({ name, status, reason, forced }) => ({ name, status, reason: reason && scrub(reason), forced })),
+    itemCount: items.length,
+  };
+}

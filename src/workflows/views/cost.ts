@@ -1,0 +1,81 @@
+import { sumOf } from '../../model/collections.ts';
+import type { CostDay, CostFilter, CostItem, CostTotal } from '../../model/cost.ts';
+import { TopicwiseError } from '../../model/errors.ts';
+import { plural } from '../../model/format.ts';
+import { type Page, pageOf } from '../../model/listing.ts';
+import { toCsv } from '../../report/csv.ts';
+import { type CostBook, costItemColumns } from '../cost/index.ts';
+import type { CostParameters, CostRow, CostView, DailyCost, Download, ViewParameters } from './shapes.ts';
+import type { Snapshot } from './snapshot.ts';
+
+const TREE_LEAVES = 120;
+const MOVERS = 8;
+
+/** What was asked for is not in the workspace. */
+export class NotFoundError extends TopicwiseError {}
+
+function billedBook({ book }: Snapshot): CostBook {
+  if (book.catalog.billed) return book;
+  throw new NotFoundError('No bill is stored yet.', 'Run `topicwise cost sync`.');
+}
+
+function filterOf({ from, to, cluster, team, lineType }: CostParameters): CostFilter {
+  const listOf = (value: string | undefined): string[] => (value === undefined ? [] : [value]);
+  return { from, to, clusters: listOf(cluster), teams: listOf(team), lineTypes: listOf(lineType) };
+}
+
+export async function costView(snapshot: Snapshot, parameters: CostParameters): Promise<CostView> {
+  const [book, filter] = [billedBook(snapshot), filterOf(parameters)];
+  const [summary, days, tree, movers] = await Promise.all([
+    book.summary(filter),
+    book.daily(filter),
+    book.tree(filter, TREE_LEAVES),
+    book.movers(filter, MOVERS),
+  ]);
+  return { summary, daily: dailyCost(days), tree, movers };
+}
+
+export async function costItems(snapshot: Snapshot, parameters: ViewParameters['cost-items']): Promise<Page<CostRow>> {
+  const { items } = await billedBook(snapshot).items(filterOf(parameters), {});
+  return pageOf(items.map(costRow), parameters);
+}
+
+/** A file that is cut short ends in a row for the rest, so that it still adds up to the total. */
+export async function costCsv(snapshot: Snapshot, parameters: ViewParameters['cost-csv']): Promise<Download> {
+  const [book, filter] = [billedBook(snapshot), filterOf(parameters)];
+  const [{ period }, all] = await Promise.all([book.summary(filter), book.items(filter, { limit: parameters.limit })]);
+  const label = `(${plural(all.count - all.items.length, 'smaller item')})`;
+  const rest: CostItem = {
+    ...{ kind: 'resource', clusterId: '', clusterName: '', name: label, label, teams: [], methods: [], silent: false },
+    amount: all.amount - sumOf(all.items, (item) => item.amount),
+    storageAmount: all.storageAmount - sumOf(all.items, (item) => item.storageAmount),
+  };
+  return {
+    fileName: `cost_${period.from}_${period.to}.csv`,
+    csv: toCsv(all.count > all.items.length ? [...all.items, rest] : all.items, costItemColumns),
+  };
+}
+
+export function costRow({ kind, clusterId, clusterName, name, label, teams, methods, amount }: CostItem): CostRow {
+  return { kind, clusterId, clusterName, name, label, team: teams.join(', '), method: methods.join(', '), amount };
+}
+
+/** Names each line type once, which keeps a year of days small. */
+export function dailyCost(days: CostDay[]): DailyCost {
+  const totals = new Map<string, CostTotal>();
+  for (const line of days.flatMap((day) => day.byLineType)) {
+    totals.set(line.key, { ...line, amount: line.amount + (totals.get(line.key)?.amount ?? 0) });
+  }
+  const lineTypes = [...totals.values()].sort((a, b) => b.amount - a.amount);
+  return {
+    lineTypes,
+    days: days.map(({ day, status, amount, byLineType }) => {
+      const amounts = new Map(byLineType.map((line) => [line.key, line.amount]));
+      return {
+        day,
+        status,
+        amounts: amount === undefined ? undefined : lineTypes.map(({ key }) => amounts.get(key) ?? 0),
+      };
+    }),
+  };
+}

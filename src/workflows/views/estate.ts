@@ -1,0 +1,35 @@
+import { monthOf, monthPeriod } from '../../model/blocks.ts';
+import { compareText, unique } from '../../model/collections.ts';
+import type { CostCatalog } from '../../model/cost.ts';
+import { addDays } from '../../model/time.ts';
+import type { EstateView } from './shapes.ts';
+import { clusterName, type Snapshot } from './snapshot.ts';
+
+export function estateView(snapshot: Snapshot): EstateView {
+  const { scan, audits, book, clusterNames } = snapshot;
+  const clusters = [...clusterNames].map(([id, name]) => ({ id, name }));
+  return {
+    scan: scan && { finishedAt: scan.finishedAt, simulated: scan.simulated },
+    auditedAt: audits.length === 0 ? undefined : Math.max(...audits.map((audit) => audit.scannedAt)),
+    stale: staleFindings(snapshot),
+    clusters: clusters.sort((a, b) => compareText(a.name, b.name)),
+    catalog: book.catalog,
+    months: book.catalog.months.toReversed().map((month) => ({ month, period: monthPeriod(month) })),
+    defaultPeriod: book.catalog.billed && book.select().period,
+    defaultMonth: defaultMonth(book.catalog),
+  };
+}
+
+function staleFindings(snapshot: Snapshot): EstateView['stale'] {
+  const stale = snapshot.audits.filter((audit) => audit.scannedAt < (snapshot.scan?.startedAt ?? 0));
+  if (stale.length === 0) return undefined;
+  return {
+    clusterNames: unique(stale.map((audit) => clusterName(snapshot, audit.clusterId))),
+    since: Math.min(...stale.map((audit) => audit.scannedAt)),
+  };
+}
+
+export function defaultMonth({ billed, months }: CostCatalog): string | undefined {
+  const firstOpenMonth = billed && monthOf(addDays(billed.to, 1));
+  return months.findLast((month) => month !== firstOpenMonth) ?? months.at(-1);
+}

@@ -1,0 +1,90 @@
+import type { CurrentCost, Scenario, Workload } from '../../model/assessment.ts';
+import type { Basis } from '../../model/capacity.ts';
+import type { TopicTie, TransactionalApplication } from '../../model/transactions.ts';
+import type { Wave } from '../../model/waves.ts';
+
+/** The start of a list that can be very long. The command's own files have all of it. */
+export interface Names {
+  first: string[];
+  count: number;
+}
+
+export interface TransactionSummary {
+  generatedAt: number;
+  groupCount: number;
+  groupedTopicCount: number;
+  individualTopicCount: number;
+  /** Would be individual, if the result were complete. */
+  unconfirmedTopicCount: number;
+  /** Why the result is incomplete, and whose topics are not known, as sentences. */
+  doubts: string[];
+}
+
+export interface GroupTie extends TopicTie {
+  application: string;
+  applicationKind: TransactionalApplication['kind'];
+  deleted: boolean;
+}
+
+export interface TransactionGroupRow {
+  name: string;
+  topicCount: number;
+  applicationCount: number;
+  tieCount: number;
+  /** The first few. */
+  ties: GroupTie[];
+  warnings: string[];
+}
+
+export type WorkloadRow = Pick<
+  Workload,
+  'id' | 'name' | 'team' | 'peakIngressMbps' | 'peakEgressMbps' | 'partitions' | 'storageGb' | 'costShare' | 'blockers'
+>;
+
+export interface SizingView {
+  assessedAt: number;
+  currentCkus: number | undefined;
+  today: CurrentCost | undefined;
+  asIs: Scenario | undefined;
+  withoutWaste: Scenario | undefined;
+  /** What a person still has to check, as sentences. */
+  notes: string[];
+  /** The time that the figures rest on, as a sentence. */
+  window: string;
+  /** The eCKUs that each limit asks for, largest first. */
+  limits: { name: string; units: number; binds: boolean }[];
+  /** Those that have to stay, then the busiest. */
+  workloads: WorkloadRow[];
+  workloadCount: number;
+  assumptions: { meaning: string; text: string; basis: Basis }[];
+}
+
+export interface WaveSummary {
+  plannedAt: number;
+  waveCount: number;
+  topicCount: number;
+  unusedTopicCount: number;
+  unresolved: string[];
+}
+
+export interface WaveRow extends Pick<Wave, 'number' | 'partitions' | 'bytes' | 'bytesPerSecond'> {
+  topics: Names;
+  transactionGroups: Names;
+  applications: Names;
+  consumerGroups: Names;
+  connectors: Names;
+  subjects: Names;
+  teams: Names;
+  /** The limits that it exceeds, and what a person has to settle, as sentences. */
+  doubts: Names;
+}
+
+/** One cluster's migration. Each part is absent until its command has run. */
+export interface MigrationView {
+  /** Those that have any part, the best covered first. */
+  clusters: { id: string; name: string }[];
+  cluster: { id: string; name: string } | undefined;
+  transactions: TransactionSummary | undefined;
+  sizing: SizingView | undefined;
+  waves: WaveSummary | undefined;
+}

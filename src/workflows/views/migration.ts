@@ -1,0 +1,172 @@
+import { type Assessment, describeWindow } from '../../model/assessment.ts';
+import { DEFAULT_PRICES, DIMENSION_NAMES, DIMENSIONS, type Figures } from '../../model/capacity.ts';
+import { groupBy, sumOf } from '../../model/collections.ts';
+import { formatCount } from '../../model/format.ts';
+import { type Page, pageOf } from '../../model/listing.ts';
+import type { TransactionGroup, TransactionGroups } from '../../model/transactions.ts';
+import type { StoredWavePlan, Wave } from '../../model/waves.ts';
+import { storedAssessments, storedWavePlans } from '../../store/migration.ts';
+import { storedTransactionGroups } from '../../store/transaction-groups.ts';
+import type {
+  MigrationView,
+  Names,
+  SizingView,
+  TransactionGroupRow,
+  TransactionSummary,
+  WaveRow,
+  WaveSummary,
+} from './migration-shapes.ts';
+import type { ViewParameters } from './shapes.ts';
+import { derived, type Snapshot } from './snapshot.ts';
+
+const MOST = { ties: 30, names: 12, sentences: 5, workloads: 20 };
+
+const plans = derived(async ({ run: { workspace } }) => {
+  const [discoveries, assessments, wavePlans] = await Promise.all([
+    storedTransactionGroups.readAll(workspace),
+    storedAssessments.readAll(workspace),
+    storedWavePlans.readAll(workspace),
+  ]);
+  return { discoveries, assessments, wavePlans };
+});
+
+function isOf(clusterId: string | undefined): (part: { clusterId: string | undefined }) => boolean {
+  return (part) => clusterId !== undefined && part.clusterId === clusterId;
+}
+
+export async function migrationView(
+  snapshot: Snapshot,
+  parameters: ViewParameters['migration'],
+): Promise<MigrationView> {
+  const { discoveries, assessments, wavePlans } = await plans(snapshot);
+  const nameOf = (id: string): string => snapshot.clusterNames.get(id) ?? assessments.find(isOf(id))?.clusterName ?? id;
+  const clusters = [...groupBy([...assessments, ...discoveries, ...wavePlans], (part) => part.clusterId)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .flatMap(([id]) => (id === undefined ? [] : { id, name: nameOf(id) }));
+  const id = parameters.cluster ?? clusters[0]?.id;
+  const [found, assessment, plan] = [discoveries.find(isOf(id)), assessments.find(isOf(id)), wavePlans.find(isOf(id))];
+  return {
+    clusters,
+    cluster: id === undefined ? undefined : { id, name: nameOf(id) },
+    transactions: found && transactionSummary(found),
+    sizing: assessment && sizingOf(assessment),
+    waves: plan && waveSummary(plan),
+  };
+}
+
+function fewOf(sentences: string[]): string[] {
+  const more = sentences.length - MOST.sentences;
+  return more > 0
+    ? [...sentences.slice(0, MOST.sentences), `The command’s own file lists ${formatCount(more)} more.`]
+    : sentences;
+}
+
+function transactionSummary(found: TransactionGroups): TransactionSummary {
+  return {
+    generatedAt: found.generatedAt,
+    groupCount: found.groups.length,
+    groupedTopicCount: sumOf(found.groups, (group) => group.topics.length),
+    individualTopicCount: found.individualTopics.length,
+    unconfirmedTopicCount: found.unconfirmedTopics.length,
+    doubts: fewOf([
+      ...found.incomplete.map((reason) => `Incomplete: ${reason}`),
+      ...found.unresolved.map(({ name, reason }) => `${name} is unresolved: ${reason}`),
+    ]),
+  };
+}
+
+export async function transactionGroups(
+  snapshot: Snapshot,
+  options: ViewParameters['transaction-groups'],
+): Promise<Page<TransactionGroupRow>> {
+  const found = (await plans(snapshot)).discoveries.find(isOf(options.cluster));
+  const deleted = new Set(found?.deletedTopics);
+  const { rows, total } = pageOf(found?.groups ?? [], options);
+  return { rows: rows.map((group) => groupRow(group, deleted)), total };
+}
+
+function groupRow(
+  { name, topics, applications, warnings }: TransactionGroup,
+  deleted: Set<string>,
+): TransactionGroupRow {
+  const ties = applications.flatMap(({ name: application, kind, ties: own }) =>
+    own.map((tie) => ({ ...tie, application, applicationKind: kind, deleted: deleted.has(tie.topic) })),
+  );
+  return {
+    name,
+    topicCount: topics.length,
+    applicationCount: applications.length,
+    tieCount: ties.length,
+    ties: ties.slice(0, MOST.ties),
+    warnings: fewOf(warnings),
+  };
+}
+
+function sizingOf(assessment: Assessment): SizingView {
+  const { assessedAt, currentCkus, today, asIs, withoutWaste, notes, workloads } = assessment;
+  const limits = DIMENSIONS.flatMap((dimension) => {
+    const units = asIs?.enterprise?.needs[dimension];
+    return units === undefined
+      ? []
+      : { name: DIMENSION_NAMES[dimension], units, binds: asIs?.enterprise?.binding === dimension };
+  });
+  return {
+    assessedAt,
+    currentCkus,
+    today,
+    asIs,
+    withoutWaste,
+    notes,
+    window: describeWindow(assessment.window),
+    limits: limits.sort((a, b) => b.units - a.units),
+    workloads: workloads
+      .toSorted((a, b) => Math.sign(b.blockers.length) - Math.sign(a.blockers.length))
+      .slice(0, MOST.workloads),
+    workloadCount: workloads.length,
+    assumptions: assumptionsOf(assessment.figures),
+  };
+}
+
+function assumptionsOf(figures: Figures): SizingView['assumptions'] {
+  return Object.entries(figures).map(([name, { meaning, value, basis }]) => {
+    const currency = name in DEFAULT_PRICES && name !== 'storage_copies' ? '$' : '';
+    const text =
+      value === undefined ? 'Not known' : currency + value.toLocaleString('en-US', { maximumFractionDigits: 4 });
+    return { meaning, text, basis };
+  });
+}
+
+function waveSummary({ plannedAt, waves: all, leftBehind, unresolved }: StoredWavePlan): WaveSummary {
+  return {
+    plannedAt,
+    waveCount: all.length,
+    topicCount: sumOf(all, (wave) => wave.topics.length),
+    unusedTopicCount: leftBehind.filter(({ kind }) => kind === 'unused').length,
+    unresolved: fewOf(unresolved),
+  };
+}
+
+export async function waves(snapshot: Snapshot, options: ViewParameters['waves']): Promise<Page<WaveRow>> {
+  const plan = (await plans(snapshot)).wavePlans.find(isOf(options.cluster));
+  const { rows, total } = pageOf(plan?.waves ?? [], options);
+  return { rows: rows.map(waveRow), total };
+}
+
+function waveRow(wave: Wave): WaveRow {
+  const names = (all: string[]): Names => ({ first: all.slice(0, MOST.names), count: all.length });
+  const doubts = [...wave.warnings, ...wave.unresolved];
+  return {
+    number: wave.number,
+    partitions: wave.partitions,
+    bytes: wave.bytes,
+    bytesPerSecond: wave.bytesPerSecond,
+    topics: names(wave.topics),
+    transactionGroups: names(wave.transactionGroups),
+    applications: names(wave.applications),
+    consumerGroups: names(wave.consumerGroups),
+    connectors: names(wave.connectors),
+    subjects: names(wave.subjects),
+    teams: names(wave.teams),
+    doubts: { first: fewOf(doubts), count: doubts.length },
+  };
+}

@@ -1,0 +1,139 @@
+import type { Run } from '../../collect/run.ts';
+import { groupBy } from '../../model/collections.ts';
+import { formatCount } from '../../model/format.ts';
+import type { Page } from '../../model/listing.ts';
+import { writeOutput } from '../../report/output-file.ts';
+import { reportPage } from '../../report/page.ts';
+import { VIEWS } from './catalog.ts';
+import type { CostParameters, EstateView, ReportData, ViewName, ViewParameters, ViewResults } from './shapes.ts';
+import { openSnapshot, type Snapshot } from './snapshot.ts';
+import { teamNames } from './teams.ts';
+import { topicViews } from './topic.ts';
+import { FINDING_KINDS, keyOf, rankedRows } from './waste.ts';
+
+/** These keep the file of a 10,000-topic estate small enough to mail. */
+const MOST = {
+  findings: 5000,
+  costRows: 10_000,
+  filteredCostRows: 1000,
+  filterValues: 25,
+  months: 3,
+  teams: 50,
+  topicPages: 400,
+  otherRows: 500,
+};
+
+/** Writes the dashboard as one file, with the answers to a fixed set of views inside it. */
+export async function writeReport(run: Run, path: string): Promise<void> {
+  const contents = new ReportContents(await openSnapshot(run));
+  const estate = await contents.add('estate', {});
+  estate.months = contents.first(estate.months, MOST.months, 'billed months');
+  await addSummaries(contents);
+  await addCost(contents, estate);
+  await addTeams(contents, estate);
+  await addMigrations(contents);
+  await addTopics(contents);
+  const { answers, leftOut } = contents;
+  await writeOutput(path, await reportPage({ writtenAt: run.now(), leftOut, answers } satisfies ReportData));
+}
+
+class ReportContents {
+  readonly snapshot: Snapshot;
+  readonly answers: ReportData['answers'] = [];
+  readonly leftOut: string[] = [];
+
+  constructor(snapshot: Snapshot) {
+    this.snapshot = snapshot;
+  }
+
+  async add<Name extends ViewName>(view: Name, parameters: ViewParameters[Name]): Promise<ViewResults[Name]> {
+    const result = await VIEWS[view].read(this.snapshot, parameters);
+    this.answers.push({ view, parameters, result });
+    return result;
+  }
+
+  /** The first of the items, with a note if there are more. */
+  first<T>(items: T[], most: number, what: string): T[] {
+    this.note({ rows: items.slice(0, most), total: items.length }, what);
+    return items.slice(0, most);
+  }
+
+  note({ rows, total }: Page<unknown>, what: string): void {
+    if (total > rows.length) this.leftOut.push(`${formatCount(total - rows.length)} of ${formatCount(total)} ${what}`);
+  }
+}
+
+async function addSummaries(contents: ReportContents): Promise<void> {
+  for (const view of ['overview', 'waste', 'retirements'] as const) await contents.add(view, {});
+  for (const list of [...FINDING_KINDS, 'zombie'] as const) {
+    contents.note(await contents.add('findings', { list, limit: MOST.findings }), `${list} findings`);
+  }
+  const limit = MOST.otherRows;
+  contents.note(await contents.add('retirement-items', { limit }), 'retirements');
+  contents.note(await contents.add('history', { limit }), 'past changes');
+}
+
+async function addMigrations(contents: ReportContents): Promise<void> {
+  const { clusters } = await contents.add('migration', {});
+  for (const { id: cluster, name } of contents.first(clusters, MOST.filterValues, 'migrations')) {
+    const firstRows = { cluster, limit: MOST.otherRows };
+    await contents.add('migration', { cluster });
+    contents.note(await contents.add('transaction-groups', firstRows), `transaction groups of ${name}`);
+    contents.note(await contents.add('waves', firstRows), `waves of ${name}`);
+  }
+}
+
+async function addCost(contents: ReportContents, { catalog, months }: EstateView): Promise<void> {
+  const { billed, clusters, teams, lineTypes } = catalog;
+  if (!billed) return;
+  const some = <T>(values: T[], what: string): T[] =>
+    contents.first(values, MOST.filterValues, `cost filters by ${what}`);
+  const narrower: CostParameters[] = [
+    ...months.map(({ period }) => period),
+    ...some(clusters, 'cluster').map(({ id }) => ({ cluster: id })),
+    ...some(teams, 'team').map((team) => ({ team })),
+    ...some(lineTypes, 'line type').map((lineType) => ({ lineType })),
+  ];
+  contents.note(await addCostView(contents, {}, MOST.costRows), 'cost rows');
+  let cutShort = false;
+  for (const parameters of narrower) {
+    const { rows, total } = await addCostView(contents, parameters, MOST.filteredCostRows);
+    cutShort ||= total > rows.length;
+  }
+  if (cutShort)
+    contents.leftOut.push(`cost rows past the dearest ${formatCount(MOST.filteredCostRows)} of a month or filter`);
+}
+
+async function addCostView(
+  contents: ReportContents,
+  parameters: CostParameters,
+  limit: number,
+): Promise<Page<unknown>> {
+  await contents.add('cost', parameters);
+  await contents.add('cost-csv', { ...parameters, limit });
+  return contents.add('cost-items', { ...parameters, limit });
+}
+
+async function addTeams(contents: ReportContents, { months }: EstateView): Promise<void> {
+  const teams = contents.first(teamNames(contents.snapshot), MOST.teams, 'team statements');
+  for (const { month } of months.length > 0 ? months : [{ month: undefined }]) {
+    await contents.add('teams', { month });
+    for (const team of teams) await contents.add('team', { team, month });
+  }
+}
+
+/** The topics that a reader is likeliest to open: half of them the top of the waste list, then the dearest. */
+async function addTopics(contents: ReportContents): Promise<void> {
+  const { book } = contents.snapshot;
+  const judged = rankedRows(contents.snapshot).filter(({ kind }) => kind === 'topic');
+  const billed = book.catalog.billed ? (await book.items({}, {})).items.filter(({ kind }) => kind === 'topic') : [];
+  const waste = judged.filter(({ verdict }) => verdict !== 'in_use').slice(0, MOST.topicPages / 2);
+  const topics = new Map([...waste, ...billed, ...judged].map((topic) => [keyOf(topic), topic]));
+  const chosen = contents.first([...topics.values()], MOST.topicPages, 'topic pages');
+  for (const [cluster, ofCluster] of groupBy(chosen, (topic) => topic.clusterId)) {
+    const names = ofCluster.map((topic) => topic.name);
+    for (const result of await topicViews(contents.snapshot, cluster, names)) {
+      contents.answers.push({ view: 'topic', parameters: { cluster, topic: result.topic }, result });
+    }
+  }
+}

@@ -1,0 +1,313 @@
+/** What the dashboard asks and is told. The OpenAPI description is derived from these types and their comments. */
+import type {
+  CostCatalog,
+  CostNode,
+  CostSummary,
+  CostTotal,
+  DayStatus,
+  ExplainedLine,
+  Movers,
+  Period,
+  Receiver,
+} from '../../model/cost.ts';
+import type { Check, FindingKind, Verdict } from '../../model/finding.ts';
+import type { Dependant } from '../../model/graph.ts';
+import type { TopicPolicy } from '../../model/inventory.ts';
+import type { ListingOptions, Page } from '../../model/listing.ts';
+import type { Money } from '../../model/money.ts';
+import type { ItemReport, RunSummary } from '../../model/plan.ts';
+import type { RetirementStatus } from '../../model/retirement.ts';
+import type { Day } from '../../model/time.ts';
+import type { MigrationView, TransactionGroupRow, WaveRow } from './migration-shapes.ts';
+
+export interface EstateView {
+  /** Absent until a scan has finished. */
+  scan: { finishedAt: number; simulated: boolean } | undefined;
+  /** When the newest findings were made. */
+  auditedAt: number | undefined;
+  /** Findings that the latest scan could not renew, and the time of the oldest. */
+  stale: { clusterNames: string[]; since: number } | undefined;
+  clusters: { id: string; name: string }[];
+  catalog: CostCatalog;
+  /** The billed months, newest first. */
+  months: { month: string; period: Period }[];
+  /** The period of a cost query without dates. Absent until something is billed. */
+  defaultPeriod: Period | undefined;
+  /** The month of a statement without one: the latest that is billed to its end, if any is. */
+  defaultMonth: string | undefined;
+}
+
+export interface DailyCost {
+  /** Largest first. */
+  lineTypes: CostTotal[];
+  /** `amounts` runs parallel to `lineTypes`, and is absent for a day that is not billed. */
+  days: { day: Day; status: DayStatus; amounts: Money[] | undefined }[];
+}
+
+/** The things that could not be seen and share one fix. */
+export interface GapSummary {
+  subjects: string[];
+  clusterNames: string[];
+  severity: 'required' | 'optional' | 'not_configured';
+  detail: string;
+  nextStep: string;
+}
+
+export interface FindingRow {
+  kind: FindingKind;
+  /** For a schema its registry, and for a statement its environment. */
+  clusterId: string;
+  clusterName: string;
+  name: string;
+  owner: string | undefined;
+  verdict: Verdict;
+  reason: string;
+  checks: Check[];
+  /** What removing it would take off a month's bill. Absent for what is in use. */
+  saving: Money | undefined;
+  /** Where the rates behind the saving came from. */
+  savingBasis: string | undefined;
+  retainedBytes: number | undefined;
+  /** For a statement: its SQL, with secrets redacted. */
+  sql?: string;
+  /** In the list of zombies: its storage cost over the default period. */
+  storageCost?: Money;
+  /** In a list of findings, for what is unused: its line in the input file, and the dry run that reads the file. */
+  removal?: { line: string; command: string };
+}
+
+export interface KindSummary {
+  kind: FindingKind;
+  /** False where no audit of this kind has run, so that its counts mean nothing. */
+  audited: boolean;
+  counts: Record<Verdict, number>;
+  /** A month, over the unused items. Absent where none of them has a price. */
+  saving: Money | undefined;
+}
+
+/** The input file of a removal command. */
+export interface RemovalFile {
+  name: string;
+  header: string;
+}
+
+export interface WasteView {
+  saving: Money | undefined;
+  kinds: KindSummary[];
+  /** Silent topics that lack the evidence for a verdict, and what they would save. */
+  unconfirmed: { count: number; saving: Money | undefined };
+  /** Absent without a bill. */
+  zombies: { count: number; storageCost: Money } | undefined;
+  owners: string[];
+  removalFiles: Record<FindingKind, RemovalFile>;
+}
+
+export interface OverviewView {
+  /** Absent without a bill. */
+  cost: { summary: CostSummary; daily: DailyCost; teams: CostTotal[] } | undefined;
+  waste: WasteView;
+  /** The ten removals worth most. Where fewer are certain, silent topics that need a check follow. */
+  actions: FindingRow[];
+  /** Each figure is absent where no topic has it measured. */
+  holdings: {
+    partitions: number | undefined;
+    retainedBytes: number | undefined;
+    unusedPartitions: number | undefined;
+    unusedBytes: number | undefined;
+    largest: FindingRow[];
+  };
+  gaps: GapSummary[];
+}
+
+export interface CostView {
+  summary: CostSummary;
+  daily: DailyCost;
+  tree: CostNode[];
+  movers: Movers;
+}
+
+export interface CostRow extends Receiver {
+  /** Several, largest part first, where ownership changed or cost is shared. */
+  team: string;
+  method: string;
+  amount: Money;
+}
+
+export interface TeamRow {
+  team: string;
+  /** Absent without a bill. */
+  amount: Money | undefined;
+  /** Absent where the month before is not billed. */
+  previousAmount: Money | undefined;
+  unusedCount: number;
+  saving: Money | undefined;
+}
+
+export interface TeamsView {
+  month: string | undefined;
+  summary: CostSummary | undefined;
+  teams: TeamRow[];
+}
+
+export interface Statement {
+  month: string;
+  summary: CostSummary;
+  /** The team's own topics and resources. With `shared` it adds up to the summary's total. */
+  direct: Money;
+  shared: Money;
+  sharedCostPolicy: string;
+  byLineType: CostTotal[];
+  sharedByLineType: CostTotal[];
+  /** The dearest. `rest` stands for the others. */
+  items: CostRow[];
+  rest: { count: number; amount: Money };
+}
+
+export interface TeamView {
+  team: string;
+  /** Absent without a bill. */
+  statement: Statement | undefined;
+  /** As of the latest scan, whatever the month. */
+  waste: { rows: FindingRow[]; count: number; saving: Money | undefined };
+}
+
+export interface TopicUsageDay {
+  day: Day;
+  /** Each is absent where it was not measured. */
+  receivedBytes: number | undefined;
+  sentBytes: number | undefined;
+  retainedBytes: number | undefined;
+}
+
+export interface TopicView {
+  clusterId: string;
+  clusterName: string;
+  topic: string;
+  period: Period;
+  /** Absent where the latest scan did not list the topic. */
+  audit:
+    | {
+        finding: FindingRow;
+        scannedAt: number;
+        partitionCount: number | undefined;
+        policy: TopicPolicy | undefined;
+        dependants: Dependant[];
+        dependantCount: number;
+        /** The optional checks that could not run. */
+        unchecked: string[];
+      }
+    | undefined;
+  /** Absent where no part of the bill fell to the topic. */
+  cost: { amount: Money; teams: string[]; daily: DailyCost; lines: ExplainedLine[] } | undefined;
+  usage: TopicUsageDay[];
+}
+
+export interface RetirementRow
+  extends Pick<
+    RetirementStatus,
+    'clusterId' | 'topic' | 'stage' | 'owner' | 'startedAt' | 'endedAt' | 'reason' | 'next'
+  > {
+  clusterName: string;
+  expectedSaving: Money | undefined;
+  /** Absent until the bill covers days after the deletion. */
+  confirmedSaving: Money | undefined;
+}
+
+export interface RetirementsView {
+  stages: Record<'notice' | 'locked' | 'deleted' | 'cancelled', number>;
+  /** A month, once those under way are deleted. */
+  expectedSaving: Money | undefined;
+  confirmedSaving: Money | undefined;
+}
+
+export interface RunRow extends Pick<RunSummary, 'id' | 'command' | 'actor' | 'startedAt' | 'status' | 'undoes'> {
+  place: string;
+  /** How many items ended in each way. */
+  outcomes: { status: ItemReport['status']; count: number }[];
+  /** The first few, those that did not go as asked before the others. */
+  items: Pick<ItemReport, 'name' | 'status' | 'reason' | 'forced'>[];
+  itemCount: number;
+}
+
+export interface Download {
+  fileName: string;
+  csv: string;
+}
+
+export interface ViewResults {
+  estate: EstateView;
+  overview: OverviewView;
+  cost: CostView;
+  'cost-items': Page<CostRow>;
+  'cost-csv': Download;
+  teams: TeamsView;
+  team: TeamView;
+  waste: WasteView;
+  findings: Page<FindingRow>;
+  topic: TopicView;
+  retirements: RetirementsView;
+  'retirement-items': Page<RetirementRow>;
+  history: Page<RunRow>;
+  migration: MigrationView;
+  'transaction-groups': Page<TransactionGroupRow>;
+  waves: Page<WaveRow>;
+}
+
+export type ViewName = keyof ViewResults;
+
+export interface CostParameters extends Partial<Period> {
+  cluster?: string;
+  team?: string;
+  lineType?: string;
+}
+
+export type FindingList = FindingKind | 'zombie';
+
+type NoParameters = Record<never, never>;
+
+export interface ViewParameters {
+  estate: NoParameters;
+  overview: NoParameters;
+  cost: CostParameters;
+  'cost-items': CostParameters & ListingOptions;
+  'cost-csv': CostParameters & Pick<ListingOptions, 'limit'>;
+  teams: { month?: string };
+  team: { team: string; month?: string };
+  waste: NoParameters;
+  findings: { list: FindingList } & ListingOptions;
+  topic: { cluster: string; topic: string } & Partial<Period>;
+  retirements: NoParameters;
+  'retirement-items': ListingOptions;
+  history: ListingOptions;
+  migration: { cluster?: string };
+  'transaction-groups': { cluster: string } & ListingOptions;
+  waves: { cluster: string } & ListingOptions;
+}
+
+/** What `serve --schedule` is doing. */
+export interface ScheduleView {
+  /** Absent without a schedule. */
+  nextAt: number | undefined;
+  running: boolean;
+  /** Absent unless the latest scheduled scan failed. */
+  failure: { at: number; message: string; nextStep: string } | undefined;
+}
+
+export interface ApiError {
+  error: string;
+  nextStep: string;
+}
+
+/** Every body that the API sends. */
+export interface ApiBodies extends ViewResults {
+  schedule: ScheduleView;
+  error: ApiError;
+}
+
+/** What a report file holds. */
+export interface ReportData {
+  writtenAt: number;
+  /** What did not fit, as sentences. */
+  leftOut: string[];
+  answers: { view: ViewName; parameters: object; result: unknown }[];
+}

@@ -1,0 +1,64 @@
+import type { Run } from '../../collect/run.ts';
+import { bySaving, type Finding, type FindingKind } from '../../model/finding.ts';
+import { type ScanRecord, type StoredFindings, storedFindings, storedScans } from '../../store/findings.ts';
+import type { Workspace } from '../../store/workspace.ts';
+import { type CostBook, openCostBook } from '../cost/index.ts';
+
+/** What the views read: the workspace at one revision. No view reaches a cluster. */
+export interface Snapshot {
+  run: Run;
+  scan: ScanRecord | undefined;
+  audits: StoredFindings[];
+  /** Of every kind and cluster, dearest first. */
+  findings: Finding[];
+  book: CostBook;
+  clusterNames: Map<string, string>;
+}
+
+const latest = new WeakMap<Workspace, { revision: number; snapshot: Promise<Snapshot> }>();
+
+/** Cheap while nothing has been committed, by this process or any other. */
+export async function openSnapshot(run: Run): Promise<Snapshot> {
+  const { revision } = await run.workspace.view();
+  const known = latest.get(run.workspace);
+  if (known?.revision === revision) return known.snapshot;
+  const snapshot = load(run);
+  latest.set(run.workspace, { revision, snapshot });
+  snapshot.catch(() => latest.delete(run.workspace));
+  return snapshot;
+}
+
+async function load(run: Run): Promise<Snapshot> {
+  const [scan, audits, book] = await Promise.all([
+    storedScans.read(run.workspace, 'latest'),
+    storedFindings.readAll(run.workspace),
+    openCostBook(run),
+  ]);
+  const clusters = [...book.catalog.clusters, ...(scan?.clusters ?? [])];
+  const findings = audits.flatMap((audit) => audit.findings).sort(bySaving);
+  return { run, scan, audits, findings, book, clusterNames: new Map(clusters.map(({ id, name }) => [id, name])) };
+}
+
+/** Works something out once for each snapshot. */
+export function derived<T>(derive: (snapshot: Snapshot) => T): (snapshot: Snapshot) => T {
+  const known = new WeakMap<Snapshot, T>();
+  return (snapshot) => {
+    const value = known.get(snapshot) ?? derive(snapshot);
+    known.set(snapshot, value);
+    return value;
+  };
+}
+
+export function clusterName({ clusterNames }: Snapshot, id: string): string {
+  return clusterNames.get(id) ?? id;
+}
+
+export function findingsOf<F extends Finding>({ findings }: Snapshot, kind: F['kind'] & FindingKind): F[] {
+  return findings.filter((finding): finding is F => finding.kind === kind);
+}
+
+/** The sum of those that are known. Undefined where none is, since unknown is not zero. */
+export function sumOfKnown<T>(items: readonly T[], figureOf: (item: T) => number | undefined): number | undefined {
+  const known = items.flatMap((item) => figureOf(item) ?? []);
+  return known.length === 0 ? undefined : known.reduce((sum, figure) => sum + figure);
+}

@@ -1,0 +1,81 @@
+import { monthOf, monthPeriod } from '../../model/blocks.ts';
+import { groupBy, sumOf, unique } from '../../model/collections.ts';
+import { UNOWNED } from '../../model/ownership.ts';
+import { addDays } from '../../model/time.ts';
+import { costRow, NotFoundError } from './cost.ts';
+import { defaultMonth } from './estate.ts';
+import type { Statement, TeamsView, TeamView, ViewParameters } from './shapes.ts';
+import { derived, type Snapshot, sumOfKnown } from './snapshot.ts';
+import { rankedRows } from './waste.ts';
+
+const STATEMENT_ITEMS = 200;
+const STATEMENT_WASTE = 25;
+
+const unusedByTeam = derived((snapshot) =>
+  groupBy(
+    rankedRows(snapshot).filter((row) => row.verdict === 'unused'),
+    (row) => row.owner ?? UNOWNED,
+  ),
+);
+
+export function teamNames(snapshot: Snapshot): string[] {
+  return unique([...snapshot.book.catalog.teams, ...unusedByTeam(snapshot).keys()]);
+}
+
+export async function teamsView(snapshot: Snapshot, parameters: ViewParameters['teams']): Promise<TeamsView> {
+  const { book } = snapshot;
+  const month = book.catalog.billed && (parameters.month ?? defaultMonth(book.catalog));
+  const [summary, amounts, previousAmounts] = await Promise.all([
+    month === undefined ? undefined : book.summary(monthPeriod(month)),
+    amountsIn(snapshot, month),
+    amountsIn(snapshot, month && monthOf(addDays(`${month}-01`, -1))),
+  ]);
+  const teams = teamNames(snapshot).map((team) => {
+    const unused = unusedByTeam(snapshot).get(team) ?? [];
+    return {
+      team,
+      amount: amounts && (amounts.get(team) ?? 0),
+      previousAmount: previousAmounts && (previousAmounts.get(team) ?? 0),
+      unusedCount: unused.length,
+      saving: sumOfKnown(unused, (row) => row.saving),
+    };
+  });
+  teams.sort((a, b) => (b.amount ?? 0) - (a.amount ?? 0) || (b.saving ?? 0) - (a.saving ?? 0));
+  return { month, summary, teams };
+}
+
+async function amountsIn({ book }: Snapshot, month: string | undefined): Promise<Map<string, number> | undefined> {
+  if (month === undefined || !book.catalog.months.includes(month)) return undefined;
+  const totals = await book.totals('team', monthPeriod(month));
+  return new Map(totals.map(({ key, amount }) => [key, amount]));
+}
+
+export async function teamView(snapshot: Snapshot, { team, month }: ViewParameters['team']): Promise<TeamView> {
+  if (!teamNames(snapshot).includes(team)) {
+    throw new NotFoundError(
+      `No cost or waste belongs to a team called ${team}.`,
+      'Choose one of those that `topicwise cost show --by team` lists.',
+    );
+  }
+  const unused = unusedByTeam(snapshot).get(team) ?? [];
+  const latestMonth = defaultMonth(snapshot.book.catalog);
+  return {
+    team,
+    statement: latestMonth === undefined ? undefined : await statementOf(snapshot, team, month ?? latestMonth),
+    waste: {
+      rows: unused.slice(0, STATEMENT_WASTE),
+      count: unused.length,
+      saving: sumOfKnown(unused, (row) => row.saving),
+    },
+  };
+}
+
+async function statementOf({ book }: Snapshot, team: string, month: string): Promise<Statement> {
+  const { items: page, ...statement } = await book.statement(team, month, { limit: STATEMENT_ITEMS });
+  const { summary, direct, shared, sharedCostPolicy, byLineType, sharedByLineType } = statement;
+  return {
+    ...{ month, summary, direct, shared, sharedCostPolicy, byLineType, sharedByLineType },
+    items: page.items.map(costRow),
+    rest: { count: page.count - page.items.length, amount: page.amount - sumOf(page.items, (item) => item.amount) },
+  };
+}

@@ -1,0 +1,92 @@
+import { groupBy } from '../../model/collections.ts';
+import type { Period, TopicCost } from '../../model/cost.ts';
+import { addDays, dayOf, daysBetween } from '../../model/time.ts';
+import type { TopicFinding } from '../../model/topic-finding.ts';
+import { measuredDays, readTopicUsage } from '../../store/usage.ts';
+import { dailyCost, NotFoundError } from './cost.ts';
+import type { TopicUsageDay, TopicView, ViewParameters } from './shapes.ts';
+import { clusterName, type Snapshot } from './snapshot.ts';
+import { findingRow, findTopic } from './waste.ts';
+
+const DEPENDANTS = 12;
+const DAYS_WITHOUT_BILL = 30;
+
+function defaultPeriod({ book, scan, run }: Snapshot): Period {
+  if (book.catalog.billed) return book.select().period;
+  const scanDay = dayOf(scan?.startedAt ?? run.now());
+  return { from: addDays(scanDay, -DAYS_WITHOUT_BILL), to: addDays(scanDay, -1) };
+}
+
+export async function topicView(snapshot: Snapshot, parameters: ViewParameters['topic']): Promise<TopicView> {
+  const { cluster, topic, from, to } = parameters;
+  const [view] = await topicViews(snapshot, cluster, [topic], from && to ? { from, to } : undefined);
+  if (view && (view.audit || view.cost || view.usage.some((day) => day.receivedBytes || day.retainedBytes)))
+    return view;
+  throw new NotFoundError(
+    `Nothing is stored about a topic called ${topic} on ${clusterName(snapshot, cluster)} in that period.`,
+    'If it is new, run `topicwise scan`.',
+  );
+}
+
+/** Several topics of one cluster, for the price of one. */
+export async function topicViews(
+  snapshot: Snapshot,
+  clusterId: string,
+  topics: string[],
+  period: Period = defaultPeriod(snapshot),
+): Promise<TopicView[]> {
+  const { book } = snapshot;
+  const refs = topics.map((topic) => ({ clusterId, topic }));
+  const [usageOf, costs] = await Promise.all([
+    readUsage(snapshot, clusterId, topics, period),
+    book.catalog.billed ? book.topics(refs, period) : [],
+  ]);
+  return topics.map((topic, index) => ({
+    clusterId,
+    clusterName: clusterName(snapshot, clusterId),
+    topic,
+    period,
+    audit: auditOf(snapshot, findTopic(snapshot, clusterId, topic)),
+    cost: costOf(costs[index]),
+    usage: usageOf(topic),
+  }));
+}
+
+function auditOf(snapshot: Snapshot, finding: TopicFinding | undefined): TopicView['audit'] {
+  if (!finding) return undefined;
+  const { scannedAt, partitionCount, policy, dependants, unchecked } = finding;
+  return {
+    ...{ finding: findingRow(snapshot, finding), scannedAt, partitionCount, policy, unchecked },
+    dependants: dependants.slice(0, DEPENDANTS),
+    dependantCount: dependants.length,
+  };
+}
+
+function costOf(cost: TopicCost | undefined): TopicView['cost'] {
+  if (!cost || cost.lines.length === 0) return undefined;
+  return { amount: cost.amount, teams: cost.teams, daily: dailyCost(cost.days), lines: cost.lines };
+}
+
+/** A topic without a row moved nothing, but only on a day that the source is known to cover. */
+async function readUsage(
+  { run: { workspace } }: Snapshot,
+  clusterId: string,
+  topics: string[],
+  { from, to }: Period,
+): Promise<(topic: string) => TopicUsageDay[]> {
+  const covered = measuredDays(await workspace.view(), clusterId);
+  const byTopic = groupBy(await readTopicUsage(workspace, clusterId, topics, from, to), (row) => row.topic);
+  const days = daysBetween(from, to);
+  return (topic) => {
+    const rows = new Map(byTopic.get(topic)?.map((row) => [row.day, row]));
+    return days.map((day) => {
+      const [row, silence] = [rows.get(day), covered.has(day) ? 0 : undefined];
+      return {
+        day,
+        receivedBytes: row?.receivedBytes || silence,
+        sentBytes: row?.sentBytes || silence,
+        retainedBytes: row?.retainedBytes ?? undefined,
+      };
+    });
+  };
+}

@@ -1,0 +1,113 @@
+import { compareText, groupBy, unique } from '../../model/collections.ts';
+import type { CostItem } from '../../model/cost.ts';
+import type { Finding, FindingKind, Verdict } from '../../model/finding.ts';
+import { type Page, pageOf } from '../../model/listing.ts';
+import type { Money } from '../../model/money.ts';
+import type { StatementFinding } from '../../model/statement.ts';
+import type { TopicFinding } from '../../model/topic-finding.ts';
+import { REMOVAL_FILES, removalOf } from './removals.ts';
+import type { FindingRow, KindSummary, ViewParameters, WasteView } from './shapes.ts';
+import { clusterName, derived, findingsOf, type Snapshot, sumOfKnown } from './snapshot.ts';
+
+export const FINDING_KINDS = ['topic', 'group', 'schema', 'connector', 'statement'] as const;
+
+/** What can go comes first, then what needs a person. */
+export const VERDICTS = ['unused', 'unknown', 'held', 'in_use'] as const;
+
+export function findingRow(snapshot: Snapshot, finding: Finding): FindingRow {
+  const { kind, clusterId, name, owner, verdict, reason, checks, cost } = finding;
+  const {
+    retainedBytes,
+    sqlPreview,
+  }: Partial<Pick<TopicFinding, 'retainedBytes'> & Pick<StatementFinding, 'sqlPreview'>> & Finding = finding;
+  return {
+    ...{ kind, clusterId, clusterName: clusterName(snapshot, clusterId), name, owner, verdict, reason, checks },
+    saving: verdict === 'in_use' ? undefined : cost?.avoidableMonthly,
+    savingBasis: verdict === 'in_use' ? undefined : cost?.basis,
+    retainedBytes,
+    sql: sqlPreview,
+  };
+}
+
+/** By verdict, then saving, then size, which is all that there is to go by without prices. */
+export const rankedRows = derived((snapshot) =>
+  snapshot.findings
+    .map((finding) => findingRow(snapshot, finding))
+    .sort(
+      (a, b) =>
+        VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
+        (b.saving ?? -1) - (a.saving ?? -1) ||
+        (b.retainedBytes ?? -1) - (a.retainedBytes ?? -1),
+    ),
+);
+
+const findingsByKey = derived(({ findings }) => new Map(findings.map((finding) => [keyOf(finding), finding])));
+
+export function keyOf({ kind, clusterId, name }: { kind: string; clusterId: string; name: string }): string {
+  return JSON.stringify([kind, clusterId, name]);
+}
+
+export function findTopic(snapshot: Snapshot, clusterId: string, name: string): TopicFinding | undefined {
+  return findingsByKey(snapshot).get(keyOf({ kind: 'topic', clusterId, name })) as TopicFinding | undefined;
+}
+
+export function unconfirmedTopics(snapshot: Snapshot): TopicFinding[] {
+  return findingsOf<TopicFinding>(snapshot, 'topic').filter((topic) => topic.silent && topic.verdict === 'unknown');
+}
+
+export function savingOf(findings: Finding[]): Money | undefined {
+  return sumOfKnown(findings, (finding) => finding.cost?.avoidableMonthly);
+}
+
+export async function wasteView(snapshot: Snapshot): Promise<WasteView> {
+  const { findings, book } = snapshot;
+  const unused = findings.filter((finding) => finding.verdict === 'unused');
+  const unconfirmed = unconfirmedTopics(snapshot);
+  const zombies = book.catalog.billed && (await book.items({}, { zombies: true, limit: 1 }));
+  return {
+    saving: savingOf(unused),
+    kinds: FINDING_KINDS.map((kind) => kindSummary(snapshot, kind)),
+    unconfirmed: { count: unconfirmed.length, saving: savingOf(unconfirmed) },
+    zombies: zombies && { count: zombies.count, storageCost: zombies.storageAmount },
+    owners: unique(findings.flatMap((finding) => finding.owner ?? [])).sort(compareText),
+    removalFiles: REMOVAL_FILES,
+  };
+}
+
+function kindSummary(snapshot: Snapshot, kind: FindingKind): KindSummary {
+  const byVerdict = groupBy(findingsOf(snapshot, kind), (finding) => finding.verdict);
+  const count = (verdict: Verdict): number => byVerdict.get(verdict)?.length ?? 0;
+  return {
+    kind,
+    audited: snapshot.audits.some((audit) => audit.kind === kind),
+    counts: { unused: count('unused'), unknown: count('unknown'), held: count('held'), in_use: count('in_use') },
+    saving: savingOf(byVerdict.get('unused') ?? []),
+  };
+}
+
+export async function findingsView(snapshot: Snapshot, options: ViewParameters['findings']): Promise<Page<FindingRow>> {
+  const { list } = options;
+  const rows =
+    list === 'zombie' ? await zombieRows(snapshot) : rankedRows(snapshot).filter(({ kind }) => kind === list);
+  const page = pageOf(rows, options);
+  return { ...page, rows: page.rows.map((row) => withRemoval(snapshot, row)) };
+}
+
+function withRemoval(snapshot: Snapshot, row: FindingRow): FindingRow {
+  const finding = findingsByKey(snapshot).get(keyOf(row));
+  return finding?.verdict === 'unused' && row.verdict === 'unused' ? { ...row, removal: removalOf(finding) } : row;
+}
+
+async function zombieRows(snapshot: Snapshot): Promise<FindingRow[]> {
+  if (!snapshot.book.catalog.billed) return [];
+  const { items } = await snapshot.book.items({}, { zombies: true });
+  return items.map((item) => ({
+    ...findingRow(snapshot, findTopic(snapshot, item.clusterId, item.name) ?? unjudged(item)),
+    storageCost: item.storageAmount,
+  }));
+}
+
+function unjudged({ clusterId, name, teams }: CostItem): Finding {
+  const reason = 'It is on the bill, but the latest scan did not judge it. It may be internal, or already deleted.';
+  return { kind: 'topic', clusterId, name, owner: teams[0], verdict: 'unknown', reason, unchecked: [], checks: [] };
+}

@@ -1,0 +1,169 @@
+import type { ReactNode } from 'react';
+import { sumOf } from '../../../src/model/collections.ts';
+import type { CostSummary, CostTotal, Period, Receiver, Reconciliation } from '../../../src/model/cost.ts';
+import { plural } from '../../../src/model/format.ts';
+import { formatMoney, type Money } from '../../../src/model/money.ts';
+import type { CostRow, DailyCost } from '../../../src/workflows/views/shapes.ts';
+import { DailyBars } from '../charts/daily-bars.tsx';
+import { OTHER_COLOUR, SERIES_COUNT, seriesColour } from '../charts/palette.ts';
+import { MONEY_SCALE } from '../charts/scales.ts';
+import { formatShare, formatTrend, sentenceCase } from '../format.ts';
+import { lineTypeLabel, methodLabel } from '../labels.ts';
+import { topicLink } from '../route.ts';
+import { Empty } from './empty.tsx';
+import { Badge, Section } from './layout.tsx';
+import { type Column, Table } from './table.tsx';
+
+/** The largest line types have a colour each, and the rest share one. */
+export function CostChart({ daily, height }: { daily: DailyCost; height?: number }): ReactNode {
+  const named = daily.lineTypes
+    .slice(0, SERIES_COUNT)
+    .map(({ key }, index) => ({ label: lineTypeLabel(key), colour: seriesColour(index) }));
+  const others = daily.lineTypes.length - named.length;
+  const series = others > 0 ? [...named, { label: plural(others, 'other line'), colour: OTHER_COLOUR }] : named;
+  const days = daily.days.map(({ day, amounts }) => ({
+    day,
+    values: amounts && [...amounts.slice(0, SERIES_COUNT), sumOf(amounts.slice(SERIES_COUNT), Number)],
+  }));
+  return (
+    <DailyBars
+      label="Cost a day by line type"
+      series={series}
+      days={days}
+      scale={MONEY_SCALE}
+      missing="Not billed"
+      height={height}
+    />
+  );
+}
+
+/** Periods are compared by their cost per billed day, since the earlier one may be only partly billed. */
+export function trendOf({ total, billedDays, previous }: CostSummary): string | undefined {
+  return previous && billedDays > 0 ? formatTrend(total / billedDays, previous.total / previous.billedDays) : undefined;
+}
+
+/** What may still change in a period's total, as sentences. */
+export function billingCaveats({ notBilledDays, provisionalDays }: CostSummary): string {
+  const are = (days: string[]): string => `${plural(days.length, 'day')} ${days.length === 1 ? 'is' : 'are'}`;
+  return [
+    notBilledDays.length > 0 && `${are(notBilledDays)} not billed.`,
+    provisionalDays.length > 0 && `${are(provisionalDays)} provisional, since charges can arrive 72 hours late.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function ReceiverName({ receiver, period }: { receiver: Receiver; period?: Partial<Period> }): ReactNode {
+  const { kind, clusterId, name, label } = receiver;
+  if (kind === 'unattributed' || kind === 'pending') return <span className="muted">{sentenceCase(kind)}</span>;
+  if (kind !== 'topic') return <bdi className="name">{label}</bdi>;
+  return (
+    <a className="name" href={topicLink(clusterId, name, period)}>
+      <bdi>{label}</bdi>
+    </a>
+  );
+}
+
+export function keyOfReceiver({ kind, clusterId, name }: Receiver): string {
+  return JSON.stringify([kind, clusterId, name]);
+}
+
+export const methodColumn: Column<CostRow> = {
+  title: 'Method',
+  width: '27%',
+  cell: ({ method }) => (
+    <span className="muted" title={method}>
+      {methodLabel(method)}
+    </span>
+  ),
+};
+
+export function Amounts({ label, lines, total }: { label: string; lines: CostTotal[]; total: Money }): ReactNode {
+  return (
+    <Table
+      label={label}
+      rows={lines}
+      keyOf={(line) => line.key}
+      columns={[
+        { title: 'Line type', cell: (line) => lineTypeLabel(line.key), total: 'Total' },
+        { title: 'Amount', numeric: true, cell: (line) => formatMoney(line.amount), total: formatMoney(total) },
+      ]}
+    />
+  );
+}
+
+export function ReconciliationSection({
+  reconciliation,
+  note,
+}: {
+  reconciliation: Reconciliation;
+  note?: string;
+}): ReactNode {
+  const { billed, attributed, onResources, unattributed, pending, difference, reasons, partlyCovered } = reconciliation;
+  const explained = (isPending: boolean): string[] =>
+    reasons
+      .filter(({ method }) => (method === 'PENDING') === isPending)
+      .map(({ explanation, amount }) => `${formatMoney(amount)}: ${explanation}`);
+  const parts = [
+    { label: 'Topics', amount: attributed, notes: [] },
+    { label: 'Connectors, Flink and other resources', amount: onResources, notes: [] },
+    { label: 'Unattributed', amount: unattributed, notes: explained(false) },
+    { label: 'Pending', amount: pending, notes: explained(true) },
+    {
+      label: 'Missing from the split',
+      amount: difference,
+      notes: ['Run topicwise cost sync. If this stays, it is a bug.'],
+    },
+  ].filter(({ amount }, index) => amount !== 0 || index === 0);
+  return (
+    <Section
+      title="Against the bill"
+      note={note ?? 'Where each billed dollar went.'}
+      actions={
+        difference === 0 ? (
+          <Badge tone="good">Reconciles exactly</Badge>
+        ) : (
+          <Badge tone="alarm">Does not reconcile</Badge>
+        )
+      }
+    >
+      <Table
+        label="Reconciliation"
+        rows={parts}
+        keyOf={(part) => part.label}
+        columns={[
+          {
+            title: 'Split to',
+            total: 'Billed',
+            cell: ({ label, notes }) => (
+              <>
+                {label}
+                {notes.map((text) => (
+                  <span key={text} className="note">
+                    {text}
+                  </span>
+                ))}
+              </>
+            ),
+          },
+          { title: 'Amount', numeric: true, cell: (part) => formatMoney(part.amount), total: formatMoney(billed) },
+        ]}
+      />
+      {partlyCovered && (
+        <p className="notice">
+          The metrics had holes on {plural(partlyCovered.clusterDays, 'cluster-day')}. The worst was{' '}
+          {formatShare(partlyCovered.lowestCoverage)} sampled. Totals are exact, but shares on those days are estimates.
+        </p>
+      )}
+    </Section>
+  );
+}
+
+export function NoBill(): ReactNode {
+  return (
+    <Empty wholePage title="No bill is stored yet" command="topicwise cost sync">
+      On Confluent Cloud, use a Cloud API key with the BillingAdmin role. For any other Kafka, put a rate card or a
+      monthly total under <code>cost:</code> in topicwise.yaml. Then run this.
+    </Empty>
+  );
+}

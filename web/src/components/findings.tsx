@@ -1,0 +1,95 @@
+import type { ReactNode } from 'react';
+import type { Check, FindingKind, Verdict } from '../../../src/model/finding.ts';
+import { formatBytes } from '../../../src/model/format.ts';
+import { formatMoney } from '../../../src/model/money.ts';
+import type { FindingRow } from '../../../src/workflows/views/shapes.ts';
+import { capitalised } from '../format.ts';
+import { linkTo, topicLink } from '../route.ts';
+import { Badge, Prose, type Tone } from './layout.tsx';
+import { type Column, Measure } from './table.tsx';
+
+export const KINDS: Record<FindingKind, { noun: string; tab: string; verb: string; audit: string }> = {
+  topic: { noun: 'topic', tab: 'Topics', verb: 'Delete', audit: 'topics orphaned' },
+  group: { noun: 'consumer group', tab: 'Consumer groups', verb: 'Delete', audit: 'groups health' },
+  schema: { noun: 'schema version', tab: 'Schemas', verb: 'Delete', audit: 'schemas unused' },
+  connector: { noun: 'connector', tab: 'Connectors', verb: 'Retire', audit: 'connectors idle' },
+  statement: { noun: 'Flink statement', tab: 'Flink statements', verb: 'Delete', audit: 'flink idle' },
+};
+
+export const VERDICTS: Record<Verdict, { label: string; tone: Tone }> = {
+  unused: { label: 'Unused', tone: 'good' },
+  unknown: { label: 'Unknown', tone: 'unknown' },
+  held: { label: 'Held', tone: 'caution' },
+  in_use: { label: 'In use', tone: 'plain' },
+};
+
+export const VERDICT_ORDER = ['unused', 'unknown', 'held', 'in_use'] as const;
+
+const OUTCOMES: Record<Check['outcome'], { label: string; tone: Tone }> = {
+  clear: { label: 'Clear', tone: 'good' },
+  use: { label: 'In use', tone: 'plain' },
+  hold: { label: 'Holds it', tone: 'caution' },
+  missing: { label: 'Missing', tone: 'alarm' },
+  unchecked: { label: 'Not checked', tone: 'unknown' },
+};
+
+export function VerdictBadge({ verdict }: { verdict: Verdict }): ReactNode {
+  return <Badge tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].label}</Badge>;
+}
+
+export function Checks({ checks }: { checks: Check[] }): ReactNode {
+  return (
+    <ul className="entries checks">
+      {checks.map(({ name, outcome, detail }) => (
+        <li key={`${name} ${detail}`}>
+          <strong>{capitalised(name)}</strong>
+          <span>
+            <Prose text={detail} />
+          </span>
+          <Badge tone={OUTCOMES[outcome].tone}>{OUTCOMES[outcome].label}</Badge>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function keyOfFinding({ kind, clusterId, name }: FindingRow): string {
+  return JSON.stringify([kind, clusterId, name]);
+}
+
+/** A topic has a page of its own. Anything else is found in its list. */
+export function FindingLink({ row }: { row: FindingRow }): ReactNode {
+  const { kind, clusterId, name } = row;
+  return (
+    <a
+      className="name"
+      href={kind === 'topic' ? topicLink(clusterId, name) : linkTo('waste', { list: kind, search: name })}
+    >
+      <bdi>{name}</bdi>
+    </a>
+  );
+}
+
+export const savingColumn: Column<FindingRow> = {
+  title: 'Saving a month',
+  numeric: true,
+  cell: (row) => <Measure value={row.saving} format={formatMoney} />,
+};
+
+export const sizeColumn: Column<FindingRow> = {
+  title: 'Stored',
+  numeric: true,
+  cell: (row) => <Measure value={row.retainedBytes} format={formatBytes} />,
+};
+
+export const actionColumn: Column<FindingRow> = {
+  title: 'Action',
+  cell: (row) => (
+    <>
+      {row.verdict === 'unused' ? KINDS[row.kind].verb : 'Check'} {KINDS[row.kind].noun} <FindingLink row={row} />
+      <span className="note one-line" title={row.reason}>
+        <Prose text={row.reason} />
+      </span>
+    </>
+  ),
+};

@@ -1,0 +1,109 @@
+import { type ReactNode, useEffect, useId } from 'react';
+import { Icon } from './icon.tsx';
+
+interface PageHeadingProps {
+  /** The page's name, above the headline and in the browser's tab. */
+  title: string;
+  /** The answer, as a sentence. */
+  headline: ReactNode;
+  children?: ReactNode;
+  actions?: ReactNode;
+}
+
+export function PageHeading({ title, headline, children, actions }: PageHeadingProps): ReactNode {
+  useEffect(() => {
+    document.title = `${title} · Topicwise`;
+  }, [title]);
+  return (
+    <header className="heading">
+      <div>
+        <p className="eyebrow">{title}</p>
+        <h1>{headline}</h1>
+        {children && <p>{children}</p>}
+      </div>
+      {actions && <div className="toolbar">{actions}</div>}
+    </header>
+  );
+}
+
+interface SectionProps {
+  title: string;
+  note?: ReactNode;
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function Section({ title, note, actions, children }: SectionProps): ReactNode {
+  const id = useId();
+  return (
+    <section className="stack" aria-labelledby={id}>
+      <div className="heading">
+        <div>
+          <h2 id={id}>{title}</h2>
+          {note && <p>{note}</p>}
+        </div>
+        {actions && <div className="toolbar">{actions}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function Figures({ children }: { children: ReactNode }): ReactNode {
+  return <dl className="figures">{children}</dl>;
+}
+
+interface FigureProps {
+  label: string;
+  /** Undefined reads "Not measured". */
+  value: string | undefined;
+  note?: ReactNode;
+  tone?: 'good' | 'caution';
+}
+
+export function Figure({ label, value, note, tone }: FigureProps): ReactNode {
+  return (
+    <div>
+      <dt>{label}</dt>
+      <dd className={value === undefined ? 'muted' : tone}>{value ?? 'Not measured'}</dd>
+      {note && <dd>{note}</dd>}
+    </div>
+  );
+}
+
+export type Tone = 'good' | 'caution' | 'alarm' | 'unknown' | 'plain';
+
+export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
+  return (
+    <span className="badge" data-tone={tone}>
+      {children}
+    </span>
+  );
+}
+
+/** A message whose `backticks` mark commands. */
+export function Prose({ text }: { text: string }): ReactNode {
+  return [...text.matchAll(/`([^`]+)`|[^`]+|`/g)].map((part) =>
+    part[1] === undefined ? part[0] : <code key={part.index}>{part[1]}</code>,
+  );
+}
+
+export function Warnings({ texts }: { texts: string[] }): ReactNode {
+  return texts.map((text) => (
+    <p key={text} className="notice">
+      <Prose text={text} />
+    </p>
+  ));
+}
+
+export function Disclosure({ summary, children }: { summary: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <details>
+      <summary>
+        {summary}
+        <Icon name="down" />
+      </summary>
+      <div className="stack tight">{children}</div>
+    </details>
+  );
+}

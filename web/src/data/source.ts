@@ -1,0 +1,74 @@
+import { type ListingOptions, type Page, pageOf } from '../../../src/model/listing.ts';
+import type { ApiError, ReportData } from '../../../src/workflows/views/shapes.ts';
+import { queryString } from '../route.ts';
+
+/** Where answers come from: the server, or the file that the page is in. */
+export interface Source {
+  /** Absent on the server. */
+  file?: Pick<ReportData, 'writtenAt' | 'leftOut'>;
+  read(view: string, parameters: object): Promise<unknown>;
+}
+
+/** A list in a file may lack its last rows. */
+export type FilePage<Row> = Page<Row> & { leftOut?: number };
+
+export class ViewError extends Error {
+  readonly title: string;
+  readonly nextStep: string;
+
+  constructor(title: string, { error, nextStep }: ApiError) {
+    super(error);
+    this.title = title;
+    this.nextStep = nextStep;
+  }
+}
+
+export async function openSource(): Promise<Source> {
+  const packed = document.getElementById('report-data')?.textContent;
+  return packed ? fileSource(await unpack(packed)) : { read: readFromServer };
+}
+
+async function readFromServer(view: string, parameters: object): Promise<unknown> {
+  // Not against the page's whole URL: `fetch` refuses one that holds a user name and password.
+  const url = new URL(`api/${view}${queryString(parameters)}`, location.origin + location.pathname);
+  const response = await fetch(url).catch(() => undefined);
+  const body = await response?.json().catch(() => undefined);
+  if (body === undefined) {
+    const nextStep = 'Check that `topicwise serve` is still running.';
+    throw new ViewError('The server cannot be reached', { error: 'It did not answer.', nextStep });
+  }
+  if (!response?.ok) throw new ViewError('This cannot be shown', body);
+  return body;
+}
+
+async function unpack(base64: string): Promise<ReportData> {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
+}
+
+/** A file holds each list once, and narrows it here with the function that the server uses. */
+function keyOf(view: string, parameters: ListingOptions): string {
+  const { search, verdict, owner, sort, order, offset, limit, ...question } = parameters;
+  return view + queryString(question);
+}
+
+function fileSource({ answers, ...file }: ReportData): Source {
+  const results = new Map(answers.map(({ view, parameters, result }) => [keyOf(view, parameters), result]));
+  return {
+    file,
+    async read(view, parameters) {
+      const result = results.get(keyOf(view, parameters));
+      if (isPage(result)) return { ...pageOf(result.rows, parameters), leftOut: result.total - result.rows.length };
+      if (result !== undefined) return result;
+      throw new ViewError('This is not in the file', {
+        error: 'A report holds a fixed set of views, so that it stays small enough to send.',
+        nextStep: 'For any period, filter or topic, run `topicwise serve` where the scan ran.',
+      });
+    },
+  };
+}
+
+function isPage(result: unknown): result is Page<object> {
+  return result instanceof Object && 'rows' in result && 'total' in result;
+}

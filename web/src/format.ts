@@ -1,0 +1,65 @@
+import type { Period } from '../../src/model/cost.ts';
+import { formatCount, formatSpan } from '../../src/model/format.ts';
+import { formatMoney, type Money, UNITS_PER_DOLLAR } from '../../src/model/money.ts';
+import { type Day, MINUTE_MS, startOfDay } from '../../src/model/time.ts';
+
+const dates = (options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
+  new Intl.DateTimeFormat('en-US', { timeZone: 'UTC', ...options });
+
+const SHORT_DAY = dates({ month: 'short', day: 'numeric' });
+const FULL_DAY = dates({ dateStyle: 'medium' });
+const MONTH = dates({ month: 'long', year: 'numeric' });
+const MOMENT = dates({ dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' });
+const COMPACT_DOLLARS = new Intl.NumberFormat('en-US', {
+  style: 'currency',
+  currency: 'USD',
+  notation: 'compact',
+  maximumSignificantDigits: 3,
+});
+
+export const formatShortDay = (day: Day): string => SHORT_DAY.format(startOfDay(day));
+export const formatDay = (at: Day | number): string => FULL_DAY.format(typeof at === 'number' ? at : startOfDay(at));
+export const formatMonth = (month: string): string => MONTH.format(startOfDay(`${month}-01`));
+export const formatTime = (time: number): string => `${MOMENT.format(time)} UTC`;
+
+export function formatPeriod({ from, to }: Period): string {
+  return FULL_DAY.formatRange(startOfDay(from), startOfDay(to));
+}
+
+export function formatAge(ms: number): string {
+  return ms < MINUTE_MS ? 'just now' : `${formatSpan(ms)} ago`;
+}
+
+/** For axes and small tiles: `$1.25K`. */
+export function formatCompactMoney(amount: Money): string {
+  return COMPACT_DOLLARS.format(amount / UNITS_PER_DOLLAR);
+}
+
+export function formatMoneyChange(amount: Money): string {
+  return `${amount > 0 ? '+' : ''}${formatMoney(amount)}`;
+}
+
+export function formatShare(share: number): string {
+  if (share > 0 && share < 0.001) return '<0.1%';
+  return Math.abs(share) >= 10 ? `${formatCount(share * 100)}%` : `${(share * 100).toFixed(1)}%`;
+}
+
+/** `up 4.2%`, or undefined where there is nothing to compare with. */
+export function formatTrend(amount: Money, previous: Money | undefined): string | undefined {
+  if (previous === undefined || previous <= 0) return undefined;
+  if (amount === previous) return 'level';
+  return `${amount > previous ? 'up' : 'down'} ${formatShare(Math.abs(amount - previous) / previous)}`;
+}
+
+/** `bytes_ratio` and `BYTES_RATIO` both become `Bytes ratio`. */
+export function sentenceCase(code: string): string {
+  return capitalised(code.replaceAll('_', ' ').toLowerCase());
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function ifKnown<T>(figure: number | undefined, show: (figure: number) => T): T | undefined {
+  return figure === undefined ? undefined : show(figure);
+}

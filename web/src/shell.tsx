@@ -1,0 +1,115 @@
+import type { ReactNode } from 'react';
+import { someOf } from '../../src/model/format.ts';
+import type { EstateView } from '../../src/workflows/views/shapes.ts';
+import { Icon } from './components/icon.tsx';
+import { Badge, Warnings } from './components/layout.tsx';
+import { useEstate, useSchedule, useSource } from './data/use-view.ts';
+import { formatAge, formatDay, formatTime } from './format.ts';
+import { linkTo, useRoute } from './route.ts';
+
+const SECTIONS = [
+  { label: 'Overview', pages: [''] },
+  { label: 'Cost', pages: ['cost'] },
+  { label: 'Teams', pages: ['teams', 'team'] },
+  { label: 'Waste', pages: ['waste'] },
+  { label: 'Retirements', pages: ['retirements'] },
+  { label: 'Migration', pages: ['migration'] },
+];
+
+export function Masthead({ estate, onSkip }: { estate: EstateView | undefined; onSkip(): void }): ReactNode {
+  const { page } = useRoute();
+  const { file } = useSource();
+  const auditedAt = estate?.auditedAt;
+  return (
+    <header className="masthead">
+      <button type="button" className="button skip" onClick={onSkip}>
+        Skip to content
+      </button>
+      <div className="frame">
+        <span className="brand">
+          <svg width="18" height="18" viewBox="0 0 20 20" aria-hidden="true">
+            <path d="M1 1h11v18H1zM14 1h5v10h-5zM14 13h5v6h-5z" />
+          </svg>
+          Topicwise
+        </span>
+        <nav aria-label="Sections">
+          {SECTIONS.map(({ label, pages }) => (
+            <a key={label} href={linkTo(pages[0] ?? '')} aria-current={pages.includes(page) ? 'page' : undefined}>
+              {label}
+            </a>
+          ))}
+        </nav>
+        <div className="standing">
+          {estate?.scan?.simulated && <Badge tone="caution">Simulated data</Badge>}
+          {auditedAt !== undefined && (
+            <span title={formatTime(auditedAt)}>
+              Scanned {file ? formatDay(auditedAt) : formatAge(Date.now() - auditedAt)}
+            </span>
+          )}
+          <button
+            type="button"
+            className="button plain"
+            aria-label="Switch between light and dark"
+            onClick={switchTheme}
+          >
+            <Icon name="theme" />
+          </button>
+        </div>
+      </div>
+    </header>
+  );
+}
+
+function switchTheme(): void {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  dataset.theme = isDark ? 'light' : 'dark';
+}
+
+/** Whatever makes the data on show older than it looks. */
+export function Notices({ unreachable }: { unreachable: boolean }): ReactNode {
+  const { stale, auditedAt } = useEstate();
+  const failure = useSchedule()?.failure;
+  const lastGood = auditedAt === undefined ? '' : ` What you see was scanned ${formatAge(Date.now() - auditedAt)}.`;
+  const notices = [
+    unreachable && `The server has stopped answering.${lastGood} Check that \`topicwise serve\` is still running.`,
+    failure &&
+      `The scheduled scan of ${formatTime(failure.at)} failed.${lastGood} ${failure.message} ${failure.nextStep}`,
+    stale &&
+      `The latest scan did not renew every finding for ${someOf(stale.clusterNames)}. Those on show date from ${formatTime(stale.since)}. \`topicwise doctor\` says what cannot be reached.`,
+  ].filter((notice) => typeof notice === 'string');
+  if (notices.length === 0) return undefined;
+  return (
+    <div className="notices" role="status">
+      <Warnings texts={notices} />
+    </div>
+  );
+}
+
+export function Colophon({ estate }: { estate: EstateView | undefined }): ReactNode {
+  const { file } = useSource();
+  const schedule = useSchedule();
+  return (
+    <footer className="frame">
+      <div className="colophon">
+        <p>
+          {estate?.scan?.simulated && 'Every name and figure here comes from a simulated organisation. '}
+          Amounts are in US dollars and days are in UTC. Each amount is rounded to the cent on its own, so a column can
+          differ from its total by a few cents.
+        </p>
+        {file && (
+          <p>
+            Written by Topicwise on {formatTime(file.writtenAt)}.
+            {file.leftOut.length > 0 &&
+              ` Left out to keep this file small: ${file.leftOut.join('; ')}. Totals include them.`}{' '}
+            <span className="screen-only">
+              <code>topicwise serve</code> shows any period and any mix of filters.
+            </span>
+          </p>
+        )}
+        {schedule?.running && <p>A scheduled scan is running.</p>}
+        {schedule?.nextAt !== undefined && <p>The next scan is due on {formatTime(schedule.nextAt)}.</p>}
+      </div>
+    </footer>
+  );
+}

@@ -1,0 +1,75 @@
+import type { ReactNode } from 'react';
+import { formatCount, plural } from '../../../src/model/format.ts';
+import type { RunRow } from '../../../src/workflows/views/shapes.ts';
+import { Badge, Disclosure, Prose, Section, type Tone } from '../components/layout.tsx';
+import { Loaded } from '../components/loaded.tsx';
+import { type Column, Pager, Table } from '../components/table.tsx';
+import { offsetOf, useView } from '../data/use-view.ts';
+import { capitalised, formatTime } from '../format.ts';
+import { useRoute } from '../route.ts';
+
+const TONES: Record<RunRow['status'], Tone> = {
+  done: 'good',
+  partial: 'alarm',
+  unfinished: 'caution',
+  undone: 'plain',
+};
+
+const COLUMNS: Column<RunRow>[] = [
+  { title: 'Run', width: 48, cell: (run) => <span className="muted">{run.id}</span> },
+  { title: 'Command', cell: (run) => <RunDetails run={run} /> },
+  { title: 'By', width: '20%', cell: (run) => <bdi>{run.actor}</bdi> },
+  { title: 'When', width: 190, cell: (run) => formatTime(run.startedAt) },
+  { title: 'Result', width: 90, cell: ({ status }) => <Badge tone={TONES[status]}>{capitalised(status)}</Badge> },
+];
+
+export function History(): ReactNode {
+  const query = useView('history', { offset: offsetOf(useRoute().state.historyOffset) });
+  return (
+    <Section
+      title="History"
+      note={<Prose text="Every change that Topicwise has made. `topicwise undo RUN` takes one back." />}
+    >
+      <Loaded query={query}>
+        {(page) =>
+          page.total === 0 ? (
+            <p className="muted">Nothing has been changed from this workspace.</p>
+          ) : (
+            <>
+              <Table label="History" rows={page.rows} keyOf={(run) => String(run.id)} columns={COLUMNS} />
+              <Pager page={page} stateName="historyOffset" />
+            </>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function RunDetails({ run: { command, undoes, place, outcomes, items, itemCount } }: { run: RunRow }): ReactNode {
+  return (
+    <>
+      <span className="name">{undoes === undefined ? command : `${command} of run ${undoes}`}</span>{' '}
+      <bdi className="place">{place}</bdi>
+      <Disclosure
+        summary={outcomes.map(({ status, count }) => `${plural(count, 'item')} ${status}`).join(', ') || 'No item'}
+      >
+        <ul className="entries small">
+          {items.map(({ name, status, reason, forced }) => (
+            <li key={name}>
+              <bdi>{name}</bdi>{' '}
+              <span className="muted">
+                {status}. {reason} {forced && `Forced past: ${forced}`}
+              </span>
+            </li>
+          ))}
+          {itemCount > items.length && (
+            <li className="muted">
+              <code>topicwise history</code> lists {formatCount(itemCount - items.length)} more.
+            </li>
+          )}
+        </ul>
+      </Disclosure>
+    </>
+  );
+}

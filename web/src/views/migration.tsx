@@ -1,0 +1,112 @@
+import type { ReactNode } from 'react';
+import { plural } from '../../../src/model/format.ts';
+import { formatMoney } from '../../../src/model/money.ts';
+import type { MigrationView } from '../../../src/workflows/views/migration-shapes.ts';
+import { Command } from '../components/command.tsx';
+import { Select } from '../components/fields.tsx';
+import { PageHeading, Section } from '../components/layout.tsx';
+import { Loaded } from '../components/loaded.tsx';
+import { useView } from '../data/use-view.ts';
+import { linkTo, useRoute } from '../route.ts';
+import { TransactionGroups } from './migration-groups.tsx';
+import { SizingSections } from './migration-sizing.tsx';
+import { Waves } from './migration-waves.tsx';
+
+const STEPS = [
+  {
+    part: 'transactions',
+    purpose: 'Find the topics that transactions tie together.',
+    command: 'topicwise migrate transactions --duration 0',
+  },
+  {
+    part: 'sizing',
+    purpose: 'Size and price a move from Dedicated to Enterprise.',
+    command: 'topicwise migrate assess',
+  },
+  { part: 'waves', purpose: 'Turn the topics into a cutover schedule.', command: 'topicwise migrate waves' },
+] as const;
+
+export function MigrationPage(): ReactNode {
+  return (
+    <Loaded wholePage query={useView('migration', { cluster: useRoute().state.cluster })}>
+      {(view) => {
+        const { cluster, sizing, transactions, waves } = view;
+        return (
+          <>
+            <Heading view={view} />
+            {sizing && <SizingSections sizing={sizing} />}
+            {cluster && transactions && <TransactionGroups cluster={cluster.id} summary={transactions} />}
+            {cluster && waves && <Waves cluster={cluster.id} summary={waves} />}
+            <NextSteps view={view} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Heading({ view }: { view: MigrationView }): ReactNode {
+  const { cluster, clusters, sizing } = view;
+  const withoutWaste = sizing?.withoutWaste?.saving;
+  return (
+    <PageHeading
+      title={cluster ? `Migration of ${cluster.name}` : 'Migration'}
+      headline={headlineOf(view)}
+      actions={
+        clusters.length > 1 && (
+          <Select
+            label="Cluster"
+            value={cluster?.id}
+            choices={clusters.map(({ id, name }) => ({ value: id, label: name }))}
+            onChange={(id) => location.assign(linkTo('migration', { cluster: id }))}
+          />
+        )
+      }
+    >
+      {sizing?.asIs && (
+        <>
+          {withoutWaste !== undefined && `Without its unused topics, the move ${effectOf(withoutWaste)}. `}
+          {sizing.assumptions.some(({ basis }) => basis === 'unconfirmed list price') &&
+            'This rests on list prices that are not confirmed, so check them against your contract.'}
+        </>
+      )}
+    </PageHeading>
+  );
+}
+
+function effectOf(saving: number): string {
+  return saving >= 0 ? `would save ${formatMoney(saving)} a month` : `would cost ${formatMoney(-saving)} a month more`;
+}
+
+function headlineOf({ sizing, transactions, waves }: MigrationView): ReactNode {
+  const { enterprise, saving, blockers = [] } = sizing?.asIs ?? {};
+  if (blockers.length > 0) return 'One Enterprise cluster cannot take these workloads.';
+  if (enterprise) {
+    return (
+      <>
+        Enterprise needs {plural(enterprise.units, 'eCKU')}.{' '}
+        {saving !== undefined && <span className={saving < 0 ? 'caution' : 'good'}>Moving {effectOf(saving)}.</span>}
+      </>
+    );
+  }
+  if (waves) return `${plural(waves.topicCount, 'topic')} can move in ${plural(waves.waveCount, 'wave')}.`;
+  if (transactions) return `${plural(transactions.groupedTopicCount, 'topic')} cannot move alone.`;
+  return sizing ? 'No move to Enterprise could be sized.' : 'No migration is planned yet.';
+}
+
+function NextSteps({ view }: { view: MigrationView }): ReactNode {
+  const steps = STEPS.filter(({ part }) => !view[part]);
+  if (steps.length === 0) return undefined;
+  return (
+    <Section title="Not worked out yet" note="Each of these only reads. Its result appears on this page.">
+      <ul className="entries steps">
+        {steps.map(({ purpose, command }) => (
+          <li key={command}>
+            {purpose}
+            <Command text={command} />
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,95 @@
+import type { ReactNode } from 'react';
+import { someOf } from '../../../src/model/format.ts';
+import type { FindingRow, GapSummary, WasteView } from '../../../src/workflows/views/shapes.ts';
+import { Empty } from '../components/empty.tsx';
+import { actionColumn, keyOfFinding, savingColumn, sizeColumn } from '../components/findings.tsx';
+import { Badge, Prose, Section } from '../components/layout.tsx';
+import { Table } from '../components/table.tsx';
+import { useEstate } from '../data/use-view.ts';
+import { capitalised } from '../format.ts';
+import { linkTo } from '../route.ts';
+
+export function Actions({ actions, waste }: { actions: FindingRow[]; waste: WasteView }): ReactNode {
+  const { catalog, clusters } = useEstate();
+  if (!waste.kinds.some((kind) => kind.audited)) {
+    return (
+      <Empty title="Waste has not been judged" command="topicwise scan">
+        A scan finds the topics, groups, schemas, connectors and statements that nothing uses.
+      </Empty>
+    );
+  }
+  if (actions.length === 0) {
+    return (
+      <Empty title="Nothing to remove">
+        No item is shown to be unused. <a href={linkTo('waste')}>See each verdict and its evidence.</a>
+      </Empty>
+    );
+  }
+  const has = (field: keyof FindingRow): boolean => actions.some((row) => row[field] !== undefined);
+  return (
+    <Section
+      title="What to do first"
+      note={
+        catalog.billed
+          ? 'A saving is what would leave the bill. A share of fixed capacity does not count.'
+          : 'Largest first.'
+      }
+      actions={<a href={linkTo('waste')}>All waste</a>}
+    >
+      <Table
+        label="Actions worth most"
+        rows={actions}
+        keyOf={keyOfFinding}
+        columns={[
+          { title: 'Rank', header: '#', width: 28, cell: (_, index) => <span className="muted">{index + 1}</span> },
+          actionColumn,
+          has('owner') && { title: 'Team', width: 130, cell: (row) => <bdi>{row.owner}</bdi> },
+          clusters.length > 1 && {
+            title: 'Where',
+            width: 130,
+            cell: (row) => <bdi className="muted">{row.clusterName}</bdi>,
+          },
+          !catalog.billed && has('retainedBytes') && sizeColumn,
+          has('saving') && savingColumn,
+        ]}
+      />
+    </Section>
+  );
+}
+
+const SEVERITIES = {
+  required: <Badge tone="alarm">Result is partial</Badge>,
+  optional: <Badge tone="caution">Optional</Badge>,
+  not_configured: <Badge tone="unknown">Not set up</Badge>,
+};
+
+export function Gaps({ gaps }: { gaps: GapSummary[] }): ReactNode {
+  const { scan } = useEstate();
+  return (
+    <Section title="What could not be seen" note="Missing evidence is never counted as zero.">
+      <ul className="entries">
+        {gaps.map(({ subjects, clusterNames, severity, detail, nextStep }) => (
+          <li key={nextStep}>
+            <div className="heading">
+              <p>
+                <strong>{capitalised(subjects.join(', '))}</strong>
+                {clusterNames.length > 0 && <bdi className="muted"> on {someOf(clusterNames)}</bdi>}
+              </p>
+              {SEVERITIES[severity]}
+            </div>
+            <p className="note">
+              <Prose text={`${detail} ${nextStep}`} />
+            </p>
+          </li>
+        ))}
+        {gaps.length === 0 && (
+          <li>
+            <Prose
+              text={scan ? 'Nothing. Every source answered in the latest scan.' : 'Run `topicwise scan` to find out.'}
+            />
+          </li>
+        )}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,128 @@
+import type { ReactNode } from 'react';
+import { sumOf } from '../../../src/model/collections.ts';
+import type { CostTotal } from '../../../src/model/cost.ts';
+import { formatCount, plural } from '../../../src/model/format.ts';
+import { formatMoney, type Money, roundMoney } from '../../../src/model/money.ts';
+import type { OverviewView, WasteView } from '../../../src/workflows/views/shapes.ts';
+import { billingCaveats, CostChart, ReconciliationSection, trendOf } from '../components/cost.tsx';
+import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';
+import { Loaded } from '../components/loaded.tsx';
+import { Meter } from '../components/table.tsx';
+import { useEstate, useView } from '../data/use-view.ts';
+import { capitalised, formatPeriod, formatShare } from '../format.ts';
+import { linkTo } from '../route.ts';
+import { Actions, Gaps } from './overview-sections.tsx';
+import { OverviewWithoutBill } from './overview-without-bill.tsx';
+import { countOf, NotScanned, unusedPhrase } from './waste-summary.tsx';
+
+const TEAMS_SHOWN = 10;
+
+export function OverviewPage(): ReactNode {
+  const { auditedAt, scan } = useEstate();
+  return (
+    <Loaded wholePage query={useView('overview', {})}>
+      {(view) => {
+        if (view.cost) return <Overview view={view} cost={view.cost} />;
+        return auditedAt === undefined && !scan ? <NotScanned /> : <OverviewWithoutBill view={view} />;
+      }}
+    </Loaded>
+  );
+}
+
+function Overview({ view, cost }: { view: OverviewView; cost: NonNullable<OverviewView['cost']> }): ReactNode {
+  const { summary, daily, teams } = cost;
+  const { total, billedDays, reconciliation, period } = summary;
+  const { billed, unattributed, pending, difference } = reconciliation;
+  const { waste } = view;
+  const { clusters } = useEstate();
+  const trend = trendOf(summary);
+  const headline = (
+    <>
+      Kafka cost {formatMoney(total)} in {plural(billedDays, 'day')}.{' '}
+      {waste.saving ? <span className="good">{formatMoney(waste.saving)} a month can be saved.</span> : undefined}
+    </>
+  );
+  return (
+    <>
+      <div className="stack loose">
+        <PageHeading title="Overview" headline={headline}>
+          {plural(clusters.length, 'cluster')}, {formatPeriod(period)}. {unusedPhrase(waste)}
+        </PageHeading>
+        <Figures>
+          <Figure
+            label="Average a day"
+            value={formatMoney(roundMoney(total / billedDays))}
+            note={trend ? `${capitalised(trend)} on the period before` : 'No earlier bill to compare with'}
+          />
+          <Figure label="Can be saved a year" tone="good" value={yearlySaving(waste)} note={savingNote(waste)} />
+          <Figure
+            label="Traced to a topic or resource"
+            value={billed === 0 ? undefined : formatShare(1 - (unattributed + pending) / billed)}
+            note={`${formatMoney(unattributed + pending)} is not`}
+          />
+          <Figure
+            label="Difference from the bill"
+            tone={difference === 0 ? undefined : 'caution'}
+            value={formatMoney(difference)}
+            note={difference === 0 ? 'Every billed dollar has a row' : 'The split does not add up'}
+          />
+        </Figures>
+      </div>
+      <div className="columns wide-first">
+        <Section title="Spend a day" note={billingCaveats(summary) || 'By line of the bill.'}>
+          <CostChart daily={daily} height={270} />
+        </Section>
+        <Section title="By team" note={<a href={linkTo('teams')}>Monthly statements</a>}>
+          <TeamBars teams={teams} />
+        </Section>
+      </div>
+      <Actions actions={view.actions} waste={waste} />
+      <div className="columns">
+        <ReconciliationSection reconciliation={reconciliation} />
+        <Gaps gaps={view.gaps} />
+      </div>
+    </>
+  );
+}
+
+function yearly(monthly: Money): string {
+  return formatMoney(monthly * 12);
+}
+
+function yearlySaving(waste: WasteView): string | undefined {
+  if (waste.saving !== undefined) return yearly(waste.saving);
+  return waste.kinds.some((kind) => kind.audited) && countOf(waste, 'unused') === 0 ? 'None shown' : undefined;
+}
+
+function savingNote(waste: WasteView): string | undefined {
+  const [unused, unconfirmed] = [countOf(waste, 'unused'), waste.unconfirmed.saving];
+  if (unconfirmed) return `${yearly(unconfirmed)} more needs a check first`;
+  return unused === 0 ? undefined : `By removing ${plural(unused, 'unused item')}`;
+}
+
+function TeamBars({ teams }: { teams: CostTotal[] }): ReactNode {
+  const [shown, others] = [teams.slice(0, TEAMS_SHOWN), teams.slice(TEAMS_SHOWN)];
+  const most = teams[0]?.amount ?? 0;
+  return (
+    <ul className="bars">
+      {shown.map(({ key, label, amount }) => (
+        <li key={key}>
+          <a href={linkTo('cost', { team: key })}>
+            <bdi>{label}</bdi>
+          </a>
+          <span>
+            <Meter value={amount} most={most} />
+          </span>
+          <span className="number">{formatMoney(amount)}</span>
+        </li>
+      ))}
+      {others.length > 0 && (
+        <li className="muted">
+          <span>{formatCount(others.length)} more</span>
+          <span />
+          <span className="number">{formatMoney(sumOf(others, (team) => team.amount))}</span>
+        </li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,139 @@
+import type { ReactNode } from 'react';
+import { plural } from '../../../src/model/format.ts';
+import { formatMoney } from '../../../src/model/money.ts';
+import type { RetirementStage } from '../../../src/model/retirement.ts';
+import type { RetirementRow, RetirementsView } from '../../../src/workflows/views/shapes.ts';
+import { Empty } from '../components/empty.tsx';
+import { SearchField } from '../components/fields.tsx';
+import { Badge, Figure, Figures, PageHeading, Prose, Section, type Tone } from '../components/layout.tsx';
+import { Loaded } from '../components/loaded.tsx';
+import { type Column, Measure, Pager, Table } from '../components/table.tsx';
+import { listingOf, useView } from '../data/use-view.ts';
+import { capitalised, formatDay } from '../format.ts';
+import { linkTo, topicLink, useRoute } from '../route.ts';
+import { History } from './history.tsx';
+
+const STAGES: Record<RetirementStage, { label: string; tone: Tone }> = {
+  notice: { label: 'On notice', tone: 'unknown' },
+  locked: { label: 'Locked', tone: 'caution' },
+  deleting: { label: 'Deleting', tone: 'caution' },
+  deleted: { label: 'Deleted', tone: 'good' },
+  cancelled: { label: 'Cancelled', tone: 'plain' },
+  recreated: { label: 'Re-created', tone: 'alarm' },
+};
+
+const LIFE_CYCLE = 'A topic is put on notice, then locked, then deleted. Any sign of life cancels its retirement.';
+
+export function RetirementsPage(): ReactNode {
+  return (
+    <Loaded wholePage query={useView('retirements', {})}>
+      {(view) => (
+        <>
+          {Object.values(view.stages).some((count) => count > 0) ? <Retirements view={view} /> : <NoRetirements />}
+          <History />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function NoRetirements(): ReactNode {
+  return (
+    <div className="stack loose">
+      <PageHeading title="Retirements" headline="No topic is being retired.">
+        {LIFE_CYCLE}
+      </PageHeading>
+      <Empty title="Start with a list" command="topicwise retire start --input-file selected_topics.csv --dry-run">
+        Tick unused topics under <a href={linkTo('waste')}>Waste</a> and download them. This then shows the plan.
+      </Empty>
+    </div>
+  );
+}
+
+function Retirements({ view: { stages, expectedSaving, confirmedSaving } }: { view: RetirementsView }): ReactNode {
+  const underWay = stages.notice + stages.locked;
+  const headline = (
+    <>
+      {underWay === 0 ? 'No topic' : plural(underWay, 'topic')} {underWay > 1 ? 'are' : 'is'} being retired.{' '}
+      {confirmedSaving ? (
+        <span className="good">The bill confirms {formatMoney(confirmedSaving)} a month saved.</span>
+      ) : undefined}
+    </>
+  );
+  return (
+    <>
+      <div className="stack loose">
+        <PageHeading title="Retirements" headline={headline}>
+          {LIFE_CYCLE}{' '}
+          {expectedSaving !== undefined && `Those under way should save ${formatMoney(expectedSaving)} a month.`}
+        </PageHeading>
+        <Figures>
+          <Figure label="On notice" value={plural(stages.notice, 'topic')} note="Owners can still object" />
+          <Figure label="Locked" value={plural(stages.locked, 'topic')} note="Clients are denied" />
+          <Figure label="Deleted" value={plural(stages.deleted, 'topic')} note="With their ACLs and bindings" />
+          <Figure label="Called off" value={plural(stages.cancelled, 'topic')} note="Cancelled, or created again" />
+        </Figures>
+      </div>
+      <RetirementList />
+    </>
+  );
+}
+
+function nextOf({ next, endedAt }: RetirementRow): string {
+  if (next) return `${capitalised(next.step)} from ${formatDay(next.dueAt)}`;
+  return endedAt === undefined ? '' : `Ended ${formatDay(endedAt)}`;
+}
+
+function savingColumn(title: string, field: 'expectedSaving' | 'confirmedSaving'): Column<RetirementRow> {
+  return { title, sort: field, numeric: true, cell: (row) => <Measure value={row[field]} format={formatMoney} /> };
+}
+
+const COLUMNS: Column<RetirementRow>[] = [
+  {
+    title: 'Topic',
+    sort: 'topic',
+    cell: ({ clusterId, clusterName, topic, reason }) => (
+      <>
+        <a className="name" href={topicLink(clusterId, topic)}>
+          <bdi>{topic}</bdi>
+        </a>{' '}
+        <bdi className="place">{clusterName}</bdi>
+        {reason && <span className="note">{reason}</span>}
+      </>
+    ),
+  },
+  { title: 'Team', sort: 'owner', width: 130, cell: (row) => <bdi>{row.owner}</bdi> },
+  {
+    title: 'Stage',
+    sort: 'stage',
+    cell: ({ stage }) => <Badge tone={STAGES[stage].tone}>{STAGES[stage].label}</Badge>,
+  },
+  { title: 'Next', width: 190, cell: nextOf },
+  savingColumn('Expected a month', 'expectedSaving'),
+  savingColumn('Confirmed a month', 'confirmedSaving'),
+];
+
+function RetirementList(): ReactNode {
+  const query = useView('retirement-items', listingOf(useRoute().state));
+  return (
+    <Section
+      title="Each topic"
+      note={<Prose text="`topicwise retire run` takes the steps that are due." />}
+      actions={<SearchField placeholder="Topic, cluster or team" />}
+    >
+      <Loaded query={query}>
+        {(page) => (
+          <>
+            <Table
+              label="Retirements"
+              rows={page.rows}
+              keyOf={(row) => JSON.stringify([row.clusterId, row.topic, row.startedAt])}
+              columns={COLUMNS}
+            />
+            <Pager page={page} />
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

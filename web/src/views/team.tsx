@@ -1,0 +1,168 @@
+import type { ReactNode } from 'react';
+import { plural } from '../../../src/model/format.ts';
+import { formatMoney } from '../../../src/model/money.ts';
+import type { CostRow, Statement, TeamView } from '../../../src/workflows/views/shapes.ts';
+import { Amounts, billingCaveats, keyOfReceiver, methodColumn, ReceiverName, trendOf } from '../components/cost.tsx';
+import { actionColumn, keyOfFinding, savingColumn } from '../components/findings.tsx';
+import { Icon } from '../components/icon.tsx';
+import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';
+import { Loaded } from '../components/loaded.tsx';
+import { MonthField, useMonth } from '../components/period.tsx';
+import { Table } from '../components/table.tsx';
+import { useEstate, useView } from '../data/use-view.ts';
+import { capitalised, formatDay, formatMonth, formatPeriod, ifKnown } from '../format.ts';
+import { linkTo, useRoute } from '../route.ts';
+
+export function TeamPage(): ReactNode {
+  const { team = '' } = useRoute().state;
+  return (
+    <Loaded wholePage query={useView('team', { team, month: useMonth() })}>
+      {(view) => {
+        const billed = view.statement?.summary.billedDays ? view.statement : undefined;
+        return (
+          <>
+            <div className="stack loose">
+              <Heading view={view} />
+              {billed && <Totals statement={billed} waste={view.waste} />}
+            </div>
+            {billed && <Charges statement={billed} />}
+            <TeamWaste view={view} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Heading({ view: { team, statement } }: { view: TeamView }): ReactNode {
+  return (
+    <PageHeading
+      title="Kafka cost statement"
+      headline={
+        <>
+          <bdi>{team}</bdi>
+          {statement && `, ${formatMonth(statement.month)}`}
+        </>
+      }
+      actions={
+        <>
+          <MonthField />
+          <button type="button" className="button" onClick={() => window.print()}>
+            <Icon name="print" />
+            Print
+          </button>
+        </>
+      }
+    >
+      {statement
+        ? `${formatPeriod(statement.summary.period)}. ${billingCaveats(statement.summary)}`
+        : 'No bill is stored, so this statement lists waste alone.'}
+    </PageHeading>
+  );
+}
+
+function Totals({ statement, waste }: { statement: Statement; waste: TeamView['waste'] }): ReactNode {
+  const { summary, direct, shared } = statement;
+  const trend = trendOf(summary);
+  return (
+    <Figures>
+      <Figure
+        label="Total"
+        value={formatMoney(summary.total)}
+        note={trend && `${capitalised(trend)} a day on the period before`}
+      />
+      <Figure label="Own topics and resources" value={formatMoney(direct)} />
+      <Figure label="Shared cost" value={formatMoney(shared)} />
+      {waste.count > 0 && (
+        <Figure
+          label="Can be saved a month"
+          tone="good"
+          value={ifKnown(waste.saving, formatMoney)}
+          note={plural(waste.count, 'unused item')}
+        />
+      )}
+    </Figures>
+  );
+}
+
+function Charges({ statement }: { statement: Statement }): ReactNode {
+  const { summary, byLineType, sharedByLineType, shared, sharedCostPolicy, items, rest } = statement;
+  const label = plural(rest.count, 'smaller item');
+  const restRow: CostRow = {
+    kind: 'resource',
+    clusterId: '',
+    clusterName: '',
+    name: '',
+    label,
+    team: '',
+    method: '',
+    amount: rest.amount,
+  };
+  return (
+    <>
+      <div className="columns">
+        <Section title="By line of the bill" note="Shared cost included.">
+          <Amounts label="Cost by line type" lines={byLineType} total={summary.total} />
+        </Section>
+        <Section title="Shared cost" note={sharedCostPolicy}>
+          {sharedByLineType.length > 0 ? (
+            <Amounts label="Shared cost" lines={sharedByLineType} total={shared} />
+          ) : (
+            <p className="muted">None of it falls to this team.</p>
+          )}
+        </Section>
+      </div>
+      <Section
+        title="Topics and resources"
+        note="Shared cost included. Each topic’s page shows how its amount was worked out."
+      >
+        <Table
+          label="Topics and resources"
+          rows={rest.count > 0 ? [...items, restRow] : items}
+          keyOf={keyOfReceiver}
+          columns={[
+            { title: 'Item', total: 'Total', cell: (row) => <ReceiverName receiver={row} period={summary.period} /> },
+            { title: 'Cluster', width: '18%', cell: (row) => <bdi>{row.clusterName}</bdi> },
+            methodColumn,
+            {
+              title: 'Amount',
+              numeric: true,
+              total: formatMoney(summary.total),
+              cell: (row) => formatMoney(row.amount),
+            },
+          ]}
+        />
+      </Section>
+    </>
+  );
+}
+
+function TeamWaste({ view: { team, waste } }: { view: TeamView }): ReactNode {
+  const { auditedAt } = useEstate();
+  if (auditedAt === undefined) return undefined;
+  const more = waste.count - waste.rows.length;
+  return (
+    <Section title="Waste" note={`What nothing used, as of the scan of ${formatDay(auditedAt)}.`}>
+      {waste.count === 0 ? (
+        <p className="muted">Nothing that this team owns is shown to be unused.</p>
+      ) : (
+        <Table
+          label="Waste"
+          rows={waste.rows}
+          keyOf={keyOfFinding}
+          columns={[
+            actionColumn,
+            { title: 'Where', width: '18%', cell: (row) => <bdi>{row.clusterName}</bdi> },
+            waste.saving !== undefined && savingColumn,
+          ]}
+        />
+      )}
+      {more > 0 && (
+        <p className="small muted">
+          Not listed here:{' '}
+          <a href={linkTo('waste', { owner: team, verdict: 'unused' })}>{plural(more, 'smaller item')}</a>.
+        </p>
+      )}
+    </Section>
+  );
+}

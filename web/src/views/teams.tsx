@@ -1,0 +1,92 @@
+import type { ReactNode } from 'react';
+import { sumOf } from '../../../src/model/collections.ts';
+import { formatCount, plural } from '../../../src/model/format.ts';
+import { formatMoney, type Money } from '../../../src/model/money.ts';
+import type { TeamRow, TeamsView } from '../../../src/workflows/views/shapes.ts';
+import { billingCaveats, NoBill } from '../components/cost.tsx';
+import { PageHeading } from '../components/layout.tsx';
+import { Loaded } from '../components/loaded.tsx';
+import { MonthField, useMonth } from '../components/period.tsx';
+import { type Column, Measure, Meter, Table } from '../components/table.tsx';
+import { useEstate, useView } from '../data/use-view.ts';
+import { formatMonth, formatShare } from '../format.ts';
+import { linkTo } from '../route.ts';
+
+export function TeamsPage(): ReactNode {
+  return (
+    <Loaded wholePage query={useView('teams', { month: useMonth() })}>
+      {(view) => (view.teams.length === 0 ? <NoBill /> : <Teams view={view} />)}
+    </Loaded>
+  );
+}
+
+function Teams({ view: { month, summary, teams } }: { view: TeamsView }): ReactNode {
+  const { catalog } = useEstate();
+  const unused = sumOf(teams, (team) => team.unusedCount);
+  const billed = summary !== undefined && summary.billedDays > 0;
+  const hasRules = teams.some(({ team }) => team !== 'unowned' && team !== 'shared');
+  const money = (title: string, amountOf: (row: TeamRow) => Money | undefined): Column<TeamRow> | false =>
+    teams.some((row) => amountOf(row) !== undefined) && {
+      title,
+      numeric: true,
+      cell: (row) => <Measure value={amountOf(row)} format={formatMoney} />,
+      total: formatMoney(sumOf(teams, (row) => amountOf(row) ?? 0)),
+    };
+  return (
+    <div className="stack loose">
+      <PageHeading
+        title="Teams"
+        headline={
+          month === undefined
+            ? `Who owns the ${plural(unused, 'unused item')}`
+            : `${billed ? formatMoney(summary.total) : 'Nothing is billed'} for ${formatMonth(month)}`
+        }
+        actions={<MonthField />}
+      >
+        Each team has a statement to print or send.{' '}
+        {summary && `${catalog.sharedCostPolicy} ${billingCaveats(summary)}`}
+      </PageHeading>
+      {!hasRules && (
+        <p className="notice quiet">
+          No ownership rule claims anything yet. Add rules under <code>teams:</code> in topicwise.yaml, then run{' '}
+          <code>topicwise scan</code>.
+        </p>
+      )}
+      <Table
+        label="Teams"
+        rows={teams}
+        keyOf={(row) => row.team}
+        columns={[
+          {
+            title: 'Team',
+            total: 'Total',
+            cell: ({ team }) => (
+              <a className="name" href={linkTo('team', { team, month })}>
+                <bdi>{team}</bdi>
+              </a>
+            ),
+          },
+          billed && {
+            title: 'Share of the bill',
+            width: '30%',
+            cell: ({ amount = 0 }) => (
+              <span className="share">
+                <span className="number muted">{summary.total > 0 && formatShare(amount / summary.total)}</span>
+                <Meter value={amount} most={teams[0]?.amount ?? 0} />
+              </span>
+            ),
+          },
+          money('Cost', (row) => row.amount),
+          money('Month before', (row) => row.previousAmount),
+          {
+            title: 'Unused items',
+            numeric: true,
+            cell: (row) => formatCount(row.unusedCount),
+            total: formatCount(unused),
+          },
+          money('Saving a month', (row) => row.saving),
+        ]}
+      />
+    </div>
+  );
+}

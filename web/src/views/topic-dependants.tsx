@@ -1,0 +1,73 @@
+import type { ReactNode } from 'react';
+import { formatCount } from '../../../src/model/format.ts';
+import type { Dependant, DependantKind } from '../../../src/model/graph.ts';
+import type { FindingList, TopicView } from '../../../src/workflows/views/shapes.ts';
+import { type TieNode, Ties } from '../charts/ties.tsx';
+import { Section } from '../components/layout.tsx';
+import { linkTo } from '../route.ts';
+
+const KINDS: Record<DependantKind, { label: string; list?: FindingList }> = {
+  connector: { label: 'Connector', list: 'connector' },
+  statement: { label: 'Flink statement', list: 'statement' },
+  group: { label: 'Consumer group', list: 'group' },
+  subject: { label: 'Schema subject', list: 'schema' },
+  mirror: { label: 'Cluster link' },
+  tableflow: { label: 'Tableflow' },
+  streams: { label: 'Streams application' },
+  ksqldb: { label: 'ksqlDB' },
+  connect: { label: 'Connect cluster' },
+  registry: { label: 'Schema Registry' },
+  transaction: { label: 'Transaction group' },
+  keep: { label: 'Keep rule' },
+};
+
+function tieOf({ role, idle }: Dependant): string {
+  if (role === 'companion') return 'goes with it';
+  return idle ? 'holds it, but idle' : 'holds it';
+}
+
+function nodeOf(dependant: Dependant): TieNode {
+  const { kind, name, role, detail } = dependant;
+  const { label, list } = KINDS[kind];
+  return {
+    id: JSON.stringify([kind, name, detail]),
+    name,
+    note: `${label}, ${tieOf(dependant)}`,
+    title: detail,
+    href: list && linkTo('waste', { list, search: name }),
+    tone: role === 'holder' ? 'caution' : 'faint',
+  };
+}
+
+export function Dependants({ topic, audit }: { topic: string; audit: NonNullable<TopicView['audit']> }): ReactNode {
+  const { dependants, dependantCount, unchecked } = audit;
+  const nodes = dependants.map(nodeOf);
+  const more = dependantCount - dependants.length;
+  return (
+    <Section
+      title="What depends on it"
+      note={
+        unchecked.length > 0
+          ? `Not checked: ${unchecked.join(', ')}.`
+          : 'What holds a topic keeps it from being removed.'
+      }
+    >
+      {nodes.length === 0 ? (
+        <p className="muted">Nothing was found.</p>
+      ) : (
+        <Ties
+          columns={[
+            { label: 'Topic', nodes: [{ id: 'topic', name: topic, note: 'Topic', tone: 'focus' }] },
+            { label: 'Dependants', nodes },
+          ]}
+          ties={nodes.map(({ id, tone }) => ({ from: 'topic', to: id, faint: tone === 'faint' }))}
+        />
+      )}
+      {more > 0 && (
+        <p className="small muted">
+          <code>topicwise explain</code> lists {formatCount(more)} more.
+        </p>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,201 @@
+import type { ReactNode } from 'react';
+import type { ExplainedLine } from '../../../src/model/cost.ts';
+import { formatBytes, formatCount, formatSpan, plural } from '../../../src/model/format.ts';
+import type { TopicPolicy } from '../../../src/model/inventory.ts';
+import { formatMoney } from '../../../src/model/money.ts';
+import type { TopicUsageDay, TopicView } from '../../../src/workflows/views/shapes.ts';
+import { DailyBars } from '../charts/daily-bars.tsx';
+import { seriesColour } from '../charts/palette.ts';
+import { BYTE_SCALE } from '../charts/scales.ts';
+import { CostChart } from '../components/cost.tsx';
+import { Checks, VerdictBadge } from '../components/findings.tsx';
+import { Figure, Figures, PageHeading, Prose, Section } from '../components/layout.tsx';
+import { Loaded } from '../components/loaded.tsx';
+import { PeriodFields } from '../components/period.tsx';
+import { Table } from '../components/table.tsx';
+import { useSource, useView } from '../data/use-view.ts';
+import { formatPeriod, formatShare, formatTime, ifKnown } from '../format.ts';
+import { lineTypeLabel, methodLabel } from '../labels.ts';
+import { changeState, useRoute } from '../route.ts';
+import { Dependants } from './topic-dependants.tsx';
+
+const CHART_HEIGHT = 190;
+
+export function TopicPage(): ReactNode {
+  const { cluster = '', topic = '', from, to } = useRoute().state;
+  const { file } = useSource();
+  return (
+    <Loaded wholePage query={useView('topic', file ? { cluster, topic } : { cluster, topic, from, to })}>
+      {(view) => (
+        <>
+          <div className="stack loose">
+            <Heading view={view} />
+            <Facts view={view} />
+            {!file && (
+              <div className="toolbar">
+                <PeriodFields shown={view.period} onChange={changeState} />
+              </div>
+            )}
+            <Charts view={view} />
+          </div>
+          {view.cost && <Why cost={view.cost} />}
+          {view.audit && (
+            <div className="columns">
+              <Section title="Evidence" note={`From the scan of ${formatTime(view.audit.scannedAt)}.`}>
+                <Checks checks={view.audit.finding.checks} />
+              </Section>
+              <Dependants topic={view.topic} audit={view.audit} />
+            </div>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Heading({ view: { topic, clusterName, audit } }: { view: TopicView }): ReactNode {
+  return (
+    <PageHeading
+      title={`Topic on ${clusterName}`}
+      headline={
+        <>
+          <bdi>{topic}</bdi> {audit && <VerdictBadge verdict={audit.finding.verdict} />}
+        </>
+      }
+    >
+      <Prose
+        text={audit?.finding.reason ?? 'The latest scan did not judge it. It may be internal, or already deleted.'}
+      />
+    </PageHeading>
+  );
+}
+
+function retentionOf({ cleanupPolicy, retentionMs }: TopicPolicy): string {
+  if (cleanupPolicy === 'compact') return 'Compacted';
+  return retentionMs < 0 ? 'Kept for ever' : `Kept for ${formatSpan(retentionMs)}`;
+}
+
+function Facts({ view: { cost, audit, period } }: { view: TopicView }): ReactNode {
+  const { saving, retainedBytes, owner, verdict } = audit?.finding ?? {};
+  const owners = cost?.teams.join(', ') || owner;
+  return (
+    <Figures>
+      <Figure label="Share of the bill" value={cost && formatMoney(cost.amount)} note={formatPeriod(period)} />
+      {saving !== undefined && (
+        <Figure
+          label={verdict === 'unused' ? 'Saving a month' : 'Saving a month, if it can go'}
+          tone={verdict === 'unused' ? 'good' : undefined}
+          value={formatMoney(saving)}
+          note="Without fixed capacity"
+        />
+      )}
+      <Figure
+        label="Stored, before replication"
+        value={ifKnown(retainedBytes, formatBytes)}
+        note={audit?.policy && retentionOf(audit.policy)}
+      />
+      <Figure label="Partitions" value={ifKnown(audit?.partitionCount, formatCount)} />
+      {owners && <Figure label="Team" value={owners} />}
+    </Figures>
+  );
+}
+
+function Charts({ view: { cost, usage } }: { view: TopicView }): ReactNode {
+  const traffic = usageChart(usage, 'Traffic a day', ['Written', 'Read'], ({ receivedBytes, sentBytes }) =>
+    receivedBytes === undefined && sentBytes === undefined ? undefined : [receivedBytes ?? 0, sentBytes ?? 0],
+  );
+  const stored = usageChart(usage, 'Stored', ['Stored'], (day) => ifKnown(day.retainedBytes, (bytes) => [bytes]));
+  if (!cost && !traffic && !stored) {
+    return (
+      <p className="notice quiet">
+        No daily usage is stored for this period. It comes from Confluent’s Metrics API or from Prometheus, and{' '}
+        <code>topicwise doctor</code> says how to add either.
+      </p>
+    );
+  }
+  return (
+    <div className="columns even">
+      {cost && (
+        <Section title="Cost a day">
+          <CostChart daily={cost.daily} height={CHART_HEIGHT} />
+        </Section>
+      )}
+      {traffic}
+      {stored}
+    </div>
+  );
+}
+
+/** Nothing where no day was measured. */
+function usageChart(
+  usage: TopicUsageDay[],
+  title: string,
+  labels: string[],
+  valuesOf: (day: TopicUsageDay) => number[] | undefined,
+): ReactNode {
+  const days = usage.map((one) => ({ day: one.day, values: valuesOf(one) }));
+  if (days.every(({ values }) => !values)) return undefined;
+  const isSilent = days.every(({ values = [] }) => values.every((value) => value === 0));
+  return (
+    <Section title={title}>
+      <DailyBars
+        label={title}
+        series={labels.map((label, index) => ({ label, colour: seriesColour(2 + index) }))}
+        days={days}
+        scale={BYTE_SCALE}
+        missing="Not measured"
+        height={CHART_HEIGHT}
+        caption={isSilent ? 'Not one byte' : undefined}
+      />
+    </Section>
+  );
+}
+
+const USAGE_FORMATS: Record<ExplainedLine['unit'], (usage: number) => string> = {
+  bytes: formatBytes,
+  'byte-hours': (usage) => `${formatBytes(usage)}-hours`,
+  'partition-days': (usage) => plural(usage, 'partition-day'),
+  'topic-days': (usage) => plural(usage, 'topic-day'),
+};
+
+function Why({ cost }: { cost: NonNullable<TopicView['cost']> }): ReactNode {
+  return (
+    <Section title="Why this number" note="Each day, each line of the cluster’s bill is split by that day’s usage.">
+      <Table
+        label="Why this number"
+        rows={cost.lines}
+        keyOf={(line) => `${line.lineType} ${line.method} ${line.reason}`}
+        columns={[
+          { title: 'Line of the bill', total: 'Total', cell: (line) => <LineAndMethod line={line} /> },
+          { title: 'This topic used', numeric: true, cell: (line) => USAGE_FORMATS[line.unit](line.usage) },
+          { title: 'All topics used', numeric: true, cell: (line) => USAGE_FORMATS[line.unit](line.totalUsage) },
+          { title: 'Cluster billed', numeric: true, cell: (line) => formatMoney(line.lineAmount) },
+          {
+            title: 'Share',
+            numeric: true,
+            cell: (line) => line.lineAmount !== 0 && formatShare(line.amount / line.lineAmount),
+          },
+          { title: 'Amount', numeric: true, cell: (line) => formatMoney(line.amount), total: formatMoney(cost.amount) },
+        ]}
+      />
+    </Section>
+  );
+}
+
+function LineAndMethod({
+  line: { lineType, method, explanation, days, coverage },
+}: {
+  line: ExplainedLine;
+}): ReactNode {
+  return (
+    <>
+      <span className="name" title={lineType}>
+        {lineTypeLabel(lineType)}
+      </span>
+      <span className="note">
+        {methodLabel(method)}, {plural(days, 'day')}
+        {coverage !== undefined && `, ${formatShare(coverage)} sampled`}. {explanation}
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,166 @@
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { sumOf, unique } from '../../../src/model/collections.ts';
+import { plural } from '../../../src/model/format.ts';
+import { formatMoney } from '../../../src/model/money.ts';
+import type { FindingList, FindingRow, RemovalFile } from '../../../src/workflows/views/shapes.ts';
+import { Command } from '../components/command.tsx';
+import { Checks, FindingLink, keyOfFinding, savingColumn, sizeColumn, VerdictBadge } from '../components/findings.tsx';
+import { Icon } from '../components/icon.tsx';
+import { Disclosure, Prose } from '../components/layout.tsx';
+import { Failure, Loaded } from '../components/loaded.tsx';
+import { type Column, Measure, Pager, Table } from '../components/table.tsx';
+import { downloadCsv } from '../data/download.ts';
+import { listingOf, readView, useSource, useView } from '../data/use-view.ts';
+import { useRoute } from '../route.ts';
+
+interface Selection {
+  rows: FindingRow[];
+  has(row: FindingRow): boolean;
+  set(rows: FindingRow[], selected: boolean): void;
+}
+
+/** It outlives paging, sorting and searching, so that a list can be put together from several. */
+function useSelection(): Selection {
+  const [chosen, setChosen] = useState(new Map<string, FindingRow>());
+  return {
+    rows: [...chosen.values()],
+    has: (row) => chosen.has(keyOfFinding(row)),
+    set(rows, selected) {
+      const next = new Map(chosen);
+      for (const row of rows) {
+        if (selected) next.set(keyOfFinding(row), row);
+        else next.delete(keyOfFinding(row));
+      }
+      setChosen(next);
+    },
+  };
+}
+
+export function FindingsList({ list, file }: { list: FindingList; file: RemovalFile }): ReactNode {
+  const { state } = useRoute();
+  const source = useSource();
+  const selection = useSelection();
+  const parameters = { list, verdict: state.verdict, owner: state.owner, ...listingOf(state) };
+  const query = useView('findings', parameters);
+  const selectAll = useMutation({
+    mutationFn: (limit: number) => readView(source, 'findings', { ...parameters, verdict: 'unused', offset: 0, limit }),
+    onSuccess: ({ rows }) => selection.set(rows, true),
+  });
+  return (
+    <Loaded query={query}>
+      {(page) => (
+        <>
+          <Table
+            label="Findings"
+            rows={page.rows}
+            keyOf={keyOfFinding}
+            columns={columnsOf(list, page.rows, selection)}
+          />
+          <Pager page={page} />
+          {selectAll.error && <Failure error={selectAll.error} />}
+          {selection.rows.length > 0 && (
+            <RemovalPanel selection={selection} file={file}>
+              {page.total > page.rows.length && (state.verdict ?? 'unused') === 'unused' && (
+                <button type="button" className="button" onClick={() => selectAll.mutate(page.total)}>
+                  Select unused on all pages
+                </button>
+              )}
+            </RemovalPanel>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function columnsOf(list: FindingList, rows: FindingRow[], selection: Selection): (Column<FindingRow> | false)[] {
+  const checkbox = (label: string, targets: FindingRow[]): ReactNode => (
+    <input
+      type="checkbox"
+      aria-label={label}
+      disabled={targets.length === 0}
+      checked={targets.length > 0 && targets.every(selection.has)}
+      onChange={(event) => selection.set(targets, event.target.checked)}
+    />
+  );
+  const saving: Column<FindingRow> = {
+    ...savingColumn,
+    sort: 'saving',
+    width: 120,
+    cell: (row, index) =>
+      row.verdict !== 'in_use' && (
+        <span className={row.removal ? undefined : 'muted'}>{savingColumn.cell(row, index)}</span>
+      ),
+  };
+  const storageCost: Column<FindingRow> = {
+    title: 'Storage, 30 days',
+    sort: 'storageCost',
+    numeric: true,
+    width: 120,
+    cell: (row) => <Measure value={row.storageCost} format={formatMoney} />,
+  };
+  return [
+    {
+      title: 'Select',
+      width: 26,
+      header: checkbox(
+        'Select the unused rows on this page',
+        rows.filter((row) => row.removal),
+      ),
+      cell: (row) => row.removal && checkbox(`Select ${row.name}`, [row]),
+    },
+    { title: 'Name and reason', sort: 'name', cell: (row) => <NameAndReason row={row} /> },
+    { title: 'Verdict', sort: 'verdict', width: 96, cell: (row) => <VerdictBadge verdict={row.verdict} /> },
+    { title: 'Team', sort: 'owner', width: 130, cell: (row) => <bdi>{row.owner}</bdi> },
+    (list === 'topic' || list === 'zombie') && { ...sizeColumn, sort: 'retainedBytes', width: 90 },
+    list === 'zombie' ? storageCost : list !== 'group' && saving,
+  ];
+}
+
+function NameAndReason({ row }: { row: FindingRow }): ReactNode {
+  return (
+    <>
+      {row.kind === 'topic' ? <FindingLink row={row} /> : <bdi className="name">{row.name}</bdi>}{' '}
+      <bdi className="place">{row.clusterName}</bdi>
+      <Disclosure summary={<Prose text={row.reason} />}>
+        {row.sql && <pre className="notice quiet">{row.sql}</pre>}
+        <Checks checks={row.checks} />
+        {row.savingBasis && <p className="note">Saving: {row.savingBasis}</p>}
+      </Disclosure>
+    </>
+  );
+}
+
+function RemovalPanel(props: { selection: Selection; file: RemovalFile; children: ReactNode }): ReactNode {
+  const { selection, file, children } = props;
+  const removals = selection.rows.flatMap((row) => row.removal ?? []);
+  const saving = sumOf(selection.rows, (row) => row.saving ?? 0);
+  return (
+    <section className="panel removal" aria-label="Selection">
+      <p>
+        <strong>
+          {plural(removals.length, 'item')} selected{saving > 0 && `, saving ${formatMoney(saving)} a month`}.
+        </strong>
+        <span className="note">Run this with the settings of your scan. It prints the plan and changes nothing.</span>
+      </p>
+      <button type="button" className="button plain" onClick={() => selection.set(selection.rows, false)}>
+        Clear
+      </button>
+      {children}
+      <button
+        type="button"
+        className="button primary"
+        onClick={() => downloadCsv(file.name, file.header + removals.map(({ line }) => line).join(''))}
+      >
+        <Icon name="download" />
+        Download {file.name}
+      </button>
+      <div className="commands">
+        {unique(removals.map(({ command }) => command)).map((command) => (
+          <Command key={command} text={command} />
+        ))}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,134 @@
+import type { ReactNode } from 'react';
+import { sumOf } from '../../../src/model/collections.ts';
+import { formatCount, plural } from '../../../src/model/format.ts';
+import { formatMoney } from '../../../src/model/money.ts';
+import type { FindingList, KindSummary, WasteView } from '../../../src/workflows/views/shapes.ts';
+import { Empty } from '../components/empty.tsx';
+import { choicesOf, SearchField, Select } from '../components/fields.tsx';
+import { KINDS, VERDICT_ORDER, VERDICTS } from '../components/findings.tsx';
+import { PageHeading } from '../components/layout.tsx';
+import { Loaded } from '../components/loaded.tsx';
+import { useEstate, useView } from '../data/use-view.ts';
+import { changeState, linkTo, useRoute } from '../route.ts';
+import { FindingsList } from './waste-list.tsx';
+import { countOf, NotScanned } from './waste-summary.tsx';
+
+export function WastePage(): ReactNode {
+  const { auditedAt } = useEstate();
+  return (
+    <Loaded wholePage query={useView('waste', {})}>
+      {(waste) => (auditedAt === undefined && !waste.zombies ? <NotScanned /> : <Waste waste={waste} />)}
+    </Loaded>
+  );
+}
+
+function Waste({ waste }: { waste: WasteView }): ReactNode {
+  const { state } = useRoute();
+  const summary = waste.kinds.find(({ kind }) => kind === (state.list ?? 'topic'));
+  const list: FindingList = state.list === 'zombie' ? 'zombie' : (summary?.kind ?? 'topic');
+  const [held, unknown] = [countOf(waste, 'held'), countOf(waste, 'unknown')];
+  return (
+    <div className="stack loose">
+      <PageHeading title="Waste" headline={headlineOf(waste)}>
+        {held > 0 && `Something holds ${plural(held, 'other quiet item')}. `}
+        {unknown > 0 && `There is too little evidence to judge ${plural(unknown, 'item')}. `}
+        Tick unused rows to get the input file and its dry run. Nothing on this page changes a cluster.
+      </PageHeading>
+      <Tabs waste={waste} current={list} />
+      {summary && !summary.audited ? (
+        <Empty
+          title={`No ${KINDS[summary.kind].noun} has been judged`}
+          command={`topicwise ${KINDS[summary.kind].audit}`}
+        >
+          That service is not set up, or could not be read. <code>topicwise doctor</code> says which key or role it
+          needs.
+        </Empty>
+      ) : (
+        <div className="stack">
+          <Filters owners={waste.owners} summary={summary} />
+          <FindingsList key={list} list={list} file={waste.removalFiles[list === 'zombie' ? 'topic' : list]} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function headlineOf(waste: WasteView): ReactNode {
+  const unused = countOf(waste, 'unused');
+  if (unused === 0) return 'Nothing is shown to be unused.';
+  return (
+    <>
+      {plural(unused, 'item')} {unused === 1 ? 'is' : 'are'} unused.{' '}
+      {waste.saving ? <span className="good">Removal saves {formatMoney(waste.saving)} a month.</span> : undefined}
+    </>
+  );
+}
+
+interface Tab {
+  list: FindingList;
+  title: string;
+  count: string;
+  money?: string;
+}
+
+function tabOf({ kind, audited, counts, saving }: KindSummary): Tab {
+  const all = formatCount(sumOf(Object.values(counts), Number));
+  return {
+    list: kind,
+    title: KINDS[kind].tab,
+    count: audited ? `${formatCount(counts.unused)} of ${all} unused` : 'Not judged',
+    money: saving ? `${formatMoney(saving)} a month` : undefined,
+  };
+}
+
+function Tabs({ waste: { kinds, zombies }, current }: { waste: WasteView; current: FindingList }): ReactNode {
+  const { owner } = useRoute().state;
+  const tabs = kinds.map(tabOf);
+  if (zombies) {
+    const money = `${formatMoney(zombies.storageCost)} of storage`;
+    tabs.splice(1, 0, { list: 'zombie', title: 'Zombies', count: plural(zombies.count, 'silent topic'), money });
+  }
+  return (
+    <nav className="tabs" aria-label="Kinds of waste">
+      {tabs.map(({ list, title, count, money }) => (
+        <a key={list} href={linkTo('waste', { list, owner })} aria-current={list === current ? 'page' : undefined}>
+          <strong>{title}</strong>
+          <span className="note">{count}</span>
+          <span className="note">{money}</span>
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+function Filters({ owners, summary }: { owners: string[]; summary: KindSummary | undefined }): ReactNode {
+  const { state } = useRoute();
+  const verdicts = VERDICT_ORDER.map((value) => ({
+    value,
+    label: VERDICTS[value].label + (summary ? ` (${formatCount(summary.counts[value])})` : ''),
+  }));
+  return (
+    <div className="toolbar">
+      <SearchField placeholder="Name, cluster or reason" />
+      <Select
+        label="Verdict"
+        all="All verdicts"
+        value={state.verdict}
+        choices={verdicts}
+        onChange={(verdict) => changeState({ verdict })}
+      />
+      {owners.length > 0 && (
+        <Select
+          label="Team"
+          all="All teams"
+          value={state.owner}
+          choices={choicesOf(owners)}
+          onChange={(owner) => changeState({ owner })}
+        />
+      )}
+      {state.list === 'zombie' && (
+        <p className="small muted aside">Topics that cost storage and moved no byte in the last 30 billed days.</p>
+      )}
+    </div>
+  );
+}
