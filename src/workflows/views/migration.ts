@@ -1,4 +1,4 @@
-import { type Assessment, describeWindow } from '../../model/assessment.ts';
+import type { Assessment } from '../../model/assessment.ts';
 import { DEFAULT_PRICES, DIMENSION_NAMES, DIMENSIONS, type Figures } from '../../model/capacity.ts';
 import { groupBy, sumOf } from '../../model/collections.ts';
 import { formatCount } from '../../model/format.ts';
@@ -117,7 +117,7 @@ function sizingOf(assessment: Assessment): SizingView {
     asIs,
     withoutWaste,
     notes,
-    window: describeWindow(assessment.window),
+    window: `${formatCount(assessment.window.hours)} hours of load.`,
     limits: limits.sort((a, b) => b.units - a.units),
     workloads: workloads
       .toSorted((a, b) => Math.sign(b.blockers.length) - Math.sign(a.blockers.length))
