@@ -50,14 +50,14 @@ function outcomeOf(topics: Failure[]): CommandResult['outcome'] {
 
 function renderCreation({ topics, dryRun }: TopicCreation): string {
   const byStatus = groupBy(topics, ({ status }) => status);
-  const line = (status: CreatedTopic['status'], lead: string): string[] => {
+  const line = (status: CreatedTopic['status'], lead: string, noun = 'topic'): string[] => {
     const names = byStatus.get(status)?.map(({ name }) => name);
-    return names ? [`${lead} ${plural(names.length, 'topic')}: ${someOf(names)}.`] : [];
+    return names ? [`${lead} ${plural(names.length, noun)}: ${someOf(names)}.`] : [];
   };
   const messages = sumOf(topics, (topic) => topic.messages);
   const lines = [
     ...line('created', dryRun ? 'Would create' : 'Created'),
-    ...line('existed', 'Already there:'),
+    ...line('existed', 'Kept', 'existing topic'),
     ...line('failed', 'Failed on'),
     ...(messages > 0 ? [`${dryRun ? 'Would write' : 'Wrote'} ${plural(messages, 'message')}.`] : []),
   ];

@@ -43,9 +43,8 @@ const WITH_MAX_TIMESTAMP = [listOffsetsV7.api] as const;
 export async function readOffsets(
   kafka: KafkaConnection,
   topics: readonly string[],
-  isolation: Isolation = {},
 ): Promise<Map<string, Evidence<PartitionOffsets[]>>> {
-  return evidenceByKey(await askEachPartition(kafka, topics, (partitions) => readRanges(kafka, partitions, isolation)));
+  return evidenceByKey(await askEachPartition(kafka, topics, (partitions) => readRanges(kafka, partitions)));
 }
 
 /** The partitions of each topic that hold something, starting with the one whose first record is the oldest. */
@@ -54,7 +53,7 @@ export async function readFilledRanges(
   topics: readonly string[],
 ): Promise<Map<string, Answer<PartitionOffsets[]>>> {
   const timed = await askEachPartition(kafka, topics, async (partitions) => {
-    const ranges = await readRanges(kafka, partitions, {});
+    const ranges = await readRanges(kafka, partitions);
     const firsts = await listOffsets(kafka, at(partitions, 0), {}, ranges);
     return ranges.map((range, index) =>
       mapAnswer(firsts[index] as Answer<TimedOffset>, ({ timestamp }) => ({
@@ -68,14 +67,10 @@ export async function readFilledRanges(
   return new Map([...timed].map(([topic, ranges]) => [topic, mapAnswer(ranges, oldestFirst)]));
 }
 
-async function readRanges(
-  kafka: KafkaConnection,
-  partitions: TopicPartition[],
-  isolation: Isolation,
-): Promise<Answer<PartitionOffsets>[]> {
+async function readRanges(kafka: KafkaConnection, partitions: TopicPartition[]): Promise<Answer<PartitionOffsets>[]> {
   // The start comes first: read later, retention could have moved it past the end.
   const starts = await listOffsets(kafka, at(partitions, EARLIEST));
-  const ends = await listOffsets(kafka, at(partitions, LATEST), isolation, starts);
+  const ends = await listOffsets(kafka, at(partitions, LATEST), {}, starts);
   return partitions.map(({ partition }, index) =>
     mapAnswer(ends[index] as Answer<TimedOffset>, (end) => ({
       partition,

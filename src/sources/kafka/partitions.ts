@@ -38,7 +38,7 @@ export async function locateLeaders(
     });
 }
 
-export function leadersOf(topic: TopicMetadata): Map<number, number> {
+function leadersOf(topic: TopicMetadata): Map<number, number> {
   const leaders =
     leadersByMetadata.get(topic) ??
     new Map(topic.partitions.map(({ partitionIndex, leaderId }) => [partitionIndex, leaderId]));

@@ -43,6 +43,13 @@ const UNSETTLED_CODES = new Set(['REQUEST_TIMED_OUT', 'NOT_ENOUGH_REPLICAS_AFTER
 
 export const CHECK_BROKERS = 'Check that every broker is up and every partition has a leader, then try again.';
 
+/** Where the protocol's own description would puzzle a reader. */
+const REASONS = new Map([
+  ['NOT_LEADER_OR_FOLLOWER', 'No broker is serving that partition as its leader'],
+  ['UNKNOWN_TOPIC_OR_PARTITION', 'There is no such topic'],
+  ['UNKNOWN_MEMBER_ID', 'The group has members'],
+]);
+
 const NEXT_STEPS = new Map([
   ['UNKNOWN_TOPIC_OR_PARTITION', 'Check the name, and whether the topic was deleted.'],
   ['UNKNOWN_TOPIC_ID', 'The topic was deleted or created anew. List the topics again.'],
@@ -69,7 +76,7 @@ export function refusal(error: number | string, asked: Asked, brokerMessage?: st
     const message = `Kafka denied permission to ${asked.action}.`;
     return new SourceError('denied', message, `Grant this principal ${asked.needs}.`, { code });
   }
-  const reason = scrub(brokerMessage || protocolErrors[code]?.message || 'No reason was given.');
+  const reason = scrub(brokerMessage || REASONS.get(code) || protocolErrors[code]?.message || 'No reason was given.');
   const nextStep =
     NEXT_STEPS.get(code) ?? (PASSING_CODES.has(code) ? CHECK_BROKERS : "The broker's log may tell more.");
   return new SourceError(

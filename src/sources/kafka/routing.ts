@@ -15,6 +15,8 @@ export interface Route<Item, Value> {
   ask(brokerId: number, items: Item[]): Promise<(item: Item, index: number) => Answer<Value>>;
   itemsPerRequest?: number;
   mayRetry?(error: SourceError): boolean;
+  /** Goes on retrying for as long as one request may take, which outlasts the election after a broker's crash. */
+  isPatient?: boolean;
 }
 
 interface Slot<Item, Value> {
@@ -33,11 +35,12 @@ export async function route<Item, Value>(
 ): Promise<Answer<Value>[]> {
   const mayRetry = plan.mayRetry ?? isPassing;
   const slots = items.map((item): Slot<Item, Value> => ({ item }));
+  const patientUntil = plan.isPatient ? Date.now() + kafka.timeoutMs : 0;
   let open = slots;
   for (let attempt = 0; open.length > 0; attempt++) {
     await askOnce(open, plan, attempt > 0);
     open = open.filter(({ answer }) => answer instanceof SourceError && mayRetry(answer));
-    const pauseMs = RETRY_PAUSES_MS[attempt];
+    const pauseMs = RETRY_PAUSES_MS[attempt] ?? (Date.now() < patientUntil ? RETRY_PAUSES_MS.at(-1) : undefined);
     if (pauseMs === undefined) break;
     if (open.length > 0) await kafka.pause(pauseMs);
   }

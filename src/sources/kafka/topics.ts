@@ -51,7 +51,7 @@ export async function describeTopics(
   return zip(unique, answers);
 }
 
-export function isLegalTopicName(name: string): boolean {
+function isLegalTopicName(name: string): boolean {
   return LEGAL_TOPIC_NAME.test(name) && name !== '.' && name !== '..';
 }
 

@@ -39,6 +39,7 @@ export function commitOffsets(kafka: KafkaConnection, commits: readonly GroupCom
   return route(kafka, commits, {
     mayRetry: mayResend,
     itemsPerRequest: 1,
+    isPatient: true,
     async locate(chunk, isRetry) {
       const coordinatorOf = await locateCoordinators(kafka, unique(chunk.map(({ group }) => group)), isRetry);
       return ({ group }) => coordinatorOf(group);

@@ -42,6 +42,7 @@ export async function newProducer(kafka: KafkaConnection): Promise<Producer> {
 export function produce(kafka: KafkaConnection, batches: readonly OutgoingBatch[]): Promise<Answer<number>[]> {
   return route(kafka, batches, {
     itemsPerRequest: 32,
+    isPatient: true,
     mayRetry: (error) => isPassing(error) || hasCode(error, 'NOT_ENOUGH_REPLICAS_AFTER_APPEND'),
     locate: (items, isRetry) => locateLeaders(kafka, items, isRetry),
     async ask(leader, items) {

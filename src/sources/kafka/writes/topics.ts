@@ -9,6 +9,7 @@ import {
 import { demand, valueIfMeasured } from '../../../model/evidence.ts';
 import { readTopicConfigs } from '../configs.ts';
 import type { KafkaConnection } from '../connection.ts';
+import { readOffsets } from '../offsets.ts';
 import {
   type Asked,
   answerOf,
@@ -65,8 +66,9 @@ export async function createTopics(kafka: KafkaConnection, topics: readonly NewT
     };
   });
   return waitUntilVisible(kafka, topics, answers, async (created) => {
-    const found = await findTopics(kafka, namesOf(created));
-    return [...found.values()].every((topic) => demand(topic) !== undefined);
+    // A leader can take seconds more to open a new partition than to list it.
+    const offsets = await readOffsets(kafka, namesOf(created));
+    return [...offsets.values()].every((topic) => topic.measured || topic.cause === 'denied');
   });
 }
 

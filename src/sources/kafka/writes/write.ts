@@ -34,7 +34,7 @@ export function writeToController<Item>(
 
 /**
  * The controller answers before the brokers have applied a change, so a read straight after it can show the old state.
- * This waits a few seconds at most for the items that were written, and not at all where it may not look.
+ * This looks a few times for the items that were written, and gives up at once where it may not look.
  */
 export async function waitUntilVisible<Item>(
   kafka: KafkaConnection,
