@@ -1,13 +1,14 @@
 import { attempt, type Evidence, measured, notMeasured, valueIfMeasured } from '../model/evidence.ts';
 import type { KafkaAccess } from '../model/kafka-access.ts';
 import { httpSettings } from '../settings/general.ts';
-import { connectKafka, type KafkaConnection } from '../sources/kafka/connection.ts';
+import type { KafkaConnection } from '../sources/kafka/connection.ts';
 import { noteOwnReads } from '../store/own-reads.ts';
 import type { Cluster } from './cluster.ts';
 import { connection, type Run } from './run.ts';
 
 const connect = connection(async (run, access: KafkaAccess): Promise<Evidence<KafkaConnection>> => {
   const timeoutMs = run.settings.read(httpSettings).timeoutSeconds * 1000;
+  const { connectKafka } = await import('../sources/kafka/connection.ts');
   const kafka = await attempt(() => connectKafka(access, { signal: run.signal, timeoutMs, http: run.http }));
   if (kafka.measured) run.onClose(() => kafka.value.close());
   return kafka;

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { messageOf, systemCodeOf, TopicwiseError, UsageError } from '../model/errors.ts';
+import { type FileContent, replaceFile } from '../store/replace-file.ts';
 
 const WRITE_PROBLEMS: Record<string, string> = {
   EACCES: 'permission was denied',
@@ -42,29 +42,11 @@ export async function checkWritable(path: string): Promise<void> {
   }
 }
 
-/** For content too large to hold. A symbolic link is followed, as it is for other content. */
-async function streamAtomic(path: string, content: AsyncIterable<Buffer>): Promise<void> {
-  const target = await realpath(path).catch(() => path);
-  const unfinished = join(dirname(target), `.topicwise-${randomUUID()}`);
-  try {
-    await writeFile(unfinished, content, { flush: true, mode: (await stat(target).catch(() => undefined))?.mode });
-    await rename(unfinished, target);
-  } finally {
-    await rm(unfinished, { force: true });
-  }
-}
-
-/** Replaces the file atomically: a reader sees the old one or the new one, whole. */
-export async function writeOutput(
-  path: string,
-  content: string | Buffer | AsyncIterable<Buffer>,
-  options: { mode?: number } = {},
-): Promise<void> {
+export async function writeOutput(path: string, content: FileContent, options: { mode?: number } = {}): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
     if (await isStream(path)) await writeFile(path, content);
-    else if (typeof content === 'string' || Buffer.isBuffer(content)) await writeFileAtomic(path, content, options);
-    else await streamAtomic(path, content);
+    else await replaceFile(path, content, options);
   } catch (error) {
     if (error instanceof TopicwiseError) throw error;
     throw new TopicwiseError(

@@ -57,8 +57,8 @@ export const topicAuditSettings = new SettingGroup('Topic audit', {
     env: 'OFFSET_SAMPLE_SECONDS',
     yaml: 'topics.offset_sample_seconds',
     type: decimal({ max: 86_400 }),
-    default: 2,
-    help: 'The least time between two samples of offsets, where metrics and earlier scans leave doubt.',
+    default: 1,
+    help: 'The least time between the two samples of offsets that no earlier scan has seen.',
   },
 });
 

@@ -15,6 +15,7 @@ export const storedFindings = new Documents<StoredFindings>('findings');
 export interface ClusterSummary {
   id: string;
   name: string;
+  environmentId: string | undefined;
   environmentName: string | undefined;
   /** `Dedicated` and so on, or undefined outside Confluent Cloud. */
   kind: string | undefined;

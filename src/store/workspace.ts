@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import PQueue from 'p-queue';
-import writeFileAtomic from 'write-file-atomic';
 import { TopicwiseError } from '../model/errors.ts';
 import { DAY_MS, MINUTE_MS } from '../model/time.ts';
 import { withLock } from './lock.ts';
 import { type Manifest, readManifest } from './manifest.ts';
+import { replaceFile } from './replace-file.ts';
 
 const RETIRED_GRACE_MS = 30 * MINUTE_MS;
 const MANIFEST_WAIT_MS = 2 * MINUTE_MS;
@@ -76,7 +76,7 @@ export class Workspace {
         await Promise.all([...put.map(({ path }) => syncToDisk(path)), syncToDisk(this.#dataFolder)]);
         const next = revised(manifest, put, remove);
         await this.#removeUnneededFiles(next);
-        await writeFileAtomic(this.#manifestPath, JSON.stringify(next));
+        await replaceFile(this.#manifestPath, JSON.stringify(next));
         await syncToDisk(this.folder);
       }),
     );
@@ -101,7 +101,7 @@ export class Workspace {
       }
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
       await this.#withLock('manifest', 'the workspace', MANIFEST_WAIT_MS, async () => {
-        if (!existsSync(this.#manifestPath)) await writeFileAtomic(this.#manifestPath, JSON.stringify(manifest));
+        if (!existsSync(this.#manifestPath)) await replaceFile(this.#manifestPath, JSON.stringify(manifest));
       });
     }
     await mkdir(this.#dataFolder, { recursive: true, mode: 0o700 });

@@ -32,12 +32,8 @@ export async function scan(run: Run, { simulated = false } = {}): Promise<ScanRe
   await checkWritable(report);
   await run.workspace.prepare();
   const clusters = await everyCluster(run);
-  run.log.info(
-    `Scanning ${plural(clusters.length, 'cluster')}: ${someOf(
-      clusters.map(({ name }) => name),
-      5,
-    )}.`,
-  );
+  const names = clusters.map(({ name }) => name);
+  run.log.info(`Scanning ${plural(names.length, 'cluster')}: ${someOf(names, 5)}.`);
 
   const [cost, ...audits] = await allFinished([
     syncCost(run),
@@ -83,6 +79,6 @@ async function allFinished<const Work extends Promise<unknown>[]>(
   return Promise.all(work);
 }
 
-function summaryOf({ id, name, environmentName, cloud }: Cluster): ClusterSummary {
-  return { id, name, environmentName, kind: cloud?.kind };
+function summaryOf({ id, name, environmentId, environmentName, cloud }: Cluster): ClusterSummary {
+  return { id, name, environmentId, environmentName, kind: cloud?.kind };
 }

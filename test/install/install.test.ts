@@ -74,15 +74,7 @@ describe.each(NODES)('on %s', (node) => {
       const port = await freePort();
       const server = spawn(
         join(bin, 'topicwise'),
-        [
-          'serve',
-          '--config',
-          'topicwise-demo/workspace/topicwise.yaml',
-          '--home',
-          'topicwise-demo/workspace',
-          '--port',
-          `${port}`,
-        ],
+        ['serve', '--home', 'topicwise-demo/workspace', '--port', `${port}`],
         { cwd, env, stdio: 'ignore' },
       );
       onTestFinished(() => void server.kill('SIGKILL'));

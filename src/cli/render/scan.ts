@@ -40,7 +40,7 @@ export function renderScan(result: ScanResult): string {
 }
 
 export function renderDemo(result: DemoResult): string {
-  const serve = `topicwise serve --config ${shellWord(result.configFile)} --home ${shellWord(result.workspaceFolder)}`;
+  const serve = `topicwise serve --home ${shellWord(result.workspaceFolder)}`;
   return paragraphs(
     `${renderScan(result)}\nFor the live dashboard: ${serve}`,
     renderGaps(result.gaps.filter(({ required }) => required)),

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { unique } from '../../model/collections.ts';
-import { SourceError } from '../../model/errors.ts';
 import type { Group } from '../../model/inventory.ts';
+import { unlessNotFound } from '../http/absence.ts';
 import type { HttpReader } from '../http/reader.ts';
 import { route } from '../http/service.ts';
 
@@ -101,13 +101,4 @@ export async function readRestLags(rest: HttpReader, groupId: string): Promise<R
 export async function proveAllGroupsVisible(rest: HttpReader): Promise<true> {
   await unlessNotFound(rest.get(route`/consumer-groups/${randomUUID()}`, { schema: z.unknown() }));
   return true;
-}
-
-async function unlessNotFound<T>(reply: Promise<T>): Promise<T | undefined> {
-  try {
-    return await reply;
-  } catch (error) {
-    if (error instanceof SourceError && error.status === 404) return undefined;
-    throw error;
-  }
 }

@@ -100,7 +100,7 @@ async function configure(
 ): Promise<Record<string, string>> {
   const env = { ...sandbox.env(undefined, 'cloud-only'), ...places };
   const { keys } = await withRun({ env, withoutFile: true }, (inner) =>
-    init(inner, { metrics: { retention_days: HISTORY_DAYS }, teams }),
+    init(inner, { metrics: { retention_days: HISTORY_DAYS }, cost: { shared_cost: 'proportional' }, teams }),
   );
   const pairs = keys.flatMap(({ variable, resource }) => {
     const { key, secret } = sandbox.credentials(resource);
