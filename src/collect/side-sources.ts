@@ -23,10 +23,14 @@ function attemptWithCause<T>(read: () => Promise<T>, statuses: number[], cause: 
   );
 }
 
-/** A source that is absent or withheld is optional. One that should have answered, and did not, is required. */
+/** It should have answered, and did not, as opposed to being absent or withheld. */
+export function isFailure(evidence: Evidence<unknown>): boolean {
+  return !evidence.measured && (evidence.cause === 'failed' || evidence.cause === 'cut_off');
+}
+
+/** Only a failure is required: a user may choose to leave a source out. */
 export function sourceGaps(evidence: Evidence<unknown>, subject: string, clusterId?: string): Gap[] {
-  const required = !evidence.measured && (evidence.cause === 'failed' || evidence.cause === 'cut_off');
-  return gapsOf(evidence, { subject, clusterId, required });
+  return gapsOf(evidence, { subject, clusterId, required: isFailure(evidence) });
 }
 
 /** Registries, workers and Flink can be audited with no cluster, so a failed discovery means none. */

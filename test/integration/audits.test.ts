@@ -29,10 +29,8 @@ async function registryEnv(org: Organisation) {
 
 async function addConnector(name: string, config: Record<string, string>) {
   const request = { method: 'PUT', headers: { 'content-type': 'application/json' }, body: JSON.stringify(config) };
-  await vi.waitFor(async () => {
-    const reply = await fetch(`${worker.url}/connectors/${encodeURIComponent(name)}/config`, request);
-    expect(reply.ok, await reply.text()).toBe(true);
-  }, PATIENTLY);
+  const reply = await fetch(`${worker.url}/connectors/${encodeURIComponent(name)}/config`, request);
+  if (!reply.ok) throw new Error(`${reply.status} ${await reply.text()}`);
 }
 
 beforeAll(async () => {

@@ -7,19 +7,19 @@ import { type Edge, holder } from './edges.ts';
 
 /** Both ends of each mirror. A `STOPPED` one was promoted or failed over, and is an ordinary topic for good. */
 export function mirrorEdges(clusterId: string, mirrors: Mirror[]): Edge[] {
-  return mirrors
-    .filter(({ status }) => status !== 'STOPPED')
-    .flatMap((mirror): Edge[] => {
-      const { link, sourceClusterId, sourceTopic, topic } = mirror;
-      const edge = (on: string, tie: string): Edge[] => [
-        [on, holder('mirror', link, `Cluster link ${link} (${mirror.status.toLowerCase()}) mirrors ${tie}.`)],
-      ];
-      if (mirror.clusterId === clusterId)
-        return edge(topic, `${sourceTopic} on ${sourceClusterId ?? 'another cluster'} into it`);
-      return (sourceClusterId ?? clusterId) === clusterId
-        ? edge(sourceTopic, `it to ${topic} on ${mirror.clusterId}`)
-        : [];
-    });
+  return mirrors.filter(({ status }) => status !== 'STOPPED').flatMap((mirror) => endOn(clusterId, mirror));
+}
+
+function endOn(here: string, { link, status, sourceClusterId, sourceTopic, clusterId, topic }: Mirror): Edge[] {
+  const state = status === 'ACTIVE' ? '' : ` (${status.toLowerCase()})`;
+  const edge = (on: string, tie: string): Edge[] => [
+    [on, holder('mirror', link, `Cluster link ${link}${state} ${tie}.`)],
+  ];
+  if (clusterId === here) {
+    return edge(topic, `mirrors ${sourceClusterId ? `${sourceTopic} on ${sourceClusterId}` : 'another topic'} into it`);
+  }
+  if (sourceClusterId === here) return edge(sourceTopic, `mirrors it to ${topic} on ${clusterId}`);
+  return sourceClusterId ? [] : edge(sourceTopic, `fills ${topic} on ${clusterId} from a source that may be this one`);
 }
 
 /** Deleting the topic would delete the table, even a suspended one. */

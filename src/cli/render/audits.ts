@@ -1,7 +1,7 @@
 import { groupBy } from '../../model/collections.ts';
 import type { ConnectorClass, ConnectorFinding } from '../../model/connector.ts';
 import type { Finding } from '../../model/finding.ts';
-import { formatCount, plural, someOf } from '../../model/format.ts';
+import { formatCount, plural, shellWord, someOf } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
 import type { SchemaFinding } from '../../model/schema.ts';
 import { STATEMENT_CLASSES, type StatementFinding } from '../../model/statement.ts';
@@ -62,7 +62,7 @@ export function renderSchemas(report: SchemaReport): string {
     candidates.length > 0 && findingTable(candidates, columns, MOST_ROWS),
     otherSubjectCount > 0 && `Left alone: ${plural(otherSubjectCount, 'subject')} not named after a topic.`,
     quotaLines.join('\n'),
-    `Wrote ${file}.${candidates.length > 0 ? ` Review it, then preview with \`topicwise schemas delete --dry-run --input-file ${file}\`.` : ''}`,
+    `Wrote ${file}.${candidates.length > 0 ? ` Review it, then preview with \`topicwise schemas delete --dry-run --input-file ${shellWord(file)}\`.` : ''}`,
   );
 }
 

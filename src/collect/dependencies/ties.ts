@@ -1,25 +1,24 @@
 import { connectorEdges } from '../../audit/dependencies/connector-edges.ts';
 import type { Edge } from '../../audit/dependencies/edges.ts';
-import { mirrorEdges, subjectEdges, tableflowEdges } from '../../audit/dependencies/other-edges.ts';
+import { subjectEdges, tableflowEdges } from '../../audit/dependencies/other-edges.ts';
 import { type Place, statementEdges } from '../../audit/dependencies/statement-edges.ts';
 import type { Connector } from '../../model/connector.ts';
 import { demand, type Evidence, type Gap, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
-import type { Mirror } from '../../model/replication.ts';
 import type { Statement } from '../../model/statement.ts';
 import type { TopicIndex } from '../../model/topic-index.ts';
-import { listMirrors, listTableflowTopics } from '../../sources/confluent/replication.ts';
+import { listTableflowTopics } from '../../sources/confluent/replication.ts';
 import { listUsedTopics } from '../../sources/connect/connectors.ts';
 import { cloudApi, collectCloudClusters, collectEnvironments } from '../cloud.ts';
-import { type Cluster, kafkaRest } from '../cluster.ts';
+import type { Cluster } from '../cluster.ts';
 import { collectConnectors, connectApis } from '../connectors/connectors.ts';
 import { connectorKey, currentConnectorFindings } from '../connectors/findings.ts';
 import { judgeStatements } from '../flink/findings.ts';
 import { collectStatements, NO_FLINK, regionOf } from '../flink/statements.ts';
-import { collector, type Run } from '../run.ts';
+import type { Run } from '../run.ts';
 import { registryOf } from '../schemas/registries.ts';
 import { collectSharing } from '../schemas/sharing.ts';
 import { collectSubjects } from '../schemas/versions.ts';
-import { attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
+import { attemptIfOffered, sourceGaps } from '../side-sources.ts';
 import { collectTopics } from '../topics.ts';
 
 /** What one source adds to a cluster's graph. */
@@ -103,27 +102,6 @@ function placeOf(ownId: string | undefined, known: { id: string; name: string }[
   return {
     ownNames: new Set(ownId === undefined ? [] : [ownId, ...namesOf(true)]),
     otherNames: new Set(namesOf(false)),
-  };
-}
-
-const collectMirrors = collector(
-  (run, cluster: Cluster): Promise<Evidence<Mirror[]>> =>
-    attemptIfOffered(() => listMirrors(demand(kafkaRest(run, cluster)), cluster.id)),
-);
-
-/** Only a destination knows its mirrors, so every configured cluster is asked. One that is down stops no other's audit. */
-export async function mirrorTies(run: Run, cluster: Cluster): Promise<Ties> {
-  const others = (await clustersIfAny(run)).filter(({ id }) => id !== cluster.id);
-  const asked = [cluster, ...others].filter(({ platform }) => platform === 'confluent');
-  const lists = await Promise.all(asked.map(async (one) => ({ one, mirrors: await collectMirrors(run, one) })));
-  return {
-    edges: mirrorEdges(
-      cluster.id,
-      lists.flatMap(({ mirrors }) => valueIfMeasured(mirrors) ?? []),
-    ),
-    gaps: lists.flatMap(({ one, mirrors }) =>
-      sourceGaps(mirrors, 'links', one.id).map((gap) => ({ ...gap, required: gap.required && one === cluster })),
-    ),
   };
 }
 

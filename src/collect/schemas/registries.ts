@@ -10,11 +10,15 @@ import { REGISTRY_HEADERS } from '../../sources/registry/schemas.ts';
 import { collectCloudRegistry, collectEnvironments } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { connection, type Run } from '../run.ts';
-import { clustersIfAny } from '../side-sources.ts';
+import { clustersIfAny, isFailure } from '../side-sources.ts';
 
 export interface Registry {
   /** `lsrc-...` where the Cloud API tells it, else its address. */
   id: string;
+  /** What it is called in runs that have no such answer. */
+  otherIds: string[];
+  /** The Cloud API failed for now, so that other runs may call it something else. */
+  isIdInDoubt: boolean;
   api: HttpReader;
   /** What the Cloud API says about it, where the key may ask. */
   cloud: CloudRegistry | undefined;
@@ -85,12 +89,15 @@ async function describeRegistry(run: Run, api: HttpReader, named: Settings[], al
   );
   const environmentIds = await environmentsServed(run, api.service.url, declared);
   const [only] = environmentIds.length === 1 ? environmentIds : [];
-  const cloud = only === undefined ? undefined : valueIfMeasured(await collectCloudRegistry(run, only));
+  const lookup = only === undefined ? undefined : await collectCloudRegistry(run, only);
+  const cloud = valueIfMeasured(lookup);
   const { host, pathname } = new URL(api.service.url);
-  const address = [host + pathname.replace(/\/$/, ''), only].filter(Boolean).join('/');
+  const address = host + pathname.replace(/\/$/, '');
+  const [id = address, ...otherIds] = [cloud?.id, only && `${address}/${only}`, address].flatMap((one) => one ?? []);
+  const isIdInDoubt = !cloud && isFailure(lookup ?? (await collectEnvironments(run)));
   const uses = (cluster: Cluster): boolean =>
     cluster.environmentId === undefined ? naming.includes(cluster) : environmentIds.includes(cluster.environmentId);
-  return { id: cloud?.id ?? address, api, cloud, environmentIds, clusters: all.filter(uses) };
+  return { id, otherIds, isIdInDoubt, api, cloud, environmentIds, clusters: all.filter(uses) };
 }
 
 /** Where the address is another environment's than the settings imply, the clusters of both must be asked. */

@@ -1,4 +1,12 @@
-import { attempt, demand, type Evidence, measured, notMeasured } from '../../model/evidence.ts';
+import {
+  attempt,
+  demand,
+  type Evidence,
+  mapEvidence,
+  measured,
+  notMeasured,
+  valueIfMeasured,
+} from '../../model/evidence.ts';
 import { someOf } from '../../model/format.ts';
 import { schemaEvidenceSettings } from '../../settings/schemas.ts';
 import { latestSchemaCount } from '../../sources/confluent/totals.ts';
@@ -15,7 +23,14 @@ const VOUCH =
 export const collectSharing = collector(async (run, registry: Registry): Promise<Evidence<true>> => {
   const { clusters, environmentIds } = registry;
   const vouched = [run, ...clusters].some(({ settings }) => settings.read(schemaEvidenceSettings).onlyCluster);
-  if (vouched) return measured(true);
+  if (vouched) {
+    const others = (await Promise.all(environmentIds.map((id) => otherClustersIn(run, registry, id)))).flatMap(
+      (ids) => valueIfMeasured(ids) ?? [],
+    );
+    if (others.length > 0)
+      run.log.warn(`--only-cluster leaves out ${someOf(others)}, where topics may use the same registry.`);
+    return measured(true);
+  }
   if (environmentIds.length === 0 || clusters.some(({ platform }) => platform !== 'confluent')) {
     const nextStep = `On Confluent Cloud, set CONFLUENT_ENVIRONMENT_ID and a Cloud API key. ${VOUCH}`;
     return notMeasured('not_configured', 'The clusters that share the registry cannot be listed.', nextStep);
@@ -24,17 +39,23 @@ export const collectSharing = collector(async (run, registry: Registry): Promise
   return answers.find((answer) => !answer.measured) ?? measured(true);
 });
 
-async function coversEnvironment(run: Run, { clusters }: Registry, environmentId: string): Promise<Evidence<true>> {
-  const listed = await collectCloudClusters(run, environmentId);
+async function otherClustersIn(run: Run, { clusters }: Registry, environmentId: string): Promise<Evidence<string[]>> {
+  return mapEvidence(await collectCloudClusters(run, environmentId), (listed) =>
+    listed.map(({ id }) => id).filter((id) => !clusters.some((cluster) => cluster.id === id)),
+  );
+}
+
+async function coversEnvironment(run: Run, registry: Registry, environmentId: string): Promise<Evidence<true>> {
+  const listed = await otherClustersIn(run, registry, environmentId);
   const unlisted = `The clusters of ${environmentId}, which share the registry, could not be listed.`;
   if (!listed.measured) return notMeasured(listed.cause, unlisted, `${listed.nextStep} ${VOUCH}`);
 
-  const others = listed.value.map(({ id }) => id).filter((id) => !clusters.some((cluster) => cluster.id === id));
+  const others = listed.value;
   if (others.length > 0) {
     const detail = `The registry also serves ${someOf(others)}, whose topics were not seen.`;
     return notMeasured('not_configured', detail, `Add each cluster and its key to topicwise.yaml. ${VOUCH}`);
   }
-  const own = clusters.filter((cluster) => cluster.environmentId === environmentId);
+  const own = registry.clusters.filter((cluster) => cluster.environmentId === environmentId);
   if (!(await seesInPart(run, environmentId, own))) return measured(true);
   return notMeasured(
     'denied',

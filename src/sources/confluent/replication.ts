@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Mirror, TableflowTopic } from '../../model/replication.ts';
+import { HOUR_MS } from '../../model/time.ts';
 import type { HttpReader } from '../http/reader.ts';
 import { cloudList } from './cloud-list.ts';
+import { queryMetric } from './metrics.ts';
 
 const optionalText = z.string().nullish();
 const linkRow = z.object({ link_name: z.string(), source_cluster_id: optionalText, remote_cluster_id: optionalText });
@@ -31,6 +33,27 @@ export async function listMirrors(rest: HttpReader, clusterId: string): Promise<
     clusterId,
     topic: row.mirror_topic_name,
     status: row.mirror_status,
+  }));
+}
+
+/** For clusters whose links we may not list. This gauge is there for a silent mirror too, but names no source. */
+export async function findMirrorsInMetrics(metrics: HttpReader, clusterIds: string[], now: number): Promise<Mirror[]> {
+  const label = 'resource.kafka.id';
+  const { series } = await queryMetric(metrics, {
+    metric: 'io.confluent.kafka.server/cluster_link_mirror_topic_offset_lag',
+    anyOf: { label, values: clusterIds },
+    groupBy: [label, 'metric.link_name', 'metric.topic'],
+    granularity: 'PT1H',
+    from: now - HOUR_MS,
+    now,
+  });
+  return series.map(({ labels: [clusterId = '', link = '', topic = ''] }) => ({
+    link,
+    sourceClusterId: undefined,
+    sourceTopic: topic,
+    clusterId,
+    topic,
+    status: 'ACTIVE',
   }));
 }
 

@@ -101,6 +101,18 @@ test('both ends of a mirror are held with the link named, until it is promoted',
   expect(unused).toEqual(['moved', 'moved', 'orders']);
 });
 
+test('where links may not be listed, metrics show the mirrors, and the finding says what was not checked', async () => {
+  const { org, cluster, sandbox } = await estate('orders', 'plain');
+  const far = org.addEnvironment().addCluster();
+  far.addTopic('feed', { retainedBytes: GiB });
+  far.addMirror(cluster, 'orders', { link: 'out' });
+  cluster.addMirror(far, 'feed', { link: 'in' });
+  const { of, unused } = await judged(sandbox.env(cluster.id, 'minimum'));
+  expect(unused).toEqual(['plain']);
+  expect([of('orders')?.dependants, of('feed')?.dependants]).toMatchObject([[{ name: 'out' }], [{ name: 'in' }]]);
+  expect(of('plain')?.unchecked).toEqual(expect.arrayContaining(['links', 'links elsewhere']));
+});
+
 test('Tableflow holds its topic', async () => {
   const { cluster, sandbox } = await estate('lake', 'plain');
   cluster.addTableflow('lake');

@@ -1,6 +1,7 @@
 import type { Cluster } from '../../collect/cluster.ts';
 import { collectConnectors } from '../../collect/connectors/connectors.ts';
-import { mirrorTies, tableflowTies } from '../../collect/dependencies/ties.ts';
+import { mirrorTies } from '../../collect/dependencies/mirrors.ts';
+import { tableflowTies } from '../../collect/dependencies/ties.ts';
 import { collectStatements, NO_FLINK } from '../../collect/flink/statements.ts';
 import type { Run } from '../../collect/run.ts';
 import { collectRegistries, NO_REGISTRY } from '../../collect/schemas/registries.ts';
@@ -65,7 +66,7 @@ function ofConfluent(subject: string, noun: string, tiesOf: typeof mirrorTies): 
       if (cluster.platform !== 'confluent') return undefined;
       const { edges, gaps } = await tiesOf(run, cluster);
       return unlessGaps(
-        gaps.filter(({ clusterId }) => clusterId === cluster.id),
+        gaps.filter((gap) => gap.subject === subject),
         plural(edges.length, noun),
       );
     },

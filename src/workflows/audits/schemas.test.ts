@@ -5,6 +5,7 @@ import { inRun } from '../../../test/support/run.ts';
 import { everyClusterEnv, scratchFile, served, without } from '../../../test/support/simulated.ts';
 import { DAY_MS } from '../../model/time.ts';
 import { Organisation, OWN_ACCOUNT, type Quirks } from '../../sandbox/index.ts';
+import { storedFindings } from '../../store/findings.ts';
 import { auditSchemas, findAgedSchemas, findOverlappingSchemas, findUnusedSchemas } from './index.ts';
 
 const WEEK = { 'retention.ms': String(7 * DAY_MS), 'segment.ms': String(DAY_MS) };
@@ -347,4 +348,18 @@ test('a scan reads the registry once for all three files, and skips one that is 
   expect(sandbox.writes()).toEqual([]);
   const skipped = await inRun({ env: without(sandbox.env(), /SCHEMA/) }, auditSchemas);
   expect([skipped.files([]), skipped.gaps]).toMatchObject([[], [{ cause: 'not_configured', required: false }]]);
+});
+
+test('a registry is stored once, whether or not the Cloud API could name it in every run', async () => {
+  const { org, registry } = estate();
+  registry.addSubject('gone-value');
+  const sandbox = await served(org);
+  const env = { ...sandbox.env(), TOPICWISE_HOME: scratchFolder() };
+  await unused(without(env, CLOUD_KEY));
+  await unused(env);
+  sandbox.faults.add({ path: '/srcm', fault: 'server-error' });
+  await unused(env);
+  expect(await inRun({ env }, (run) => storedFindings.readAll(run.workspace))).toMatchObject([
+    { clusterId: registry.id },
+  ]);
 });

@@ -49,13 +49,15 @@ export async function auditRegistries(
   const judged = answers.flatMap(({ registry, answer }) => (answer.measured ? [{ registry, ...answer.value }] : []));
   const all = judged.flatMap(({ findings }) => findings);
   const softDeleted = all.filter((finding) => finding.softDeleted);
+  const stored = question.subjects ? [] : judged.map(({ registry }) => registry).filter((one) => !one.isIdInDoubt);
+  await forgetOtherIds(run, stored, registries);
   return {
     kind: 'schema',
     findings: all.filter((finding) => !finding.softDeleted),
     gaps: answers.flatMap(({ registry, answer }) =>
       answer.measured ? answer.value.gaps : sourceGaps(answer, 'schemas', registry.id),
     ),
-    covered: question.subjects ? [] : judged.map(({ registry }) => registry.id),
+    covered: stored.map(({ id }) => id),
     judged,
     softDeleted,
     files: (priced) =>
@@ -73,6 +75,17 @@ export async function auditRegistries(
             },
           ],
   };
+}
+
+/** Findings that an earlier run stored under a registry's address would otherwise be shown, and saved, twice. */
+async function forgetOtherIds({ workspace }: Run, stored: Registry[], all: Registry[]): Promise<void> {
+  const view = await workspace.view();
+  const remove = stored
+    .flatMap(({ otherIds }) => otherIds)
+    .filter((id) => !all.some((registry) => registry.id === id))
+    .map((id) => `findings/schema/${id}`)
+    .filter((name) => view.file(name));
+  if (remove.length > 0) await workspace.commit(() => ({ remove }));
 }
 
 /** The rows that find_unused_schemas.py would flag, and those that only a reference keeps from it. */
