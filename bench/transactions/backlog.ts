@@ -1,15 +1,16 @@
-import { closeSync, openSync, readdirSync, readFileSync, rmSync, writeSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { BatchBuilder } from '../../src/sources/kafka/batches/batch-builder.ts';
 import { BatchCursor } from '../../src/sources/kafka/batches/batch-cursor.ts';
-import type { KafkaRecord } from '../../src/sources/kafka/batches/format.ts';
+import { BASE_OFFSET_AT, type KafkaRecord, LEADER_EPOCH_AT } from '../../src/sources/kafka/batches/format.ts';
 import { RecordCursor } from '../../src/sources/kafka/batches/record-cursor.ts';
 
-const FIRST_SEGMENT = '00000000000000000000.log';
-const LEAST_WRITE_BYTES = 2 ** 20;
+const FIRST_SEGMENT = '00000000000000000000';
+const WRITE_BYTES = 2 ** 20;
+const INDEX_EVERY_BYTES = 4096;
 
 export function recordsIn(partitionFolder: string): KafkaRecord[] {
-  const batches = new BatchCursor(readFileSync(join(partitionFolder, FIRST_SEGMENT)));
+  const batches = new BatchCursor(readFileSync(join(partitionFolder, `${FIRST_SEGMENT}.log`)));
   const cursor = new RecordCursor();
   const records: KafkaRecord[] = [];
   while (batches.next()) {
@@ -19,36 +20,45 @@ export function recordsIn(partitionFolder: string): KafkaRecord[] {
   return records;
 }
 
-/**
- * Replaces a partition's files with the records, repeated until there are `count`. The broker must be stopped, and
- * builds the indexes when it starts. Producing millions of one-record batches would take a request for each.
- */
-export function writeBacklog(partitionFolder: string, records: KafkaRecord[], count: number, recordsPerBatch: number) {
-  for (const name of readdirSync(partitionFolder)) if (name.startsWith('0')) rmSync(join(partitionFolder, name));
+export function batchOf(recordAt: (index: number) => KafkaRecord, first: number, count: number): Buffer {
   const builder = new BatchBuilder();
-  const batches: Buffer[] = [];
-  for (let offset = 0, bytes = 0; bytes < LEAST_WRITE_BYTES; offset++) {
-    builder.add({ ...records[offset % records.length], offset });
-    if (builder.recordCount < recordsPerBatch) continue;
-    batches.push(builder.finish({ gzip: false }));
-    bytes += batches[batches.length - 1].length;
+  for (let offset = first; offset < first + count; offset++) {
+    const { key, value, timestamp } = recordAt(offset);
+    builder.add({ key, value, timestamp, offset, headers: [] });
   }
+  return builder.finish({ gzip: false });
+}
 
-  const block = Buffer.concat(batches);
-  const file = openSync(join(partitionFolder, FIRST_SEGMENT), 'w');
-  const written = { records: 0, bytes: 0 };
-  while (written.records < count) {
-    let at = 0;
-    for (const batch of batches) {
-      if (written.records >= count) break;
-      // The base offset and the leader epoch lie outside the checksum.
-      block.writeUInt32BE(written.records, at + 4);
-      block.writeInt32BE(0, at + 12);
-      at += batch.length;
-      written.records += recordsPerBatch;
+/**
+ * Fills the empty partition of a stopped broker with `batchCount` batches, and gives their size. Producing millions of
+ * one-record batches, as a coordinator writes them, would take a request for each.
+ */
+export function writePartition(
+  folder: string,
+  batchCount: number,
+  recordsPerBatch: number,
+  batchAt: (index: number) => Buffer,
+) {
+  const file = openSync(join(folder, `${FIRST_SEGMENT}.log`), 'w');
+  const block = Buffer.allocUnsafe(2 * WRITE_BYTES);
+  const index: number[] = [];
+  let [written, filled, indexedAt] = [0, 0, 0];
+  for (let number = 0; number < batchCount; number++) {
+    const [baseOffset, position] = [number * recordsPerBatch, written + filled];
+    const size = batchAt(number).copy(block, filled);
+    // The base offset and the leader epoch lie outside the checksum.
+    block.writeUInt32BE(baseOffset, filled + BASE_OFFSET_AT + 4);
+    block.writeInt32BE(0, filled + LEADER_EPOCH_AT);
+    filled += size;
+    if (position - indexedAt >= INDEX_EVERY_BYTES) {
+      index.push(baseOffset + recordsPerBatch - 1, position);
+      indexedAt = position;
     }
-    written.bytes += writeSync(file, block, 0, at);
+    if (filled < WRITE_BYTES && number < batchCount - 1) continue;
+    written += writeSync(file, block, 0, filled);
+    filled = 0;
   }
   closeSync(file);
+  writeFileSync(join(folder, `${FIRST_SEGMENT}.index`), Buffer.from(Int32Array.from(index).buffer).swap32());
   return written;
 }

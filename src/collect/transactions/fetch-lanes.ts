@@ -2,7 +2,6 @@ import { groupBy } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
 import { formatCount } from '../../model/format.ts';
-import { BatchCursor } from '../../sources/kafka/batches/batch-cursor.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { type FetchedPartition, fetchPartitions } from '../../sources/kafka/fetch.ts';
 import { readOffsets } from '../../sources/kafka/offsets.ts';
@@ -10,10 +9,11 @@ import { locateLeaders } from '../../sources/kafka/partitions.ts';
 import { type Answer, hasCode } from '../../sources/kafka/refusals.ts';
 import { type FollowedPartition, NOTHING_READ } from './followed-log.ts';
 import type { LogReader } from './log-reader.ts';
+import { ReplyDecoder } from './reply-decoder.ts';
 
-/** With two, a leader fills one socket while we decode what came through the other. */
-const LANES_PER_LEADER = 2;
-const FETCH_BYTES = { inAllLanes: 32 * 2 ** 20, most: 4 * 2 ** 20, least: 2 ** 19 };
+/** A leader fills some sockets while two threads decode what came through the others. */
+const LANES_PER_LEADER = 4;
+const FETCH_BYTES = { inAllLanes: 32 * 2 ** 20, most: 2 * 2 ** 20, least: 2 ** 19 };
 const LONG_POLL_MS = 500;
 /** At the end of a busy log, a fetch returns for every record. A rest lets them gather. */
 const REST_MS = 100;
@@ -22,6 +22,7 @@ const REST_MS = 100;
 export class FetchLanes {
   private readonly kafka: KafkaConnection;
   private readonly reader: LogReader;
+  private readonly decoder: ReplyDecoder;
   private readonly events: { fetched(hasAdvanced: boolean): void; failed(error: unknown): void };
   private partitionsByLane = new Map<string, FollowedPartition[]>();
   private readonly running = new Set<string>();
@@ -30,6 +31,7 @@ export class FetchLanes {
   constructor(kafka: KafkaConnection, reader: LogReader, events: FetchLanes['events']) {
     this.kafka = kafka;
     this.reader = reader;
+    this.decoder = new ReplyDecoder(reader);
     this.events = events;
   }
 
@@ -56,6 +58,7 @@ export class FetchLanes {
   stop(): void {
     this.isStopped = true;
     this.partitionsByLane.clear();
+    this.decoder.stop();
   }
 
   private async drive(lane: string): Promise<void> {
@@ -83,31 +86,26 @@ export class FetchLanes {
     const answers = await fetchPartitions(this.kafka, positions, { maxBytes, maxWaitMs: LONG_POLL_MS });
     if (this.isStopped) return false;
 
-    let [hasAdvanced, hasMore] = [false, false];
-    const outOfRange: FollowedPartition[] = [];
-    for (const [index, partition] of partitions.entries()) {
+    const fetched = partitions.flatMap((partition, index) => {
       const answer = answers[index] as Answer<FetchedPartition>;
       partition.fetchFailure = answer instanceof SourceError ? answer : undefined;
-      if (hasCode(answer, 'OFFSET_OUT_OF_RANGE')) outOfRange.push(partition);
-      if (answer instanceof SourceError) continue;
-      hasAdvanced = this.read(partition, answer) || hasAdvanced;
-      hasMore ||= partition.position < answer.highWatermark;
-    }
+      if (answer instanceof SourceError) return [];
+      const { kind, label, position } = partition;
+      const { batches, highWatermark } = answer;
+      return [{ partition, part: { kind, label, position: Math.max(0, position), batches, highWatermark } }];
+    });
+    await this.decoder.decode(
+      fetched.map(({ part }) => part),
+      (positions) => {
+        for (const [index, { partition }] of fetched.entries()) partition.position = positions[index] as number;
+      },
+    );
+    const outOfRange = partitions.filter(({ fetchFailure }) => hasCode(fetchFailure, 'OFFSET_OUT_OF_RANGE'));
     await this.moveToStart(outOfRange);
     for (const partition of partitions) partition.isFetching = false;
+    const hasAdvanced = fetched.some(({ partition, part }) => partition.position > part.position);
     this.events.fetched(hasAdvanced || outOfRange.some(({ fetchFailure }) => !fetchFailure));
-    return hasAdvanced && hasMore;
-  }
-
-  /** True if the position moved. */
-  private read(partition: FollowedPartition, { batches, highWatermark }: FetchedPartition): boolean {
-    const from = Math.max(0, partition.position);
-    const cursor = new BatchCursor(batches);
-    partition.position = from;
-    const isWhole = this.reader.read(cursor, partition, { lowest: 0, highest: highWatermark });
-    // Nothing but a corrupt batch came, and it is on record as damage. Asking from the same offset would bring it again.
-    if (partition.position === from && (!isWhole || cursor.end > 0) && from < highWatermark) partition.position++;
-    return partition.position > from;
+    return hasAdvanced && fetched.some(({ partition, part }) => partition.position < part.highWatermark);
   }
 
   /** Below the start, records were deleted unread. Past the end, the log was cut back, and is read again. */

@@ -1,5 +1,5 @@
 import type { Ledger } from '../../migrate/transactions/ledger.ts';
-import type { BatchCursor } from '../../sources/kafka/batches/batch-cursor.ts';
+import { BatchCursor } from '../../sources/kafka/batches/batch-cursor.ts';
 import { CorruptBatchError, viewOf } from '../../sources/kafka/batches/format.ts';
 import { RecordCursor } from '../../sources/kafka/batches/record-cursor.ts';
 
@@ -21,6 +21,12 @@ export interface OffsetBounds {
   /** Rises with each batch. */
   lowest: number;
   highest: number;
+}
+
+/** One partition's share of a Fetch reply. */
+export interface FetchedPart extends LogPlace {
+  batches: Uint8Array;
+  highWatermark: number;
 }
 
 /** Feeds record batches to the ledger, whether they were fetched or come from a file. */
@@ -60,6 +66,16 @@ export class LogReader {
       }
       place.position = nextOffset;
     }
+  }
+
+  /** Gives the offset to fetch next. */
+  readFetched({ batches, highWatermark, ...place }: FetchedPart): number {
+    const from = place.position;
+    const cursor = new BatchCursor(Buffer.from(batches.buffer, batches.byteOffset, batches.length));
+    const isWhole = this.read(cursor, place, { lowest: 0, highest: highWatermark });
+    // Nothing but a corrupt batch came, and it is on record as damage. Asking from the same offset would bring it again.
+    const isStuck = place.position === from && (!isWhole || cursor.end > 0) && from < highWatermark;
+    return isStuck ? from + 1 : place.position;
   }
 
   noteDamage(sentence: string): void {

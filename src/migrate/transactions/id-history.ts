@@ -81,19 +81,17 @@ export class IdHistory {
     this.sightings.set(source, known);
   }
 
+  /** Adds what is known of a member of this family, or of a later part of this id's life. */
   absorb(member: IdHistory): void {
-    member.foldedInto = this;
+    if (this.members || this.records === 0) this.hasEarlierLife ||= member.hasEarlierLife;
     for (const producerId of member.producerIds) this.producerIds.add(producerId);
     for (const topic of member.topics) this.topics.add(topic);
     for (const [source, topics] of member.sightings ?? []) this.sight(source, topics);
-    this.latestProducerId = member.latestProducerId;
+    if (member.latestProducerId >= 0) this.latestProducerId = member.latestProducerId;
     this.records += member.records;
     this.footprints += member.footprints;
     this.prepares += member.prepares;
     this.completions += member.completions;
-    this.hasEarlierLife ||= member.hasEarlierLife;
     this.lastActiveAt = Math.max(this.lastActiveAt, member.lastActiveAt);
-    member.producerIds.clear();
-    member.topics.clear();
   }
 }

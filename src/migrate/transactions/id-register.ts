@@ -86,6 +86,7 @@ export class IdRegister {
       const parts = numberedPartsOf(history.id);
       if (parts) family.members.add(parts.subtask, parts.counter);
       family.absorb(history);
+      history.foldedInto = family;
       this.singles.delete(history.id);
     }
     this.siblingsByPrefix.delete(prefix);

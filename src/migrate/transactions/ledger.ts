@@ -24,6 +24,12 @@ export interface GroupCommits {
   producerIds: Set<number>;
 }
 
+interface KnownTopic {
+  name: string;
+  /** The set that it was last added to. Most records repeat the one before, and this is quicker to ask than the set. */
+  lastAddedTo: Set<string> | undefined;
+}
+
 export class StateLogCounts {
   records = 0;
   footprints = 0;
@@ -59,7 +65,7 @@ export class Ledger {
   sightedProducers = 0;
 
   private readonly record = new StateRecord();
-  private readonly topicNames = new NameTable<string>();
+  private readonly topicNames = new NameTable<KnownTopic>();
   private readonly commitsByBytes = new NameTable<GroupCommits>();
 
   /** Whether the log has forgotten something that the partitions may still remember. */
@@ -99,7 +105,7 @@ export class Ledger {
     const commits =
       this.commitsByBytes.find(view, groupStart, groupLength) ??
       this.commitsByBytes.add(view, groupStart, groupLength, this.commitsOf(textAt(view, groupStart, groupLength)));
-    commits.topics.add(topic);
+    addTopic(commits.topics, topic);
     commits.producerIds.add(producerId);
     this.offsetsLog.transactionalCommits++;
   }
@@ -167,8 +173,8 @@ export class Ledger {
     if (record.updatedAt > history.lastActiveAt) history.lastActiveAt = record.updatedAt;
     if (producerId !== history.latestProducerId) addProducerId(history, producerId);
     history.latestProducerId = producerId;
-    addProducerId(history, record.previousProducerId);
-    addProducerId(history, record.nextProducerId);
+    if (record.previousProducerId >= 0) addProducerId(history, record.previousProducerId);
+    if (record.nextProducerId >= 0) addProducerId(history, record.nextProducerId);
 
     if (status === STATUS.prepareCommit || status === STATUS.prepareAbort) history.prepares++;
     else if (status === STATUS.completeCommit || status === STATUS.completeAbort) {
@@ -188,17 +194,25 @@ export class Ledger {
         this.stateLog.valueErrors++;
         return;
       }
-      history.topics.add(topic);
+      addTopic(history.topics, topic);
     }
     history.footprints++;
     this.stateLog.footprints++;
   }
 
   /** Undefined for bytes that no topic can be called. */
-  private topicAt(view: DataView, start: number, length: number): string | undefined {
+  private topicAt(view: DataView, start: number, length: number): KnownTopic | undefined {
     const known = this.topicNames.find(view, start, length);
     if (known !== undefined) return known;
     const name = textAt(view, start, length);
-    return TOPIC_NAME.test(name) ? this.topicNames.add(view, start, length, name) : undefined;
+    return TOPIC_NAME.test(name)
+      ? this.topicNames.add(view, start, length, { name, lastAddedTo: undefined })
+      : undefined;
   }
+}
+
+function addTopic(topics: Set<string>, topic: KnownTopic): void {
+  if (topic.lastAddedTo === topics) return;
+  topics.add(topic.name);
+  topic.lastAddedTo = topics;
 }

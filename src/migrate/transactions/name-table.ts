@@ -1,61 +1,75 @@
 const FIRST_CAPACITY = 256;
-/** A slot is four integers: the hash, the name's place and length in the arena, and the value's index plus one. */
-const SLOT_SIZE = 4;
+const RECENT_SIZE = 1024;
+const WORD_BYTES = 8;
+
+interface Entry<T> {
+  readonly hash: number;
+  readonly bytes: string;
+  /** The name as doubles, the last one overlapping. Empty where that would not tell it from every other name. */
+  readonly words: number[];
+  readonly value: T;
+}
 
 /** A map whose keys are ranges of bytes, so that a name which was seen before is never turned into a string again. */
 export class NameTable<T> {
-  private slots = new Int32Array(FIRST_CAPACITY * SLOT_SIZE);
-  private arena = new DataView(new ArrayBuffer(FIRST_CAPACITY * 32));
-  private arenaUsed = 0;
-  private readonly values: T[] = [];
+  private slots = emptySlots<T>(FIRST_CAPACITY);
+  private size = 0;
+  /** Logs repeat their names in bursts. A guess from a few of a name's bytes usually spares hashing them all. */
+  private readonly recent = emptySlots<T>(RECENT_SIZE);
 
   find(view: DataView, start: number, length: number): T | undefined {
-    const { slots } = this;
-    const hash = hashOf(view, start, length);
-    const mask = slots.length - SLOT_SIZE;
-    for (let slot = hash & mask; slots[slot + 3] !== 0; slot = (slot + SLOT_SIZE) & mask) {
-      const isCandidate = slots[slot] === hash && slots[slot + 2] === length;
-      if (isCandidate && isSame(view, start, this.arena, slots[slot + 1] as number, length)) {
-        return this.values[(slots[slot + 3] as number) - 1];
-      }
-    }
-    return undefined;
+    if (length < WORD_BYTES) return this.search(view, start, length)?.value;
+    const place = guessOf(view, start, length);
+    const guess = this.recent[place];
+    if (guess !== undefined && guess.bytes.length === length && hasWords(view, start, length, guess.words))
+      return guess.value;
+    const entry = this.search(view, start, length);
+    if (entry !== undefined && entry.words.length > 0) this.recent[place] = entry;
+    return entry?.value;
   }
 
   /** The name must not be in the table yet. */
   add(view: DataView, start: number, length: number, value: T): T {
-    if (this.values.length * 2 * SLOT_SIZE >= this.slots.length) this.growSlots();
-    if (this.arenaUsed + length > this.arena.byteLength) this.growArena(length);
-    for (let at = 0; at < length; at++) this.arena.setUint8(this.arenaUsed + at, view.getUint8(start + at));
-    this.place([hashOf(view, start, length), this.arenaUsed, length, this.values.push(value)]);
-    this.arenaUsed += length;
+    if (++this.size * 2 > this.slots.length) {
+      const entries = this.slots;
+      this.slots = emptySlots(entries.length * 2);
+      for (const entry of entries) if (entry) this.place(entry);
+    }
+    const bytes = textAt(view, start, length, 'latin1');
+    this.place({ hash: hashOf(view, start, length), bytes, words: wordsOf(view, start, length), value });
     return value;
   }
 
-  private place(entry: ArrayLike<number>): void {
-    const mask = this.slots.length - SLOT_SIZE;
-    let slot = (entry[0] as number) & mask;
-    while (this.slots[slot + 3] !== 0) slot = (slot + SLOT_SIZE) & mask;
-    this.slots.set(entry, slot);
-  }
-
-  private growSlots(): void {
-    const old = this.slots;
-    this.slots = new Int32Array(old.length * 2);
-    for (let slot = 0; slot < old.length; slot += SLOT_SIZE) {
-      if (old[slot + 3] !== 0) this.place(old.subarray(slot, slot + SLOT_SIZE));
+  private search(view: DataView, start: number, length: number): Entry<T> | undefined {
+    const { slots } = this;
+    const hash = hashOf(view, start, length);
+    for (let slot = hash & (slots.length - 1); ; slot = (slot + 1) & (slots.length - 1)) {
+      const entry = slots[slot];
+      if (entry === undefined || (entry.hash === hash && isNamed(entry, view, start, length))) return entry;
     }
   }
 
-  private growArena(wanted: number): void {
-    const bytes = new Uint8Array(2 * (this.arenaUsed + wanted));
-    bytes.set(new Uint8Array(this.arena.buffer, 0, this.arenaUsed));
-    this.arena = new DataView(bytes.buffer);
+  private place(entry: Entry<T>): void {
+    const mask = this.slots.length - 1;
+    let slot = entry.hash & mask;
+    while (this.slots[slot] !== undefined) slot = (slot + 1) & mask;
+    this.slots[slot] = entry;
   }
 }
 
-export function textAt(view: DataView, start: number, length: number): string {
-  return Buffer.from(view.buffer, view.byteOffset + start, length).toString();
+export function textAt(view: DataView, start: number, length: number, encoding: BufferEncoding = 'utf8'): string {
+  return Buffer.from(view.buffer, view.byteOffset + start, length).toString(encoding);
+}
+
+function emptySlots<T>(count: number): (Entry<T> | undefined)[] {
+  return new Array(count).fill(undefined);
+}
+
+function guessOf(view: DataView, start: number, length: number): number {
+  const head = view.getInt32(start + (length >> 2), true);
+  const middle = view.getInt32(start + (length >> 1), true);
+  const tail = view.getInt32(start + length - 4, true);
+  return Math.imul(Math.imul(head, 31) + Math.imul(middle, 0x01000193) + tail + length, 0x2c1b3c6d) >>> 22;
 }
 
 /** Four bytes at a step. The last step overlaps the one before it, rather than take the tail byte by byte. */
@@ -63,11 +77,12 @@ function hashOf(view: DataView, start: number, length: number): number {
   let hash = length;
   if (length < 4) {
     for (let at = 0; at < length; at++) hash = mix(hash, view.getUint8(start + at));
-    return hash;
+  } else {
+    const last = start + length - 4;
+    for (let at = start; at < last; at += 4) hash = mix(hash, view.getInt32(at, true));
+    hash = mix(hash, view.getInt32(last, true));
   }
-  const last = start + length - 4;
-  for (let at = start; at < last; at += 4) hash = mix(hash, view.getInt32(at, true));
-  return mix(mix(hash, view.getInt32(last, true)), 0);
+  return mix(hash, 0) >>> 2;
 }
 
 function mix(hash: number, word: number): number {
@@ -75,9 +90,27 @@ function mix(hash: number, word: number): number {
   return product ^ (product >>> 15);
 }
 
-function isSame(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
-  let at = 0;
-  for (; at + 4 <= length; at += 4) if (a.getInt32(aStart + at, true) !== b.getInt32(bStart + at, true)) return false;
-  for (; at < length; at++) if (a.getUint8(aStart + at) !== b.getUint8(bStart + at)) return false;
+/** Doubles are the widest numbers that compare without allocation. Equal ones have equal bytes, but for 0 and NaN. */
+function wordsOf(view: DataView, start: number, length: number): number[] {
+  const count = length < WORD_BYTES ? 0 : Math.ceil(length / WORD_BYTES);
+  const words: number[] = [];
+  for (let index = 0; index < count; index++) {
+    words.push(view.getFloat64(start + Math.min(index * WORD_BYTES, length - WORD_BYTES), true));
+  }
+  return words.every(Boolean) ? words.slice() : [];
+}
+
+function hasWords(view: DataView, start: number, length: number, words: number[]): boolean {
+  const last = words.length - 1;
+  for (let index = 0; index < last; index++) {
+    if (view.getFloat64(start + index * WORD_BYTES, true) !== words[index]) return false;
+  }
+  return view.getFloat64(start + length - WORD_BYTES, true) === words[last];
+}
+
+function isNamed({ bytes, words }: Entry<unknown>, view: DataView, start: number, length: number): boolean {
+  if (bytes.length !== length) return false;
+  if (words.length > 0) return hasWords(view, start, length, words);
+  for (let at = 0; at < length; at++) if (view.getUint8(start + at) !== bytes.charCodeAt(at)) return false;
   return true;
 }

@@ -26,86 +26,96 @@ export class StateRecord {
   /** The start and length of each topic's name, in turn. Entries past `topicCount` are stale. */
   readonly topicRanges: number[] = [];
 
-  private at = 0;
-  private end = 0;
+  /** Where the last varint ended. */
+  private afterVarint = 0;
 
   /** False unless the bytes are exactly one value of a known version. The fields then mean nothing. */
   read(view: DataView, start: number, length: number): boolean {
-    if (length < FIXED_HEAD_BYTES) return false;
+    if (length <= FIXED_HEAD_BYTES + TIMES_BYTES) return false;
     const version = view.getUint16(start);
     if (version > 1) return false;
+    const end = start + length;
+    const topicsAt = start + FIXED_HEAD_BYTES;
+    // The times follow the topics. Keeping the topics short of them also keeps every small read within the value.
+    const limit = end - TIMES_BYTES;
+    const timesAt =
+      version === 0 ? this.readClassicTopics(view, topicsAt, limit) : this.readFlexibleTopics(view, topicsAt, limit);
+    if (timesAt > limit) return false;
     this.producerId = int64At(view, start + 2);
     this.producerEpoch = view.getInt16(start + 10);
     this.status = view.getInt8(start + 16);
+    this.updatedAt = int64At(view, timesAt);
     this.previousProducerId = -1;
     this.nextProducerId = -1;
+    return (version === 0 ? timesAt + TIMES_BYTES : this.readTags(view, timesAt + TIMES_BYTES, end, true)) === end;
+  }
+
+  /** This and the next two give the position after what they read, which is past `limit` if that is malformed. */
+  private readClassicTopics(view: DataView, start: number, limit: number): number {
+    const count = view.getInt32(start);
+    let at = start + 4;
     this.topicCount = 0;
-    this.at = start + FIXED_HEAD_BYTES;
-    this.end = start + length;
-    if (version === 0) this.readClassicTopics(view);
-    else this.readFlexibleTopics(view);
-    if (this.at + TIMES_BYTES > this.end) return false;
-    this.updatedAt = int64At(view, this.at);
-    this.at += TIMES_BYTES;
-    if (version === 1) this.readTags(view, true);
-    return this.at === this.end;
-  }
-
-  private readClassicTopics(view: DataView): void {
-    const count = this.readInt32(view);
-    if (count < -1) this.at = MALFORMED;
-    for (let index = 0; index < count && this.at <= this.end; index++) {
-      this.takeTopic(this.at + 2 > this.end ? -1 : view.getInt16(this.at), 2);
-      this.skip(this.readInt32(view) * 4);
+    for (let index = 0; index < count && at <= limit; index++) {
+      const length = view.getUint16(at);
+      this.addTopic(at + 2, length);
+      at += 2 + length;
+      at = at > limit ? MALFORMED : Math.min(MALFORMED, at + 4 + 4 * view.getUint32(at));
     }
+    return count < -1 ? MALFORMED : at;
   }
 
-  private readFlexibleTopics(view: DataView): void {
-    const count = this.readUnsignedVarint(view) - 1;
-    for (let index = 0; index < count && this.at <= this.end; index++) {
-      this.takeTopic(this.readUnsignedVarint(view) - 1, 0);
-      this.skip((this.readUnsignedVarint(view) - 1) * 4);
-      this.readTags(view, false);
+  private readFlexibleTopics(view: DataView, start: number, limit: number): number {
+    const count = this.varintAt(view, start, limit) - 1;
+    let at = this.afterVarint;
+    this.topicCount = 0;
+    for (let index = 0; index < count && at <= limit; index++) {
+      const length = this.varintAt(view, at, limit) - 1;
+      this.addTopic(this.afterVarint, length);
+      const partitionCount = this.varintAt(view, this.afterVarint + length, limit) - 1;
+      if (length < 0 || partitionCount < 0) return MALFORMED;
+      at = this.afterVarint + 4 * partitionCount;
+      at = at < limit && view.getUint8(at) === 0 ? at + 1 : this.readTags(view, at, limit, false);
     }
+    return at;
   }
 
-  private takeTopic(length: number, prefixBytes: number): void {
-    this.topicRanges[2 * this.topicCount] = this.at + prefixBytes;
+  private readTags(view: DataView, start: number, limit: number, isTopLevel: boolean): number {
+    let left = this.varintAt(view, start, limit);
+    let at = this.afterVarint;
+    for (; left > 0 && at <= limit; left--) {
+      const tag = this.varintAt(view, at, limit);
+      const size = this.varintAt(view, this.afterVarint, limit);
+      at = this.afterVarint + size;
+      if (!isTopLevel || size !== 8 || at > limit) continue;
+      if (tag === PREVIOUS_PRODUCER_ID_TAG) this.previousProducerId = int64At(view, at - size);
+      if (tag === NEXT_PRODUCER_ID_TAG) this.nextProducerId = int64At(view, at - size);
+    }
+    return at;
+  }
+
+  private addTopic(start: number, length: number): void {
+    this.topicRanges[2 * this.topicCount] = start;
     this.topicRanges[2 * this.topicCount + 1] = length;
     this.topicCount++;
-    this.skip(length < 0 ? -1 : prefixBytes + length);
   }
 
-  private readTags(view: DataView, isTopLevel: boolean): void {
-    for (let left = this.readUnsignedVarint(view); left > 0 && this.at <= this.end; left--) {
-      const tag = this.readUnsignedVarint(view);
-      const size = this.readUnsignedVarint(view);
-      if (isTopLevel && size === 8 && this.at + size <= this.end) {
-        if (tag === PREVIOUS_PRODUCER_ID_TAG) this.previousProducerId = int64At(view, this.at);
-        if (tag === NEXT_PRODUCER_ID_TAG) this.nextProducerId = int64At(view, this.at);
-      }
-      this.skip(size);
-    }
+  /** Unsigned. Nearly all take one byte. */
+  private varintAt(view: DataView, at: number, limit: number): number {
+    const byte = at < limit ? view.getUint8(at) : 0x80;
+    this.afterVarint = at + 1;
+    return byte < 0x80 ? byte : this.longVarintAt(view, at, limit);
   }
 
-  private skip(bytes: number): void {
-    this.at = bytes < 0 || bytes > this.end - this.at ? MALFORMED : this.at + bytes;
-  }
-
-  private readInt32(view: DataView): number {
-    this.skip(4);
-    return this.at > this.end ? 0 : view.getInt32(this.at - 4);
-  }
-
-  private readUnsignedVarint(view: DataView): number {
+  /** Four bytes hold 2^28, and no count or size within a batch is that large. */
+  private longVarintAt(view: DataView, start: number, limit: number): number {
     let value = 0;
-    // Four bytes hold 2^28, and no count or size within a batch is that large.
-    for (let shift = 0; shift < 28 && this.at < this.end; shift += 7) {
-      const byte = view.getUint8(this.at++);
-      value |= (byte & 0x7f) << shift;
+    for (let at = start; at < start + 4 && at < limit; at++) {
+      const byte = view.getUint8(at);
+      value |= (byte & 0x7f) << (7 * (at - start));
+      this.afterVarint = at + 1;
       if (byte < 0x80) return value;
     }
-    this.at = MALFORMED;
+    this.afterVarint = MALFORMED;
     return 0;
   }
 }

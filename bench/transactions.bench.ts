@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parse } from 'yaml';
+import { STATUS } from '../src/migrate/transactions/state-record.ts';
+import type { KafkaRecord } from '../src/sources/kafka/batches/format.ts';
+import { runJava } from '../test/rig/java.ts';
+import { startKafka } from '../test/rig/kafka.ts';
+import { scratchFolder } from '../test/support/cli.ts';
+import { report, type Timing, timeProcess, timeTopicwise } from './support.ts';
+import { batchOf, recordsIn, writePartition } from './transactions/backlog.ts';
+import { fetchAndDiscard } from './transactions/discard.ts';
+
+// npm run bench -- transactions [PATH OF A txn-discovery BINARY]
+const peer = process.argv[2] && resolve(process.env.INIT_CWD ?? '.', process.argv[2]);
+
+const APPLICATIONS = 200;
+const PARTITIONS = 50;
+const RECORDS = 10_000_000;
+const CHURN = { topic: 'churn', ids: 6_000_000, jobs: 4, subtasks: 100, recordsPerBatch: 100 };
+const BACKLOGS = [
+  { topic: 'single', recordsPerBatch: 1, title: 'one to a batch, as a coordinator writes them' },
+  { topic: 'packed', recordsPerBatch: 100, title: '100 to a batch, as a producer replays them' },
+];
+
+/** Within a value of the transaction log. */
+const [PRODUCER_ID_AT, STATUS_AT] = [2, 16];
+
+interface Outcome extends Timing {
+  records: number;
+  ids: number;
+  groups: string[][];
+}
+
+const kafka = await startKafka({
+  properties: { 'transaction.state.log.num.partitions': PARTITIONS, 'num.network.threads': 3, 'num.io.threads': 8 },
+  jvmFlags: ['-XX:TieredStopAtLevel=4'],
+});
+try {
+  await fillTopics();
+  for (const { topic, title } of BACKLOGS) {
+    console.log(`  ${RECORDS.toLocaleString('en-US')} records of ${APPLICATIONS} applications, ${title}`);
+    await drain(topic);
+  }
+  const churn = await runTopicwise(CHURN.topic);
+  assert.equal(churn.ids, CHURN.ids);
+  assert.equal(churn.groups.length, CHURN.jobs);
+  console.log(`  ${CHURN.ids.toLocaleString('en-US')} ids of ${CHURN.jobs} Flink sinks`);
+  report('  wall time', churn.seconds, 's');
+  report('  peak memory', churn.peakMegabytes, 'MB', { atMost: 500 });
+} finally {
+  await kafka.stop();
+}
+
+/** Runs real applications, and repeats what their coordinator logged into topics that are never compacted. */
+async function fillTopics() {
+  await runJava(new URL('transactions/Applications.java', import.meta.url), [kafka.bootstrap, String(APPLICATIONS)]);
+  const configs = { 'retention.ms': -1 };
+  await kafka.clients.createTopics(
+    [...BACKLOGS, CHURN].map(({ topic }) => ({ name: topic, partitions: PARTITIONS, configs })),
+  );
+  await kafka.clients.close();
+  const [broker] = kafka.brokers;
+  await broker.stop();
+  const folderOf = (topic: string, partition: number) => join(broker.logDir, `${topic}-${partition}`);
+  const logged = Array.from({ length: PARTITIONS }, (_, partition) =>
+    recordsIn(folderOf('__transaction_state', partition)),
+  );
+  const filled = logged.filter((records) => records.length > 0);
+  for (let partition = 0; partition < PARTITIONS; partition++) {
+    const records = filled[partition % filled.length];
+    for (const { topic, recordsPerBatch } of BACKLOGS) {
+      const cycle = records.map((_, index) =>
+        batchOf((at) => records[at % records.length], index * recordsPerBatch, recordsPerBatch),
+      );
+      const batchCount = RECORDS / PARTITIONS / recordsPerBatch;
+      writePartition(folderOf(topic, partition), batchCount, recordsPerBatch, (index) => cycle[index % cycle.length]);
+    }
+  }
+  const recordAt = checkpointsLike(filled.flat());
+  const [idsPerPartition, { recordsPerBatch }] = [CHURN.ids / PARTITIONS, CHURN];
+  for (let partition = 0; partition < PARTITIONS; partition++) {
+    writePartition(folderOf(CHURN.topic, partition), idsPerPartition / recordsPerBatch, recordsPerBatch, (index) =>
+      batchOf((at) => recordAt(at * PARTITIONS + partition), index * recordsPerBatch, recordsPerBatch),
+    );
+  }
+  await broker.start();
+}
+
+/** A real PrepareCommit record for each job, under a new id and producer id for each checkpoint and subtask. */
+function checkpointsLike(records: KafkaRecord[]) {
+  const prepares = records.filter(({ value }) => value?.[STATUS_AT] === STATUS.prepareCommit);
+  const templates = prepares.filter(({ key }) => String(key).endsWith('-0-1'));
+  const key = Buffer.alloc(64);
+  return (number: number): KafkaRecord => {
+    const [job, turn] = [number % CHURN.jobs, Math.floor(number / CHURN.jobs)];
+    const length = key.write(`flink-job${job}-${turn % CHURN.subtasks}-${Math.floor(turn / CHURN.subtasks)}`, 4);
+    key.writeInt16BE(length, 2);
+    const { value, timestamp } = templates[job];
+    value?.writeUInt32BE(1_000_000 + number, PRODUCER_ID_AT + 4);
+    return { key: key.subarray(0, 4 + length), value, timestamp, offset: 0, headers: [] };
+  };
+}
+
+async function drain(topic: string) {
+  // This also warms the broker up, for all who follow.
+  const floorSeconds = Math.min(await fetchAndDiscard(kafka.access, topic), await fetchAndDiscard(kafka.access, topic));
+  const runs = [await runTopicwise(topic), await runTopicwise(topic), await runTopicwise(topic)];
+  for (const { records } of runs) assert.equal(records, RECORDS);
+  const [, ours] = runs.sort((a, b) => a.seconds - b.seconds);
+  report('  wall time, start to exit', ours.seconds, 's');
+  report('  client CPU', ours.cpuSeconds, 's');
+  report('  records per second', RECORDS / ours.seconds, '');
+  report('  peak memory', Math.max(...runs.map((run) => run.peakMegabytes)), 'MB', { atMost: 250 });
+  report('  a fetch that discards its bytes', floorSeconds, 's');
+  report("  share of that fetch's speed", (100 * floorSeconds) / ours.seconds, '%');
+  if (!peer) return;
+
+  // It never stops by itself, so it gets a window that ends before the backlog does. Its start and exit are not counted.
+  const trialSeconds = 2;
+  const trial = await runPeer(peer, topic, trialSeconds);
+  const seconds = Math.min(10, (0.7 * RECORDS) / (trial.records / trialSeconds));
+  const theirs = await runPeer(peer, topic, seconds);
+  assert.ok(theirs.records < RECORDS, 'txn-discovery reached the end of the backlog, so its speed is understated.');
+  report('  txn-discovery, records per second', theirs.records / seconds, '');
+  report('  txn-discovery, peak memory', theirs.peakMegabytes, 'MB');
+  report('  our records per second over its', RECORDS / ours.seconds / (theirs.records / seconds), 'times', {
+    atLeast: 3,
+  });
+  report('  its CPU for a record over ours', theirs.cpuSeconds / theirs.records / (ours.cpuSeconds / RECORDS), 'times');
+  const isFound = (group: string[]) => ours.groups.some((own) => group.every((name) => own.includes(name)));
+  report(
+    `  of its ${theirs.groups.length} groups, we found`,
+    (100 * theirs.groups.filter(isFound).length) / theirs.groups.length,
+    '%',
+    {
+      atLeast: 100,
+    },
+  );
+}
+
+function runTopicwise(topic: string) {
+  return outcomeOf(topic, (args, cwd) =>
+    timeTopicwise(['migrate', 'transactions', '--duration', '0', ...args], { cwd }),
+  );
+}
+
+function runPeer(path: string, topic: string, seconds: number) {
+  return outcomeOf(topic, (args, cwd) => timeProcess(path, ['--duration', `${seconds.toFixed(3)}s`, ...args], { cwd }));
+}
+
+async function outcomeOf(topic: string, time: (args: string[], cwd: string) => Promise<Timing>): Promise<Outcome> {
+  const cwd = scratchFolder();
+  const connection = ['--brokers', kafka.bootstrap, '--sasl', 'none', '--tls=false'];
+  const timing = await time([...connection, '--txn-state-topic', topic, '--stats-out', 'stats.json'], cwd);
+  const stats = JSON.parse(readFileSync(join(cwd, 'stats.json'), 'utf8'));
+  const groups: { topics: string[]; transactional_ids: string[] }[] = parse(
+    readFileSync(join(cwd, 'migration.yaml'), 'utf8'),
+  ).groups;
+  return {
+    ...timing,
+    records: stats.transaction_state_log.records_seen,
+    ids: stats.observed_transactional_ids,
+    groups: groups.filter((group) => group.transactional_ids.length > 0).map((group) => group.topics),
+  };
+}
