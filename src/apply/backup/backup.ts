@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, open, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { sumOf } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
 import type { PartitionOffsets } from '../../model/inventory.ts';
@@ -14,6 +13,7 @@ import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { readOffsets } from '../../sources/kafka/offsets.ts';
 import { demandFor } from '../../sources/kafka/refusals.ts';
 import { findTopics } from '../../sources/kafka/topics.ts';
+import { replaceFile } from '../../store/replace-file.ts';
 import {
   asWriteFailure,
   type Backup,
@@ -62,7 +62,7 @@ export async function backupTopic(kafka: KafkaConnection, topic: string, parent:
       bytes: sumOf(partitions, ({ bytes }) => bytes),
       partitions,
     };
-    await writeFileAtomic(join(folder, 'backup.json'), `${JSON.stringify(backup, null, 2)}\n`, { mode: PRIVATE_FILE });
+    await replaceFile(join(folder, 'backup.json'), `${JSON.stringify(backup, null, 2)}\n`, { mode: PRIVATE_FILE });
     return backup;
   });
 }

@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { SourceError } from '../../model/errors.ts';
 import type { CommittedOffset, PartitionOffsets } from '../../model/inventory.ts';
@@ -15,6 +14,7 @@ import { readRecords } from '../../sources/kafka/read-records.ts';
 import { allOf, demandFor, orThrow } from '../../sources/kafka/refusals.ts';
 import { newProducer } from '../../sources/kafka/writes/produce.ts';
 import { alterTopicConfigs } from '../../sources/kafka/writes/topics.ts';
+import { replaceFile } from '../../store/replace-file.ts';
 import { asWriteFailure, type Backup, forEachPartition, PRIVATE_FILE, savedRecords } from './files.ts';
 import { foreignRecords, replayPartition } from './replay.ts';
 import { changesToTakeBack, retentionChange, sizeChange, timestampChanges } from './restore-configs.ts';
@@ -129,7 +129,7 @@ async function producerFor(kafka: KafkaConnection, { folder }: Backup): Promise<
     .catch(() => undefined);
   if (saved) return saved;
   const producer = await newProducer(kafka);
-  await writeFileAtomic(file, JSON.stringify(producer), { mode: PRIVATE_FILE }).catch((error) => {
+  await replaceFile(file, JSON.stringify(producer), { mode: PRIVATE_FILE }).catch((error) => {
     throw asWriteFailure(error, folder);
   });
   return producer;
