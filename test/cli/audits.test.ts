@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Organisation, type Sandbox, startSandbox } from '../../src/sandbox/index.ts';
 import { readCsv, topicwise } from '../support/cli.ts';
-import { without } from '../support/simulated.ts';
+import { served, without } from '../support/simulated.ts';
 
 let sandbox: Sandbox;
 
@@ -101,6 +101,8 @@ test.each([
     1,
     'did not accept the credentials',
   ],
+  ['schemas unused --input-file list.csv', /^$/, {}, 2, 'Add --action delete'],
+  ['schemas aged --action delete --input-file list.csv --subject a', /^$/, {}, 2, 'does not narrow'],
   ['connectors idle', /^$/, { CONFLUENT_CLUSTER_ID: 'lkc-typo' }, 1, 'Check the ids'],
   ['flink idle --out /dev/null/out.csv', /^$/, {}, 2, 'Cannot write'],
 ])('%s fails clearly and writes no list', async (line, unset, more, expectedCode, says) => {
@@ -109,4 +111,23 @@ test.each([
   });
   expect([code, stderr]).toEqual([expectedCode, expect.stringContaining(says)]);
   expect(readdirSync(cwd).filter((name) => name.endsWith('.csv'))).toEqual([]);
+});
+
+test.each([
+  ['unused', ['gone-value:1', 'orders-value:1']],
+  ['aged', ['orders-value:1']],
+])('schemas %s --action delete soft-deletes the candidates of its own list', async (audit, expected) => {
+  const org = new Organisation();
+  org.addCluster().addTopic('orders');
+  const registry = org.addRegistry();
+  registry.addSubject('orders-value', [300, 200, 1]);
+  registry.addSubject('gone-value');
+  const env = (await served(org)).env();
+  const { cwd } = await topicwise(['schemas', audit, '--out', 'list.csv'], { env });
+  const { code } = await topicwise(['schemas', audit, '--action', 'delete', '--input-file', 'list.csv', '--yes'], {
+    env,
+    cwd,
+  });
+  const deleted = registry.versions().filter((version) => version.deleted);
+  expect([code, deleted.map(({ subject, version }) => `${subject}:${version}`)]).toEqual([0, expected]);
 });

@@ -1,4 +1,4 @@
-import { addTo } from '../../model/collections.ts';
+import { addTo, groupBy, unique } from '../../model/collections.ts';
 import { isFinished, type Statement } from '../../model/statement.ts';
 import { type TableName, tablesOf, viewDefinedBy } from '../flink/sql.ts';
 import { type Edge, holder, possiblyIdle } from './edges.ts';
@@ -10,26 +10,44 @@ export interface Place {
   otherNames: ReadonlySet<string>;
 }
 
+type StatementRef = Pick<Statement, 'poolId' | 'name'>;
+
 export interface StatementTies {
   statements: Statement[];
-  isIdle(statement: Statement): boolean;
+  /** The inputs that metrics show: of statements that we have no key to list, and behind views that are no longer listed. */
+  metered: (StatementRef & { table: string })[];
+  idle: StatementRef[];
   catalog: Place;
   database: Place;
 }
 
-export function statementEdges(ties: StatementTies): Edge[] {
-  const views = viewsOf(ties.statements);
-  return ties.statements
-    .filter(({ phase }) => !isFinished(phase))
-    .flatMap((statement) => {
-      const tables = throughViews(placedTables(statement), views).filter(
-        ({ catalog, database }) =>
-          mayBeHere(catalog, ties.catalog, 'env-') && mayBeHere(database, ties.database, 'lkc-'),
-      );
-      const detail = `Flink statement ${statement.name} uses it as a table.`;
-      const dependant = possiblyIdle(holder('statement', statement.name, detail), ties.isIdle(statement));
-      return [...new Set(tables.map(({ table }) => table))].map((topic): Edge => [topic, dependant]);
-    });
+function keyOf({ poolId, name }: StatementRef): string {
+  return `${poolId}/${name}`;
+}
+
+export function statementEdges({ statements, metered, idle, catalog, database }: StatementTies): Edge[] {
+  const [views, idleKeys, meteredOf] = [viewsOf(statements), new Set(idle.map(keyOf)), groupBy(metered, keyOf)];
+  const edgesOf = (statement: StatementRef, inText: TableName[], reported: string[]): Edge[] => {
+    // The text says which cluster a table is on, and a report does not.
+    const named = new Set(inText.map(({ table }) => table));
+    const here = inText.filter(
+      (one) => mayBeHere(one.catalog, catalog, 'env-') && mayBeHere(one.database, database, 'lkc-'),
+    );
+    const topics = unique([...here.map(({ table }) => table), ...reported.filter((table) => !named.has(table))]);
+    const detail = `Flink statement ${statement.name} uses it as a table.`;
+    const dependant = possiblyIdle(holder('statement', statement.name, detail), idleKeys.has(keyOf(statement)));
+    return topics.map((topic) => [topic, dependant]);
+  };
+  const inputsOf = (statement: StatementRef): string[] =>
+    meteredOf.get(keyOf(statement))?.map(({ table }) => table) ?? [];
+  const listed = new Set(statements.map(keyOf));
+  const unlisted = [...meteredOf].filter(([key]) => !listed.has(key)).flatMap(([, inputs]) => inputs.slice(0, 1));
+  return [
+    ...statements
+      .filter(({ phase }) => !isFinished(phase))
+      .flatMap((one) => edgesOf(one, throughViews(placedTables(one), views), [...one.offsetTopics, ...inputsOf(one)])),
+    ...unlisted.flatMap((one) => edgesOf(one, [], inputsOf(one))),
+  ];
 }
 
 /** A name that we do not know may be an earlier name of this place, so only another place's name rules it out. */
@@ -38,18 +56,12 @@ function mayBeHere(name: string | undefined, { ownNames, otherNames }: Place, id
   return !otherNames.has(name) && !new RegExp(`^${idPrefix}[a-z\\d]+$`).test(name);
 }
 
-function placedTables({ sql, offsetTopics, properties, environmentId }: Statement): TableName[] {
-  const inText = tablesOf(sql);
-  const named = new Set(inText.map(({ table }) => table));
-  const reported = offsetTopics.filter((table) => !named.has(table));
-  return [
-    ...inText.map(({ catalog, database, table }) => ({
-      catalog: catalog ?? properties.get('sql.current-catalog') ?? environmentId,
-      database: database ?? properties.get('sql.current-database'),
-      table,
-    })),
-    ...reported.map((table) => ({ catalog: undefined, database: undefined, table })),
-  ];
+function placedTables({ sql, properties, environmentId }: Statement): TableName[] {
+  return tablesOf(sql).map(({ catalog, database, table }) => ({
+    catalog: catalog ?? properties.get('sql.current-catalog') ?? environmentId,
+    database: database ?? properties.get('sql.current-database'),
+    table,
+  }));
 }
 
 /** The tables behind each view whose definition is still listed. */

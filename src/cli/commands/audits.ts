@@ -1,4 +1,5 @@
 import type { Run } from '../../collect/run.ts';
+import { UsageError } from '../../model/errors.ts';
 import {
   connectorDumpSettings,
   connectorRuleSettings,
@@ -14,22 +15,41 @@ import {
   statementOutputSettings,
   statementRuleSettings,
 } from '../../settings/audits.ts';
+import { listSettings, schemaChoiceSettings, schemaDeleteSettings } from '../../settings/changes.ts';
 import { cloudSettings, clusterSettings } from '../../settings/confluent.ts';
 import { connectionSettings } from '../../settings/connection.ts';
 import { httpSettings } from '../../settings/general.ts';
+import type { SettingGroup } from '../../settings/setting.ts';
 import type { Command, CommandResult } from '../command.ts';
 import { renderConnectors, renderDump, renderOverlaps, renderSchemas, renderStatements } from '../render/audits.ts';
+import { deleteSchemasCommand } from './changes-schemas.ts';
 
 const schemaSettings = [
   schemaAuditSettings,
   schemaOutputSettings,
   schemaEvidenceSettings,
   schemaQuotaSettings,
-  registrySettings,
-  ...connectionSettings,
+  ...deleteSchemasCommand.settings,
 ];
 
+function isGivenByFlag({ settings }: Run, group: SettingGroup): boolean {
+  return Object.values(group.fields).some((setting) => settings.isSetByFlag(setting));
+}
+
 async function auditSchemas(run: Run, audit: 'findUnusedSchemas' | 'findAgedSchemas'): Promise<CommandResult> {
+  const { action, subjects } = run.settings.read(schemaAuditSettings);
+  if (action === 'delete') {
+    // Ignoring it would delete more than was asked for.
+    if (subjects)
+      throw new UsageError('--subject does not narrow a deletion.', 'Remove rows from the list, or use --schemas.');
+    return deleteSchemasCommand.run(run, undefined);
+  }
+  if ([listSettings, schemaChoiceSettings, schemaDeleteSettings].some((group) => isGivenByFlag(run, group))) {
+    throw new UsageError(
+      '--input-file, --schemas and --permanent are for deleting.',
+      'Add --action delete, or leave them out.',
+    );
+  }
   const report = await (await import('../../workflows/audits/schema-reports.ts'))[audit](run);
   const json = { ...report, candidates: report.candidates.map(({ name }) => name) };
   return { json, text: renderSchemas(report), gaps: report.gaps };

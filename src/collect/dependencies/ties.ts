@@ -1,19 +1,15 @@
 import { connectorEdges } from '../../audit/dependencies/connector-edges.ts';
 import type { Edge } from '../../audit/dependencies/edges.ts';
 import { subjectEdges, tableflowEdges } from '../../audit/dependencies/other-edges.ts';
-import { type Place, statementEdges } from '../../audit/dependencies/statement-edges.ts';
 import type { Connector } from '../../model/connector.ts';
 import { demand, type Evidence, type Gap, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
-import type { Statement } from '../../model/statement.ts';
 import type { TopicIndex } from '../../model/topic-index.ts';
 import { listTableflowTopics } from '../../sources/confluent/replication.ts';
 import { listUsedTopics } from '../../sources/connect/connectors.ts';
-import { cloudApi, collectCloudClusters, collectEnvironments } from '../cloud.ts';
+import { cloudApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors, connectApis } from '../connectors/connectors.ts';
 import { connectorKey, currentConnectorFindings } from '../connectors/findings.ts';
-import { judgeStatements } from '../flink/findings.ts';
-import { collectStatements, NO_FLINK, regionOf } from '../flink/statements.ts';
 import type { Run } from '../run.ts';
 import { registryOf } from '../schemas/registries.ts';
 import { collectSharing } from '../schemas/sharing.ts';
@@ -58,51 +54,6 @@ async function usedTopicsOf(
 ): Promise<Evidence<string[]> | undefined> {
   const api = (await connectApis(run, cluster)).find((one) => one.runtime === runtime && runtime === 'self-managed');
   return api && attemptIfOffered(() => listUsedTopics(api, name));
-}
-
-/** A statement can read any environment's cluster, but only in its own region. */
-export async function statementTies(run: Run, cluster: Cluster): Promise<Ties> {
-  const region = regionOf(cluster);
-  const listings = (await collectStatements(run)).filter(({ scope }) => !region || (scope.region ?? region) === region);
-  const own = listings.filter(
-    ({ scope }) => !scope.environmentId || (cluster.environmentId ?? scope.environmentId) === scope.environmentId,
-  );
-  const gaps = [
-    ...(own.length === 0 ? sourceGaps(NO_FLINK, 'Flink', cluster.id) : []),
-    ...listings.flatMap((listing) =>
-      sourceGaps(listing.statements, 'Flink', cluster.id).map((gap) => ({
-        ...gap,
-        required: gap.required && own.includes(listing),
-      })),
-    ),
-  ];
-  const statements = listings.flatMap((listing) => valueIfMeasured(listing.statements) ?? []);
-  if (statements.length === 0) return { edges: [], gaps };
-
-  const [{ findings }, environments, siblings] = await Promise.all([
-    judgeStatements(run),
-    collectEnvironments(run),
-    cluster.environmentId === undefined ? undefined : collectCloudClusters(run, cluster.environmentId),
-  ]);
-  const idle = new Set(
-    findings.filter(({ verdict }) => verdict === 'unused').map((one) => `${one.poolId}/${one.name}`),
-  );
-  const edges = statementEdges({
-    statements,
-    isIdle: ({ poolId, name }: Statement) => idle.has(`${poolId}/${name}`),
-    catalog: placeOf(cluster.environmentId, valueIfMeasured(environments)),
-    database: placeOf(cluster.id, valueIfMeasured(siblings)),
-  });
-  return { edges, gaps };
-}
-
-function placeOf(ownId: string | undefined, known: { id: string; name: string }[] = []): Place {
-  const namesOf = (isOwn: boolean): string[] =>
-    known.filter(({ id }) => (id === ownId) === isOwn).flatMap(({ id, name }) => [id, name]);
-  return {
-    ownNames: new Set(ownId === undefined ? [] : [ownId, ...namesOf(true)]),
-    otherNames: new Set(namesOf(false)),
-  };
 }
 
 export async function tableflowTies(run: Run, { id, environmentId }: Cluster): Promise<Ties> {

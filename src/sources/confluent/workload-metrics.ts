@@ -1,8 +1,10 @@
-import { DAY_MS } from '../../model/time.ts';
+import { DAY_MS, MINUTE_MS } from '../../model/time.ts';
 import type { HttpReader } from '../http/reader.ts';
 import { METRICS_RETENTION_DAYS, type MetricPoint, queryMetric, totalOf } from './metrics.ts';
 
 const CONNECTOR_ID = 'resource.connector.id';
+const POOL_ID = 'resource.compute_pool.id';
+const STATEMENT_NAME = 'resource.flink_statement.name';
 
 export interface ConnectorRecords {
   /** By connector id. One that has no series is absent. */
@@ -46,15 +48,38 @@ export async function readPoolMetric(
   name: string,
   window: { from: number; to: number },
 ): Promise<PoolMetric> {
-  const label = 'resource.compute_pool.id';
   const ofPool = name.startsWith('compute_pool_utilization/');
   const { series, from } = await queryMetric(api, {
     metric: `io.confluent.flink/${name}`,
-    anyOf: { label, values: [poolId] },
-    groupBy: [ofPool ? label : 'resource.flink_statement.name'],
+    anyOf: { label: POOL_ID, values: [poolId] },
+    groupBy: [ofPool ? POOL_ID : STATEMENT_NAME],
     granularity: 'PT1H',
     from: window.from,
     now: window.to,
   });
   return { points: new Map(series.map(({ labels, points }) => [ofPool ? '' : (labels[0] ?? ''), points])), from };
+}
+
+export interface StatementInput {
+  poolId: string;
+  name: string;
+  table: string;
+}
+
+/** The tables that running statements read. The backlog is a gauge, so it is reported for a silent table too. */
+export async function readStatementInputs(api: HttpReader, poolIds: string[], now: number): Promise<StatementInput[]> {
+  const { series } = await queryMetric(api, {
+    metric: 'io.confluent.flink/pending_records',
+    anyOf: { label: POOL_ID, values: poolIds },
+    groupBy: [POOL_ID, STATEMENT_NAME, 'metric.table_name'],
+    granularity: 'PT15M',
+    from: now - 15 * MINUTE_MS,
+    now,
+  });
+  return series.map(({ labels: [poolId = '', name = '', table = ''] }) => ({
+    poolId,
+    name,
+    // Whether the label is qualified is not documented.
+    table: /`([^`]+)`$/.exec(table)?.[1] ?? table,
+  }));
 }

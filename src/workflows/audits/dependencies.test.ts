@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { inRun } from '../../../test/support/run.ts';
-import { everyClusterEnv, served } from '../../../test/support/simulated.ts';
+import { everyClusterEnv, served, without } from '../../../test/support/simulated.ts';
 import { everyCluster } from '../../collect/clusters.ts';
 import type { Run } from '../../collect/run.ts';
 import { addDays, dayOf } from '../../model/time.ts';
@@ -87,6 +87,14 @@ test('an unfinished statement holds its tables, through views, on the cluster th
   const { of, unused } = await judged(everyClusterEnv(sandbox));
   expect(unused).toEqual(['stopped', 'twin']);
   expect(of('twin', 'lkc-2')?.verdict).toBe('held');
+});
+
+test("without a Flink key, metrics still show a running statement's input", async () => {
+  const { org, sandbox } = await estate('in', 'plain');
+  org.addPool().addStatement('unlisted', { sql: 'SELECT * FROM `in`' });
+  const { of, unused } = await judged(without(sandbox.env(), /FLINK_API/));
+  expect([unused, of('plain')?.unchecked]).toEqual([['plain'], expect.arrayContaining(['Flink'])]);
+  expect(of('in')?.reason).toBe('Flink statement unlisted uses it as a table.');
 });
 
 test('both ends of a mirror are held with the link named, until it is promoted', async () => {

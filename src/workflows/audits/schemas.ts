@@ -15,6 +15,8 @@ import { schemaQuotaSettings } from '../../settings/schemas.ts';
 import type { Audit } from '../audit.ts';
 import { emptyAudit } from './support.ts';
 
+const STORED = 'findings/schema/';
+
 export interface JudgedRegistry extends RegistryJudgement {
   registry: Registry;
 }
@@ -49,15 +51,14 @@ export async function auditRegistries(
   const judged = answers.flatMap(({ registry, answer }) => (answer.measured ? [{ registry, ...answer.value }] : []));
   const all = judged.flatMap(({ findings }) => findings);
   const softDeleted = all.filter((finding) => finding.softDeleted);
-  const stored = question.subjects ? [] : judged.map(({ registry }) => registry).filter((one) => !one.isIdInDoubt);
-  await forgetOtherIds(run, stored, registries);
+  const whole = question.subjects ? [] : judged.map(({ registry }) => registry);
   return {
     kind: 'schema',
     findings: all.filter((finding) => !finding.softDeleted),
     gaps: answers.flatMap(({ registry, answer }) =>
       answer.measured ? answer.value.gaps : sourceGaps(answer, 'schemas', registry.id),
     ),
-    covered: stored.map(({ id }) => id),
+    covered: await idsToStoreUnder(run, whole, registries),
     judged,
     softDeleted,
     files: (priced) =>
@@ -77,15 +78,20 @@ export async function auditRegistries(
   };
 }
 
-/** Findings that an earlier run stored under a registry's address would otherwise be shown, and saved, twice. */
-async function forgetOtherIds({ workspace }: Run, stored: Registry[], all: Registry[]): Promise<void> {
+/**
+ * A registry is called by its address in runs where the Cloud API does not name it. Stored under both names, its
+ * findings and their savings would count twice.
+ */
+async function idsToStoreUnder({ workspace }: Run, whole: Registry[], all: Registry[]): Promise<string[]> {
   const view = await workspace.view();
+  const mayBeNamedAlready = view.files(`${STORED}lsrc-`).length > 0;
+  const stored = whole.filter(({ isIdInDoubt }) => !(isIdInDoubt && mayBeNamedAlready));
   const remove = stored
     .flatMap(({ otherIds }) => otherIds)
-    .filter((id) => !all.some((registry) => registry.id === id))
-    .map((id) => `findings/schema/${id}`)
-    .filter((name) => view.file(name));
+    .filter((id) => !all.some((registry) => registry.id === id) && view.file(STORED + id))
+    .map((id) => STORED + id);
   if (remove.length > 0) await workspace.commit(() => ({ remove }));
+  return stored.map(({ id }) => id);
 }
 
 /** The rows that find_unused_schemas.py would flag, and those that only a reference keeps from it. */
