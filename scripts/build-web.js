@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import react from '@vitejs/plugin-react';
 import { createGenerator } from 'ts-json-schema-generator';
 import { build } from 'vite';
 import { viteSingleFile } from 'vite-plugin-singlefile';
-import writeFileAtomic from 'write-file-atomic';
 
 /** They come in through a style sheet, so the bundler does not list them. */
 const FONTS = ['@fontsource-variable/inter', '@fontsource-variable/source-serif-4'];
@@ -16,8 +15,8 @@ const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 export async function buildWeb() {
   const { page, moduleIds } = await buildPage();
   await mkdir(pathOf('../dist/web'), { recursive: true });
-  await writeFileAtomic(pathOf('../dist/web/index.html'), withContentPolicy(page));
-  await writeFileAtomic(pathOf('../dist/web/schemas.json'), JSON.stringify(apiSchemas()));
+  await writeFile(pathOf('../dist/web/index.html'), withContentPolicy(page));
+  await writeFile(pathOf('../dist/web/schemas.json'), JSON.stringify(apiSchemas()));
   return [...moduleIds, ...FONTS.map((name) => pathOf(`../node_modules/${name}/package.json`))];
 }
 

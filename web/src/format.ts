@@ -30,7 +30,13 @@ export function formatAge(ms: number): string {
   return ms < MINUTE_MS ? 'just now' : `${formatSpan(ms)} ago`;
 }
 
-/** For axes and small tiles: `$1.25K`. */
+/** For tiles: whole dollars, unless the cents matter. */
+export function formatRoundMoney(amount: Money): string {
+  const dollars = amount / UNITS_PER_DOLLAR;
+  return dollars < 100 ? formatMoney(amount) : `$${formatCount(dollars)}`;
+}
+
+/** For axes: `$1.25K`. */
 export function formatCompactMoney(amount: Money): string {
   return COMPACT_DOLLARS.format(amount / UNITS_PER_DOLLAR);
 }

@@ -19,7 +19,7 @@ export async function retirementsView({ run }: Snapshot): Promise<RetirementsVie
       notice: count('notice'),
       locked: count('locked', 'deleting'),
       deleted: count('deleted'),
-      cancelled: count('cancelled', 'recreated'),
+      cancelled: count('cancelling', 'cancelled', 'recreated'),
     },
     expectedSaving: sumOfKnown(retirements.filter(isUnderWay), (retirement) => retirement.expectedMonthlySaving),
     confirmedSaving: sumOfKnown(retirements, (retirement) => retirement.confirmedMonthlySaving),

@@ -43,7 +43,8 @@ export async function costItems(snapshot: Snapshot, parameters: ViewParameters['
 /** A file that is cut short ends in a row for the rest, so that it still adds up to the total. */
 export async function costCsv(snapshot: Snapshot, parameters: ViewParameters['cost-csv']): Promise<Download> {
   const [book, filter] = [billedBook(snapshot), filterOf(parameters)];
-  const [{ period }, all] = await Promise.all([book.summary(filter), book.items(filter, { limit: parameters.limit })]);
+  const { period } = book.select(filter);
+  const all = await book.items(filter, { limit: parameters.limit });
   const label = `(${plural(all.count - all.items.length, 'smaller item')})`;
   const rest: CostItem = {
     ...{ kind: 'resource', clusterId: '', clusterName: '', name: label, label, teams: [], methods: [], silent: false },

@@ -5,7 +5,10 @@ import { DAY_MS, isDay, startOfDay } from '../../model/time.ts';
 const MOST_ROWS = 1_000_000;
 const LONGEST_PERIOD_DAYS = 1100;
 
-const day = z.string().refine(isDay, 'expected a date written YYYY-MM-DD').meta({ format: 'date' });
+const day = z
+  .string()
+  .refine((text) => isDay(text) && text.startsWith('2'), 'expected a date written YYYY-MM-DD')
+  .meta({ format: 'date' });
 
 export const month = z
   .string()

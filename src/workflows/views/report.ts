@@ -4,6 +4,7 @@ import { formatCount } from '../../model/format.ts';
 import type { Page } from '../../model/listing.ts';
 import { writeOutput } from '../../report/output-file.ts';
 import { reportPage } from '../../report/page.ts';
+import { batchedBook } from './batched-book.ts';
 import { VIEWS } from './catalog.ts';
 import type { CostParameters, EstateView, ReportData, ViewName, ViewParameters, ViewResults } from './shapes.ts';
 import { openSnapshot, type Snapshot } from './snapshot.ts';
@@ -25,16 +26,17 @@ const MOST = {
 
 /** Writes the dashboard as one file, with the answers to a fixed set of views inside it. */
 export async function writeReport(run: Run, path: string): Promise<void> {
-  const contents = new ReportContents(await openSnapshot(run));
+  const snapshot = await openSnapshot(run);
+  const contents = new ReportContents({ ...snapshot, book: await batchedBook(run, snapshot.book) });
   const estate = await contents.add('estate', {});
   estate.months = contents.first(estate.months, MOST.months, 'billed months');
-  await addSummaries(contents);
-  await addCost(contents, estate);
-  await addTeams(contents, estate);
-  await addMigrations(contents);
-  await addTopics(contents);
+  // DuckDB works on its own threads, so one part's queries run while another's rows are put together.
+  await Promise.all([addSummaries, addCost, addTeams, addMigrations, addTopics].map((add) => add(contents, estate)));
   const { answers, leftOut } = contents;
-  await writeOutput(path, await reportPage({ writtenAt: run.now(), leftOut, answers } satisfies ReportData));
+  await writeOutput(
+    path,
+    await reportPage({ writtenAt: run.now(), leftOut: leftOut.sort(), answers } satisfies ReportData),
+  );
 }
 
 class ReportContents {

@@ -1,4 +1,4 @@
-import { nice, ticks } from 'd3-array';
+import { ticks } from 'd3-array';
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import type { Day } from '../../../src/model/time.ts';
@@ -37,6 +37,7 @@ interface DailyBarsProps {
 
 const MARGIN = { top: 8, left: 56, bottom: 24 };
 const TICK_COUNT = 4;
+const HEADROOM = 1.06;
 const LABEL_WIDTH = 76;
 const WIDEST_BAR = 36;
 const MISSING_HEIGHT = 14;
@@ -154,7 +155,7 @@ function plotOf(days: DayValues[], scale: Scale, width: number, height: number):
     days.reduce((most, { values = [] }) => Math.max(most, Math.abs(stackOf(values, sign))), 0);
   const [above, below] = [extent(1), extent(-1)];
   const unit = scale.unitFor(Math.max(above, below));
-  const [, highest] = nice(-below / unit, above / unit || 1, TICK_COUNT);
+  const highest = (above / unit) * HEADROOM || 1;
   const [top, bottom] = [highest * unit, -below];
   const step = Math.max(width - MARGIN.left, 1) / days.length;
   const barWidth = Math.min(step * (step < 5 ? 0.85 : 0.72), WIDEST_BAR);

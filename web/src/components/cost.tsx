@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
-import type { CostSummary, CostTotal, Period, Receiver, Reconciliation } from '../../../src/model/cost.ts';
+import type { CostSummary, Period, Receiver, Reconciliation } from '../../../src/model/cost.ts';
 import { plural } from '../../../src/model/format.ts';
-import { formatMoney, type Money } from '../../../src/model/money.ts';
+import { formatMoney } from '../../../src/model/money.ts';
 import type { CostRow, DailyCost } from '../../../src/workflows/views/shapes.ts';
 import { DailyBars } from '../charts/daily-bars.tsx';
 import { OTHER_COLOUR, SERIES_COUNT, seriesColour } from '../charts/palette.ts';
@@ -70,27 +70,13 @@ export function keyOfReceiver({ kind, clusterId, name }: Receiver): string {
 
 export const methodColumn: Column<CostRow> = {
   title: 'Method',
-  width: '27%',
+  width: '30%',
   cell: ({ method }) => (
     <span className="muted" title={method}>
       {methodLabel(method)}
     </span>
   ),
 };
-
-export function Amounts({ label, lines, total }: { label: string; lines: CostTotal[]; total: Money }): ReactNode {
-  return (
-    <Table
-      label={label}
-      rows={lines}
-      keyOf={(line) => line.key}
-      columns={[
-        { title: 'Line type', cell: (line) => lineTypeLabel(line.key), total: 'Total' },
-        { title: 'Amount', numeric: true, cell: (line) => formatMoney(line.amount), total: formatMoney(total) },
-      ]}
-    />
-  );
-}
 
 export function ReconciliationSection({
   reconciliation,

@@ -10,7 +10,7 @@ import { type Column, Measure } from './table.tsx';
 
 export const KINDS: Record<FindingKind, { noun: string; tab: string; verb: string; audit: string }> = {
   topic: { noun: 'topic', tab: 'Topics', verb: 'Delete', audit: 'topics orphaned' },
-  group: { noun: 'consumer group', tab: 'Consumer groups', verb: 'Delete', audit: 'groups health' },
+  group: { noun: 'consumer group', tab: 'Groups', verb: 'Delete', audit: 'groups health' },
   schema: { noun: 'schema version', tab: 'Schemas', verb: 'Delete', audit: 'schemas unused' },
   connector: { noun: 'connector', tab: 'Connectors', verb: 'Retire', audit: 'connectors idle' },
   statement: { noun: 'Flink statement', tab: 'Flink statements', verb: 'Delete', audit: 'flink idle' },

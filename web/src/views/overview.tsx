@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import type { CostTotal } from '../../../src/model/cost.ts';
 import { formatCount, plural } from '../../../src/model/format.ts';
-import { formatMoney, type Money, roundMoney } from '../../../src/model/money.ts';
+import { formatMoney, type Money, roundMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
 import type { OverviewView, WasteView } from '../../../src/workflows/views/shapes.ts';
 import { billingCaveats, CostChart, ReconciliationSection, trendOf } from '../components/cost.tsx';
 import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';
@@ -16,6 +16,7 @@ import { OverviewWithoutBill } from './overview-without-bill.tsx';
 import { countOf, NotScanned, unusedPhrase } from './waste-summary.tsx';
 
 const TEAMS_SHOWN = 10;
+const UNITS_PER_CENT = UNITS_PER_DOLLAR / 100;
 
 export function OverviewPage(): ReactNode {
   const { auditedAt, scan } = useEstate();
@@ -58,7 +59,7 @@ function Overview({ view, cost }: { view: OverviewView; cost: NonNullable<Overvi
           <Figure
             label="Traced to a topic or resource"
             value={billed === 0 ? undefined : formatShare(1 - (unattributed + pending) / billed)}
-            note={`${formatMoney(unattributed + pending)} is not`}
+            note={`${formatMoney(unattributed + pending)} is unattributed${pending === 0 ? '' : ' or pending'}`}
           />
           <Figure
             label="Difference from the bill"
@@ -70,7 +71,7 @@ function Overview({ view, cost }: { view: OverviewView; cost: NonNullable<Overvi
       </div>
       <div className="columns wide-first">
         <Section title="Spend a day" note={billingCaveats(summary) || 'By line of the bill.'}>
-          <CostChart daily={daily} height={270} />
+          <CostChart daily={daily} height={280} />
         </Section>
         <Section title="By team" note={<a href={linkTo('teams')}>Monthly statements</a>}>
           <TeamBars teams={teams} />
@@ -85,8 +86,9 @@ function Overview({ view, cost }: { view: OverviewView; cost: NonNullable<Overvi
   );
 }
 
+/** Twelve times the monthly figure as it is shown, since a reader will check. */
 function yearly(monthly: Money): string {
-  return formatMoney(monthly * 12);
+  return formatMoney(roundMoney(monthly / UNITS_PER_CENT) * UNITS_PER_CENT * 12);
 }
 
 function yearlySaving(waste: WasteView): string | undefined {
@@ -101,7 +103,8 @@ function savingNote(waste: WasteView): string | undefined {
 }
 
 function TeamBars({ teams }: { teams: CostTotal[] }): ReactNode {
-  const [shown, others] = [teams.slice(0, TEAMS_SHOWN), teams.slice(TEAMS_SHOWN)];
+  const cut = teams.length > TEAMS_SHOWN + 1 ? TEAMS_SHOWN : teams.length;
+  const [shown, others] = [teams.slice(0, cut), teams.slice(cut)];
   const most = teams[0]?.amount ?? 0;
   return (
     <ul className="bars">

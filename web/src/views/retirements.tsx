@@ -18,6 +18,7 @@ const STAGES: Record<RetirementStage, { label: string; tone: Tone }> = {
   locked: { label: 'Locked', tone: 'caution' },
   deleting: { label: 'Deleting', tone: 'caution' },
   deleted: { label: 'Deleted', tone: 'good' },
+  cancelling: { label: 'Cancelling', tone: 'caution' },
   cancelled: { label: 'Cancelled', tone: 'plain' },
   recreated: { label: 'Re-created', tone: 'alarm' },
 };

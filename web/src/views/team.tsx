@@ -1,16 +1,18 @@
 import type { ReactNode } from 'react';
+import type { CostTotal } from '../../../src/model/cost.ts';
 import { plural } from '../../../src/model/format.ts';
-import { formatMoney } from '../../../src/model/money.ts';
+import { formatMoney, type Money } from '../../../src/model/money.ts';
 import type { CostRow, Statement, TeamView } from '../../../src/workflows/views/shapes.ts';
-import { Amounts, billingCaveats, keyOfReceiver, methodColumn, ReceiverName, trendOf } from '../components/cost.tsx';
+import { billingCaveats, keyOfReceiver, methodColumn, ReceiverName, trendOf } from '../components/cost.tsx';
 import { actionColumn, keyOfFinding, savingColumn } from '../components/findings.tsx';
 import { Icon } from '../components/icon.tsx';
 import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { MonthField, useMonth } from '../components/period.tsx';
-import { Table } from '../components/table.tsx';
+import { type Column, Meter, Table } from '../components/table.tsx';
 import { useEstate, useView } from '../data/use-view.ts';
 import { capitalised, formatDay, formatMonth, formatPeriod, ifKnown } from '../format.ts';
+import { lineTypeLabel } from '../labels.ts';
 import { linkTo, useRoute } from '../route.ts';
 
 export function TeamPage(): ReactNode {
@@ -25,8 +27,9 @@ export function TeamPage(): ReactNode {
               <Heading view={view} />
               {billed && <Totals statement={billed} waste={view.waste} />}
             </div>
-            {billed && <Charges statement={billed} />}
+            {billed && <Lines statement={billed} />}
             <TeamWaste view={view} />
+            {billed && <Items statement={billed} />}
           </>
         );
       }}
@@ -66,11 +69,7 @@ function Totals({ statement, waste }: { statement: Statement; waste: TeamView['w
   const trend = trendOf(summary);
   return (
     <Figures>
-      <Figure
-        label="Total"
-        value={formatMoney(summary.total)}
-        note={trend && `${capitalised(trend)} a day on the period before`}
-      />
+      <Figure label="Total" value={formatMoney(summary.total)} note={trend && `${capitalised(trend)} a day`} />
       <Figure label="Own topics and resources" value={formatMoney(direct)} />
       <Figure label="Shared cost" value={formatMoney(shared)} />
       {waste.count > 0 && (
@@ -85,8 +84,40 @@ function Totals({ statement, waste }: { statement: Statement; waste: TeamView['w
   );
 }
 
-function Charges({ statement }: { statement: Statement }): ReactNode {
-  const { summary, byLineType, sharedByLineType, shared, sharedCostPolicy, items, rest } = statement;
+function Lines({ statement }: { statement: Statement }): ReactNode {
+  const { summary, byLineType, sharedByLineType, direct, shared, sharedCostPolicy } = statement;
+  const sharedOf = ({ key }: CostTotal): Money => sharedByLineType.find((line) => line.key === key)?.amount ?? 0;
+  const money = (title: string, amountOf: (line: CostTotal) => Money, total: Money): Column<CostTotal> => ({
+    title,
+    numeric: true,
+    width: '16%',
+    cell: (line) => formatMoney(amountOf(line)),
+    total: formatMoney(total),
+  });
+  return (
+    <Section title="By line of the bill" note={sharedCostPolicy}>
+      <Table
+        label="Cost by line type"
+        rows={byLineType}
+        keyOf={(line) => line.key}
+        columns={[
+          { title: 'Line', cell: (line) => lineTypeLabel(line.key), total: 'Total' },
+          {
+            title: 'Relative size',
+            header: <span className="visually-hidden">Relative size</span>,
+            width: '26%',
+            cell: (line) => <Meter value={line.amount} most={byLineType[0]?.amount ?? 0} />,
+          },
+          money('Own', (line) => line.amount - sharedOf(line), direct),
+          money('Shared', sharedOf, shared),
+          money('Amount', (line) => line.amount, summary.total),
+        ]}
+      />
+    </Section>
+  );
+}
+
+function Items({ statement: { summary, items, rest } }: { statement: Statement }): ReactNode {
   const label = plural(rest.count, 'smaller item');
   const restRow: CostRow = {
     kind: 'resource',
@@ -99,41 +130,19 @@ function Charges({ statement }: { statement: Statement }): ReactNode {
     amount: rest.amount,
   };
   return (
-    <>
-      <div className="columns">
-        <Section title="By line of the bill" note="Shared cost included.">
-          <Amounts label="Cost by line type" lines={byLineType} total={summary.total} />
-        </Section>
-        <Section title="Shared cost" note={sharedCostPolicy}>
-          {sharedByLineType.length > 0 ? (
-            <Amounts label="Shared cost" lines={sharedByLineType} total={shared} />
-          ) : (
-            <p className="muted">None of it falls to this team.</p>
-          )}
-        </Section>
-      </div>
-      <Section
-        title="Topics and resources"
-        note="Shared cost included. Each topic’s page shows how its amount was worked out."
-      >
-        <Table
-          label="Topics and resources"
-          rows={rest.count > 0 ? [...items, restRow] : items}
-          keyOf={keyOfReceiver}
-          columns={[
-            { title: 'Item', total: 'Total', cell: (row) => <ReceiverName receiver={row} period={summary.period} /> },
-            { title: 'Cluster', width: '18%', cell: (row) => <bdi>{row.clusterName}</bdi> },
-            methodColumn,
-            {
-              title: 'Amount',
-              numeric: true,
-              total: formatMoney(summary.total),
-              cell: (row) => formatMoney(row.amount),
-            },
-          ]}
-        />
-      </Section>
-    </>
+    <Section title="Topics and resources" note="With the team’s part of any that are shared.">
+      <Table
+        label="Topics and resources"
+        rows={rest.count > 0 ? [...items, restRow] : items}
+        keyOf={keyOfReceiver}
+        columns={[
+          { title: 'Item', total: 'Total', cell: (row) => <ReceiverName receiver={row} period={summary.period} /> },
+          { title: 'Cluster', width: '16%', cell: (row) => <bdi>{row.clusterName}</bdi> },
+          methodColumn,
+          { title: 'Amount', numeric: true, total: formatMoney(summary.total), cell: (row) => formatMoney(row.amount) },
+        ]}
+      />
+    </Section>
   );
 }
 

@@ -84,7 +84,7 @@ function Teams({ view: { month, summary, teams } }: { view: TeamsView }): ReactN
             cell: (row) => formatCount(row.unusedCount),
             total: formatCount(unused),
           },
-          money('Saving a month', (row) => row.saving),
+          money('Saving a month', (row) => (row.unusedCount === 0 && billed ? 0 : row.saving)),
         ]}
       />
     </div>

@@ -194,7 +194,7 @@ function LineAndMethod({
       </span>
       <span className="note">
         {methodLabel(method)}, {plural(days, 'day')}
-        {coverage !== undefined && `, ${formatShare(coverage)} sampled`}. {explanation}
+        {coverage !== undefined && coverage < 1 && `, ${formatShare(coverage)} sampled`}. {explanation}
       </span>
     </>
   );

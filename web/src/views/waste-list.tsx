@@ -63,7 +63,7 @@ export function FindingsList({ list, file }: { list: FindingList; file: RemovalF
             <RemovalPanel selection={selection} file={file}>
               {page.total > page.rows.length && (state.verdict ?? 'unused') === 'unused' && (
                 <button type="button" className="button" onClick={() => selectAll.mutate(page.total)}>
-                  Select unused on all pages
+                  Select on all pages
                 </button>
               )}
             </RemovalPanel>
@@ -140,9 +140,9 @@ function RemovalPanel(props: { selection: Selection; file: RemovalFile; children
     <section className="panel removal" aria-label="Selection">
       <p>
         <strong>
-          {plural(removals.length, 'item')} selected{saving > 0 && `, saving ${formatMoney(saving)} a month`}.
+          {plural(removals.length, 'item')} selected.{saving > 0 && ` Deleting saves ${formatMoney(saving)} a month.`}
         </strong>
-        <span className="note">Run this with the settings of your scan. It prints the plan and changes nothing.</span>
+        <span className="note">Run this with the settings of your scan. It only prints the plan.</span>
       </p>
       <button type="button" className="button plain" onClick={() => selection.set(selection.rows, false)}>
         Clear
@@ -154,7 +154,7 @@ function RemovalPanel(props: { selection: Selection; file: RemovalFile; children
         onClick={() => downloadCsv(file.name, file.header + removals.map(({ line }) => line).join(''))}
       >
         <Icon name="download" />
-        Download {file.name}
+        Download the list
       </button>
       <div className="commands">
         {unique(removals.map(({ command }) => command)).map((command) => (

@@ -30,7 +30,8 @@ function Waste({ waste }: { waste: WasteView }): ReactNode {
   return (
     <div className="stack loose">
       <PageHeading title="Waste" headline={headlineOf(waste)}>
-        {held > 0 && `Something holds ${plural(held, 'other quiet item')}. `}
+        {held > 0 &&
+          `${formatCount(held)} more ${held === 1 ? 'is' : 'are'} held, since something depends on ${held === 1 ? 'it' : 'them'}. `}
         {unknown > 0 && `There is too little evidence to judge ${plural(unknown, 'item')}. `}
         Tick unused rows to get the input file and its dry run. Nothing on this page changes a cluster.
       </PageHeading>
@@ -85,7 +86,7 @@ function Tabs({ waste: { kinds, zombies }, current }: { waste: WasteView; curren
   const { owner } = useRoute().state;
   const tabs = kinds.map(tabOf);
   if (zombies) {
-    const money = `${formatMoney(zombies.storageCost)} of storage`;
+    const money = `${formatMoney(zombies.storageCost)} storage`;
     tabs.splice(1, 0, { list: 'zombie', title: 'Zombies', count: plural(zombies.count, 'silent topic'), money });
   }
   return (
