@@ -21,7 +21,7 @@ export class Owners {
   readonly #topicRules = new Map<string, Map<string, OwnershipRule[]>>();
   readonly #otherRules = new Map<string, OwnershipRule[]>();
 
-  /** `displayNames` are those of clusters, principals and resources by id. A rule may use either. */
+  /** `displayNames` are those of clusters and principals by id. A rule may use either. */
   constructor(rules: readonly OwnershipRule[], displayNames: ReadonlyMap<string, string>) {
     this.#rules = rules;
     this.#displayNames = displayNames;
@@ -38,27 +38,30 @@ export class Owners {
   }
 
   of(clusterId: string, thing: Ownable, day: Day): string | undefined {
+    if (this.#rules.length === 0) return undefined;
     const key = JSON.stringify([clusterId, thing]);
     const claiming =
       this.#otherRules.get(key) ??
       rulesFor(this.#rules, {
         ...thing,
-        clusters: this.#namesOf([clusterId]),
+        clusters: this.#namesOf([clusterId, ...(thing.clusters ?? [])]),
         principals: this.#namesOf(thing.principals),
-        resources: this.#namesOf(thing.resources),
       });
     this.#otherRules.set(key, claiming);
     return teamOn(claiming, day);
   }
 
   /** Money that reached nobody is its cluster's owner's, and else shared. */
-  ofShares({ kind, names, principal }: Shares, { clusterId, resourceId, day }: BillLine): string[] {
+  ofShares({ kind, names, principal }: Shares, line: BillLine): string[] {
+    const { clusterId, resourceId, resourceName, day } = line;
     if (kind === 'topic') return names.map((topic) => this.ofTopic(clusterId, topic, day) ?? UNOWNED);
-    const resources = resourceId === clusterId ? [] : [resourceId];
-    if (kind === 'principal')
-      return names.map((id) => this.of(clusterId, { principals: [id], resources }, day) ?? UNOWNED);
-    const owner = this.of(clusterId, { resources, principals: principal === undefined ? [] : [principal] }, day);
-    return [owner ?? (kind === 'resource' ? UNOWNED : SHARED)];
+    const billed = {
+      [resourceId === clusterId ? 'clusters' : 'resources']: [resourceId, resourceName].filter(Boolean),
+    };
+    const ownerOf = (id: string | undefined): string | undefined =>
+      this.of(clusterId, { ...billed, principals: id === undefined ? [] : [id] }, day);
+    if (kind === 'principal') return names.map((id) => ownerOf(id) ?? UNOWNED);
+    return [ownerOf(principal) ?? (kind === 'resource' ? UNOWNED : SHARED)];
   }
 
   #namesOf(ids: string[] = []): string[] {

@@ -151,9 +151,11 @@ function weightedSum(...terms: [[string[] | undefined, Float64Array | undefined]
 }
 
 function namesIn(maps: Amounts[]): string[] {
-  return [...new Set(maps.flatMap((amounts) => [...amounts.keys()]))].sort();
+  const names = new Set<string>();
+  for (const amounts of maps) for (const name of amounts.keys()) names.add(name);
+  return [...names].sort();
 }
 
 function column(names: string[], amounts: Amounts, absent = 0): Float64Array {
-  return new Float64Array(names.map((name) => amounts.get(name) ?? absent));
+  return new Float64Array(names.length).map((_, at) => amounts.get(names[at] ?? '') ?? absent);
 }

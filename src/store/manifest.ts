@@ -23,12 +23,26 @@ const manifest = z.object({
 
 export type Manifest = z.infer<typeof manifest>;
 
+/** A run looks at the manifest far more often than it changes. Nobody may alter a manifest that was read. */
+let lastRead: { text: string; manifest: Manifest } | undefined;
+
 export async function readManifest(path: string): Promise<Manifest> {
-  let content: unknown;
+  let text: string;
   try {
-    content = JSON.parse(await readFile(path, 'utf8'));
+    text = await readFile(path, 'utf8');
   } catch (error) {
     if (systemCodeOf(error) === 'ENOENT') return { format: WORKSPACE_FORMAT, revision: 0, entries: {}, retired: {} };
+    throw error;
+  }
+  if (lastRead?.text !== text) lastRead = { text, manifest: parseManifest(text, path) };
+  return lastRead.manifest;
+}
+
+function parseManifest(text: string, path: string): Manifest {
+  let content: unknown;
+  try {
+    content = JSON.parse(text);
+  } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
   }
   const format = z.object({ format: z.number() }).safeParse(content).data?.format ?? 0;

@@ -101,7 +101,9 @@ function dayOfRows(facts: PackedRows, topics?: PackedRows, principals?: PackedRo
 
 function numbersOf(json = '[]'): Float64Array {
   const values: (number | null)[] = JSON.parse(json);
-  return new Float64Array(values.map((value) => value ?? Number.NaN));
+  const numbers = new Float64Array(values.length);
+  for (let at = 0; at < values.length; at++) numbers[at] = values[at] ?? Number.NaN;
+  return numbers;
 }
 
 function batchesOf(usage: UsageDay): UsageBatch[] {

@@ -32,12 +32,19 @@ export interface WorkspaceView {
   files(namePrefix: string): StoredFile[];
 }
 
+interface Commit {
+  decide(current: WorkspaceView): Changes | Promise<Changes>;
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
 /** Immutable files, named by one manifest that is replaced atomically. Readers never wait. */
 export class Workspace {
   readonly folder: string;
   readonly #manifestPath: string;
   readonly #dataFolder: string;
   readonly #commits = new PQueue({ concurrency: 1 });
+  readonly #waiting: Commit[] = [];
   #prepared: Promise<void> | undefined;
 
   constructor(folder: string) {
@@ -67,25 +74,49 @@ export class Workspace {
   }
 
   /** Applies all of the changes or none. `decide` runs under the manifest's lock, so keep it short. */
-  async commit(decide: (current: WorkspaceView) => Changes | Promise<Changes>): Promise<void> {
-    await this.#commits.add(() =>
-      this.withLease('manifest', 'the workspace', MANIFEST_WAIT_MS, async () => {
-        const manifest = await readManifest(this.#manifestPath);
-        const { put = [], remove = [] } = await decide(this.#viewOf(manifest));
-        if (put.length + remove.length === 0) return;
-        await Promise.all([...put.map(({ path }) => syncToDisk(path)), syncToDisk(this.#dataFolder)]);
-        const next = revised(manifest, put, remove);
-        await this.#removeUnneededFiles(next);
-        await replaceFile(this.#manifestPath, JSON.stringify(next));
-        await syncToDisk(this.folder);
-      }),
-    );
+  commit(decide: Commit['decide']): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ decide, resolve, reject });
+      this.#commits.add(() => this.#commitWaiting());
+    });
   }
 
   /** Runs `work` while no other process holds the lease of that name. A dead holder's lease is taken over. */
   async withLease<T>(name: string, what: string, waitMs: number, work: () => Promise<T>): Promise<T> {
     await this.prepare();
     return this.#withLock(name, what, waitMs, work);
+  }
+
+  /** Commits that wait together, as those of fifty clusters do, share one write of the manifest. */
+  async #commitWaiting(): Promise<void> {
+    const commits = this.#waiting.splice(0);
+    if (commits.length === 0) return;
+    try {
+      await this.withLease('manifest', 'the workspace', MANIFEST_WAIT_MS, () => this.#apply(commits));
+      for (const { resolve } of commits) resolve();
+    } catch (error) {
+      for (const { reject } of commits) reject(error);
+    }
+  }
+
+  async #apply(commits: Commit[]): Promise<void> {
+    const stored = await readManifest(this.#manifestPath);
+    const paths: string[][] = [];
+    let next = stored;
+    for (const { decide, reject } of commits) {
+      try {
+        const { put = [], remove = [] } = await decide(this.#viewOf(next));
+        if (put.length + remove.length > 0) next = revised(next, put, remove);
+        paths.push(put.map(({ path }) => path));
+      } catch (error) {
+        reject(error);
+      }
+    }
+    if (next === stored) return;
+    await Promise.all([...paths.flat(), this.#dataFolder].map(syncToDisk));
+    await this.#removeUnneededFiles(next);
+    await replaceFile(this.#manifestPath, JSON.stringify(next));
+    await syncToDisk(this.folder);
   }
 
   /** The manifest comes before any data, so data without one means that it was lost, and must not be pruned. */

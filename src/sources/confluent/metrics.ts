@@ -169,14 +169,28 @@ async function readPages(api: HttpReader, { groupBy }: MetricQuery, json: object
 }
 
 function seriesSchema(groupBy: string[]): z.ZodType<MetricSeries> {
-  const point = z.object({ timestamp: z.string(), value: z.number() });
+  // A year's backfill has millions of points on a few hundred timestamps, so each is parsed once and no point twice.
+  const times = new Map<string, number>();
+  const pointOf = (given: unknown): MetricPoint => {
+    const { timestamp, value } = (given ?? {}) as Record<string, unknown>;
+    if (typeof timestamp !== 'string' || typeof value !== 'number') return { at: Number.NaN, value: 0 };
+    let at = times.get(timestamp);
+    if (at === undefined) {
+      at = Date.parse(timestamp);
+      times.set(timestamp, at);
+    }
+    return { at, value };
+  };
   return z
-    .looseObject({ points: z.array(point) })
+    .looseObject({ points: z.custom<unknown[]>(Array.isArray, 'expected a list of points') })
     .transform((group) => ({
       labels: groupBy.map((label) => String(group[label] ?? '')),
-      points: group.points.map(({ timestamp, value }) => ({ at: Date.parse(timestamp), value })),
+      points: group.points.map(pointOf),
     }))
-    .refine(({ points }) => points.every(({ at }) => !Number.isNaN(at)), 'a timestamp is not a time');
+    .refine(
+      ({ points }) => points.every(({ at, value }) => !Number.isNaN(at) && Number.isFinite(value)),
+      'a point lacks a time or a number',
+    );
 }
 
 function pageOf<T>(item: z.ZodType<T>): z.ZodType<{ items: T[]; nextToken: string | undefined }> {

@@ -73,6 +73,8 @@ async function* limited(call: Call, body: AsyncIterable<Buffer>, maxBytes: numbe
 
 function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  return levels === 0 || children.some((child) => nestsDeeperThan(child, levels - 1));
+  if (levels === 0) return true;
+  if (Array.isArray(value)) return value.some((child) => nestsDeeperThan(child, levels - 1));
+  for (const key in value) if (nestsDeeperThan((value as Record<string, unknown>)[key], levels - 1)) return true;
+  return false;
 }

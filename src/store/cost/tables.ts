@@ -2,7 +2,7 @@ import { blockOf, monthOf } from '../../model/blocks.ts';
 import { type CostView, REASONS, type Reason } from '../../model/cost.ts';
 import type { Day } from '../../model/time.ts';
 
-export const SPLIT_PREFIX = 'cost/split/';
+const SPLIT_PREFIX = 'cost/split/';
 export const REASON_CODES = Object.keys(REASONS) as Reason[];
 
 /**
@@ -12,21 +12,21 @@ export const REASON_CODES = Object.keys(REASONS) as Reason[];
 export type Grain = 'rows' | 'blocks' | 'months' | 'days';
 
 /** `cluster`, `line_type`, `team` and `name` are labels. `line` is the row of that day's block in the table of lines. */
-export const ROW_COLUMNS = {
-  day: 'date',
-  line: 'integer',
-  cluster: 'integer',
-  line_type: 'integer',
-  team: 'integer',
-  shared: 'integer',
-  kind: 'integer',
-  name: 'integer',
-  method: 'integer',
-  reason: 'integer',
-  activity: 'integer',
-  usage: 'double',
-  amount: 'bigint',
-} as const;
+export const ROW_COLUMNS = [
+  'day',
+  'line',
+  'cluster',
+  'line_type',
+  'team',
+  'shared',
+  'kind',
+  'name',
+  'method',
+  'reason',
+  'activity',
+  'usage',
+  'amount',
+];
 
 export const LINE_COLUMNS = {
   day: 'date',

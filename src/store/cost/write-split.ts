@@ -1,11 +1,11 @@
 import { type CostView, METHODS, RECEIVER_KINDS } from '../../model/cost.ts';
-import type { BillSplit } from '../../model/split.ts';
+import type { Allocation, BillSplit } from '../../model/split.ts';
 import type { Day } from '../../model/time.ts';
 import { type Parameters, parquet, type Session, withSession } from '../database.ts';
 import { type Batch, stageRows, writeParquet } from '../parquet.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Labels } from './labels.ts';
-import { LINE_COLUMNS, linesName, REASON_CODES, ROW_COLUMNS, rowsName } from './tables.ts';
+import { type Grain, LINE_COLUMNS, linesName, REASON_CODES, ROW_COLUMNS, rowsName } from './tables.ts';
 
 export interface StagedFile {
   name: string;
@@ -15,15 +15,44 @@ export interface StagedFile {
 /** Rows are in order of cluster, so with small groups one topic's history reads little of each file. */
 const PARQUET_OPTIONS = 'FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 40960';
 
-/** A total over days stands on the first of them. */
-const OVER_DAYS = { day: 'min(day)', name: 'name' };
-const OVER_RECEIVERS = { day: 'day', name: 'NULL::INTEGER' };
+/** What the rows of one allocation have in common. It crosses into DuckDB once, and not with each row. */
+const PART_COLUMNS = {
+  part: 'integer',
+  day: 'date',
+  line: 'integer',
+  cluster: 'integer',
+  line_type: 'integer',
+  shared: 'integer',
+  kind: 'integer',
+  method: 'integer',
+  reason: 'integer',
+} as const;
 
-function totals({ day, name }: typeof OVER_DAYS): string {
-  return `SELECT ${day} AS day, NULL::INTEGER AS line, cluster, line_type, team, shared, kind, ${name} AS name, method, reason,
-      max(activity) AS activity, NULL::DOUBLE AS usage, sum(amount)::BIGINT AS amount
-    FROM ${parquet('source')} GROUP BY ALL`;
+/** Loading takes time by the column, so two pairs of small numbers travel as one number each. */
+const SHARE_COLUMNS = { part_activity: 'integer', name_team: 'bigint', usage: 'double', amount: 'bigint' } as const;
+const ACTIVITY_BITS = 2;
+const LABEL_BITS = 26;
+
+function unpacked(shares: string): string {
+  return `SELECT part_activity >> ${ACTIVITY_BITS} AS part, part_activity & ${2 ** ACTIVITY_BITS - 1} AS activity,
+      (name_team >> ${LABEL_BITS})::INTEGER AS name, (name_team & ${2 ** LABEL_BITS - 1})::INTEGER AS team, usage, amount
+    FROM (${shares})`;
 }
+
+function withParts(shares: string, parts: string): string {
+  return `SELECT ${ROW_COLUMNS.join(', ')} FROM (${shares}) JOIN (${parts}) USING (part)`;
+}
+
+function overReceivers(shares: string): string {
+  return `SELECT part, team, max(activity) AS activity, NULL::INTEGER AS name, NULL::DOUBLE AS usage,
+      sum(amount)::BIGINT AS amount
+    FROM (${shares}) GROUP BY part, team`;
+}
+
+/** A total over days stands on the first of them. */
+const OVER_DAYS = `SELECT min(day) AS day, NULL::INTEGER AS line, cluster, line_type, team, shared, kind, name, method, reason,
+    max(activity) AS activity, NULL::DOUBLE AS usage, sum(amount)::BIGINT AS amount
+  FROM ${parquet('source')} GROUP BY ALL`;
 
 /** Writes the files of the block that holds `day`, for a commit of the caller's own. */
 export async function stageBlock(
@@ -36,13 +65,17 @@ export async function stageBlock(
   await writeParquet(workspace, lines.path, LINE_COLUMNS, lineBatches(split, labels));
   const stageView = (view: CostView): Promise<StagedFile[]> =>
     withSession(workspace, async (session) => {
-      const { select, parameters } = await stageRows(session, 'split', ROW_COLUMNS, rowBatches(split, view, labels));
-      const rows = await copy(workspace, session, rowsName(view, 'rows', day), select, parameters);
-      const source = { source: rows.path };
+      const parts = await stageRows(session, 'parts', PART_COLUMNS, partBatches(split, view, labels));
+      const shares = unpacked(
+        (await stageRows(session, 'shares', SHARE_COLUMNS, shareBatches(split[view], labels))).select,
+      );
+      const write = (grain: Grain, select: string, parameters: Parameters = {}): Promise<StagedFile> =>
+        copy(workspace, session, rowsName(view, grain, day), select, parameters);
+      const rows = await write('rows', withParts(shares, parts.select));
       return [
         rows,
-        await copy(workspace, session, rowsName(view, 'blocks', day), totals(OVER_DAYS), source),
-        await copy(workspace, session, rowsName(view, 'days', day), totals(OVER_RECEIVERS), source),
+        await write('blocks', OVER_DAYS, { source: rows.path }),
+        await write('days', withParts(overReceivers(shares), parts.select)),
       ];
     });
   return [lines, ...(await Promise.all([stageView('topic'), stageView('principal')])).flat()];
@@ -51,7 +84,7 @@ export async function stageBlock(
 /** Adds up the totals of a month's blocks. */
 export function stageMonth(workspace: Workspace, view: CostView, day: Day, blockPaths: string[]): Promise<StagedFile> {
   return withSession(workspace, (session) =>
-    copy(workspace, session, rowsName(view, 'months', day), totals(OVER_DAYS), { source: blockPaths }),
+    copy(workspace, session, rowsName(view, 'months', day), OVER_DAYS, { source: blockPaths }),
   );
 }
 
@@ -98,32 +131,37 @@ function* lineBatches({ lines, measures, topic }: BillSplit, labels: Labels): It
   }
 }
 
-function* rowBatches(split: BillSplit, view: CostView, labels: Labels): Iterable<Batch<typeof ROW_COLUMNS>> {
-  const known = new Map<readonly string[], Float64Array>();
-  const idsOf = (texts: readonly string[]): Float64Array => {
-    const ids = known.get(texts) ?? new Float64Array(texts.map((text) => labels.add(text)));
-    known.set(texts, ids);
-    return ids;
-  };
-  for (const rows of split[view]) {
-    const { day, clusterId = '', lineType = '' } = split.lines[rows.line] ?? {};
+function* partBatches(split: BillSplit, view: CostView, labels: Labels): Iterable<Batch<typeof PART_COLUMNS>> {
+  for (const [part, { line, shared, kind, method, reason }] of split[view].entries()) {
+    const { day, clusterId = '', lineType = '' } = split.lines[line] ?? {};
     yield {
-      rows: rows.names.length,
+      rows: 1,
       values: {
+        part,
         day,
-        line: rows.line,
+        line,
         cluster: labels.add(clusterId),
         line_type: labels.add(lineType),
-        team: idsOf(rows.teams),
-        shared: Number(rows.shared),
-        kind: RECEIVER_KINDS.indexOf(rows.kind),
-        name: idsOf(rows.names),
-        method: METHODS.indexOf(rows.method),
-        reason: REASON_CODES.indexOf(rows.reason),
-        activity: rows.activity ?? 0,
-        usage: rows.usage,
-        amount: rows.amounts,
+        shared: Number(shared),
+        kind: RECEIVER_KINDS.indexOf(kind),
+        method: METHODS.indexOf(method),
+        reason: REASON_CODES.indexOf(reason),
       },
     };
+  }
+}
+
+function* shareBatches(allocations: Allocation[], labels: Labels): Iterable<Batch<typeof SHARE_COLUMNS>> {
+  // The lines of one cluster-day have one list of teams between them, for one list of names.
+  let packed: { of?: Allocation; pairs?: Float64Array } = {};
+  for (const [part, allocation] of allocations.entries()) {
+    const { names, teams, activity, usage, amounts } = allocation;
+    if (packed.of?.names !== names || packed.of.teams !== teams) {
+      const pairs = amounts.map((_, at) => labels.add(names[at] ?? '') * 2 ** LABEL_BITS + labels.add(teams[at] ?? ''));
+      packed = { of: allocation, pairs };
+    }
+    const base = part << ACTIVITY_BITS;
+    const part_activity = activity?.map((level) => base + level) ?? base;
+    yield { rows: names.length, values: { part_activity, name_team: packed.pairs, usage, amount: amounts } };
   }
 }

@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import type { Run } from '../../collect/run.ts';
 import { isRateCardLine } from '../../cost/rate-card.ts';
 import { splitBill } from '../../cost/split-bill.ts';
+import type { BillLine } from '../../model/bill.ts';
 import { blockOf, monthOf } from '../../model/blocks.ts';
 import { unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
@@ -14,7 +15,7 @@ import { Labels } from '../../store/cost/labels.ts';
 import { namesOfBlock, rowsName } from '../../store/cost/tables.ts';
 import { type StagedFile, stageBlock, stageMonth } from '../../store/cost/write-split.ts';
 import type { WorkspaceView } from '../../store/workspace.ts';
-import { resourceNamesOf, SplitInputs } from './split-inputs.ts';
+import { SplitInputs } from './split-inputs.ts';
 
 /** While DuckDB writes one block, the next is split. */
 const BLOCKS_AT_ONCE = 2;
@@ -100,9 +101,13 @@ async function stageMonthOf(
 }
 
 function factsOf({ lines, topic, principal }: BillSplit, block: Period): BlockFacts {
-  const daysWith = (test: (line: BillSplit['lines'][number]) => boolean): Day[] =>
+  const daysWith = (test: (line: BillLine) => boolean): Day[] =>
     unique(lines.filter(test).map(({ day }) => day)).sort();
-  const distinct = (lists: (readonly string[])[]): string[] => unique(unique(lists).flat()).sort();
+  const distinct = (lists: (readonly string[])[]): string[] => {
+    const texts = new Set<string>();
+    for (const list of new Set(lists)) for (const text of list) texts.add(text);
+    return [...texts].sort();
+  };
   const teamsOf = (allocations: Allocation[]): string[] => distinct(allocations.map(({ teams }) => teams));
   const days = daysWith(() => true);
   return {
@@ -115,4 +120,9 @@ function factsOf({ lines, topic, principal }: BillSplit, block: Period): BlockFa
     lineTypes: unique(lines.map(({ lineType }) => lineType)),
     resourceNames: resourceNamesOf(lines),
   };
+}
+
+function resourceNamesOf(lines: BillLine[]): [id: string, name: string][] {
+  const named = lines.filter(({ resourceName }) => resourceName !== '');
+  return [...new Map(named.map(({ resourceId, resourceName }) => [resourceId, resourceName]))];
 }

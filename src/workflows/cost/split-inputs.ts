@@ -33,6 +33,7 @@ export class SplitInputs {
   readonly #view: WorkspaceView;
   readonly #clusters: Map<string, LedgerCluster>;
   readonly #names: Map<string, string>;
+  readonly #owners: Owners;
   readonly #findSettings: ReturnType<typeof settingsFinder>;
   readonly #priced: PricedCluster[];
   readonly #usageStamps = new Map<string, Map<Day, string>>();
@@ -42,6 +43,7 @@ export class SplitInputs {
     this.#view = view;
     this.#clusters = new Map(ledger.clusters.map((cluster) => [cluster.id, cluster]));
     this.#names = new Map([...ledger.principalNames, ...ledger.clusters.map(({ id, name }) => [id, name] as const)]);
+    this.#owners = new Owners(run.settings.read(teamSettings).rules ?? [], this.#names);
     this.#findSettings = settingsFinder(run);
     this.#priced = ledger.clusters.flatMap((cluster) => {
       const cards = rateCardsOf(this.#findSettings(cluster), cluster);
@@ -85,11 +87,10 @@ export class SplitInputs {
     const priced = this.#pricedIn(block).flatMap(({ id, days, cards }) =>
       daysOf(days).flatMap((day) => rateCardLines(id, day, cards, evidenceOf(id, day))),
     );
-    const { rules = [], sharedCost } = this.#run.settings.read(teamSettings);
-    const names = new Map([...resourceNamesOf(billed), ...this.#names]);
+    const { sharedCost } = this.#run.settings.read(teamSettings);
     return {
       lines: [...billed, ...priced].sort((a, b) => compareText(a.clusterId, b.clusterId)),
-      context: { evidenceOf, policyOf: (id) => this.#policyOf(id), owners: new Owners(rules, names), sharedCost },
+      context: { evidenceOf, policyOf: (id) => this.#policyOf(id), owners: this.#owners, sharedCost },
     };
   }
 
@@ -129,9 +130,4 @@ export class SplitInputs {
     this.#usageStamps.set(id, stamps);
     return stamps;
   }
-}
-
-export function resourceNamesOf(lines: BillLine[]): [id: string, name: string][] {
-  const named = lines.filter(({ resourceName }) => resourceName !== '');
-  return [...new Map(named.map(({ resourceId, resourceName }) => [resourceId, resourceName]))];
 }
