@@ -19,8 +19,8 @@ import { collectTopics } from './topics.ts';
 import type { UsageReader } from './usage-source.ts';
 
 /** The cluster's series, and the required metrics that this Prometheus has never seen. */
-interface Opened {
-  series: ClusterSeries;
+interface Opened<Series = ClusterSeries> {
+  series: Series;
   missing: string[];
 }
 
@@ -71,26 +71,34 @@ async function readDay(
   return usageDayOf({ clusterId, day, source, complete, part, coverage: sampledMs / DAY_MS, partitionCount }, amounts);
 }
 
-const openSeries = collector(async (run, cluster: Cluster): Promise<Opened> => {
+/** The series that the Metrics API's export endpoint gave for a Confluent Cloud cluster. */
+export const exportedSeries = collector(async (run, cluster: Cluster): Promise<Opened<ConfluentSeries>> => {
   const { metricNames, prometheusSelector } = cluster.settings.read(usageSettings);
   const prometheus = prometheusOf(run, cluster);
-  const scrapedOf = async (names: object): Promise<Set<string>> =>
-    new Set(await prometheus.metricNames(`{${anyOfNames(Object.values(names))}}`));
-  const opened = (series: ClusterSeries, scraped: Set<string>): Opened => ({
-    series,
-    missing: series.required.filter((name) => !scraped.has(name)),
-  });
+  const names = confluentMetricNames(metricNames);
+  const scraped = await scrapedOf(prometheus, names);
+  const matchers = [`kafka_id=${quoted(cluster.id)}`, prometheusSelector ?? []].flat().join(',');
+  return opened(new ConfluentSeries(prometheus, names, scraped, matchers), scraped);
+});
 
-  if (cluster.platform === 'confluent') {
-    const names = confluentMetricNames(metricNames);
-    const scraped = await scrapedOf(names);
-    const matchers = [`kafka_id=${quoted(cluster.id)}`, prometheusSelector ?? []].flat().join(',');
-    return opened(new ConfluentSeries(prometheus, names, scraped, matchers), scraped);
-  }
+function openSeries(run: Run, cluster: Cluster): Promise<Opened> {
+  return cluster.platform === 'confluent' ? exportedSeries(run, cluster) : jmxSeries(run, cluster);
+}
 
+async function scrapedOf(prometheus: Prometheus, names: object): Promise<Set<string>> {
+  return new Set(await prometheus.metricNames(`{${anyOfNames(Object.values(names))}}`));
+}
+
+function opened<Series extends ClusterSeries>(series: Series, scraped: Set<string>): Opened<Series> {
+  return { series, missing: series.required.filter((name) => !scraped.has(name)) };
+}
+
+const jmxSeries = collector(async (run, cluster: Cluster): Promise<Opened> => {
+  const { metricNames, prometheusSelector } = cluster.settings.read(usageSettings);
+  const prometheus = prometheusOf(run, cluster);
   const names = jmxMetricNames(metricNames);
   const [scraped, kafka, topics] = await Promise.all([
-    scrapedOf(names),
+    scrapedOf(prometheus, names),
     kafkaConnection(run, cluster),
     collectTopics(run, cluster),
   ]);
@@ -141,7 +149,7 @@ function whyUncovered(cluster: Cluster, { series, missing }: Opened): NotMeasure
   );
 }
 
-function prometheusOf(run: Run, cluster: Cluster): Prometheus {
+export function prometheusOf(run: Run, cluster: Cluster): Prometheus {
   const values = cluster.settings.read(usageSettings);
   const credentialSettings = 'PROMETHEUS_USERNAME and PROMETHEUS_PASSWORD, or PROMETHEUS_BEARER_TOKEN';
   return new Prometheus(

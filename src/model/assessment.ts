@@ -1,5 +1,7 @@
 import type { Dimension, Figures } from './capacity.ts';
+import { plural } from './format.ts';
 import type { Money } from './money.ts';
+import { dayOf } from './time.ts';
 
 export const UNATTRIBUTED_WORKLOAD = '(unattributed)';
 
@@ -93,8 +95,8 @@ export interface CurrentCost {
   /** Network, storage and the cluster's other Kafka lines. */
   usage: Money;
   total: Money;
-  /** In dollars. Undefined where neither the bill nor the settings give it. */
-  ckuHour: number | undefined;
+  /** In dollars. */
+  ckuHour: number;
   /** Where the amounts came from, as a sentence. */
   basis: string;
 }
@@ -120,4 +122,15 @@ export interface Assessment {
   figures: Figures;
   /** What a person still has to check, as sentences. */
   notes: string[];
+}
+
+export function describeWindow({ from, until, hours, estimatedHours, source, peakMinutes }: LoadWindow): string {
+  const length = (count: number): string =>
+    count < 48 ? plural(count, 'hour') : `${Number((count / 24).toFixed(1))} days`;
+  const name = source === 'prometheus' ? 'Prometheus' : 'the Metrics API';
+  const origin =
+    estimatedHours === 0
+      ? `from ${name}`
+      : `${length(hours - estimatedHours)} by the hour from ${name}, and ${length(estimatedHours)} by the day from the workspace`;
+  return `${length(hours)} of load between ${dayOf(from)} and ${dayOf(until - 1)}, ${origin}. Peaks are ${peakMinutes}-minute means.`;
 }

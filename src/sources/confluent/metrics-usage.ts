@@ -19,7 +19,7 @@ export const METRICS_DELAY_MS = 5 * MINUTE_MS;
 
 const CLUSTER = 'resource.kafka.id';
 const TOPIC = 'metric.topic';
-const PRINCIPAL = 'metric.principal_id';
+export const PRINCIPAL = 'metric.principal_id';
 const MIRRORED_BYTES = 'cluster_link_mirror_topic_bytes';
 
 export type KafkaMetricScope = Pick<MetricQuery, 'from' | 'until' | 'now' | 'retentionDays'> & { clusterId: string };
@@ -33,9 +33,10 @@ export function queryKafkaMetric(
   name: string,
   granularity: MetricQuery['granularity'],
   label = CLUSTER,
+  ...moreLabels: string[]
 ): Promise<MetricResult> {
   const anyOf = { label: CLUSTER, values: [clusterId] };
-  return queryMetric(api, { ...span, metric: kafkaMetric(name), anyOf, groupBy: [label], granularity });
+  return queryMetric(api, { ...span, metric: kafkaMetric(name), anyOf, groupBy: [label, ...moreLabels], granularity });
 }
 
 /** Each day from `scope.from` to now that the service covers. Each metric is fetched once, all at the same time. */

@@ -18,10 +18,17 @@ export interface Sample {
   value: number;
 }
 
+export interface RangeSeries {
+  labels: Record<string, string>;
+  points: { at: number; value: number }[];
+}
+
 const labels = z.record(z.string(), z.string());
-const value = z.tuple([z.number(), z.string()]).transform(([, text]) => Number(text));
-const vector = z.object({ result: z.array(z.object({ metric: labels, value })) });
-const matrix = z.object({ result: z.array(z.object({ values: z.array(value) })) });
+const point = z
+  .tuple([z.number(), z.string()])
+  .transform(([seconds, text]) => ({ at: Math.round(seconds * 1000), value: Number(text) }));
+const vector = z.object({ result: z.array(z.object({ metric: labels, value: point })) });
+const matrix = z.object({ result: z.array(z.object({ metric: labels, values: z.array(point) })) });
 
 export class Prometheus {
   readonly #api: HttpReader;
@@ -32,14 +39,14 @@ export class Prometheus {
 
   async instant(query: string, at: number): Promise<Sample[]> {
     const { result } = await this.#ask('/api/v1/query', { query, time: timeOf(at) }, vector);
-    return result.map(({ metric, value: amount }) => ({ labels: metric, value: amount }));
+    return result.map(({ metric, value }) => ({ labels: metric, value: value.value }));
   }
 
-  /** The values of a query that gives one series, at the end of each step of the span that has one. */
-  async steps(query: string, { from, until }: Span, stepMs: number): Promise<number[]> {
+  /** Evaluates a query at the end of each step of the span. */
+  async range(query: string, { from, until }: Span, stepMs: number): Promise<RangeSeries[]> {
     const form = { query, start: timeOf(from + stepMs), end: timeOf(until), step: `${stepMs}ms` };
     const { result } = await this.#ask('/api/v1/query_range', form, matrix);
-    return result[0]?.values ?? [];
+    return result.map(({ metric, values }) => ({ labels: metric, points: values }));
   }
 
   /** The metrics that match a selector. It reads only the index, so it can name one whose samples lie just outside the span. */

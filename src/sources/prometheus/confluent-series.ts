@@ -18,6 +18,8 @@ import {
 const IDENTITY = 'topic, partition, principal_id, type, link_name';
 
 interface Scraping {
+  /** Selects a series that has a sample whenever the cluster was scraped. */
+  witness: string;
   minutes: number;
   /** No minute has more than one sample, so samples can simply be added up. */
   once: boolean;
@@ -34,11 +36,22 @@ export function confluentMetricNames(overrides: MetricNameOverrides = {}): Recor
     mirrored: usual('cluster_link_mirror_topic_bytes'),
     records: usual('received_records'),
     partitions: usual('partition_count'),
+    requests: usual('request_count'),
+    connections: usual('active_connection_count'),
   };
 }
 
-type ConfluentMetric =
-  'produced' | 'sent' | 'retained' | 'request' | 'response' | 'mirrored' | 'records' | 'partitions';
+export type ConfluentMetric =
+  | 'produced'
+  | 'sent'
+  | 'retained'
+  | 'request'
+  | 'response'
+  | 'mirrored'
+  | 'records'
+  | 'partitions'
+  | 'requests'
+  | 'connections';
 
 /**
  * What the Metrics API's export endpoint leaves in Prometheus. Each sample is the amount of one minute, not a running
@@ -63,7 +76,7 @@ export class ConfluentSeries implements ClusterSeries {
   }
 
   async usage(span: Span): Promise<SpanUsage | undefined> {
-    const scraping = await this.#scraping(span);
+    const scraping = await this.scraping(span);
     if (!scraping) return undefined;
     const total = (metric: ConfluentMetric, label: string): Promise<Amounts> =>
       this.#total(metric, label, span, scraping);
@@ -84,17 +97,17 @@ export class ConfluentSeries implements ClusterSeries {
   }
 
   async activity(span: Span): ReturnType<ClusterSeries['activity']> {
-    const scraping = await this.#scraping(span);
+    const scraping = await this.scraping(span);
     if (!scraping) return { sampledMs: 0, sent: new Map(), records: undefined };
     const [sent, records] = await Promise.all([
       this.#total('sent', 'topic', span, scraping),
-      this.#scraped.has(this.#names.records) ? this.#total('records', 'topic', span, scraping) : undefined,
+      this.has('records') ? this.#total('records', 'topic', span, scraping) : undefined,
     ]);
     return { sampledMs: scraping.minutes * MINUTE_MS, sent, records };
   }
 
   /** Judges the scraping by the series that has the most samples. Sizes come first, since quiet minutes have one too. */
-  async #scraping(span: Span): Promise<Scraping | undefined> {
+  async scraping(span: Span): Promise<Scraping | undefined> {
     const length = span.until - span.from;
     for (const metric of [this.#names.retained, this.#names.partitions, ...this.required]) {
       if (!this.#scraped.has(metric)) continue;
@@ -106,23 +119,38 @@ export class ConfluentSeries implements ClusterSeries {
         sumOfSteps(`group(last_over_time(${window(witness, MINUTE_MS)}))`, piece, MINUTE_MS),
       );
       const minutes = sumOf(seen.values(), (count) => count);
-      if (minutes > 0) return { minutes, once: minutes === densest.value };
+      if (minutes > 0) return { witness, minutes, once: minutes === densest.value };
     }
     return undefined;
   }
 
+  /** Whether this Prometheus has the metric at all. */
+  has(metric: ConfluentMetric): boolean {
+    return this.#scraped.has(this.#names[metric]);
+  }
+
+  /** The last minute's amount by a label, from whichever scraper has it. The comparison drops NaN. */
+  eachMinute(metric: ConfluentMetric, label: string): string {
+    return combined(label, `last_over_time(${window(this.#selector(metric, label), MINUTE_MS)}) >= 0 < Inf`);
+  }
+
   async #total(metric: ConfluentMetric, label: string, span: Span, { once }: Scraping): Promise<Amounts> {
-    if (!this.#scraped.has(this.#names[metric])) return new Map();
-    const series = selectorOf(this.#names[metric], this.#matchers, `${label}!=""`);
-    const combined = (values: string): string => `sum by (${label}) (max by (${label}, ${IDENTITY}) (${values}))`;
+    if (!this.has(metric)) return new Map();
     if (once) {
       const totals = await totalsBy(this.#prometheus, label, span, ({ from, until }) =>
-        combined(`sum_over_time(${window(series, until - from)})`),
+        combined(label, `sum_over_time(${window(this.#selector(metric, label), until - from)})`),
       );
       if ([...totals.values()].every(Number.isFinite)) return totals;
     }
-    // One value for each minute, from whichever scraper has it. The comparison drops NaN.
-    const eachMinute = combined(`last_over_time(${window(series, MINUTE_MS)}) >= 0 < Inf`);
+    const eachMinute = this.eachMinute(metric, label);
     return totalsBy(this.#prometheus, label, span, (piece) => sumOfSteps(eachMinute, piece, MINUTE_MS));
   }
+
+  #selector(metric: ConfluentMetric, label: string): string {
+    return selectorOf(this.#names[metric], this.#matchers, `${label}!=""`);
+  }
+}
+
+function combined(label: string, values: string): string {
+  return `sum by (${label}) (max by (${label}, ${IDENTITY}) (${values}))`;
 }

@@ -92,7 +92,8 @@ export class JmxSeries implements ClusterSeries {
   async #scraping(span: Span): Promise<Scraping | undefined> {
     for (const witness of [logSizesOf(this.#names, this.#matchers), selectorOf(this.#names.produced, this.#matchers)]) {
       const brokers = `count(group by (instance) (last_over_time(${window(witness, STEP_MS)})))`;
-      const counts = await inPieces(span, (piece) => this.#prometheus.steps(brokers, piece, STEP_MS));
+      const found = await inPieces(span, (piece) => this.#prometheus.range(brokers, piece, STEP_MS));
+      const counts = found.flatMap(({ points }) => points.map(({ value }) => value));
       if (counts.length === 0) continue;
       await refuseMixedClusters(this.#prometheus, witness, span, this.#brokerCount);
       // Not the very highest count, since a restarted pod is two instances for a step.

@@ -1,4 +1,4 @@
-import { DAY_MS, type Day, HOUR_MS, MINUTE_MS, startOfDay } from '../../model/time.ts';
+import { DAY_MS, type Day, MINUTE_MS, startOfDay } from '../../model/time.ts';
 import { type Amounts, addAmount, type UsageAmounts } from '../../model/usage.ts';
 import { isTooLarge, type Prometheus, type Sample, type Span } from './client.ts';
 
@@ -35,10 +35,15 @@ export function window(selector: string, lengthMs: number, backMs = 0): string {
   return `${selector}[${lengthMs}ms] offset ${backMs + 1}ms`;
 }
 
-/** Adds up an expression over each step of a span, when evaluated at the span's end. */
+/** Reduces an expression over each step of the last `lengthMs`. */
+export function overSteps(reduction: 'sum' | 'max', expression: string, lengthMs: number, stepMs: number): string {
+  // Half a step short, so that no version takes the step that ends where the time starts.
+  return `${reduction}_over_time((${expression})[${lengthMs - stepMs / 2}ms:${stepMs}ms])`;
+}
+
+/** For evaluation at the span's end. */
 export function sumOfSteps(expression: string, { from, until }: Span, stepMs: number): string {
-  // Half a step short, so that no version takes the step that ends where the span starts.
-  return `sum_over_time((${expression})[${until - from - stepMs / 2}ms:${stepMs}ms])`;
+  return overSteps('sum', expression, until - from, stepMs);
 }
 
 export function selectorOf(metric: string, ...matchers: (string | undefined)[]): string {
@@ -50,14 +55,14 @@ export function anyOfNames(metrics: string[]): string {
 }
 
 /** Reads a span whole, or in halves where it holds more samples than the server will load at once. */
-export async function inPieces<T>(span: Span, read: (piece: Span) => Promise<T[]>): Promise<T[]> {
+export async function inPieces<T>(span: Span, read: (piece: Span) => Promise<T[]>, unitMs = STEP_MS): Promise<T[]> {
   try {
     return await read(span);
   } catch (error) {
-    if (!isTooLarge(error) || span.until - span.from <= HOUR_MS / 4) throw error;
-    const middle = alignedSpan((span.from + span.until) / 2, 0).from;
-    const first = await inPieces({ from: span.from, until: middle }, read);
-    return [...first, ...(await inPieces({ from: middle, until: span.until }, read))];
+    const middle = span.from + Math.floor((span.until - span.from) / unitMs / 2) * unitMs;
+    if (!isTooLarge(error) || middle === span.from) throw error;
+    const first = await inPieces({ from: span.from, until: middle }, read, unitMs);
+    return [...first, ...(await inPieces({ from: middle, until: span.until }, read, unitMs))];
   }
 }
 

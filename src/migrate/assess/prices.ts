@@ -1,0 +1,96 @@
+import type { CurrentCost } from '../../model/assessment.ts';
+import type { BillLine } from '../../model/bill.ts';
+import {
+  DEFAULT_LIMITS,
+  DEFAULT_PRICES,
+  type FigureName,
+  type Figures,
+  HOURS_PER_MONTH,
+  HOURS_PER_TRAFFIC_MONTH,
+} from '../../model/capacity.ts';
+import { sumOf, unique } from '../../model/collections.ts';
+import { plural } from '../../model/format.ts';
+import { type Money, moneyFromDollars, roundMoney, UNITS_PER_DOLLAR } from '../../model/money.ts';
+import { addDays, dayOf } from '../../model/time.ts';
+import type { Demand } from './sizing.ts';
+import type { AssessmentPolicy, AssessmentSnapshot } from './snapshot.ts';
+
+/** The service says `KAFKA_NUM_CKUS`, and older documents the singular. */
+const CAPACITY_LINE = /^KAFKA_NUM_CKUS?$/;
+/** A day's bill can grow for 72 hours. */
+const UNSETTLED_DAYS = 3;
+
+/** The user's own values first, then the rates of the organisation's Enterprise clusters, then the dated defaults. */
+export function figuresOf({ bill, enterpriseClusterIds }: AssessmentSnapshot, policy: AssessmentPolicy): Figures {
+  const ids = new Set(enterpriseClusterIds);
+  const rate = (lineType: RegExp): number | undefined =>
+    rateOf(bill.filter((line) => ids.has(line.resourceId) && lineType.test(line.lineType)));
+  const gbHour = rate(/^KAFKA_STORAGE$/);
+  const billed: AssessmentPolicy['figures'] = {
+    ecku_hour: rate(CAPACITY_LINE),
+    write_gb: rate(/^KAFKA_NETWORK_WRITE$/),
+    read_gb: rate(/^KAFKA_NETWORK_READ$/),
+    storage_gb_month: gbHour && Number((gbHour * HOURS_PER_MONTH).toPrecision(6)),
+  };
+  const figures: Figures = { ...DEFAULT_LIMITS, ...DEFAULT_PRICES };
+  for (const name of Object.keys(figures) as FigureName[]) {
+    const [own, fromBill] = [policy.figures[name], billed[name]];
+    if (own !== undefined) figures[name] = { ...figures[name], value: own, basis: 'your setting' };
+    else if (fromBill !== undefined) figures[name] = { ...figures[name], value: fromBill, basis: 'your bill' };
+  }
+  return figures;
+}
+
+/** Network and storage for a month at Enterprise's rates, in dollars. */
+export function usageDollars({ writeGb, readGb, storageGb }: Demand, figures: Figures): number {
+  const price = (name: FigureName): number => figures[name].value ?? 0;
+  const network = writeGb * price('write_gb') + readGb * price('read_gb');
+  return (
+    (network * HOURS_PER_MONTH) / HOURS_PER_TRAFFIC_MONTH +
+    storageGb * price('storage_copies') * price('storage_gb_month')
+  );
+}
+
+/** From the bill, else from the hourly rate. Enterprise bills the same line type, so only a CKU count shows Dedicated. */
+export function currentCostOf(
+  snapshot: AssessmentSnapshot,
+  hourlyRate: number | undefined,
+  estimatedUsage: Money,
+): CurrentCost | undefined {
+  const { ckus } = snapshot;
+  if (ckus === undefined) return undefined;
+  const lines = settledLines(snapshot);
+  const capacityLines = lines.filter(({ lineType }) => CAPACITY_LINE.test(lineType));
+  const days = unique(lines.map(({ day }) => day)).sort();
+  const monthly = (some: BillLine[]): Money =>
+    roundMoney((sumOf(some, ({ amount }) => amount) * HOURS_PER_MONTH) / (days.length * 24));
+  if (days.length > 0) {
+    const [capacity, total] = [monthly(capacityLines), monthly(lines)];
+    const ckuHour = rateOf(capacityLines) ?? capacity / UNITS_PER_DOLLAR / HOURS_PER_MONTH / ckus;
+    const basis = `The bill of ${plural(days.length, 'day')}, ${days[0]} to ${days.at(-1)}, scaled to ${HOURS_PER_MONTH} hours.`;
+    return { capacity, usage: total - capacity, total, ckuHour, basis };
+  }
+  if (hourlyRate === undefined) return undefined;
+  const capacity = moneyFromDollars(ckus * hourlyRate * HOURS_PER_MONTH);
+  const basis = `${plural(ckus, 'CKU')} at DEDICATED_CKU_HOURLY_RATE. Network and storage are taken to cost what they would on Enterprise.`;
+  return { capacity, usage: estimatedUsage, total: capacity + estimatedUsage, ckuHour: hourlyRate, basis };
+}
+
+/** The cluster's Kafka lines on whole days: those that may still grow, and the one on which it was created, are left out where others remain. */
+function settledLines({ bill, cluster, takenAt }: AssessmentSnapshot): BillLine[] {
+  const own = bill.filter(({ resourceId, lineType }) => resourceId === cluster.id && lineType.startsWith('KAFKA_'));
+  const billed = unique(own.filter(({ lineType }) => CAPACITY_LINE.test(lineType)).map(({ day }) => day)).sort();
+  const settled = billed.filter((day) => day < addDays(dayOf(takenAt), -UNSETTLED_DAYS));
+  const kept = settled.length > 0 ? settled : billed;
+  const billStartsEarlier = bill.some(({ day }) => day < (kept[0] ?? ''));
+  const days = new Set(billStartsEarlier && kept.length > 1 ? kept.slice(1) : kept);
+  return own.filter(({ day }) => days.has(day));
+}
+
+/** Dollars for one unit, after discounts. Undefined where the amounts are too small for their rounding not to matter. */
+function rateOf(lines: BillLine[]): number | undefined {
+  const counted = lines.filter(({ quantity }) => quantity !== undefined);
+  const dollars = sumOf(counted, ({ amount }) => amount) / UNITS_PER_DOLLAR;
+  const quantity = sumOf(counted, (line) => line.quantity ?? 0);
+  return dollars >= 1 && quantity > 0 ? Number((dollars / quantity).toPrecision(6)) : undefined;
+}

@@ -1,0 +1,73 @@
+import type { Cluster } from '../../collect/cluster.ts';
+import { collectDependencies } from '../../collect/dependencies/graph.ts';
+import { collectGroupListing } from '../../collect/groups.ts';
+import type { Run } from '../../collect/run.ts';
+import { collectTopics } from '../../collect/topics.ts';
+import { collectRecentUsage } from '../../collect/usage.ts';
+import { topicTeams } from '../../migrate/topic-teams.ts';
+import type { WaveTopic } from '../../migrate/waves/input.ts';
+import { groupBy, sumOf } from '../../model/collections.ts';
+import { demand, type Evidence, type Gap, gapsOf } from '../../model/evidence.ts';
+import { DAY_MS, dayOf } from '../../model/time.ts';
+import { type Amounts, addAmount, type UsageDay } from '../../model/usage.ts';
+import { teamSettings } from '../../settings/cost.ts';
+import type { Settings } from '../../settings/settings.ts';
+import { judgeClusterTopics } from '../topics/audit.ts';
+
+const THROUGHPUT_DAYS = 7;
+
+/** Every topic of a cluster, with its verdict, size, owner and dependants. Throws where they cannot be listed. */
+export async function topicsToMove(
+  run: Run,
+  cluster: Cluster,
+): Promise<{ topics: WaveTopic[]; blindSpots: string[]; gaps: Gap[] }> {
+  const [judged, listed, graph, groups, usage] = await Promise.all([
+    judgeClusterTopics(run, cluster),
+    collectTopics(run, cluster),
+    collectDependencies(run, cluster),
+    collectGroupListing(run, cluster),
+    collectRecentUsage(run, cluster),
+  ]);
+  const teamOf = teamOfTopic(run, cluster.settings, [cluster.id, cluster.name]);
+  const throughput = throughputOf(usage.days);
+  const topics = demand(judged).findings.map(
+    ({ name, partitionCount, retainedBytes, verdict, reason }): WaveTopic => ({
+      name,
+      partitions: partitionCount,
+      bytes: retainedBytes === undefined ? undefined : Math.round(retainedBytes),
+      bytesPerSecond: throughput && (throughput.get(name) ?? 0),
+      team: teamOf(name),
+      verdict,
+      reason,
+      dependants: graph.byTopic.get(name),
+    }),
+  );
+  const required = (evidence: Evidence<unknown>, subject: string): Gap[] =>
+    gapsOf(evidence, { subject, clusterId: cluster.id, required: true });
+  const gaps = [
+    ...required(listed, 'topics'),
+    ...required(groups.measured ? groups.value.whole : groups, 'consumer groups'),
+    ...demand(judged).gaps,
+  ];
+  const blindSpots = [...groupBy(gaps, ({ subject }) => subject)].map(
+    ([subject, [gap]]) => `Not checked: ${subject}. ${gap?.detail}`,
+  );
+  return { topics, blindSpots: blindSpots.sort(), gaps };
+}
+
+export function teamOfTopic(run: Run, settings: Settings, clusters: string[]): (topic: string) => string | undefined {
+  return topicTeams(settings.read(teamSettings).rules ?? [], clusters, dayOf(run.startedAt));
+}
+
+/** Complete days only, so that it stays the same all day. Undefined where there is none. */
+function throughputOf(days: UsageDay[]): Amounts | undefined {
+  const recent = days.filter(({ complete }) => complete).slice(-THROUGHPUT_DAYS);
+  const seconds = sumOf(recent, ({ coverage }) => (coverage * DAY_MS) / 1000);
+  const rates: Amounts = new Map();
+  for (const { topics, receivedBytes, sentBytes } of recent) {
+    for (const [at, topic] of topics.entries()) {
+      addAmount(rates, topic, ((receivedBytes[at] ?? 0) + (sentBytes[at] ?? 0)) / seconds);
+    }
+  }
+  return recent.length > 0 ? rates : undefined;
+}
