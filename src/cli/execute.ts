@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { messageOf, systemCodeOf, TopicwiseError, UsageError } from '../model/errors.ts';
 import { scrub } from '../model/secrets.ts';
 import { generalSettings } from '../settings/general.ts';
@@ -12,6 +13,8 @@ import { paragraphs, printable } from './terminal.ts';
 
 /** Runs one command, prints its result or its failure, and gives the exit code. */
 export async function execute(command: Command, flags: Flags, argument: string | undefined): Promise<number> {
+  // With memory to spare, V8 lets the heap grow fourfold between collections, which makes the peak a quarter higher.
+  setFlagsFromString('--heap-growing-percent=30');
   const log = new TerminalLog();
   let json = flags['--json'] === 'true';
   try {

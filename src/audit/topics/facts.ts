@@ -53,12 +53,16 @@ export function clusterFactsOf(snapshot: TopicSnapshot, criteria: TopicCriteria)
 }
 
 export function topicFactsOf(cluster: ClusterFacts, topic: Topic): TopicFacts {
-  const { snapshot } = cluster;
+  const { snapshot, criteria, traffic, judgedBy, windowStart } = cluster;
   const partitions = valueIfMeasured(snapshot.offsets)?.get(topic.name);
   return {
-    ...cluster,
+    snapshot,
+    criteria,
+    traffic,
+    judgedBy,
+    windowStart,
     topic,
-    usage: cluster.traffic.byTopic.get(topic.name),
+    usage: traffic.byTopic.get(topic.name),
     partitions,
     holdsData: partitions && sumOf(partitions, ({ start, end }) => end - start) > 0,
     lastWriteAt: valueIfMeasured(snapshot.lastWrites)?.get(topic.name),

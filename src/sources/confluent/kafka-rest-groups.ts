@@ -37,7 +37,7 @@ const lagRow = z.object({
 });
 
 function rowsOf<T>(rest: HttpReader, path: string, row: z.ZodType<T>): Promise<T[]> {
-  return rest.getRows(path, { row, keep: () => true });
+  return rest.getRows(path, { row });
 }
 
 function groupOf(id: string, state: string, type: string, details: Partial<Group> = {}): Group {

@@ -14,7 +14,7 @@ const topicRow = z.object({
 const configRow = z.object({ topic_name: z.string(), name: z.string(), value: z.string().nullish() });
 
 export async function listRestTopics(rest: HttpReader): Promise<Topic[]> {
-  const rows = await rest.getRows('/topics', { row: topicRow, keep: () => true });
+  const rows = await rest.getRows('/topics', { row: topicRow });
   return rows
     .map((row) => ({
       name: row.topic_name,
@@ -31,6 +31,7 @@ export async function readRestPolicies(rest: HttpReader): Promise<Map<string, To
   const rows = await rest.getRows('/topics/-/configs', {
     row: configRow,
     keep: ({ name }) => POLICY_KEYS.includes(name),
+    mentioning: new RegExp(POLICY_KEYS.join('|').replaceAll('.', '\\.')),
     patience: 4,
     whenDenied: "Give the cluster key's account an ACL that allows DescribeConfigs on all topics.",
   });

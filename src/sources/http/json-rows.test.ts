@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { dataRows } from './json-rows.ts';
 
-async function rowsOf(bytes, sizes) {
+async function rowsOf(bytes, sizes, mentioning) {
   async function* body() {
     for (let [at, turn] = [0, 0]; at < bytes.length; turn++) {
       const size = sizes[turn % sizes.length];
@@ -11,7 +11,7 @@ async function rowsOf(bytes, sizes) {
     }
   }
   const rows = [];
-  for await (const some of dataRows(body())) rows.push(...some);
+  for await (const some of dataRows(body(), mentioning)) rows.push(...some);
   return rows;
 }
 
@@ -26,6 +26,9 @@ it('gives the rows that JSON.parse gives, wherever the chunks end', async () => 
   await fc.assert(
     fc.asyncProperty(reply, chunkSizes, async (bytes, sizes) => {
       expect(await rowsOf(bytes, sizes)).toEqual(JSON.parse(bytes.toString()).data);
+      expect(await rowsOf(bytes, sizes, /true/)).toEqual(
+        JSON.parse(bytes.toString()).data.filter((row) => JSON.stringify(row).includes('true')),
+      );
     }),
   );
 });

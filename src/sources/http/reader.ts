@@ -1,7 +1,6 @@
-import type { ZodType } from 'zod';
 import { type Call, replyFailure } from './failures.ts';
 import { jsonReader, rowsReader } from './replies.ts';
-import type { ReplyOptions, RequestOptions, Service } from './service.ts';
+import type { ReplyOptions, RequestOptions, RowOptions, Service } from './service.ts';
 import type { Transport } from './transport.ts';
 
 const MAX_PAGES = 100_000;
@@ -38,9 +37,9 @@ export class HttpReader {
   }
 
   /** The wanted rows of a `{data: [...]}` reply that may be too large to hold. */
-  getRows<T>(path: string, options: RequestOptions & { row: ZodType<T>; keep(row: T): boolean }): Promise<T[]> {
+  getRows<T>(path: string, options: RowOptions<T>): Promise<T[]> {
     const call = this.#call('GET', path, options);
-    return this.#transport.send(call, rowsReader(call, options.row, options.keep));
+    return this.#transport.send(call, rowsReader(call, options));
   }
 
   /** Follows page tokens to the end. `path` names the list in the error for tokens that go round in a circle. */

@@ -1,12 +1,13 @@
 import type { ZodType } from 'zod';
-import { formatBytes } from '../../model/format.ts';
+import { formatBytes, formatCount } from '../../model/format.ts';
 import { type Call, looksLikeHtml, replyFailure } from './failures.ts';
 import { dataRows } from './json-rows.ts';
-import type { ReplyOptions } from './service.ts';
+import type { ReplyOptions, RowOptions } from './service.ts';
 import type { BodyReader } from './transport.ts';
 
 const MAX_REPLY_BYTES = 256 * 2 ** 20;
 const MAX_STREAMED_BYTES = 16 * 2 ** 30;
+const MAX_ROWS = 2_000_000;
 const MAX_NESTING = 200;
 
 export function textReader(call: Call): BodyReader<string> {
@@ -33,15 +34,17 @@ export function jsonReader<T>(call: Call, { schema, parse = JSON.parse }: ReplyO
   };
 }
 
-export function rowsReader<T>(call: Call, schema: ZodType<T>, keep: (row: T) => boolean): BodyReader<T[]> {
+export function rowsReader<T>(call: Call, { row: schema, keep, mentioning }: RowOptions<T>): BodyReader<T[]> {
   return async (body) => {
     const kept: T[] = [];
     try {
-      for await (const rows of dataRows(limited(call, body, MAX_STREAMED_BYTES))) {
+      for await (const rows of dataRows(limited(call, body, MAX_STREAMED_BYTES), mentioning)) {
         for (const row of rows) {
           const value = checked(call, schema, row);
-          if (keep(value)) kept.push(value);
+          if (keep?.(value) ?? true) kept.push(value);
         }
+        if (kept.length > MAX_ROWS)
+          throw replyFailure(call, `sent more than the limit of ${formatCount(MAX_ROWS)} rows`, { lasting: true });
       }
     } catch (error) {
       throw error instanceof SyntaxError ? brokenJson(call) : error;

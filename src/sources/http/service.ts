@@ -33,6 +33,13 @@ export interface ReplyOptions<T> extends RequestOptions {
   parse?: (text: string) => unknown;
 }
 
+export interface RowOptions<T> extends RequestOptions {
+  row: ZodType<T>;
+  keep?(row: T): boolean;
+  /** Spares the parsing of rows that `keep` would drop: it must match the text of every wanted row. */
+  mentioning?: RegExp;
+}
+
 /** A template tag that percent-encodes each value, so that a name stays one path segment. */
 export function route(parts: TemplateStringsArray, ...values: (string | number)[]): string {
   // Servers resolve "." and ".." as steps in the path.
