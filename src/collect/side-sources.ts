@@ -1,5 +1,6 @@
 import { SourceError } from '../model/errors.ts';
-import { attempt, type Evidence, type Gap, gapsOf, valueIfMeasured } from '../model/evidence.ts';
+import { attempt, type Evidence, type Gap, gapsOf, measured, notMeasured, valueIfMeasured } from '../model/evidence.ts';
+import { collectCloudClusters, collectEnvironments } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
 import { allKnownClusters } from './clusters.ts';
 import { connection, type Run } from './run.ts';
@@ -37,3 +38,12 @@ export function sourceGaps(evidence: Evidence<unknown>, subject: string, cluster
 export const clustersIfAny = connection(
   async (run: Run): Promise<Cluster[]> => valueIfMeasured(await attempt(() => allKnownClusters(run))) ?? [],
 );
+
+/** Where the Cloud API failed to tell it, the services that need it have failed too, and are not merely unconfigured. */
+export async function environmentOf(run: Run, { environmentId }: Cluster): Promise<Evidence<string>> {
+  if (environmentId !== undefined) return measured(environmentId);
+  const environments = await collectEnvironments(run);
+  const lists = await Promise.all((valueIfMeasured(environments) ?? []).map(({ id }) => collectCloudClusters(run, id)));
+  const cause = [environments, ...lists].some(isFailure) ? 'failed' : 'not_configured';
+  return notMeasured(cause, "The cluster's environment could not be looked up.", 'Set CONFLUENT_ENVIRONMENT_ID.');
+}

@@ -23,7 +23,7 @@ export interface Dependant {
   role: 'holder' | 'companion';
   /** A sentence that names the dependant and says how it is tied to the topic. */
   detail: string;
-  /** The holder is itself idle, so it and the topic are one thing to retire, holder first. */
+  /** The holder is itself idle. See `idleHoldersOf`. */
   idle?: true;
   /** The companion belongs to other topics too, and can go only with the last of them. */
   shared?: true;
@@ -59,10 +59,21 @@ export function dependantsOf(
     const dependant = transactionDependant(tie, isSilent);
     for (const topic of tie.topics) transactions.set(topic, dependant);
   }
-  return (topic) =>
-    [graph.byTopic.get(topic) ?? [], transactions.get(topic) ?? []]
+  return (topic) => {
+    const dependants = [graph.byTopic.get(topic) ?? [], transactions.get(topic) ?? []]
       .flat()
       .sort((a, b) => Number(b.role === 'holder') - Number(a.role === 'holder'));
+    const [first] = idleHoldersOf({ silent: isSilent(topic), dependants });
+    if (!first) return dependants;
+    const detail = `${first.detail} Retire the two together, the ${first.kind} first.`;
+    return dependants.with(0, { ...first, detail });
+  };
+}
+
+/** Where only idle things hold a silent topic, they and the topic are one thing to retire, holders first. */
+export function idleHoldersOf({ silent, dependants }: { silent: boolean; dependants: Dependant[] }): Dependant[] {
+  const holders = dependants.filter(({ role }) => role === 'holder');
+  return silent && holders.every(({ idle }) => idle) ? holders : [];
 }
 
 function transactionDependant({ name, topics }: TransactionTie, isSilent: (topic: string) => boolean): Dependant {

@@ -13,9 +13,8 @@ export function holder(kind: Dependant['kind'], name: string, detail: string): D
   return { kind, name, role: 'holder', detail };
 }
 
-/** A holder that does nothing itself is one thing to retire with its topic. */
 export function possiblyIdle(dependant: Dependant, isIdle: boolean): Dependant {
-  if (!isIdle) return dependant;
-  const detail = `${dependant.detail} It is idle too: retire the two together, the ${dependant.kind} first.`;
-  return { ...dependant, detail, idle: true };
+  return isIdle
+    ? { ...dependant, detail: `${dependant.detail} The ${dependant.kind} is idle.`, idle: true }
+    : dependant;
 }

@@ -18,7 +18,7 @@ import { cloudApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { chosenClusters } from '../clusters.ts';
 import { collector, connection, type Run } from '../run.ts';
-import { attemptConfigured, attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
+import { attemptConfigured, attemptIfOffered, clustersIfAny, environmentOf, sourceGaps } from '../side-sources.ts';
 
 /** A cluster can have Confluent's connectors and its own at once, and either listing can fail alone. */
 export interface ConnectorListing {
@@ -101,11 +101,14 @@ export const collectConnectors = collector(async (run, cluster: Cluster): Promis
     ),
   );
   const connectors = lists.flatMap((list) => valueIfMeasured(list) ?? []);
-  const evidence = lists.length === 0 ? [NO_CONNECT] : [...lists, configsOf(connectors)];
+  const environment =
+    cluster.platform === 'confluent' && cloudApi(run).measured ? [await environmentOf(run, cluster)] : [];
+  const evidence =
+    lists.length + environment.length === 0 ? [NO_CONNECT] : [...environment, ...lists, configsOf(connectors)];
   return {
     connectors,
     answered: lists.filter((list) => list.measured).length,
-    whole: lists.length > 0 && lists.every((list) => list.measured),
+    whole: lists.length > 0 && [...environment, ...lists].every((one) => one.measured),
     gaps: evidence.flatMap((one) => sourceGaps(one, 'connectors', cluster.id)),
   };
 });

@@ -2,7 +2,7 @@ import { connectorEdges } from '../../audit/dependencies/connector-edges.ts';
 import type { Edge } from '../../audit/dependencies/edges.ts';
 import { subjectEdges, tableflowEdges } from '../../audit/dependencies/other-edges.ts';
 import type { Connector } from '../../model/connector.ts';
-import { demand, type Evidence, type Gap, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { demand, type Evidence, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
 import type { TopicIndex } from '../../model/topic-index.ts';
 import { listTableflowTopics } from '../../sources/confluent/replication.ts';
 import { listUsedTopics } from '../../sources/connect/connectors.ts';
@@ -14,7 +14,7 @@ import type { Run } from '../run.ts';
 import { registryOf } from '../schemas/registries.ts';
 import { collectSharing } from '../schemas/sharing.ts';
 import { collectSubjects } from '../schemas/versions.ts';
-import { attemptIfOffered, sourceGaps } from '../side-sources.ts';
+import { attemptIfOffered, environmentOf, sourceGaps } from '../side-sources.ts';
 import { collectTopics } from '../topics.ts';
 
 /** What one source adds to a cluster's graph. */
@@ -22,12 +22,6 @@ export interface Ties {
   edges: Edge[];
   gaps: Gap[];
 }
-
-const NO_ENVIRONMENT = notMeasured(
-  'not_configured',
-  "The cluster's environment is not known.",
-  'Set CONFLUENT_ENVIRONMENT_ID.',
-);
 
 export async function connectorTies(run: Run, cluster: Cluster, topics: TopicIndex): Promise<Ties> {
   const { connectors, gaps } = await collectConnectors(run, cluster);
@@ -56,13 +50,10 @@ async function usedTopicsOf(
   return api && attemptIfOffered(() => listUsedTopics(api, name));
 }
 
-export async function tableflowTies(run: Run, { id, environmentId }: Cluster): Promise<Ties> {
+export async function tableflowTies(run: Run, cluster: Cluster): Promise<Ties> {
+  const { id } = cluster;
   const tables = await attemptIfOffered(async () =>
-    listTableflowTopics(
-      demand(cloudApi(run, 'The Tableflow API')),
-      environmentId ?? demand<string>(NO_ENVIRONMENT),
-      id,
-    ),
+    listTableflowTopics(demand(cloudApi(run, 'The Tableflow API')), demand(await environmentOf(run, cluster)), id),
   );
   return { edges: tableflowEdges(valueIfMeasured(tables) ?? []), gaps: sourceGaps(tables, 'Tableflow', id) };
 }

@@ -47,16 +47,13 @@ export function regionOf({ cloud }: Cluster): string | undefined {
 
 /** From the variables or the top of the settings file, and from each entry of `clusters:`. */
 export const flinkScopes = connection(async (run): Promise<FlinkScope[]> => {
-  const entries = run.clusterEntries.length === 0 ? [] : await clustersIfAny(run);
+  const clusters = run.clusterEntries.length === 0 ? [] : await clustersIfAny(run);
+  const entries = clusters.filter(({ platform, settings }) => platform === 'confluent' && settings !== run.settings);
   const ofEntries = await Promise.all(
-    entries
-      .filter((cluster) => cluster.platform === 'confluent' && cluster.settings !== run.settings)
-      .map((cluster) => scopesOf(run, cluster.settings, cluster.environmentId, regionOf(cluster))),
+    entries.map((cluster) => scopesOf(run, cluster.settings, cluster.environmentId, regionOf(cluster))),
   );
   const { key } = run.settings.read(flinkSettings);
-  const inherited = entries.some(
-    ({ settings }) => settings !== run.settings && key !== undefined && settings.read(flinkSettings).key === key,
-  );
+  const inherited = entries.some(({ settings }) => settings.read(flinkSettings).key === key);
   const top = inherited ? [] : await scopesOf(run, run.settings, await topEnvironmentId(run), undefined);
   const scopes = [...top, ...ofEntries.flat()];
   return [...new Map(scopes.reverse().map((scope) => [`${scope.environmentId} ${scope.region}`, scope])).values()];

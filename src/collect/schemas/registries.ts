@@ -82,8 +82,13 @@ export const collectRegistries = connection(async (run): Promise<Registry[]> => 
 });
 
 async function describeRegistry(run: Run, api: HttpReader, named: Settings[], all: Cluster[]): Promise<Registry> {
-  const naming = all.filter(({ settings }) => named.includes(settings));
   const ownEnvironmentId = named.includes(run.settings) ? run.settings.read(clusterSettings).environmentId : undefined;
+  const direct = all.filter(({ settings }) => named.includes(settings));
+  // Variables reach no cluster of a file that has several. Then it may be that of any which names no other.
+  const naming =
+    direct.length > 0 || ownEnvironmentId !== undefined
+      ? direct
+      : all.filter(({ settings }) => settings.read(registrySettings).url === undefined);
   const declared = unique(
     [ownEnvironmentId, ...naming.map((cluster) => cluster.environmentId)].flatMap((id) => id ?? []),
   );

@@ -7,7 +7,8 @@ import type { Registry } from './registries.ts';
 
 /** Every version in every context, soft-deleted ones included: the one bulk read that all schema audits share. */
 export const collectSchemas = collector(
-  (_run, registry: Registry): Promise<Evidence<SchemaVersion[]>> => attemptConfigured(() => listVersions(registry.api)),
+  (run, registry: Registry): Promise<Evidence<SchemaVersion[]>> =>
+    attemptConfigured(() => listVersions(registry.api, run.log)),
 );
 
 export const collectSubjects = collector(

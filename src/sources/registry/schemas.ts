@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SourceError } from '../../model/errors.ts';
+import { type Log, silentLog } from '../../model/log.ts';
 import { qualifiedSubject, type SchemaVersion, versionName } from '../../model/schema.ts';
 import { replyFailure } from '../http/failures.ts';
 import type { HttpReader } from '../http/reader.ts';
@@ -70,7 +71,7 @@ export function listSubjects(api: HttpReader, { withDeleted = false } = {}): Pro
 }
 
 /** Every version in every context, soft-deleted ones included, in as few requests as the registry allows. */
-export async function listVersions(api: HttpReader): Promise<SchemaVersion[]> {
+export async function listVersions(api: HttpReader, log: Log = silentLog): Promise<SchemaVersion[]> {
   const bulk = (await unlessStatus([400, 403, 404, 405, 501], () => listInBulk(api))) ?? [];
   // Offsets shift when somebody deletes meanwhile, and an older registry finds nothing under the wildcard.
   const subjects =
@@ -79,7 +80,10 @@ export async function listVersions(api: HttpReader): Promise<SchemaVersion[]> {
       : await api.get('/subjects', { schema: z.array(z.string()) });
   const listed = new Set(bulk.map(({ subject }) => subject));
   const missed = subjects.filter((subject) => !listed.has(qualifiedSubject(subject)));
-  return bulk.concat((await Promise.all(missed.map((subject) => readSubject(api, subject)))).flat());
+  let done = 0;
+  const read = (subject: string): Promise<SchemaVersion[]> =>
+    readSubject(api, subject).finally(() => log.progress('Subjects read one by one', ++done, missed.length));
+  return bulk.concat((await Promise.all(missed.map(read))).flat());
 }
 
 async function listInBulk(api: HttpReader): Promise<SchemaVersion[]> {

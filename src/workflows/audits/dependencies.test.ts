@@ -57,7 +57,8 @@ test("a dead-letter topic is held by the sink's config, not by its name", async 
 
 test('an idle holder and its topic are one thing to retire, holder first', async () => {
   const { org, cluster, sandbox } = await estate('a', 'b', 'c');
-  cluster.addConnector('quiet', { config: { topics: 'a' } });
+  cluster.addTopic('busy', { bytesIn: GiB });
+  cluster.addConnector('quiet', { config: { topics: 'a,c,busy' } });
   cluster.addConnector('broken', { state: 'FAILED', config: { topics: 'c' } });
   org.addPool().addStatement('still', { sql: 'SELECT * FROM b' });
   const { of } = await judged(sandbox.env());
@@ -67,9 +68,8 @@ test('an idle holder and its topic are one thing to retire, holder first', async
     reason: expect.stringContaining('the connector first'),
   });
   expect(of('b')).toMatchObject({ verdict: 'held', dependants: [{ name: 'still', idle: true }] });
-  expect(of('c')?.dependants).toEqual([
-    { kind: 'connector', name: 'broken', role: 'holder', detail: 'Connector broken (failed) names it in topics.' },
-  ]);
+  expect(of('c')?.reason).toContain('Connector broken (failed) names it in topics.');
+  expect(JSON.stringify([of('c'), of('busy')])).not.toContain('together');
 });
 
 test('an unfinished statement holds its tables, through views, on the cluster that it means', async () => {
@@ -208,4 +208,12 @@ describe('a source that could hold a topic', () => {
       partial: false,
     });
   });
+});
+
+test('a failed look-up of the environment does not pass for a cluster with no connectors', async () => {
+  const { cluster, sandbox } = await estate('quiet');
+  cluster.addConnector('s3', { config: { topics: 'quiet' } });
+  sandbox.faults.add({ path: '/cmk/', fault: 'server-error' });
+  const { of } = await judged(without(sandbox.env(), /ENVIRONMENT/));
+  expect(of('quiet')).toMatchObject({ verdict: 'unknown', reason: expect.stringContaining('connectors') });
 });

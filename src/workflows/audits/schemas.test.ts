@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { readCsv, scratchFolder } from '../../../test/support/cli.ts';
 import { inRun } from '../../../test/support/run.ts';
 import { everyClusterEnv, scratchFile, served, without } from '../../../test/support/simulated.ts';
@@ -128,6 +130,18 @@ describe('clusters that share the registry', () => {
     expect((await unused(everyClusterEnv(await twoClusters()))).summary).toEqual({
       'gone-value:1': 'True unused topic_does_not_exist',
     });
+  });
+
+  test('a registry in the variables is matched with the clusters of a file', async () => {
+    const sandbox = await twoClusters();
+    const variables = without(sandbox.env(), /^(?!CONFLUENT_SCHEMA)/);
+    const { CONFIG_FILE, ...cloud } = everyClusterEnv(sandbox);
+    const clusters = parse(readFileSync(CONFIG_FILE, 'utf8')).clusters.map((entry: object) => ({
+      ...entry,
+      registry: undefined,
+    }));
+    const env = { ...cloud, ...variables, CONFIG_FILE: scratchFile('topicwise.yaml', stringify({ clusters })) };
+    expect((await unused(env)).summary).toEqual({ 'gone-value:1': 'True unused topic_does_not_exist' });
   });
 
   test('one that is down leaves everything unknown', async () => {
