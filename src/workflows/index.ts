@@ -1,9 +1,11 @@
 // The library API. docs/library.md describes it.
 import * as audits from './audits/index.ts';
+import * as changes from './changes/index.ts';
 import * as cost from './cost/index.ts';
 import { diagnose } from './doctor/doctor.ts';
 import * as groups from './groups/health.ts';
 import { asLibraryCall } from './library-call.ts';
+import * as migration from './migration/index.ts';
 import * as scanning from './scan.ts';
 import * as topicTools from './topic-tools/index.ts';
 import * as explaining from './topics/explain.ts';
@@ -15,6 +17,7 @@ export type { Evidence, Gap } from '../model/evidence.ts';
 export type { Check, Finding, Verdict } from '../model/finding.ts';
 export type { Log } from '../model/log.ts';
 export { decimalDollars, formatMoney, type Money } from '../model/money.ts';
+export type { ChangeReport } from '../model/plan.ts';
 export type { GroupFinding, TopicFinding } from '../model/topic-finding.ts';
 export type { Options } from './library-call.ts';
 
@@ -38,5 +41,23 @@ export const showCost = asLibraryCall(cost.showCost);
 export const explainCost = asLibraryCall(cost.explainCost);
 export const exportCost = asLibraryCall(cost.exportCost);
 
+export const tagTopics = asLibraryCall(changes.tagTopics);
+export const denyTopics = asLibraryCall(changes.denyTopics);
+export const revokeTopics = asLibraryCall(changes.revokeTopics);
+export const deleteTopics = asLibraryCall(changes.deleteTopics);
+export const tagSchemas = asLibraryCall(changes.tagSchemas);
+export const deleteSchemas = asLibraryCall(changes.deleteSchemas);
+export const deleteGroups = asLibraryCall(changes.deleteGroups);
+export const pauseConnectors = asLibraryCall(changes.pauseConnectors);
+export const deleteStatements = asLibraryCall(changes.deleteStatements);
+export const changeHistory = asLibraryCall(changes.changeHistory);
+export const undoRun = asLibraryCall(changes.undoRun);
+export const startRetirement = asLibraryCall(changes.startRetirement);
+export const advanceRetirements = asLibraryCall(changes.advanceRetirements);
+export const retirementStatus = asLibraryCall(changes.retirementStatus);
+export const cancelRetirement = asLibraryCall(changes.cancelRetirement);
+
+export const assessMigration = asLibraryCall(migration.assessMigration);
+export const planMigration = asLibraryCall(migration.planMigration);
 export const discoverTransactions = asLibraryCall(transactions.discoverTransactions);
 export const explainCoupling = asLibraryCall(transactions.explainCoupling);

@@ -26,7 +26,14 @@ export interface ScanResult extends ScanRecord {
 }
 
 /** The main job: every audit and the cost sync, on every configured cluster. It changes nothing on any of them. */
-export async function scan(run: Run, { simulated = false } = {}): Promise<ScanResult> {
+export async function scan(run: Run): Promise<ScanResult> {
+  const result = await scanWithoutReport(run, { simulated: false });
+  await writeReport(run, result.report);
+  return result;
+}
+
+/** For a caller that has more to put in the report before it is written. */
+export async function scanWithoutReport(run: Run, { simulated }: { simulated: boolean }): Promise<ScanResult> {
   const { folder } = run.settings.read(scanSettings);
   const report = join(folder, 'report.html');
   await checkWritable(report);
@@ -61,7 +68,6 @@ export async function scan(run: Run, { simulated = false } = {}): Promise<ScanRe
     gaps: distinctGaps([...audits, cost].flatMap(({ gaps }) => gaps)),
   };
   await storedScans.write(run.workspace, [['latest', record]]);
-  await writeReport(run, report);
   return {
     ...record,
     findings: results.flatMap(({ findings }) => findings).sort(bySaving),

@@ -12,17 +12,22 @@ import { type Demo, demoOrganisation } from '../../sandbox/demo/index.ts';
 import { type Sandbox, startSandbox } from '../../sandbox/index.ts';
 import { settingCatalog } from '../../settings/catalog.ts';
 import { variablesOf } from '../../settings/setting.ts';
-import type { Environment } from '../../settings/settings.ts';
+import type { Environment, Flags } from '../../settings/settings.ts';
 import { demoSettings } from '../../settings/topics.ts';
 import { auditGroups } from '../groups/audit.ts';
 import { init } from '../init/init.ts';
+import { assessCluster, planClusterWaves } from '../migration/index.ts';
 import { withRun } from '../open-run.ts';
-import { type ScanResult, scan } from '../scan.ts';
+import { startRetirement } from '../retire/start.ts';
+import { type ScanResult, scanWithoutReport } from '../scan.ts';
 import { storeObservedTransactions } from '../transactions/index.ts';
+import { writeReport } from '../views/report.ts';
 
 /** Two months and a little, so that the report can compare one month with the one before. */
 const HISTORY_DAYS = 65;
 const EARLIER_SCAN_MS = 8 * DAY_MS;
+/** Planted waste whose retirement has begun, so that the report has some to show. */
+const ON_NOTICE = ['cart-events-old', 'wms-migration-backfill'];
 const MARKER_FILE = 'SIMULATED';
 
 export interface DemoResult extends ScanResult {
@@ -60,20 +65,20 @@ export async function demo(
     TOPICWISE_HOME: resolve(workspaceFolder),
     CONFIG_FILE: resolve(configFile),
   });
-  const inDemo = <T>(work: (inner: Run) => Promise<T>): Promise<T> =>
-    withRun(
-      { env, flags: { '--out': folder }, log: run.log, signal: run.signal, now: () => sandbox.clock.now() },
-      work,
-    );
+  const inDemo = <T>(work: (inner: Run) => Promise<T>, flags: Flags = { '--out': folder }): Promise<T> =>
+    withRun({ env, flags, log: run.log, signal: run.signal, now: () => sandbox.clock.now() }, work);
 
   // An earlier look at the groups, as last week's scan would have left it, tells the stalled from the moving.
   sandbox.clock.advance(-EARLIER_SCAN_MS);
   await inDemo(async (inner) => auditGroups(inner, await everyCluster(inner)));
   sandbox.clock.advance(EARLIER_SCAN_MS);
-  const scanned = await inDemo(async (inner) => {
-    await storeTransactions(inner, organisation);
-    return scan(inner, { simulated: true });
+  const scanned = await inDemo((inner) => scanAndPlan(inner, organisation));
+  await inDemo(startRetirement, {
+    '--cluster': organisation.org.clusters[0]?.id,
+    '--topics': ON_NOTICE,
+    '--yes': true,
   });
+  await inDemo((inner) => writeReport(inner, scanned.report));
 
   const result = { ...scanned, configFile, workspaceFolder };
   if (serve) {
@@ -100,7 +105,12 @@ async function configure(
 ): Promise<Record<string, string>> {
   const env = { ...sandbox.env(undefined, 'cloud-only'), ...places };
   const { keys } = await withRun({ env, withoutFile: true }, (inner) =>
-    init(inner, { metrics: { retention_days: HISTORY_DAYS }, cost: { shared_cost: 'proportional' }, teams }),
+    init(inner, {
+      metrics: { retention_days: HISTORY_DAYS },
+      cost: { shared_cost: 'proportional' },
+      migration: { waves: { max_topics: 40 } },
+      teams,
+    }),
   );
   const pairs = keys.flatMap(({ variable, resource }) => {
     const { key, secret } = sandbox.credentials(resource);
@@ -110,6 +120,17 @@ async function configure(
     ];
   });
   return { ...env, ...Object.fromEntries(pairs) };
+}
+
+/** The scan, and a plan for moving the first cluster to Enterprise. */
+async function scanAndPlan(run: Run, organisation: Demo): Promise<ScanResult> {
+  await storeTransactions(run, organisation);
+  const scanned = await scanWithoutReport(run, { simulated: true });
+  for (const cluster of (await everyCluster(run)).slice(0, 1)) {
+    await assessCluster(run, cluster);
+    await planClusterWaves(run, cluster);
+  }
+  return scanned;
 }
 
 /** The sandbox has no transaction log, so its applications go straight into the grouping rules. */
