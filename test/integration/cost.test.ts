@@ -28,7 +28,9 @@ function exported(id: string, metric: string, topic: string, samples: Samples, j
 }
 
 function steady(id: string, samples = allDay(100), job = 'a'): BackfilledSeries[] {
-  return ['received_bytes', 'retained_bytes'].map((metric) => exported(id, metric, 'steady', samples, job));
+  return ['received_bytes', 'sent_bytes', 'retained_bytes'].map((metric) =>
+    exported(id, metric, 'steady', samples, job),
+  );
 }
 
 function jmx(name: string, topic: string, samples: Samples, instance = 'b1'): BackfilledSeries {
@@ -98,6 +100,13 @@ describe('a Confluent bill with usage from Prometheus', () => {
     expect(dollarsBy(await rows(), 'topic_name')).toEqual(expected);
   });
 
+  it('says why a cluster that is not scraped has no usage', async () => {
+    const { gaps } = await (await billed('lkc-unscraped')).sync();
+    expect(gaps).toContainEqual(
+      expect.objectContaining({ subject: 'usage', detail: expect.stringContaining('no recent series') }),
+    );
+  });
+
   it('shows partial coverage (pitfall 13)', async () => {
     const { sync, run } = await billed('lkc-holes');
     expect((await sync()).summary?.reconciliation.partlyCovered).toEqual({
@@ -145,7 +154,8 @@ describe('a self-managed cluster', () => {
 
   it("is billed by its rate card from the JMX exporter's counters, with every replica", async () => {
     const { sync, rows, configure } = costWorkspace({ PROMETHEUS_URL: prometheus.url }, () => NOW);
-    const cluster = { name: 'own', kafka: { brokers: kafka.bootstrap, tls: false } };
+    // These series are of two brokers that are gone, which a bill from metrics does not need.
+    const cluster = { name: 'own', kafka: { brokers: `127.0.0.1:${await freePort()}`, tls: false } };
     configure({ clusters: [{ ...cluster, cost: { rate_card: RATES } }] });
     await sync({ from: DAY });
     const near = (dollars: number) => expect.closeTo(dollars, 1);

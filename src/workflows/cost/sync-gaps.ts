@@ -1,8 +1,10 @@
 import type { ReadBill } from '../../collect/cost/bill.ts';
 import type { Run } from '../../collect/run.ts';
+import { usageReader } from '../../collect/usage-source.ts';
 import { unpricedLineTypes } from '../../cost/rate-card.ts';
 import { unique } from '../../model/collections.ts';
 import {
+  attempt,
   type Evidence,
   type Gap,
   gapsOf,
@@ -12,6 +14,7 @@ import {
 } from '../../model/evidence.ts';
 import { plural, someOf } from '../../model/format.ts';
 import type { Ledger, LedgerCluster } from '../../model/ledger.ts';
+import { dayOf } from '../../model/time.ts';
 import { readLedger } from '../../store/cost/documents.ts';
 import { policyOf } from './policies.ts';
 import { SplitInputs } from './split-inputs.ts';
@@ -31,7 +34,7 @@ export async function syncGaps(
   for (const one of synced) {
     const { id, name, platform } = one.cluster;
     const stored = known.get(id);
-    gaps.push(...outageGaps(one, stored));
+    gaps.push(...outageGaps(one, stored), ...(await uncoveredGaps(run, one)));
     if (platform === 'kafka' && !stored?.rateCards?.length) {
       const missing = noPrices(name);
       missingBills.push(missing);
@@ -63,6 +66,15 @@ function outageGaps({ cluster, source, sourceAnswered }: ClusterSync, stored: Le
   ].filter(Boolean);
   const detail = effects.length === 0 ? source.detail : `${source.detail} That leaves ${effects.join(' and ')}.`;
   return gapsOf({ ...source, detail }, { subject: 'usage', clusterId: cluster.id, required: true });
+}
+
+/** A source that answers and lacks the latest day usually has a wrong label or metric name. */
+async function uncoveredGaps(run: Run, { cluster, source, days }: ClusterSync): Promise<Gap[]> {
+  const reader = usageReader(run, cluster);
+  const latest = [...days.values()].findLast((status) => status !== 'running');
+  if (!source.measured || !reader.measured || latest !== 'not_covered' || !days.has(dayOf(run.startedAt))) return [];
+  const why = await attempt(() => reader.value.whyUncovered());
+  return gapsOf(why.measured ? why.value : why, { subject: 'usage', clusterId: cluster.id, required: false });
 }
 
 function unsyncedClusterGaps(bill: ReadBill | undefined, known: Map<string, LedgerCluster>): Gap[] {

@@ -98,7 +98,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
 
   const splitDays = await refreshCost(run);
   const book = await openCostBook(run);
-  const summary = book.catalog.billed && (await book.summary({ from: asked.from, to: reach.to }));
+  const summary = book.catalog.billed && (await book.summary(asked));
   return { summary, splitDays, ...(await syncGaps(run, synced, bill)) };
 }
 
