@@ -9,6 +9,7 @@ import type { ScanResult } from '../../workflows/scan.ts';
 import { renderGaps } from '../gaps.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
 import { type FindingColumn, findingTable, moneyOrBlank, savingOf, VERDICTS, verdictWord } from './findings.ts';
+import { renderIdlePairs } from './pairs.ts';
 import { mayBeWaste } from './topics.ts';
 
 const MOST_ROWS = 5;
@@ -30,6 +31,7 @@ export function renderScan(result: ScanResult): string {
     headline(result),
     countTable(result.findings),
     waste.length > 0 && findingTable(waste, wasteColumns(result), MOST_ROWS),
+    renderIdlePairs(result.findings),
     [
       ...(stalled.length > 0
         ? [`${plural(stalled.length, 'stalled group')}: ${someOf(stalled.map(({ name }) => name))}.`]

@@ -6,6 +6,7 @@ import { isoTime } from '../../model/time.ts';
 import type { GroupClass, GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
 import { type FindingColumn, findingTable, moneyOrBlank, savingOf, verdictCounts, verdictWord } from './findings.ts';
+import { renderIdlePairs } from './pairs.ts';
 
 const MOST_ROWS = 10;
 const GROUP_CLASSES: GroupClass[] = ['ZOMBIE', 'DEAD', 'IDLE_NO_DATA', 'IDLE_CAUGHT_UP', 'UNKNOWN', 'HEALTHY'];
@@ -47,6 +48,7 @@ export function renderOrphanedTopics(findings: TopicFinding[], file: string): st
   return paragraphs(
     `${plural(findings.length, 'topic')}: ${verdictCounts(findings)}.${saving ? ` Removing the unused ones saves ${formatMoney(saving)} a month.` : ''}`,
     waste.length > 0 && findingTable(waste, columns, MOST_ROWS),
+    renderIdlePairs(findings),
     `Wrote ${file}. \`topicwise explain TOPIC\` shows the evidence for one topic.`,
   );
 }
