@@ -4,7 +4,7 @@ import { saveLedger } from '../../migrate/transactions/saved-ledger.ts';
 import type { SavedLedger } from '../../model/transaction-watch.ts';
 import { type FetchedPart, LogReader } from './log-reader.ts';
 
-const ROLE = 'topicwise log decoder';
+export const ROLE = 'topicwise log decoder';
 
 /** With fewer, taking a digest in costs the main thread about as much as reading the records. */
 const LEAST_RECORDS_PER_ID = 16;

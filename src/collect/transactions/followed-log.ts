@@ -67,11 +67,16 @@ export class FollowedLog {
     this.topicId = metadata.topicId;
     while (this.partitions.length < metadata.partitions.length) this.addPartition(NOTHING_READ);
     const { partitions } = this;
+    const positions = partitions.map(({ position }) => position);
     const ends = await listOffsets(kafka, at(partitions, LATEST));
     for (const [index, partition] of partitions.entries()) {
       const end = ends[index];
-      if (end instanceof SourceError) partition.endFailure = end;
-      else if (end) Object.assign(partition, { target: end.offset, endFailure: undefined });
+      partition.endFailure = end instanceof SourceError ? end : undefined;
+      if (end === undefined || end instanceof SourceError) continue;
+      partition.target = end.offset;
+      // An unclean election cut the log back, and other records now have offsets that were read already.
+      if ((positions[index] ?? 0) > end.offset) partition.position = NOTHING_READ;
+      if (end.offset === 0) partition.position = Math.max(0, partition.position);
     }
     this.maxLag = Math.max(this.maxLag, this.lag);
   }

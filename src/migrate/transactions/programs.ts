@@ -74,7 +74,9 @@ export function programsOf(ledger: Ledger, facts: ClusterFacts, offsetsTopics: r
       workerGroup: workerOf(name, workers),
     })),
     ...[...sinks].flatMap(([prefix, members]) =>
-      splitSinks(members).map((sink) => program('flink', sink.length > 1 ? prefix : (sink[0]?.id ?? prefix), sink)),
+      splitSinks(members).map((sink) =>
+        program(isSink(sink) ? 'flink' : 'producer', sink.length > 1 ? prefix : (sink[0]?.id ?? prefix), sink),
+      ),
     ),
   ];
 }
@@ -97,6 +99,11 @@ function streamsApplicationIn(
 
 function workerOf(connector: string, workers: Set<string>): string | undefined {
   return prefixesOf(connector).find((prefix) => workers.has(prefix));
+}
+
+/** Flink never stays with one id, even where it pools them. */
+function isSink(histories: IdHistory[]): boolean {
+  return histories.length > 1 || !histories.some(({ isReused }) => isReused);
 }
 
 /** Numbered ids that are too few to have been folded are one sink only as far as their topics meet. */
