@@ -11,7 +11,6 @@ import { inRun } from './run.ts';
 /** A small organisation with some waste of every kind. */
 export function wastefulOrganisation(now?: number) {
   const org = new Organisation({ now });
-  org.environment.governance = 'ADVANCED';
   const cluster = org.addCluster();
   const registry = org.addRegistry();
   const pool = org.addPool();

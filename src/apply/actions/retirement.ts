@@ -9,8 +9,6 @@ import { storedRetirements } from '../../store/retirements.ts';
 import { clusterOf, kafkaOf, type Target } from '../target.ts';
 import { type Actions, type Problem, waitUntil } from './action.ts';
 
-/** A new ACL can take ten seconds to reach every broker of Confluent Cloud. */
-const PROPAGATION_MS = { confluent: 15_000, kafka: 2000 };
 const KAFKAS_OWN_AUTHORIZERS =
   /^(org\.apache\.kafka\.metadata\.authorizer\.Standard|kafka\.security\.authorizer\.Acl)Authorizer$/;
 
@@ -33,7 +31,8 @@ async function proveLocks(target: Target, topics: string[]): Promise<Problem[]> 
     run.log.warn('This key is a super user, which no ACL binds. The lock holds for every client that is not one.');
     return topics.map(() => undefined);
   }
-  await waitUntil(run, PROPAGATION_MS[platform], async () => {
+  // A new ACL can take ten seconds to reach every broker, and so gets as long as a request does.
+  await waitUntil(run, kafka.timeoutMs, async () => {
     open = await topicsStillOpen(kafka, topics);
     return open.size === 0;
   });

@@ -24,9 +24,7 @@ export async function registryTargets(run: Run): Promise<RegistryTarget[]> {
 
 async function targetOf(run: Run, registry: Registry): Promise<RegistryTarget> {
   const id = valueIfMeasured(await collectRegistryId(run, registry, 'sr_subject_version')) ?? registry.id;
-  const { host, pathname } = new URL(registry.api.service.url);
-  const address = host + pathname.replace(/\/$/, '');
-  const ids = unique([id, registry.id, address, ...registry.environmentIds.map((one) => `${address}/${one}`)]);
+  const ids = unique([id, registry.id, ...registry.otherIds]);
   return { run, registry, ids, place: { kind: 'registry', id, name: id } };
 }
 

@@ -1,0 +1,140 @@
+import { describe, expect, test } from 'vitest';
+import { type Estate, openEstate, said, statuses } from '../../../test/support/estate.ts';
+import { OWN_ACCOUNT } from '../../sandbox/index.ts';
+import { deleteSchemas, tagSchemas, undoRun } from './index.ts';
+
+const PERMANENT = { '--permanent': 'true' };
+const undo = (estate: Estate) => estate.apply((run) => undoRun(run, undefined));
+
+function withRegistryKeyAlone({ env }: Estate) {
+  for (const name of Object.keys(env)) if (!/SCHEMA_REGISTRY|TOPICWISE|_URL$/.test(name)) delete env[name];
+}
+
+describe('promise 6: schemas', () => {
+  test('a delete is soft by default, and undo brings the version back under its own number', async () => {
+    const estate = await openEstate();
+    const before = estate.state();
+    expect(statuses(await estate.apply(deleteSchemas, { '--schemas': 'orders-value:1' }))).toEqual({
+      'orders-value:1': 'done',
+    });
+    expect(estate.registry.subjects.get('orders-value')?.map(({ deleted }) => deleted)).toEqual([true, false, false]);
+    await undo(estate);
+    expect(estate.state()).toEqual(before);
+  });
+
+  test('--permanent does soft then hard, referrers first, and undo restores ids and settings', async () => {
+    const estate = await openEstate();
+    const before = estate.state();
+    await estate.apply(deleteSchemas, { '--schemas': 'address-value:1,gone-value:1', ...PERMANENT });
+    const subjects = estate.sandbox.writes().map(({ path }) => /subjects\/(\w+)/.exec(path)?.[1]);
+    expect(subjects).toEqual(['gone', 'address', 'gone', 'address']);
+    expect(estate.registry.versions().map(({ subject }) => subject)).not.toContain('address-value');
+    await undo(estate);
+    expect(estate.state()).toEqual(before);
+  });
+
+  test('--permanent for a topic that still exists needs --verify-records or --force', async () => {
+    const estate = await openEstate();
+    const flags = { '--schemas': 'orders-value:1', ...PERMANENT };
+    expect(said(await estate.apply(deleteSchemas, flags))).toMatch(/orders still exists.*--verify-records/);
+    expect(estate.sandbox.writes()).toEqual([]);
+    expect(statuses(await estate.apply(deleteSchemas, { ...flags, '--force': 'true' }))).toEqual({
+      'orders-value:1': 'done',
+    });
+  });
+
+  test('where import mode is not allowed, undo says that it could not restore the id', async () => {
+    const estate = await openEstate({ quirks: { importModeAllowed: false } });
+    await estate.apply(deleteSchemas, { '--schemas': 'gone-value:1', ...PERMANENT });
+    const report = await undo(estate);
+    expect(statuses(report)).toEqual({ 'gone-value:1': 'failed' });
+    expect(said(report)).toMatch(/could not be restored with its id/);
+  });
+
+  test('a failed import does not leave the subject in import mode', async () => {
+    const estate = await openEstate();
+    await estate.apply(deleteSchemas, { '--schemas': 'orders-value:1' });
+    estate.sandbox.faults.add({ method: 'POST', path: '/versions', fault: 'forbidden' });
+    expect(statuses(await undo(estate))).toEqual({ 'orders-value:1': 'failed' });
+    expect(estate.registry.modes.has('orders-value')).toBe(false);
+  });
+});
+
+describe('the recheck of a schema', () => {
+  test('refuses a latest version, a referenced one, another id and a name that is no version', async () => {
+    const { apply, file, sandbox } = await openEstate();
+    const rows = ['orders-value,3,', 'address-value,1,', 'gone-value,1,7', 'orders-value,latest,', 'orders-value,9,'];
+    const list = file(
+      'list.csv',
+      `subject,version,schema_id,delete_candidate\n${rows.map((row) => `${row},True\n`).join('')}`,
+    );
+    const report = await apply(deleteSchemas, { '--input-file': list });
+    expect(report.items.map(({ reason, status }) => reason ?? status)).toEqual([
+      expect.stringMatching(/latest version/),
+      expect.stringMatching(/referenced by gone-value:1/),
+      expect.stringMatching(/registered anew/),
+      expect.stringMatching(/not subject:version/),
+      'unchanged',
+    ]);
+    expect(sandbox.writes()).toEqual([]);
+  });
+
+  test('keeps the schemas of a topic that our key no longer sees', async () => {
+    const { apply, cluster } = await openEstate();
+    cluster.acls.add({
+      resourceName: 'legacy',
+      principal: `User:${OWN_ACCOUNT}`,
+      operation: 'ALL',
+      permission: 'DENY',
+    });
+    expect(statuses(await apply(deleteSchemas, { '--schemas': 'legacy-value:1' }))).toEqual({
+      'legacy-value:1': 'refused',
+    });
+  });
+
+  test('takes a topic as confirmed for deletion only while it is silent', async () => {
+    const { apply, file } = await openEstate();
+    const list = file(
+      'list.csv',
+      'subject,version,topic_marked_deleted,delete_candidate\nlegacy-value,1,True,True\norders-value,3,True,True\n',
+    );
+    expect(statuses(await apply(deleteSchemas, { '--input-file': list }))).toEqual({
+      'legacy-value:1': 'done',
+      'orders-value:3': 'refused',
+    });
+  });
+
+  test("with the registry's key alone, goes by an audit's verdict for a soft delete, and only in its own registry", async () => {
+    const estate = await openEstate();
+    withRegistryKeyAlone(estate);
+    const list = (id: string) => ({
+      '--input-file': estate.file(
+        'list.csv',
+        `subject,version,delete_candidate,verdict,cluster_id\norders-value,1,True,unused,${id}\norders-value,2,True,,${id}\n`,
+      ),
+    });
+    await expect(estate.apply(deleteSchemas, list('lsrc-other'))).rejects.toThrow(/made for lsrc-other/);
+    expect(
+      statuses(await estate.apply(deleteSchemas, { ...list(estate.registry.id), ...PERMANENT }))['orders-value:1'],
+    ).toBe('refused');
+    expect(statuses(await estate.apply(deleteSchemas, list(estate.registry.id)))).toEqual({
+      'orders-value:1': 'done',
+      'orders-value:2': 'refused',
+    });
+  });
+});
+
+test("schemas tag works with contexts and the registry's key alone", async () => {
+  const estate = await openEstate();
+  const { id } = estate.registry.addSchema(':.dev:orders-value');
+  withRegistryKeyAlone(estate);
+  await estate.ask(tagSchemas, { '--schemas': ':.dev:orders-value:1', '--date': '2030-01-01' });
+  const key = `sr_subject_version ${estate.registry.id}:.dev:orders-value:1`;
+  expect(estate.registry.catalog.tags.get(key)).toEqual(new Set(['SchemaScheduledForDeletion']));
+  expect(estate.registry.catalog.metadata.get(key)?.get('SchemaDecommissionInfo')).toEqual({
+    decommissionDate: '2030-01-01',
+    subject: ':.dev:orders-value',
+    version: '1',
+    schemaId: String(id),
+  });
+});
