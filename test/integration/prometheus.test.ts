@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import type { Cluster } from '../../src/collect/cluster.ts';
 import { everyCluster, oneCluster } from '../../src/collect/clusters.ts';
+import { collectLoad } from '../../src/collect/migration/load.ts';
 import type { Run } from '../../src/collect/run.ts';
 import { collectLastHours, collectRecentUsage, syncUsage } from '../../src/collect/usage.ts';
 import { demand } from '../../src/model/evidence.ts';
@@ -33,6 +34,8 @@ function steadyCluster(id: string, samples: Samples, labels = {}): BackfilledSer
   return ['received_bytes', 'sent_bytes', 'retained_bytes'].map((metric) => exported(id, metric, 't', samples, labels));
 }
 
+const whenScraped = (value: number) => (at: number) => (at >= hour(6) && at < hour(12) ? undefined : value);
+
 const CONFLUENT_SERIES = [
   ...steadyCluster('lkc-sums', always(100)),
   exported('lkc-sums', 'received_bytes', 'nightly', minutes(hour(2) + 10 * MINUTE_MS, hour(2) + 40 * MINUTE_MS, 4800)),
@@ -50,14 +53,22 @@ const CONFLUENT_SERIES = [
   ...['Produce', 'Fetch'].map((type) =>
     exported('lkc-sums', 'request_bytes', '', always(1), { principal_id: 'sa-1', type }),
   ),
+  ...['a', 'b'].flatMap((job) => [
+    exported(
+      'lkc-holes',
+      'request_bytes',
+      '',
+      always((at) => (at === hour(3) ? 60_000 : whenScraped(600)(at))),
+      { principal_id: 'sa-1', job },
+    ),
+    exported('lkc-holes', 'response_bytes', '', always(whenScraped(1200)), { principal_id: 'sa-1', job }),
+    exported('lkc-holes', 'active_connection_count', '', always(whenScraped(7)), { principal_id: 'sa-1', job }),
+  ]),
   { name: 'my_bytes_in', labels: { kafka_id: 'lkc-sums', topic: 't' }, samples: always(3) },
   ...steadyCluster('lkc-twice', minutes(START, hour(18), 100)),
   ...steadyCluster('lkc-twice', minutes(hour(6), NOW, 100), { job: 'b' }),
   ...steadyCluster('lkc-fast', everyStep(START + 7000, NOW, 20_000, 100)),
-  ...steadyCluster(
-    'lkc-holes',
-    always((at) => (at >= hour(6) && at < hour(12) ? undefined : 100)),
-  ),
+  ...steadyCluster('lkc-holes', always(whenScraped(100))),
   ...steadyCluster(
     'lkc-nan',
     always((at) => (at === hour(3) ? Number.NaN : 100)),
@@ -213,6 +224,15 @@ describe("Confluent's exported series", () => {
       onCluster({ CONFLUENT_CLUSTER_ID: id }, (run, cluster) => collectLastHours(run, cluster, hours));
     expect(demand(await lastHours('lkc-sums', 1.5)).get('t')).toEqual({ sentBytes: 9000, receivedRecords: 180 });
     expect(await lastHours('lkc-holes', 24)).toMatchObject({ measured: false, cause: 'cut_off' });
+  });
+
+  it("gives each principal's hourly load and one-minute peak, over the hours that were scraped", async () => {
+    const load = await onCluster({ CONFLUENT_CLUSTER_ID: 'lkc-holes' }, collectLoad);
+    const own = load.principals.get('sa-1');
+    expect(load).toMatchObject({ source: 'prometheus', peakMinutes: 1, unmeasured: ['requests'] });
+    expect([load.hours.length, load.hours[0], load.hours.includes(hour(6))]).toEqual([20, hour(-1), false]);
+    expect([own?.peakIngress, own?.ingress[3], own?.ingress[4]]).toEqual([1000, 10, 26.5]);
+    expect([new Set(own?.egress), new Set(own?.connections)]).toEqual([new Set([20]), new Set([7])]);
   });
 
   it('keeps a measured day through an outage and past expiry, and tells both from a day never covered', async () => {

@@ -47,7 +47,8 @@ export async function topicsToMove(
   const gaps = [
     ...required(listed, 'topics'),
     ...required(groups.measured ? groups.value.whole : groups, 'consumer groups'),
-    ...demand(judged).gaps,
+    ...graph.gaps.filter((gap) => !gap.required),
+    ...demand(judged).gaps.filter((gap) => gap.required),
   ];
   const blindSpots = [...groupBy(gaps, ({ subject }) => subject)].map(
     ([subject, [gap]]) => `Not checked: ${subject}. ${gap?.detail}`,
