@@ -1,6 +1,5 @@
 import { compareText, groupBy, sumOf, unique } from '../model/collections.ts';
-import type { CostItem, CostNode, CostTotal, ItemPage, ItemQuery, Mover, Receiver } from '../model/cost.ts';
-import { type Money, roundMoney } from '../model/money.ts';
+import type { CostItem, CostNode, CostTotal, ItemPage, ItemQuery, Receiver } from '../model/cost.ts';
 import { ACTIVITY, type Sum } from '../model/split.ts';
 
 /** What one team pays for one receiver. */
@@ -18,7 +17,7 @@ const SORT_KEYS = {
 } satisfies Record<string, (item: CostItem) => string>;
 
 /** A topic is its cluster and its name, so equal names on two clusters stay apart. */
-function keyOf({ kind, clusterId, name }: Pick<Receiver, 'kind' | 'clusterId' | 'name'>): string {
+export function receiverKey({ kind, clusterId, name }: Pick<Receiver, 'kind' | 'clusterId' | 'name'>): string {
   return `${kind}\0${clusterId}\0${name}`;
 }
 
@@ -35,7 +34,7 @@ export function dearestFirst(a: Pick<CostTotal, 'amount' | 'key'>, b: Pick<CostT
 }
 
 export function itemsOf(sums: ReceiverSum[], nameOf: NameOf): CostItem[] {
-  return [...groupBy(sums, keyOf).values()].flatMap((parts) => {
+  return [...groupBy(sums, receiverKey).values()].flatMap((parts) => {
     const [first] = parts.sort((a, b) => b.amount - a.amount || compareText(a.team, b.team));
     if (!first) return [];
     const { kind, clusterId, name } = first;
@@ -77,7 +76,7 @@ export function pageOf(all: CostItem[], query: ItemQuery): ItemPage {
 /** Every cluster and team, with the dearest `maxLeaves` receivers among them. */
 export function treeOf(sums: ReceiverSum[], nameOf: NameOf, maxLeaves: number): CostNode[] {
   const order = (a: ReceiverSum, b: ReceiverSum): number =>
-    b.amount - a.amount || compareText(keyOf(a) + a.team, keyOf(b) + b.team);
+    b.amount - a.amount || compareText(receiverKey(a) + a.team, receiverKey(b) + b.team);
   const shown = new Set(sums.toSorted(order).slice(0, maxLeaves));
   const leavesOf = (parts: ReceiverSum[]): CostNode[] => {
     const rest = parts.filter((part) => !shown.has(part));
@@ -102,31 +101,4 @@ export function treeOf(sums: ReceiverSum[], nameOf: NameOf, maxLeaves: number): 
   return [...groupBy(sums, ({ clusterId }) => clusterId)]
     .map(([id, parts]) => branch('cluster', id, nameOf(id), teamsOf(parts)))
     .sort(dearestFirst);
-}
-
-/** `scale` brings the earlier amounts to as many billed days as the later ones cover. */
-export function moversOf(now: CostItem[], before: CostItem[], scale: number, limit: number): Mover[] {
-  const changes = new Map<string, { receiver: Receiver; amount: Money; previousAmount: Money }>();
-  for (const item of before)
-    changes.set(keyOf(item), { receiver: item, amount: 0, previousAmount: roundMoney(item.amount * scale) });
-  for (const item of now) {
-    const key = keyOf(item);
-    changes.set(key, { receiver: item, amount: item.amount, previousAmount: changes.get(key)?.previousAmount ?? 0 });
-  }
-  const sizeOf = (change: { amount: Money; previousAmount: Money }): Money =>
-    Math.abs(change.amount - change.previousAmount);
-  return [...changes.values()]
-    .filter((change) => sizeOf(change) > 0)
-    .sort((a, b) => sizeOf(b) - sizeOf(a) || byName(a.receiver, b.receiver))
-    .slice(0, limit)
-    .map(({ receiver: { kind, clusterId, clusterName, name, label }, amount, previousAmount }) => ({
-      kind,
-      clusterId,
-      clusterName,
-      name,
-      label,
-      amount,
-      previousAmount,
-      change: amount - previousAmount,
-    }));
 }

@@ -1,4 +1,5 @@
 import { contains, daysOf, monthOf, monthPeriod, spanOf } from '../model/blocks.ts';
+import { compareText } from '../model/collections.ts';
 import type { Period } from '../model/cost.ts';
 import type { BillState, Ledger, LedgerCluster } from '../model/ledger.ts';
 import { addDays, type Day } from '../model/time.ts';
@@ -41,6 +42,12 @@ export function daysToPrice({ days }: UsageOutcome, period: Period, pricedFrom: 
     const status = days.get(day);
     return status === 'not_covered' ? pricedFrom !== undefined && day >= pricedFrom : status !== 'running';
   });
+}
+
+/** The self-managed cluster of that name that was charged last. */
+export function latestNamed(clusters: LedgerCluster[], name: string): LedgerCluster | undefined {
+  const named = clusters.filter((cluster) => cluster.name === name && cluster.priced);
+  return named.sort((a, b) => compareText(a.priced?.to ?? '', b.priced?.to ?? '')).at(-1);
 }
 
 export function widened(period: Period | undefined, days: Day[]): Period | undefined {

@@ -177,21 +177,21 @@ export interface CostNode {
   children?: CostNode[];
 }
 
-export interface Mover extends Receiver {
+export type Mover<Of = Receiver> = Of & {
   amount: Money;
   /** Scaled to as many billed days as the period has, where the two differ. */
   previousAmount: Money;
   change: Money;
-}
+};
 
-export interface Movers {
+export interface Movers<Of = Receiver> {
   period: Period;
   /** Undefined, with no movers, where nothing before the period is billed. */
   previousPeriod: Period | undefined;
   billedDays: number;
   previousBilledDays: number;
   /** Largest change first, up or down. */
-  movers: Mover[];
+  movers: Mover<Of>[];
 }
 
 export interface TeamStatement {

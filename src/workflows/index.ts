@@ -38,6 +38,7 @@ export const findIdleStatements = asLibraryCall(audits.findIdleStatements);
 
 export const syncCost = asLibraryCall(cost.syncCost);
 export const showCost = asLibraryCall(cost.showCost);
+export const showMovers = asLibraryCall(cost.showMovers);
 export const explainCost = asLibraryCall(cost.explainCost);
 export const exportCost = asLibraryCall(cost.exportCost);
 

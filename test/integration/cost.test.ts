@@ -189,6 +189,20 @@ describe('a self-managed cluster', () => {
     });
   });
 
+  it('stays one cluster with one bill while its brokers cannot be reached', async () => {
+    let now = NOW;
+    const { sync, rows, configure } = costWorkspace({}, () => now);
+    const syncAt = async (brokers: string) => {
+      configure({ clusters: [{ name: 'own', kafka: { brokers, tls: false } }], cost: { rate_card: RATES } });
+      return (await sync()).gaps.filter(({ required }) => required).length;
+    };
+    const missing = [await syncAt(kafka.bootstrap)];
+    now += 2 * DAY_MS;
+    missing.push(await syncAt(`127.0.0.1:${await freePort()}`), await syncAt(kafka.bootstrap));
+    const compute = await rows({ lineTypes: ['SELF_KAFKA_COMPUTE'] });
+    expect([missing, Object.values(dollarsBy(compute, 'resource_id'))]).toEqual([[0, 1, 0], [72]]);
+  });
+
   it('gives a first answer from --brokers and --monthly-total, which later commands remember', async () => {
     const cwd = scratchFolder();
     const sync = ['cost', 'sync', '--brokers', kafka.bootstrap, '--tls=false'];

@@ -14,7 +14,7 @@ import {
 import { flinkSettings } from '../../settings/flink.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { usageSettings } from '../../settings/usage.ts';
-import type { Breakdown } from '../../workflows/cost/read.ts';
+import type { Breakdown, MoversBy } from '../../workflows/cost/read.ts';
 import type { Command, CommandResult } from '../command.ts';
 import { renderCostExport, renderCostReport, renderCostSync, renderTopicCost } from '../render/cost.ts';
 import { paragraphs } from '../terminal.ts';
@@ -47,10 +47,12 @@ export const costCommands: Command[] = [
     description: 'Without dates it covers the last 30 billed days. It asks no source.',
     settings: [costShowSettings, costFilterSettings, ...readingSettings],
     async run(run) {
-      const { showCost } = await import('../../workflows/cost/read.ts');
-      const { limit = run.settings.read(generalSettings).json ? 0 : USUAL_ROWS } = run.settings.read(costShowSettings);
+      const { showCost, showMovers } = await import('../../workflows/cost/read.ts');
+      const usualLimit = run.settings.read(generalSettings).json ? 0 : USUAL_ROWS;
+      const { movers, limit = usualLimit } = run.settings.read(costShowSettings);
       const filter = filterOf(run);
-      const report = await showCost(run, breakdownOf(run, filter), filter, limit === 0 ? undefined : limit);
+      const [by, most] = [breakdownOf(run, filter), limit === 0 ? undefined : limit];
+      const report = await (movers ? showMovers(run, comparable(by), filter, most) : showCost(run, by, filter, most));
       return { json: report, text: renderCostReport(report), outcome: outcomeOf(report.summary) };
     },
   },
@@ -119,11 +121,15 @@ function filterOf(run: Run): CostFilter {
 }
 
 function breakdownOf(run: Run, { view = 'topic' }: CostFilter): Breakdown {
-  const { by = view, zombies, movers } = run.settings.read(costShowSettings);
-  if (zombies && movers) throw new UsageError('--zombies and --movers are two tables.', 'Give one or the other.');
+  const { by = view, zombies } = run.settings.read(costShowSettings);
   if (zombies && by !== view) throw new UsageError(`--zombies lists topics, not rows by ${by}.`, 'Leave out --by.');
-  if (movers && by !== view)
-    throw new UsageError(`--movers lists topics or principals, not rows by ${by}.`, 'Leave out --by.');
-  if (zombies) return 'zombies';
-  return movers ? 'movers' : by;
+  return zombies ? 'zombies' : by;
+}
+
+function comparable(by: Breakdown): MoversBy {
+  if (by !== 'day' && by !== 'zombies') return by;
+  throw new UsageError(
+    `--movers does not go with ${by === 'day' ? '--by day' : '--zombies'}.`,
+    'Give one or the other.',
+  );
 }

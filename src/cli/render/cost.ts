@@ -1,8 +1,8 @@
 import { sumOf } from '../../model/collections.ts';
-import type { CostDay, CostTotal, ExplainedLine, ItemPage, Movers, Receiver, TopicCost } from '../../model/cost.ts';
+import type { CostDay, CostTotal, ExplainedLine, ItemPage, Receiver, TopicCost } from '../../model/cost.ts';
 import { formatBytes, formatCount, plural } from '../../model/format.ts';
 import { formatMoney, type Money } from '../../model/money.ts';
-import type { CostExport, CostReport } from '../../workflows/cost/read.ts';
+import type { CostExport, CostReport, MoverReport } from '../../workflows/cost/read.ts';
 import type { CostSync } from '../../workflows/cost/sync.ts';
 import { paragraphs, styled, type TableColumn, table } from '../terminal.ts';
 import { coverageText, daysText, periodText, renderCostSummary } from './cost-summary.ts';
@@ -38,14 +38,14 @@ export function renderCostExport({ file, summary }: CostExport): string {
   );
 }
 
-export function renderCostReport(report: CostReport): string {
+export function renderCostReport(report: CostReport | MoverReport): string {
   const { period, total, billedDays } = report.summary;
   if (billedDays === 0 && total === 0) {
     return `${periodText(period)}: not billed yet, or not synced. \`topicwise cost sync --from ${period.from}\` reads those days.`;
   }
   return paragraphs(
     styled('bold', `${formatMoney(total)} for ${periodText(period)} (${plural(billedDays, 'billed day')})`),
-    tableOf(report),
+    'movers' in report ? moverTable(report) : tableOf(report),
     report.by === 'team' && `${report.sharedCostPolicy} What no rule under \`teams:\` claims is unowned.`,
     renderCostSummary(report.summary, report.view),
   );
@@ -55,8 +55,6 @@ function tableOf(report: CostReport): string {
   switch (report.by) {
     case 'day':
       return dayTable(report.days);
-    case 'movers':
-      return moverTable(report, report.view);
     case 'zombies':
       return zombieTable(report);
     case 'topic':
@@ -134,15 +132,15 @@ function zombieTable({ items, count, storageAmount }: ItemPage): string {
   );
 }
 
-function moverTable({ movers, previousPeriod, billedDays, previousBilledDays }: Movers, title: string): string {
+function moverTable({ movers, previousPeriod, billedDays, previousBilledDays, by: title }: MoverReport): string {
   if (!previousPeriod) return 'Nothing before this period is billed, so there is nothing to compare it with.';
   const scaled =
     billedDays === previousBilledDays
       ? ''
       : `, whose ${plural(previousBilledDays, 'billed day')} are scaled to ${billedDays}`;
   const rows = movers.map((mover) => [
-    receiverText(mover),
-    mover.clusterName,
+    'kind' in mover ? receiverText(mover) : mover.label,
+    'kind' in mover ? mover.clusterName : '',
     formatMoney(mover.previousAmount),
     formatMoney(mover.amount),
     `${mover.change > 0 ? '+' : ''}${formatMoney(mover.change)}`,
@@ -150,7 +148,7 @@ function moverTable({ movers, previousPeriod, billedDays, previousBilledDays }: 
   ]);
   const columns = [
     { title, maxWidth: NAME_WIDTH },
-    { title: 'cluster' },
+    { title: title === 'topic' || title === 'principal' ? 'cluster' : '' },
     right('before'),
     right('now'),
     right('change'),

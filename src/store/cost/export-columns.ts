@@ -51,6 +51,7 @@ export const FOCUS_COLUMNS: ExportColumns = {
   ChargePeriodEnd: moment('day + 1'),
   ContractedCost: dollars('amount'),
   EffectiveCost: dollars('amount'),
+  InvoiceId: 'NULL',
   InvoiceIssuerName: PROVIDER,
   ListCost: dollars('list_part'),
   PricingQuantity: `CASE WHEN ${IS_USAGE} THEN (coalesce(quantity, 1) * share)::DECIMAL(38, 10) END`,

@@ -119,6 +119,8 @@ describe('the cost book', () => {
       const page = await book.items({}, { search: 'PROD', sort: 'name', offset: 1, limit: 2 });
       expect([page.count, page.items.map(({ name }) => name)]).toEqual([4, ['launch', 'orders']]);
       const { movers, previousPeriod } = await book.movers({ from: '2026-12-16', to: '2026-12-18' }, 2);
+      const teams = await book.movingTotals('team', { from: '2026-12-16', to: '2026-12-18' }, 1);
+      expect(teams.movers).toMatchObject([{ key: 'growth' }]);
       expect(previousPeriod).toEqual({ from: '2026-12-13', to: '2026-12-15' });
       expect(movers.map(({ name, change }) => [name, Math.sign(change)])).toEqual([
         ['launch', 1],

@@ -2,8 +2,9 @@ import type { Run } from '../../collect/run.ts';
 import { BillCalendar } from '../../cost/calendar.ts';
 import { FULL_COVERAGE } from '../../cost/cluster-day.ts';
 import { costDaysOf, explainTopic, reconcile, totalsOf } from '../../cost/explain.ts';
-import { itemsOf, moversOf, NO_CLUSTER, pageOf, type ReceiverSum, treeOf } from '../../cost/items.ts';
-import { daysOf, monthOf, monthPeriod, periodBefore } from '../../model/blocks.ts';
+import { itemsOf, NO_CLUSTER, pageOf, type ReceiverSum, receiverKey, treeOf } from '../../cost/items.ts';
+import { comparisonOf, moversOf } from '../../cost/movers.ts';
+import { monthOf, monthPeriod, periodBefore } from '../../model/blocks.ts';
 import { compareText, groupBy, sumOf, unique } from '../../model/collections.ts';
 import type {
   CostCatalog,
@@ -24,7 +25,7 @@ import type { Ledger } from '../../model/ledger.ts';
 import type { Money } from '../../model/money.ts';
 import { matchesAny, SHARED_COST_POLICIES } from '../../model/ownership.ts';
 import type { Selection } from '../../model/split.ts';
-import { addDays, dayOf } from '../../model/time.ts';
+import { dayOf } from '../../model/time.ts';
 import { readLedger, readSplitIndex } from '../../store/cost/documents.ts';
 import { Labels } from '../../store/cost/labels.ts';
 import { SplitReader } from '../../store/cost/read-split.ts';
@@ -32,6 +33,8 @@ import type { Workspace } from '../../store/workspace.ts';
 
 /** A page asks for the table, the tree and the movers of one selection, and then pages through the table. */
 const REMEMBERED_SELECTIONS = 8;
+
+export type TotalsBy = 'cluster' | 'team' | 'lineType';
 
 export interface TopicRef {
   clusterId: string;
@@ -137,7 +140,7 @@ export class CostBook {
     return costDaysOf(sums, selection.period, this.#calendarOf(selection.clusters));
   }
 
-  async totals(by: 'cluster' | 'team' | 'lineType', filter?: CostFilter): Promise<CostTotal[]> {
+  async totals(by: TotalsBy, filter?: CostFilter): Promise<CostTotal[]> {
     const dimension = by === 'cluster' ? 'clusterId' : by;
     const sums = await this.reader.sums([dimension], this.select(filter));
     return totalsOf(sums, (sum) => sum[dimension], by === 'cluster' ? this.nameOf : undefined);
@@ -151,25 +154,20 @@ export class CostBook {
     return treeOf((await this.#receiversOf(this.select(filter))).sums, this.nameOf, maxLeaves);
   }
 
-  /** Without dates, a short history is cut in half, so that there is a period before. */
-  async movers(filter: CostFilter = {}, limit = Number.POSITIVE_INFINITY): Promise<Movers> {
-    const selection = this.select(filter);
-    const calendar = this.#calendarOf(selection.clusters);
-    const half = Math.floor(daysOf(selection.period).length / 2);
-    const isShort =
-      !filter.from && !filter.to && half > 0 && calendar.billedDaysIn(periodBefore(selection.period)) < half;
-    const period: Period = isShort
-      ? { ...selection.period, from: addDays(selection.period.to, 1 - half) }
-      : selection.period;
-    const previousPeriod = periodBefore(period);
-    const [billedDays, previousBilledDays] = [calendar.billedDaysIn(period), calendar.billedDaysIn(previousPeriod)];
-    const compared = { period, previousPeriod, billedDays, previousBilledDays };
-    if (previousBilledDays === 0) return { ...compared, previousPeriod: undefined, movers: [] };
-    const [now, before] = await Promise.all([
-      this.#receiversOf({ ...selection, period }),
-      this.#receiversOf({ ...selection, period: previousPeriod }),
-    ]);
-    return { ...compared, movers: moversOf(now.items, before.items, billedDays / previousBilledDays, limit) };
+  async movers(filter?: CostFilter, limit?: number): Promise<Movers> {
+    const itemsIn = async (period: Period): Promise<CostItem[]> =>
+      (await this.#receiversOf(this.select({ ...filter, ...period }))).items;
+    const { movers, ...compared } = await this.#compare(filter, itemsIn, receiverKey, limit);
+    return { ...compared, movers: movers.map(({ teams, methods, storageAmount, silent, ...mover }) => mover) };
+  }
+
+  movingTotals(by: TotalsBy, filter?: CostFilter, limit?: number): Promise<Movers<CostTotal>> {
+    return this.#compare(
+      filter,
+      (period) => this.totals(by, { ...filter, ...period }),
+      ({ key }) => key,
+      limit,
+    );
   }
 
   async statement(team: string, month: string, query?: ItemQuery): Promise<TeamStatement> {
@@ -225,6 +223,19 @@ export class CostBook {
         this.#calendarOf([clusterId]),
       ),
     });
+  }
+
+  async #compare<Of extends { amount: Money }>(
+    filter: CostFilter = {},
+    amountsIn: (period: Period) => Promise<Of[]>,
+    keyOf: (one: Of) => string,
+    limit = Number.POSITIVE_INFINITY,
+  ): Promise<Movers<Of>> {
+    const { period, clusters } = this.select(filter);
+    const compared = comparisonOf(period, this.#calendarOf(clusters), Boolean(filter.from ?? filter.to));
+    if (!compared.previousPeriod) return { ...compared, movers: [] };
+    const amounts = await Promise.all([amountsIn(compared.period), amountsIn(compared.previousPeriod)]);
+    return { ...compared, movers: moversOf(amounts, compared, keyOf, limit) };
   }
 
   #calendarOf(clusterIds?: string[]): BillCalendar {

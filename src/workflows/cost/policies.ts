@@ -9,11 +9,14 @@ import type { Settings } from '../../settings/settings.ts';
 
 /** Finds the settings of a stored cluster without asking any source which cluster an entry leads to. */
 export function settingsFinder(run: Run): (cluster: { id: string; name?: string }) => Settings {
-  const entries = run.clusterEntries.map((entry) => run.settings.within(entry, false));
   const byName = new Map<string | undefined, Settings>();
-  for (const settings of entries.toReversed()) {
+  for (const entry of run.clusterEntries.toReversed()) {
+    const settings = run.settings.within(entry, false);
     const { id, name } = settings.read(clusterSettings);
-    byName.set(id ?? name ?? settings.read(kafkaSettings).brokers?.[0], settings);
+    byName.set(
+      id ?? name ?? settings.read(kafkaSettings).brokers?.[0],
+      run.settings.within(entry, run.clusterEntries.length === 1),
+    );
   }
   byName.delete(undefined);
   return ({ id, name }) => byName.get(id) ?? byName.get(name) ?? run.settings;

@@ -8,6 +8,7 @@ import type {
   ItemPage,
   Movers,
   Period,
+  Receiver,
   TopicCost,
 } from '../../model/cost.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
@@ -17,15 +18,25 @@ import { type ExportFormat, exportRows } from '../../store/cost/export.ts';
 import { type CostBook, openCostBook } from './book.ts';
 import { refreshCost } from './refresh.ts';
 
-export type Breakdown = 'topic' | 'principal' | 'team' | 'cluster' | 'line-type' | 'day' | 'zombies' | 'movers';
+const TOTALS_BY = { team: 'team', cluster: 'cluster', 'line-type': 'lineType' } as const;
+
+export type Breakdown = 'topic' | 'principal' | 'team' | 'cluster' | 'line-type' | 'day' | 'zombies';
 
 export type CostTable =
   | ({ by: 'topic' | 'principal' | 'zombies' } & ItemPage)
   | { by: 'team' | 'cluster' | 'line-type'; totals: CostTotal[] }
-  | { by: 'day'; days: CostDay[] }
-  | ({ by: 'movers' } & Movers);
+  | { by: 'day'; days: CostDay[] };
 
-export type CostReport = CostTable & { view: CostView; summary: CostSummary; sharedCostPolicy: string };
+interface Reconciled {
+  view: CostView;
+  summary: CostSummary;
+  sharedCostPolicy: string;
+}
+
+export type CostReport = CostTable & Reconciled;
+
+export type MoversBy = Exclude<Breakdown, 'day' | 'zombies'>;
+export type MoverReport = { by: MoversBy } & Movers<Receiver | CostTotal> & Reconciled;
 
 export interface CostExport {
   file: string;
@@ -37,24 +48,34 @@ export interface CostExport {
 export async function showCost(run: Run, by: Breakdown, filter: CostFilter = {}, limit?: number): Promise<CostReport> {
   const asked = by === 'principal' ? { ...filter, view: by } : filter;
   const book = await bookFor(run, asked);
-  const common = { view: asked.view ?? 'topic', sharedCostPolicy: book.catalog.sharedCostPolicy };
-  if (by === 'movers') {
-    const movers = await book.movers(asked, limit);
-    return { by, ...movers, ...common, summary: await book.summary({ ...asked, ...movers.period }) };
-  }
-  const [table, summary] = await Promise.all([tableOf(book, by, asked, limit), book.summary(asked)]);
-  return { ...table, ...common, summary };
+  const [table, checked] = await Promise.all([tableOf(book, by, asked, limit), reconciled(book, asked)]);
+  return { ...table, ...checked };
 }
 
-async function tableOf(
-  book: CostBook,
-  by: Exclude<Breakdown, 'movers'>,
-  filter: CostFilter,
+/** What changed against the period before. */
+export async function showMovers(
+  run: Run,
+  by: MoversBy,
+  filter: CostFilter = {},
   limit?: number,
-): Promise<CostTable> {
+): Promise<MoverReport> {
+  const asked = by === 'principal' ? { ...filter, view: by } : filter;
+  const book = await bookFor(run, asked);
+  const movers = await (by === 'topic' || by === 'principal'
+    ? book.movers(asked, limit)
+    : book.movingTotals(TOTALS_BY[by], asked, limit));
+  return { by, ...movers, ...(await reconciled(book, { ...asked, ...movers.period })) };
+}
+
+async function reconciled(book: CostBook, filter: CostFilter): Promise<Reconciled> {
+  const { sharedCostPolicy } = book.catalog;
+  return { view: filter.view ?? 'topic', summary: await book.summary(filter), sharedCostPolicy };
+}
+
+async function tableOf(book: CostBook, by: Breakdown, filter: CostFilter, limit?: number): Promise<CostTable> {
   if (by === 'day') return { by, days: await book.daily(filter) };
-  if (by === 'team' || by === 'cluster') return { by, totals: await book.totals(by, filter) };
-  if (by === 'line-type') return { by, totals: await book.totals('lineType', filter) };
+  if (by === 'team' || by === 'cluster' || by === 'line-type')
+    return { by, totals: await book.totals(TOTALS_BY[by], filter) };
   return { by, ...(await book.items(filter, { limit, zombies: by === 'zombies' })) };
 }
 

@@ -17,8 +17,9 @@ import type { Ledger, LedgerCluster } from '../../model/ledger.ts';
 import { dayOf } from '../../model/time.ts';
 import { readLedger } from '../../store/cost/documents.ts';
 import { policyOf } from './policies.ts';
+import type { ClusterSync } from './record-sync.ts';
 import { SplitInputs } from './split-inputs.ts';
-import type { ClusterSync, CostSync } from './sync.ts';
+import type { CostSync } from './sync.ts';
 
 /** What a sync could not see. Only a metrics source that is down makes the result partial. */
 export async function syncGaps(
