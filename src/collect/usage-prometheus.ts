@@ -15,7 +15,6 @@ import type { Cluster } from './cluster.ts';
 import { allKnownClusters } from './clusters.ts';
 import { kafkaConnection } from './kafka.ts';
 import { collector, type Run } from './run.ts';
-import { collectTopics } from './topics.ts';
 import type { UsageReader } from './usage-source.ts';
 
 /** The cluster's series, and the required metrics that this Prometheus has never seen. */
@@ -100,7 +99,7 @@ const jmxSeries = collector(async (run, cluster: Cluster): Promise<Opened> => {
   const [scraped, kafka, topics] = await Promise.all([
     scrapedOf(prometheus, names),
     kafkaConnection(run, cluster),
-    collectTopics(run, cluster),
+    import('./topics.ts').then(({ collectTopics }) => collectTopics(run, cluster)),
   ]);
   const brokerCount = kafka.measured ? kafka.value.brokers.size : undefined;
   const result = opened(new JmxSeries(prometheus, names, prometheusSelector, brokerCount), scraped);

@@ -8,8 +8,14 @@ export const DAYS_PER_MONTH = 30.44;
 /** A UTC day, written `YYYY-MM-DD`. Such strings sort in time order. */
 export type Day = string;
 
+/** Formatting a date is slow, and a year of fifty clusters asks for the same few days again and again. */
+const knownDays = new Map<number, Day>();
+
 export function dayOf(epochMs: number): Day {
-  return new Date(epochMs).toISOString().slice(0, 10);
+  const index = Math.floor(epochMs / DAY_MS);
+  const day = knownDays.get(index) ?? new Date(epochMs).toISOString().slice(0, 10);
+  if (knownDays.size < 4096) knownDays.set(index, day);
+  return day;
 }
 
 export function startOfDay(day: Day): number {
@@ -22,8 +28,9 @@ export function addDays(day: Day, count: number): Day {
 
 /** Every day from `first` to `last`, both included. */
 export function daysBetween(first: Day, last: Day): Day[] {
-  const count = (startOfDay(last) - startOfDay(first)) / DAY_MS + 1;
-  return Array.from({ length: Math.max(0, count) }, (_, index) => addDays(first, index));
+  const start = startOfDay(first);
+  const count = (startOfDay(last) - start) / DAY_MS + 1;
+  return Array.from({ length: Math.max(0, count) }, (_, index) => dayOf(start + index * DAY_MS));
 }
 
 export function isDay(text: string): boolean {

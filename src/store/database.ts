@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { join, sep } from 'node:path';
 import type * as DuckDB from '@duckdb/node-api';
@@ -53,7 +54,8 @@ export async function queryColumns<Row>(
 
 /** A connection of its own, whose temporary tables end with it. `work` must not wait for another session. */
 export async function withSession<T>(workspace: Workspace, work: (session: Session) => Promise<T>): Promise<T> {
-  const duckdb = await import('@duckdb/node-api');
+  // `import` would first scan all of this CommonJS package for its exports, which doubles the time that it takes to load.
+  const duckdb: typeof DuckDB = createRequire(import.meta.url)('@duckdb/node-api');
   const instance = instances.get(workspace.folder) ?? openInstance(duckdb, workspace.folder);
   instances.set(workspace.folder, instance);
   const connection = await (await instance).connect();

@@ -22,6 +22,11 @@ const COLUMNS: Record<Dimension, string> = {
   reason: 'reason',
 };
 
+/** By the bits of their positions in METHODS. */
+const METHOD_SETS = Array.from({ length: 2 ** METHODS.length }, (_, bits) =>
+  METHODS.filter((_, at) => bits & (1 << at)),
+);
+
 /** The stored split at one revision. Each question is answered from the smallest files that can answer it. */
 export class SplitReader {
   readonly workspace: Workspace;
@@ -159,7 +164,7 @@ export class SplitReader {
 
   #sumOf<D extends Dimension>(by: D[], row: number[]): Sum<D> {
     const [amount, storageAmount, methodBits = 0, activity, usage] = row.slice(by.length);
-    const methods = METHODS.filter((_, bit) => methodBits & (1 << bit));
+    const methods = METHOD_SETS[methodBits];
     const sum: Record<string, unknown> = { amount, storageAmount, methods, activity, usage };
     for (const [at, dimension] of by.entries()) sum[dimension] = this.#decode(dimension, row[at] ?? -1);
     return sum as Sum<D>;
