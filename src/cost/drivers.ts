@@ -28,10 +28,19 @@ const DRIVERS_OF_RULES: Record<SplitRule, Driver> = {
 /** The bill has the plural, and settings written for other tools often have the singular. */
 const UNIT_LINE = /(_NUM_(?:CKU|CSU|CFU))S?$/;
 
+function spellingsOf(lineType: string): string[] {
+  return [lineType, lineType.replace(UNIT_LINE, '$1'), lineType.replace(UNIT_LINE, '$1S')];
+}
+
+/** Line types are open-ended, so an override of one that was never seen is a likely typo and not an error. */
+export function idleOverrides(policy: CostPolicy, billedLineTypes: string[]): string[] {
+  const known = new Set([...DEFAULT_DRIVERS.keys(), ...billedLineTypes].flatMap(spellingsOf));
+  return Object.keys(policy.overrides).filter((lineType) => !known.has(lineType));
+}
+
 export function driverOf(lineType: string, policy: CostPolicy): Driver {
   const usual = DEFAULT_DRIVERS.get(lineType) ?? 'none';
-  const spellings = [lineType, lineType.replace(UNIT_LINE, '$1'), lineType.replace(UNIT_LINE, '$1S')];
-  const overridden = spellings.find((spelling) => Object.hasOwn(policy.overrides, spelling));
+  const overridden = spellingsOf(lineType).find((spelling) => Object.hasOwn(policy.overrides, spelling));
   const rule = overridden === undefined ? undefined : policy.overrides[overridden];
   if (rule === undefined) return usual;
   const keepsDirection = rule === 'bytes_ratio' && (usual === 'bytes_in' || usual === 'bytes_out');

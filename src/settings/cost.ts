@@ -11,7 +11,9 @@ const MOST_DOLLARS = 1e9;
 
 const date = z.string().refine(isDay, 'expected a date written YYYY-MM-DD');
 const name = z.string().trim().min(1);
-const globs = z.preprocess((given) => [given].flat(), z.array(name).min(1)).optional();
+const globs = z
+  .preprocess((given) => (typeof given === 'string' ? given.split(',') : given), z.array(name).min(1))
+  .optional();
 
 function numberUpTo(most: number): z.ZodOptional<z.ZodType<number>> {
   const written = z.string().regex(/^(\d+\.?\d*|\.\d+)(e-?\d+)?$/i, 'expected a number such as 0.25, with no unit');

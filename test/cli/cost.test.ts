@@ -54,6 +54,15 @@ describe('the cost commands', () => {
     expect(dollarsBy(readCsv(cwd, 'out/cost.csv'), 'team')).toEqual({ shop: 76, unowned: 34, shared: 5 });
   });
 
+  it('warn of an override that matches no line type', async () => {
+    writeFileSync(
+      join(cwd, 'typo.yaml'),
+      'cost:\n  cost_mapping_overrides: { KAFKA_BSAE: disabled, SUPPORT: disabled }\n',
+    );
+    const { stderr } = await cost('show', '--config', 'typo.yaml');
+    expect(stderr.match(/names \w+/g)).toEqual(['names KAFKA_BSAE']);
+  });
+
   it.each([
     [['show', '--team', 'nobody'], 2, 'no team called nobody'],
     [['show', '--by', 'principal', '--topic', 'orders'], 2, 'two separate splits'],

@@ -1,5 +1,7 @@
 import type { Run } from '../../collect/run.ts';
+import { idleOverrides } from '../../cost/drivers.ts';
 import type { RateCard } from '../../model/bill.ts';
+import { unique } from '../../model/collections.ts';
 import type { CostPolicy } from '../../model/cost-policy.ts';
 import type { LedgerCluster } from '../../model/ledger.ts';
 import { clusterSettings } from '../../settings/confluent.ts';
@@ -25,6 +27,13 @@ export function settingsFinder(run: Run): (cluster: { id: string; name?: string 
 export function policyOf(settings: Settings): CostPolicy {
   const { missingMetrics, overrides = {}, excludedTopics = [], retryLimit } = settings.read(costSettings);
   return { missingMetrics, overrides, excludedTopics, retryLimit };
+}
+
+export function warnOfIdleOverrides(run: Run, billedLineTypes: string[]): void {
+  const everywhere = [run.settings, ...run.clusterEntries.map((entry) => run.settings.within(entry, false))];
+  for (const lineType of unique(everywhere.flatMap((settings) => idleOverrides(policyOf(settings), billedLineTypes)))) {
+    run.log.warn(`cost_mapping_overrides names ${lineType}, which is on no stored bill. Check its spelling.`);
+  }
 }
 
 /** Those of the settings, and else those that the cluster was last synced with. */

@@ -16,6 +16,7 @@ import { someOf } from '../../model/format.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import { type ExportFormat, exportRows } from '../../store/cost/export.ts';
 import { type CostBook, openCostBook } from './book.ts';
+import { warnOfIdleOverrides } from './policies.ts';
 import { refreshCost } from './refresh.ts';
 
 const TOTALS_BY = { team: 'team', cluster: 'cluster', 'line-type': 'lineType' } as const;
@@ -133,6 +134,7 @@ async function bookFor(run: Run, filter: CostFilter): Promise<CostBook> {
     filter.clusters,
     clusters.flatMap(({ id, name }) => (id === name ? id : [name, id])),
   );
+  warnOfIdleOverrides(run, lineTypes);
   refuseUnknown('team', filter.teams, teams);
   refuseUnknown('line type', filter.lineTypes, lineTypes);
   return book;

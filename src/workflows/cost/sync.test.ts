@@ -155,6 +155,27 @@ describe('the split of a bill', () => {
   });
 });
 
+describe('a ksqlDB application', () => {
+  it('goes to the account that it runs as', async () => {
+    const { org, cluster } = estate();
+    org.bill.lines.push({
+      day: DAY,
+      lineType: 'KSQL_NUM_CSUS',
+      amount: 12,
+      resourceId: 'lksqlc-1',
+      environmentId: 'env-1',
+    });
+    const { sandbox, sync, rows } = await costSandbox(org);
+    const spec = { kafka_cluster: { id: cluster.id }, credential_identity: { id: 'sa-7' } };
+    sandbox.faults.add({
+      path: '/ksqldbcm/v2/clusters',
+      fault: { status: 200, body: { data: [{ id: 'lksqlc-1', spec }] } },
+    });
+    await sync();
+    expect(dollarsBy(await rows({ view: 'principal', clusters: [cluster.id] }), 'principal')).toEqual({ 'sa-7': 12 });
+  });
+});
+
 describe('a change of settings', () => {
   it('takes effect on stored days with no call to any source, and moves no money to other topics (pitfall 9)', async () => {
     const { org, cluster, bill } = estate();

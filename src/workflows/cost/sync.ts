@@ -14,6 +14,7 @@ import { addDays, type Day, dayOf } from '../../model/time.ts';
 import { BILL_HISTORY_DAYS } from '../../sources/confluent/billing.ts';
 import { readLedger } from '../../store/cost/documents.ts';
 import { openCostBook } from './book.ts';
+import { warnOfIdleOverrides } from './policies.ts';
 import { type ClusterSync, recordSync } from './record-sync.ts';
 import { refreshCost } from './refresh.ts';
 import { syncGaps } from './sync-gaps.ts';
@@ -60,6 +61,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
   });
   const splitDays = await refreshCost(run);
   const book = await openCostBook(run);
+  if (book.catalog.billed) warnOfIdleOverrides(run, book.catalog.lineTypes);
   const summary = book.catalog.billed && (await book.summary(asked));
   return { summary, splitDays, ...(await syncGaps(run, synced, bill)) };
 }
