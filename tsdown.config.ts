@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig, type UserConfig } from 'tsdown';
 
 // Libraries are bundled: loading a few files starts several times as fast as resolving hundreds.
@@ -9,8 +10,12 @@ export const bundling: UserConfig = {
   shims: true,
   inputOptions: { checks: { pluginTimings: false } },
   logLevel: 'warn',
-  // The default build of wasm-utils reads its .wasm file from beside itself.
-  alias: { '@platformatic/wasm-utils': '@platformatic/wasm-utils/bundled' },
+  alias: {
+    // The default build reads its .wasm file from beside itself.
+    '@platformatic/wasm-utils': '@platformatic/wasm-utils/bundled',
+    // prom-client would get the CommonJS build, whose own names clash with those that the bundler makes up.
+    '@opentelemetry/api': fileURLToPath(new URL('node_modules/@opentelemetry/api/dist/index.mjs', import.meta.url)),
+  },
   deps: { onlyBundle: false, neverBundle: ['protobufjs', '@node-rs/crc32'] },
   treeshake: { moduleSideEffects: [{ test: /node_modules\/(@platformatic\/kafka|avsc|ajv)/, sideEffects: false }] },
 };

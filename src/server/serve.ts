@@ -5,6 +5,7 @@ import { getRequestListener } from '@hono/node-server';
 import type { Run } from '../collect/run.ts';
 import { messageOf, systemCodeOf, TopicwiseError } from '../model/errors.ts';
 import { serverSettings } from '../settings/server.ts';
+import { demandCoverage } from '../workflows/audit.ts';
 import { scan } from '../workflows/scan.ts';
 import { readView } from '../workflows/views/catalog.ts';
 import { refuseOpenAccess } from './access.ts';
@@ -18,7 +19,7 @@ const DRAIN_MS = 3000;
 export async function serve(run: Run): Promise<{ url: string }> {
   const settings = run.settings.read(serverSettings);
   refuseOpenAccess(settings);
-  const schedule = new ScanSchedule(run, settings.schedule, scan);
+  const schedule = new ScanSchedule(run, settings.schedule, scanSomething);
   const app = await createApp(run, settings, () => schedule.state());
   // Shows a damaged workspace at once, and spares the first visitor the wait for loading it.
   await readView(run, 'overview');
@@ -31,6 +32,12 @@ export async function serve(run: Run): Promise<{ url: string }> {
   if (!run.signal.aborted) await once(run.signal, 'abort');
   await Promise.all([close(server), schedule.stop()]);
   return { url };
+}
+
+/** A scan that could judge nothing still ends well if an earlier bill is stored. For the schedule, that is a failure. */
+async function scanSomething(run: Run): Promise<void> {
+  const { files, gaps } = await scan(run);
+  demandCoverage({ covered: files, gaps });
 }
 
 async function listen(server: Server, host: string, port: number): Promise<string> {

@@ -6,7 +6,7 @@ import { scrub } from '../../model/secrets.ts';
 import { changeHistory } from '../changes/history.ts';
 import { retirementStatus } from '../retire/status.ts';
 import type { RetirementRow, RetirementsView, RunRow } from './shapes.ts';
-import { clusterName, type Snapshot, sumOfKnown } from './snapshot.ts';
+import { type Snapshot, sumOfKnown } from './snapshot.ts';
 
 const ITEMS_A_RUN = 12;
 
@@ -31,28 +31,15 @@ export async function retirementItems(snapshot: Snapshot, options: ListingOption
     (a, b) => (b.endedAt ?? Infinity) - (a.endedAt ?? Infinity) || (a.next?.dueAt ?? 0) - (b.next?.dueAt ?? 0),
   );
   return pageOf(
-    soonestFirst.map((retirement) => retirementRow(snapshot, retirement)),
+    soonestFirst.map(retirementRow),
     options,
   );
 }
 
-function retirementRow(snapshot: Snapshot, retirement: RetirementStatus): RetirementRow {
-  const { clusterId, topic, stage, owner, startedAt, endedAt, reason, next } = retirement;
-  return {
-    ...{
-      clusterId,
-      clusterName: clusterName(snapshot, clusterId),
-      topic,
-      stage,
-      owner,
-      startedAt,
-      endedAt,
-      reason,
-      next,
-    },
-    expectedSaving: retirement.expectedMonthlySaving,
-    confirmedSaving: retirement.confirmedMonthlySaving,
-  };
+function retirementRow(retirement: RetirementStatus): RetirementRow {
+  const { clusterId, clusterName, topic, stage, owner, startedAt, endedAt, reason, next } = retirement;
+  const [expectedSaving, confirmedSaving] = [retirement.expectedMonthlySaving, retirement.confirmedMonthlySaving];
+  return { clusterId, clusterName, topic, stage, owner, startedAt, endedAt, reason, next, expectedSaving, confirmedSaving };
 }
 
 export async function historyView({ run }: Snapshot, options: ListingOptions): Promise<Page<RunRow>> {
@@ -63,7 +50,13 @@ export async function historyView({ run }: Snapshot, options: ListingOptions): P
 function runRow({ id, command, actor, startedAt, status, undoes, place, items }: RunSummary): RunRow {
   const wentAsAsked = (item: ItemReport): number => Number(item.reason === undefined && item.forced === undefined);
   return {
-    ...{ id, command, actor, startedAt, status, undoes, place: place.name },
+id,
+command,
+actor,
+startedAt,
+status,
+undoes,
+place: place.name,
     outcomes: [...groupBy(items, (item) => item.status)].map(([status, group]) => ({ status, count: group.length })),
     items: items
       .toSorted((a, b) => wentAsAsked(a) - wentAsAsked(b))

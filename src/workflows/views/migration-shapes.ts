@@ -36,11 +36,6 @@ export interface TransactionGroupRow {
   warnings: string[];
 }
 
-export type WorkloadRow = Pick<
-  Workload,
-  'id' | 'name' | 'team' | 'peakIngressMbps' | 'peakEgressMbps' | 'partitions' | 'storageGb' | 'costShare' | 'blockers'
->;
-
 export interface SizingView {
   assessedAt: number;
   currentCkus: number | undefined;
@@ -54,7 +49,7 @@ export interface SizingView {
   /** The eCKUs that each limit asks for, largest first. */
   limits: { name: string; units: number; binds: boolean }[];
   /** Those that have to stay, then the busiest. */
-  workloads: WorkloadRow[];
+  workloads: Workload[];
   workloadCount: number;
   assumptions: { meaning: string; text: string; basis: Basis }[];
 }

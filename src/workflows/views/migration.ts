@@ -1,4 +1,4 @@
-import type { Assessment } from '../../model/assessment.ts';
+import { type Assessment, describeWindow, type Sizing } from '../../model/assessment.ts';
 import { DEFAULT_PRICES, DIMENSION_NAMES, DIMENSIONS, type Figures } from '../../model/capacity.ts';
 import { groupBy, sumOf } from '../../model/collections.ts';
 import { formatCount } from '../../model/format.ts';
@@ -104,12 +104,6 @@ function groupRow(
 
 function sizingOf(assessment: Assessment): SizingView {
   const { assessedAt, currentCkus, today, asIs, withoutWaste, notes, workloads } = assessment;
-  const limits = DIMENSIONS.flatMap((dimension) => {
-    const units = asIs?.enterprise?.needs[dimension];
-    return units === undefined
-      ? []
-      : { name: DIMENSION_NAMES[dimension], units, binds: asIs?.enterprise?.binding === dimension };
-  });
   return {
     assessedAt,
     currentCkus,
@@ -117,14 +111,24 @@ function sizingOf(assessment: Assessment): SizingView {
     asIs,
     withoutWaste,
     notes,
-    window: `${formatCount(assessment.window.hours)} hours of load.`,
-    limits: limits.sort((a, b) => b.units - a.units),
+    window: describeWindow(assessment.window),
+    limits: asIs?.enterprise ? limitsOf(asIs.enterprise) : [],
     workloads: workloads
       .toSorted((a, b) => Math.sign(b.blockers.length) - Math.sign(a.blockers.length))
       .slice(0, MOST.workloads),
     workloadCount: workloads.length,
     assumptions: assumptionsOf(assessment.figures),
   };
+}
+
+function limitsOf({ needs, minimumUnits, binding }: Sizing): SizingView['limits'] {
+  const asked = { ...needs, minimum: minimumUnits };
+  return [...DIMENSIONS, 'minimum' as const]
+    .flatMap((limit) => {
+      const units = asked[limit];
+      return units === undefined ? [] : { name: DIMENSION_NAMES[limit], units, binds: limit === binding };
+    })
+    .sort((a, b) => b.units - a.units);
 }
 
 function assumptionsOf(figures: Figures): SizingView['assumptions'] {

@@ -16,7 +16,7 @@ import type { TopicPolicy } from '../../model/inventory.ts';
 import type { ListingOptions, Page } from '../../model/listing.ts';
 import type { Money } from '../../model/money.ts';
 import type { ItemReport, RunSummary } from '../../model/plan.ts';
-import type { RetirementStatus } from '../../model/retirement.ts';
+import type { Retirement, RetirementStage, RetirementStatus } from '../../model/retirement.ts';
 import type { Day } from '../../model/time.ts';
 import type { MigrationView, TransactionGroupRow, WaveRow } from './migration-shapes.ts';
 
@@ -68,6 +68,8 @@ export interface FindingRow {
   /** Where the rates behind the saving came from. */
   savingBasis: string | undefined;
   retainedBytes: number | undefined;
+  /** For a topic that is being retired. */
+  retirement?: RetirementStage;
   /** For a statement: its SQL, with secrets redacted. */
   sql?: string;
   /** In the list of zombies: its storage cost over the default period. */
@@ -203,11 +205,9 @@ export interface TopicView {
 }
 
 export interface RetirementRow
-  extends Pick<
-    RetirementStatus,
-    'clusterId' | 'topic' | 'stage' | 'owner' | 'startedAt' | 'endedAt' | 'reason' | 'next'
-  > {
-  clusterName: string;
+  extends Pick<Retirement, 'clusterId' | 'clusterName' | 'topic' | 'stage' | 'owner' | 'startedAt' | 'endedAt' | 'reason'> {
+  /** Absent once it has ended. */
+  next?: RetirementStatus['next'];
   expectedSaving: Money | undefined;
   /** Absent until the bill covers days after the deletion. */
   confirmedSaving: Money | undefined;

@@ -1,6 +1,8 @@
 import type { Run } from '../../collect/run.ts';
-import { bySaving, type Finding, type FindingKind } from '../../model/finding.ts';
+import { bySaving, type Finding } from '../../model/finding.ts';
 import { type ScanRecord, type StoredFindings, storedFindings, storedScans } from '../../store/findings.ts';
+import { isUnderWay, type Retirement } from '../../model/retirement.ts';
+import { storedRetirements } from '../../store/retirements.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { type CostBook, openCostBook } from '../cost/index.ts';
 
@@ -11,6 +13,8 @@ export interface Snapshot {
   audits: StoredFindings[];
   /** Of every kind and cluster, dearest first. */
   findings: Finding[];
+  /** The retirements that are under way. */
+  retiring: Retirement[];
   book: CostBook;
   clusterNames: Map<string, string>;
 }
@@ -29,14 +33,22 @@ export async function openSnapshot(run: Run): Promise<Snapshot> {
 }
 
 async function load(run: Run): Promise<Snapshot> {
-  const [scan, audits, book] = await Promise.all([
+  const [scan, audits, retirements, book] = await Promise.all([
     storedScans.read(run.workspace, 'latest'),
     storedFindings.readAll(run.workspace),
+    storedRetirements.readAll(run.workspace),
     openCostBook(run),
   ]);
   const clusters = [...book.catalog.clusters, ...(scan?.clusters ?? [])];
-  const findings = audits.flatMap((audit) => audit.findings).sort(bySaving);
-  return { run, scan, audits, findings, book, clusterNames: new Map(clusters.map(({ id, name }) => [id, name])) };
+  return {
+    run,
+    scan,
+    audits,
+    findings: audits.flatMap((audit) => audit.findings).sort(bySaving),
+    retiring: retirements.flat().filter(isUnderWay),
+    book,
+    clusterNames: new Map(clusters.map(({ id, name }) => [id, name])),
+  };
 }
 
 /** Works something out once for each snapshot. */
@@ -49,11 +61,12 @@ export function derived<T>(derive: (snapshot: Snapshot) => T): (snapshot: Snapsh
   };
 }
 
-export function clusterName({ clusterNames }: Snapshot, id: string): string {
-  return clusterNames.get(id) ?? id;
+/** A statement's finding has the id of its environment where others have that of a cluster. */
+export function clusterName({ clusterNames, scan }: Snapshot, id: string): string {
+  return clusterNames.get(id) ?? scan?.clusters.find(({ environmentId }) => environmentId === id)?.environmentName ?? id;
 }
 
-export function findingsOf<F extends Finding>({ findings }: Snapshot, kind: F['kind'] & FindingKind): F[] {
+export function findingsOf<F extends Finding>({ findings }: Snapshot, kind: F['kind']): F[] {
   return findings.filter((finding): finding is F => finding.kind === kind);
 }
 

@@ -72,9 +72,8 @@ export async function teamView(snapshot: Snapshot, { team, month }: ViewParamete
 
 async function statementOf({ book }: Snapshot, team: string, month: string): Promise<Statement> {
   const { items: page, ...statement } = await book.statement(team, month, { limit: STATEMENT_ITEMS });
-  const { summary, direct, shared, sharedCostPolicy, byLineType, sharedByLineType } = statement;
   return {
-    ...{ month, summary, direct, shared, sharedCostPolicy, byLineType, sharedByLineType },
+    ...statement,
     items: page.items.map(costRow),
     rest: { count: page.count - page.items.length, amount: page.amount - sumOf(page.items, (item) => item.amount) },
   };

@@ -3,7 +3,6 @@ import type { CostItem } from '../../model/cost.ts';
 import type { Finding, FindingKind, Verdict } from '../../model/finding.ts';
 import { type Page, pageOf } from '../../model/listing.ts';
 import type { Money } from '../../model/money.ts';
-import type { StatementFinding } from '../../model/statement.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import { REMOVAL_FILES, removalOf } from './removals.ts';
 import type { FindingRow, KindSummary, ViewParameters, WasteView } from './shapes.ts';
@@ -14,18 +13,27 @@ export const FINDING_KINDS = ['topic', 'group', 'schema', 'connector', 'statemen
 /** What can go comes first, then what needs a person. */
 export const VERDICTS = ['unused', 'unknown', 'held', 'in_use'] as const;
 
-export function findingRow(snapshot: Snapshot, finding: Finding): FindingRow {
-  const { kind, clusterId, name, owner, verdict, reason, checks, cost } = finding;
-  const {
-    retainedBytes,
-    sqlPreview,
-  }: Partial<Pick<TopicFinding, 'retainedBytes'> & Pick<StatementFinding, 'sqlPreview'>> & Finding = finding;
+const retirementStages = derived(
+  ({ retiring }) => new Map(retiring.map(({ clusterId, topic, stage }) => [keyOf({ kind: 'topic', clusterId, name: topic }), stage])),
+);
+
+export function findingRow(snapshot: Snapshot, finding: Finding & { retainedBytes?: number; sqlPreview?: string }): FindingRow {
+  const { kind, clusterId, name, owner, verdict, reason, checks } = finding;
+  const cost = verdict === 'in_use' ? undefined : finding.cost;
   return {
-    ...{ kind, clusterId, clusterName: clusterName(snapshot, clusterId), name, owner, verdict, reason, checks },
-    saving: verdict === 'in_use' ? undefined : cost?.avoidableMonthly,
-    savingBasis: verdict === 'in_use' ? undefined : cost?.basis,
-    retainedBytes,
-    sql: sqlPreview,
+    kind,
+    clusterId,
+    clusterName: clusterName(snapshot, clusterId),
+    name,
+    owner,
+    verdict,
+    reason,
+    checks,
+    saving: cost?.avoidableMonthly,
+    savingBasis: cost?.basis,
+    retainedBytes: finding.retainedBytes,
+    retirement: retirementStages(snapshot).get(keyOf(finding)),
+    sql: finding.sqlPreview,
   };
 }
 

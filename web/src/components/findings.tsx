@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Check, FindingKind, Verdict } from '../../../src/model/finding.ts';
 import { formatBytes } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
+import type { RetirementStage } from '../../../src/model/retirement.ts';
 import type { FindingRow } from '../../../src/workflows/views/shapes.ts';
 import { capitalised } from '../format.ts';
 import { linkTo, topicLink } from '../route.ts';
@@ -35,6 +36,20 @@ const OUTCOMES: Record<Check['outcome'], { label: string; tone: Tone }> = {
 
 export function VerdictBadge({ verdict }: { verdict: Verdict }): ReactNode {
   return <Badge tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].label}</Badge>;
+}
+
+const STAGES: Record<RetirementStage, { label: string; tone: Tone }> = {
+  notice: { label: 'On notice', tone: 'unknown' },
+  locked: { label: 'Locked', tone: 'caution' },
+  deleting: { label: 'Deleting', tone: 'caution' },
+  deleted: { label: 'Deleted', tone: 'good' },
+  cancelling: { label: 'Cancelling', tone: 'caution' },
+  cancelled: { label: 'Cancelled', tone: 'plain' },
+  recreated: { label: 'Re-created', tone: 'alarm' },
+};
+
+export function StageBadge({ stage }: { stage: RetirementStage | undefined }): ReactNode {
+  return stage && <Badge tone={STAGES[stage].tone}>{STAGES[stage].label}</Badge>;
 }
 
 export function Checks({ checks }: { checks: Check[] }): ReactNode {
@@ -86,7 +101,7 @@ export const actionColumn: Column<FindingRow> = {
   title: 'Action',
   cell: (row) => (
     <>
-      {row.verdict === 'unused' ? KINDS[row.kind].verb : 'Check'} {KINDS[row.kind].noun} <FindingLink row={row} />
+      {row.verdict === 'unused' ? KINDS[row.kind].verb : 'Check'} {KINDS[row.kind].noun} <FindingLink row={row} /> <StageBadge stage={row.retirement} />
       <span className="note one-line" title={row.reason}>
         <Prose text={row.reason} />
       </span>

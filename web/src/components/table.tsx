@@ -96,6 +96,7 @@ export function Pager({ page, size = PAGE_SIZE, stateName = 'offset' }: PagerPro
   const { total, leftOut = 0 } = page;
   const shown = page.rows.length;
   const offset = offsetOf(useRoute().state[stateName]);
+  const range = shown === 0 ? 'past the end' : `${formatCount(offset + 1)} to ${formatCount(offset + shown)}`;
   const step = (label: string, to: number, disabled: boolean): ReactNode => (
     <button
       type="button"
@@ -109,9 +110,7 @@ export function Pager({ page, size = PAGE_SIZE, stateName = 'offset' }: PagerPro
   return (
     <div className="pager">
       <p role="status">
-        {shown === 0
-          ? 'No row matches.'
-          : `Rows ${formatCount(offset + 1)} to ${formatCount(offset + shown)} of ${formatCount(total)}.`}
+        {shown === total ? plural(total, 'row') : `Rows ${range} of ${formatCount(total)}`}.
         {leftOut > 0 && ` This file leaves out the last ${plural(leftOut, 'row')} of the list.`}
       </p>
       {shown < total && step('Previous', offset - size, offset === 0)}

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import type { Scenario, Sizing } from '../../../src/model/assessment.ts';
+import type { Scenario, Sizing, Workload } from '../../../src/model/assessment.ts';
 import { unique } from '../../../src/model/collections.ts';
 import { formatCount, plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import type { SizingView, WorkloadRow } from '../../../src/workflows/views/migration-shapes.ts';
+import type { SizingView } from '../../../src/workflows/views/migration-shapes.ts';
 import { Badge, Disclosure, Prose, Section, Warnings } from '../components/layout.tsx';
 import { type Column, Measure, Meter, Table } from '../components/table.tsx';
 import { capitalised, formatDay } from '../format.ts';
@@ -15,44 +15,32 @@ interface Line {
 }
 
 const money = (amount: number | undefined): ReactNode => <Measure value={amount} format={formatMoney} />;
-const units = (sizing: Sizing | undefined, unit: string): string => (sizing ? plural(sizing.units, unit) : 'None');
+const units = (sizing: Sizing | undefined, unit: string): string[] => (sizing ? [plural(sizing.units, unit)] : []);
 
-export function SizingSections({ sizing }: { sizing: SizingView }): ReactNode {
+export function SizingSummary({ sizing }: { sizing: SizingView }): ReactNode {
   const { asIs, withoutWaste, limits } = sizing;
+  if (!asIs) return undefined;
   return (
-    <>
-      {asIs && (
-        <div className="columns wide-first">
-          <Section
-            title="Dedicated against Enterprise"
-            note={`A month, assessed on ${formatDay(sizing.assessedAt)}. ${sizing.today?.basis ?? ''}`}
-          >
-            <Comparison sizing={sizing} />
-            <Warnings texts={unique([...asIs.blockers, ...(withoutWaste?.blockers ?? [])])} />
-          </Section>
-          {limits.length > 0 && <Limits limits={limits} />}
-        </div>
-      )}
-      <Workloads sizing={sizing} />
-    </>
+    <div className="columns wide-first">
+      <Section title="Dedicated against Enterprise" note={`Assessed on ${formatDay(sizing.assessedAt)}. ${sizing.today?.basis ?? ''}`}>
+        <Comparison sizing={sizing} />
+        <Warnings texts={unique([...asIs.blockers, ...(withoutWaste?.blockers ?? [])])} />
+      </Section>
+      {limits.length > 0 && <Limits limits={limits} />}
+    </div>
   );
 }
 
 function Comparison({ sizing: { today, currentCkus, asIs, withoutWaste } }: { sizing: SizingView }): ReactNode {
   const lines: Line[] = [
-    { label: 'Enterprise size', of: (scenario) => units(scenario.enterprise, 'eCKU') },
     {
-      label: 'Dedicated size',
-      today: currentCkus !== undefined && plural(currentCkus, 'CKU'),
-      of: (scenario) => units(scenario.dedicated, 'CKU'),
+      label: 'Size',
+      today: <Measure value={currentCkus} format={(count) => plural(count, 'CKU')} />,
+      of: ({ enterprise, dedicated }) => [...units(enterprise, 'eCKU'), ...units(dedicated, 'CKU')].join(' and '),
     },
-    { label: 'Enterprise capacity', of: (scenario) => money(scenario.enterpriseCapacity) },
-    { label: 'Enterprise network and storage', of: (scenario) => money(scenario.enterpriseUsage) },
-    {
-      label: 'Dedicated, with its usage',
-      today: money(today?.total),
-      of: (scenario) => money(scenario.dedicatedRemainder),
-    },
+    { label: 'Capacity', today: money(today?.capacity), of: (scenario) => money(scenario.enterpriseCapacity) },
+    { label: 'Network and storage', today: money(today?.usage), of: (scenario) => money(scenario.enterpriseUsage) },
+    { label: 'What stays on Dedicated', of: (scenario) => money(scenario.dedicatedRemainder) },
     {
       label: 'Total',
       today: <strong>{money(today?.total)}</strong>,
@@ -83,7 +71,7 @@ function Comparison({ sizing: { today, currentCkus, asIs, withoutWaste } }: { si
 function Limits({ limits }: { limits: SizingView['limits'] }): ReactNode {
   const most = Math.max(1, ...limits.map(({ units: needed }) => needed));
   return (
-    <Section title="What sets the size" note="What each limit asks for, before rounding up.">
+    <Section title="What sets the size" note="What each limit asks for. The largest decides.">
       <ul className="bars">
         {limits.map(({ name, units: needed, binds }) => (
           <li key={name} className={binds ? 'name' : 'muted'}>
@@ -101,9 +89,9 @@ function Limits({ limits }: { limits: SizingView['limits'] }): ReactNode {
 
 function measureColumn(
   title: string,
-  field: keyof WorkloadRow & string,
+  field: keyof Workload & string,
   format: (value: number) => string,
-): Column<WorkloadRow> {
+): Column<Workload> {
   return {
     title,
     numeric: true,
@@ -113,7 +101,7 @@ function measureColumn(
 
 const rate = (mbps: number): string => `${mbps.toFixed(2)} MiB/s`;
 
-const WORKLOAD_COLUMNS: Column<WorkloadRow>[] = [
+const WORKLOAD_COLUMNS: Column<Workload>[] = [
   {
     title: 'Workload',
     cell: ({ name, team, blockers }) => (
@@ -135,7 +123,7 @@ const WORKLOAD_COLUMNS: Column<WorkloadRow>[] = [
   measureColumn('CKU cost a month', 'costShare', formatMoney),
 ];
 
-function Workloads({
+export function Workloads({
   sizing: { workloads, workloadCount, window, notes, assumptions },
 }: {
   sizing: SizingView;

@@ -9,7 +9,7 @@ import { Loaded } from '../components/loaded.tsx';
 import { useView } from '../data/use-view.ts';
 import { linkTo, useRoute } from '../route.ts';
 import { TransactionGroups } from './migration-groups.tsx';
-import { SizingSections } from './migration-sizing.tsx';
+import { SizingSummary, Workloads } from './migration-sizing.tsx';
 import { Waves } from './migration-waves.tsx';
 
 const STEPS = [
@@ -34,9 +34,10 @@ export function MigrationPage(): ReactNode {
         return (
           <>
             <Heading view={view} />
-            {sizing && <SizingSections sizing={sizing} />}
-            {cluster && transactions && <TransactionGroups cluster={cluster.id} summary={transactions} />}
+            {sizing && <SizingSummary sizing={sizing} />}
             {cluster && waves && <Waves cluster={cluster.id} summary={waves} />}
+            {cluster && transactions && <TransactionGroups cluster={cluster.id} summary={transactions} />}
+            {sizing && <Workloads sizing={sizing} />}
             <NextSteps view={view} />
           </>
         );

@@ -1,27 +1,17 @@
 import type { ReactNode } from 'react';
 import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import type { RetirementStage } from '../../../src/model/retirement.ts';
 import type { RetirementRow, RetirementsView } from '../../../src/workflows/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
+import { StageBadge } from '../components/findings.tsx';
 import { SearchField } from '../components/fields.tsx';
-import { Badge, Figure, Figures, PageHeading, Prose, Section, type Tone } from '../components/layout.tsx';
+import { Figure, Figures, PageHeading, Prose, Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { type Column, Measure, Pager, Table } from '../components/table.tsx';
 import { listingOf, useView } from '../data/use-view.ts';
 import { capitalised, formatDay } from '../format.ts';
 import { linkTo, topicLink, useRoute } from '../route.ts';
 import { History } from './history.tsx';
-
-const STAGES: Record<RetirementStage, { label: string; tone: Tone }> = {
-  notice: { label: 'On notice', tone: 'unknown' },
-  locked: { label: 'Locked', tone: 'caution' },
-  deleting: { label: 'Deleting', tone: 'caution' },
-  deleted: { label: 'Deleted', tone: 'good' },
-  cancelling: { label: 'Cancelling', tone: 'caution' },
-  cancelled: { label: 'Cancelled', tone: 'plain' },
-  recreated: { label: 'Re-created', tone: 'alarm' },
-};
 
 const LIFE_CYCLE = 'A topic is put on notice, then locked, then deleted. Any sign of life cancels its retirement.';
 
@@ -53,20 +43,20 @@ function NoRetirements(): ReactNode {
 
 function Retirements({ view: { stages, expectedSaving, confirmedSaving } }: { view: RetirementsView }): ReactNode {
   const underWay = stages.notice + stages.locked;
+  const expected = expectedSaving ? `That should save ${formatMoney(expectedSaving)} a month.` : undefined;
+  const confirmed = confirmedSaving ? `The bill confirms ${formatMoney(confirmedSaving)} a month saved so far.` : undefined;
+  const saving = expected ?? confirmed;
   const headline = (
     <>
       {underWay === 0 ? 'No topic' : plural(underWay, 'topic')} {underWay > 1 ? 'are' : 'is'} being retired.{' '}
-      {confirmedSaving ? (
-        <span className="good">The bill confirms {formatMoney(confirmedSaving)} a month saved.</span>
-      ) : undefined}
+      {saving && <span className="good">{saving}</span>}
     </>
   );
   return (
     <>
       <div className="stack loose">
         <PageHeading title="Retirements" headline={headline}>
-          {LIFE_CYCLE}{' '}
-          {expectedSaving !== undefined && `Those under way should save ${formatMoney(expectedSaving)} a month.`}
+          {LIFE_CYCLE} {expected && confirmed}
         </PageHeading>
         <Figures>
           <Figure label="On notice" value={plural(stages.notice, 'topic')} note="Owners can still object" />
@@ -107,7 +97,7 @@ const COLUMNS: Column<RetirementRow>[] = [
   {
     title: 'Stage',
     sort: 'stage',
-    cell: ({ stage }) => <Badge tone={STAGES[stage].tone}>{STAGES[stage].label}</Badge>,
+    cell: ({ stage }) => <StageBadge stage={stage} />,
   },
   { title: 'Next', width: 190, cell: nextOf },
   savingColumn('Expected a month', 'expectedSaving'),

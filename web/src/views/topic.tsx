@@ -8,7 +8,7 @@ import { DailyBars } from '../charts/daily-bars.tsx';
 import { seriesColour } from '../charts/palette.ts';
 import { BYTE_SCALE } from '../charts/scales.ts';
 import { CostChart } from '../components/cost.tsx';
-import { Checks, VerdictBadge } from '../components/findings.tsx';
+import { Checks, StageBadge, VerdictBadge } from '../components/findings.tsx';
 import { Figure, Figures, PageHeading, Prose, Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { PeriodFields } from '../components/period.tsx';
@@ -59,7 +59,7 @@ function Heading({ view: { topic, clusterName, audit } }: { view: TopicView }): 
       title={`Topic on ${clusterName}`}
       headline={
         <>
-          <bdi>{topic}</bdi> {audit && <VerdictBadge verdict={audit.finding.verdict} />}
+          <bdi>{topic}</bdi> {audit && <VerdictBadge verdict={audit.finding.verdict} />} <StageBadge stage={audit?.finding.retirement} />
         </>
       }
     >

@@ -5,7 +5,7 @@ import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { FindingList, FindingRow, RemovalFile } from '../../../src/workflows/views/shapes.ts';
 import { Command } from '../components/command.tsx';
-import { Checks, FindingLink, keyOfFinding, savingColumn, sizeColumn, VerdictBadge } from '../components/findings.tsx';
+import { Checks, FindingLink, keyOfFinding, savingColumn, sizeColumn, StageBadge, VerdictBadge } from '../components/findings.tsx';
 import { Icon } from '../components/icon.tsx';
 import { Disclosure, Prose } from '../components/layout.tsx';
 import { Failure, Loaded } from '../components/loaded.tsx';
@@ -122,7 +122,7 @@ function NameAndReason({ row }: { row: FindingRow }): ReactNode {
   return (
     <>
       {row.kind === 'topic' ? <FindingLink row={row} /> : <bdi className="name">{row.name}</bdi>}{' '}
-      <bdi className="place">{row.clusterName}</bdi>
+      <bdi className="place">{row.clusterName}</bdi> <StageBadge stage={row.retirement} />
       <Disclosure summary={<Prose text={row.reason} />}>
         {row.sql && <pre className="notice quiet">{row.sql}</pre>}
         <Checks checks={row.checks} />

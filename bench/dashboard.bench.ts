@@ -1,0 +1,98 @@
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { addDays, dayOf } from '../src/model/time.ts';
+import { largeOrganisation, startSandbox } from '../src/sandbox/index.ts';
+import { writeReport } from '../src/workflows/views/index.ts';
+import { startBrowser } from '../test/rig/browser.ts';
+import { scratchFolder } from '../test/support/cli.ts';
+import { inRun } from '../test/support/run.ts';
+import { dataInReport, type RunningServer, startServer } from '../test/support/server.ts';
+import { everyClusterEnv } from '../test/support/simulated.ts';
+import { median, report, timeTopicwise } from './support.ts';
+
+// `npm run bench -- dashboard FOLDER` keeps the workspace there, and a second run starts from it.
+const folder = resolve(process.argv[2] ?? scratchFolder());
+const home = join(folder, '.topicwise');
+const reportPath = join(folder, 'report.html');
+const DAYS = 364;
+const TEAMS = ['orders', 'payments', 'shipping', 'search', 'identity', 'catalog', 'billing'];
+
+async function scanLargeEstate(): Promise<void> {
+  const org = largeOrganisation({ topics: 10_000, clusters: 50, groups: 1000, subjects: 2000, connectors: 100, statements: 50, days: DAYS });
+  const sandbox = await startSandbox(org, { metricsRetentionDays: DAYS + 1 });
+  const teams = TEAMS.map((team) => ({ team, topics: [`${team}.*`] }));
+  const env = {
+    ...everyClusterEnv(sandbox, { teams, metrics: { retention_days: DAYS + 1 } }),
+    TOPICWISE_HOME: home,
+    REQUEST_TIMEOUT_SECONDS: '600',
+  };
+  mkdirSync(folder, { recursive: true });
+  await timeTopicwise(['cost', 'sync', '--from', addDays(dayOf(Date.now()), -DAYS)], { env });
+  await timeTopicwise(['scan'], { env, exitCodes: [0, 3] });
+  await sandbox.close();
+}
+
+/** Asks for all that a view needs at once, as the page does. Each round is a question that was not asked before. */
+async function timeView(server: RunningServer, name: string, callsOf: (round: number) => string[]): Promise<void> {
+  const [times, sizes]: number[][] = [[], []];
+  for (const round of [0, 1, 2]) {
+    const startedAt = performance.now();
+    const bodies = await Promise.all(['estate', ...callsOf(round)].map(server.view));
+    times.push(performance.now() - startedAt);
+    sizes.push(Buffer.byteLength(JSON.stringify(bodies)) / 1000);
+  }
+  report(`${name}, median of 3`, median(times), 'ms', { atMost: 300 });
+  report(`${name}, largest of 3`, Math.max(...sizes), 'KB', { atMost: 300 });
+}
+
+async function timeApi(): Promise<void> {
+  const server = await startServer(['--home', home]);
+  try {
+    const { catalog, clusters, months } = await server.view('estate');
+    const last = (days: number, round: number): string =>
+      `from=${addDays(catalog.billed.to, 1 - days - round)}&to=${addDays(catalog.billed.to, -round)}`;
+    const cost = (query: string): string[] => [`cost?${query}`, `cost-items?${query}`];
+    const topics = (await server.view('cost-items?search=stream')).rows;
+    await timeView(server, 'Overview', () => ['overview']);
+    await timeView(server, 'Cost, 30 days', (round) => cost(last(30, round + 1)));
+    await timeView(server, 'Cost, a year', (round) => cost(last(355, round + 1)));
+    await timeView(server, 'Cost of one team on one cluster, a year', (round) =>
+      cost(`${last(355, 1)}&team=${TEAMS[round]}&cluster=${clusters[round].id}`),
+    );
+    await timeView(server, 'Teams', (round) => [`teams?month=${months[round + 1].month}`]);
+    await timeView(server, 'Team', (round) => [`team?team=${TEAMS[round]}&month=${months[round + 1].month}`]);
+    await timeView(server, 'Waste, searched and sorted', (round) => ['waste', `findings?list=topic&sort=name&search=${round}`]);
+    await timeView(server, 'Zombies', (round) => ['waste', `findings?list=zombie&offset=${round * 50}`]);
+    await timeView(server, 'Topic, a year', (round) => [`topic?cluster=${topics[round].clusterId}&topic=${topics[round].name}&${last(355, 1)}`]);
+    await timeView(server, 'Retirements', () => ['retirements', 'retirement-items', 'history']);
+    await timeView(server, 'Migration', () => ['migration']);
+  } finally {
+    await server.stop();
+  }
+}
+
+async function timeReport(): Promise<void> {
+  const startedAt = performance.now();
+  await inRun({ env: { TOPICWISE_HOME: home } }, (run) => writeReport(run, reportPath));
+  report('writing the report', (performance.now() - startedAt) / 1000, 's');
+  report('the report', statSync(reportPath).size / 1e6, 'MB', { atMost: 5 });
+  console.log(`  it says that it left out: ${dataInReport(reportPath).leftOut.join('; ')}`);
+
+  const browser = await startBrowser();
+  const seconds: number[] = [];
+  for (let round = 0; round < 3; round++) {
+    const page = await browser.newPage();
+    await page.goto(pathToFileURL(reportPath).href);
+    await page.getByRole('table', { name: 'Actions worth most' }).waitFor();
+    seconds.push((await page.evaluate(() => performance.now())) / 1000);
+    await page.close();
+  }
+  await browser.close();
+  report('opening it until the overview is drawn, median of 3', median(seconds), 's', { atMost: 2 });
+}
+
+console.log(`  10,000 topics on 50 clusters, ${DAYS} days of cost`);
+if (!existsSync(home)) await scanLargeEstate();
+await timeApi();
+await timeReport();

@@ -1,0 +1,45 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import type { ReportData } from '../../src/workflows/views/shapes.ts';
+import { type CliOptions, type CliResult, startTopicwise } from './cli.ts';
+
+export interface RunningServer {
+  /** Ends in a slash. */
+  url: string;
+  get(path: string, headers?: Record<string, string>): Promise<Response>;
+  /** The body of `/api/VIEW`, which must succeed. */
+  view(pathAndQuery: string): Promise<ReturnType<typeof JSON.parse>>;
+  /** Sends SIGTERM, and waits for the end. */
+  stop(): Promise<CliResult>;
+}
+
+/** `topicwise serve` from the built binary, on a free port. */
+export async function startServer(args: string[], options: CliOptions = {}): Promise<RunningServer> {
+  const { child, done } = startTopicwise(['serve', '--port', '0', ...args], options);
+  const url = await new Promise<string>((resolve, reject) => {
+    child.stderr?.on('data', (text) => {
+      const [address] = /http:\/\/\S+/.exec(text) ?? [];
+      if (address) resolve(address);
+    });
+    done.then(({ stderr }) => reject(new Error(`The server did not start: ${stderr}`)));
+  });
+  const get: RunningServer['get'] = (path, headers) => fetch(url + path, { headers });
+  return {
+    url,
+    get,
+    async view(pathAndQuery) {
+      const response = await get(`api/${pathAndQuery}`);
+      if (!response.ok) throw new Error(`${pathAndQuery} gave ${response.status}: ${await response.text()}`);
+      return response.json();
+    },
+    stop() {
+      child.kill('SIGTERM');
+      return done;
+    },
+  };
+}
+
+export function dataInReport(path: string): ReportData {
+  const [, packed] = /<script id="report-data"[^>]*>([^<]*)</.exec(readFileSync(path, 'utf8')) ?? [];
+  return JSON.parse(gunzipSync(Buffer.from(packed, 'base64')).toString());
+}
