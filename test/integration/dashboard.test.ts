@@ -6,11 +6,16 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { monthPeriod } from '../../src/model/blocks.ts';
 import { sumOf } from '../../src/model/collections.ts';
+import { checkOf, judge } from '../../src/model/finding.ts';
 import { formatMoney, moneyFromDollars } from '../../src/model/money.ts';
 import { addDays } from '../../src/model/time.ts';
+import { GROUP_LIST } from '../../src/report/lists/formats.ts';
+import { readList } from '../../src/report/lists/read-list.ts';
 import { GiB, Organisation } from '../../src/sandbox/index.ts';
+import { storedFindings, storedScans } from '../../src/store/findings.ts';
 import { storedAssessments, storedWavePlans } from '../../src/store/migration.ts';
-import { scan } from '../../src/workflows/scan.ts';
+import { scanWithoutReport } from '../../src/workflows/scan.ts';
+import { writeReport } from '../../src/workflows/views/index.ts';
 import { startBrowser } from '../rig/browser.ts';
 import { downloaded, openPage, rowsOf, seriousAxeFindings, settled } from '../support/browser-page.ts';
 import { readCsv, scratchFolder } from '../support/cli.ts';
@@ -54,6 +59,18 @@ async function choose(page: Page, label: string, option: string | { value: strin
   await settled(page);
 }
 
+/** The items that a dry run would change. */
+async function plannedBy(line: string, listPath: string): Promise<string[]> {
+  // Groups are deleted over the Kafka protocol, which the sandbox does not speak, so their line and list are only read.
+  if (line.startsWith('groups')) {
+    await runLine(line, { env: estate.env, parseOnly: true });
+    return readList([listPath], GROUP_LIST, [estate.core]).chosen.map(({ name }) => name);
+  }
+  const result = await cli(line);
+  const items = (result.reports ?? [result]).flatMap((report) => report.items);
+  return items.filter(({ status }) => status === 'planned').map(({ name }) => name);
+}
+
 describe.each(['served', 'from the file'])('%s', (mode) => {
   const base = () => (mode === 'served' ? server.url : pathToFileURL(estate.report).href);
 
@@ -63,7 +80,9 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
     const folder = join(estate.report, '..');
     const [dearest] = readCsv(folder, 'idle_flink_statements.csv').filter((row) => row.verdict === 'unused');
     const { waste } = await server.view('overview');
-    await headline(page).toBe(`Kafka cost ${formatMoney(summary.total)} in 30 days. ${formatMoney(waste.saving)} a month can be saved.`);
+    await headline(page).toBe(
+      `Kafka cost ${formatMoney(summary.total)} in 30 days. ${formatMoney(waste.saving)} a month can be saved.`,
+    );
 
     const actions = await rowsOf(page, 'Actions worth most');
     const savings = actions.map((row) => Number(row.at(-1).replace(/[$,]/g, '')));
@@ -128,7 +147,9 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
     await headline(page).toBe('clicks In use');
 
     const [explained] = (await cli('cost explain clicks')).topics;
-    expect((await rowsOf(page, 'Why this number')).map((row) => row.at(-1))).toEqual(explained.lines.map(({ amount }) => formatMoney(amount)));
+    expect((await rowsOf(page, 'Why this number')).map((row) => row.at(-1))).toEqual(
+      explained.lines.map(({ amount }) => formatMoney(amount)),
+    );
     expect(await page.locator('tfoot').innerText()).toContain(formatMoney(explained.amount));
     const traffic = page.getByRole('slider', { name: 'Traffic a day' });
     await traffic.press('End');
@@ -142,7 +163,9 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
     await headline(page).toBe('dead-letters Held');
     expect(await page.getByRole('region', { name: 'Evidence' }).innerText()).toContain('busy-sink');
     await follow(page, 'busy-sink', page.getByRole('list', { name: 'Dependants' }));
-    expect((await rowsOf(page, 'Findings')).map((row) => [firstLine(row[1]), row[2]])).toEqual([[expect.stringContaining('busy-sink'), 'In use']]);
+    expect((await rowsOf(page, 'Findings')).map((row) => [firstLine(row[1]), row[2]])).toEqual([
+      [expect.stringContaining('busy-sink'), 'In use'],
+    ]);
   });
 
   it('gives each team a monthly statement that prints without its controls', async () => {
@@ -158,7 +181,10 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
     await headline(page).toContain(`${AWKWARD.team}, `);
     const total = formatMoney(totals.find(({ key }) => key === AWKWARD.team).amount);
     expect(await page.locator('tfoot td:last-child').allInnerTexts()).toEqual([total, total]);
-    expect((await rowsOf(page, 'Cost by line type')).find(([line]) => line === 'Support').slice(2, 4)).toEqual(['$0.00', expect.stringMatching(/^\$[1-9]/)]);
+    expect((await rowsOf(page, 'Cost by line type')).find(([line]) => line === 'Support').slice(2, 4)).toEqual([
+      '$0.00',
+      expect.stringMatching(/^\$[1-9]/),
+    ]);
     expect((await rowsOf(page, 'Waste'))[0][0]).toContain(`Delete topic old-${UNUSED_ON_EDGE - 1}`);
 
     await page.emulateMedia({ media: 'print', colorScheme: 'dark' });
@@ -169,8 +195,10 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
   it('ranks zombies by storage cost, and narrows waste by team', async () => {
     const page = await visit(base(), 'waste');
     await follow(page, /^Zombies/);
-    const { items } = await cli('cost show --zombies');
-    expect((await rowsOf(page, 'Findings')).map((row) => row.at(-1))).toEqual(items.slice(0, 50).map((item) => formatMoney(item.storageAmount)));
+    const { items } = await cli('cost show --zombies --limit 0');
+    expect((await rowsOf(page, 'Findings')).map((row) => row.at(-1))).toEqual(
+      items.slice(0, 50).map((item) => formatMoney(item.storageAmount)),
+    );
     await follow(page, /^Topics/);
     await choose(page, 'Team', 'Shop');
     await page.getByRole('button', { name: 'Name and reason' }).click();
@@ -189,16 +217,16 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
       await page.getByRole('checkbox', { name: 'Select the unused rows on this page' }).check();
       if (tab === 'Topics') await page.getByRole('button', { name: 'Select on all pages' }).click();
       const panel = page.getByRole('region', { name: 'Selection' });
-      await expect.poll(() => panel.innerText(), PATIENCE).toMatch(new RegExp(`^${kinds[at].counts.unused} items? selected`));
+      await expect
+        .poll(() => panel.innerText(), PATIENCE)
+        .toMatch(new RegExp(`^${kinds[at].counts.unused} items? selected`));
 
       const { name, text } = await downloaded(page, panel.getByRole('button', { name: 'Download the list' }));
       const path = join(scratchFolder(), name);
       writeFileSync(path, text);
-      const planned = [];
-      for (const command of await panel.locator('code').allInnerTexts()) {
-        const result = await cli(command.replace(/^topicwise /, '').replace(name, path));
-        planned.push(...(result.reports ?? [result]).flatMap(({ items }) => items.map((item) => item.name)));
-      }
+      const commands = await panel.locator('code').allInnerTexts();
+      const lines = commands.map((command) => command.replace(/^topicwise /, '').replace(name, path));
+      const planned = (await Promise.all(lines.map((line) => plannedBy(line, path)))).flat();
       const { rows } = await server.view(`findings?list=${kinds[at].kind}&verdict=unused&limit=100`);
       expect(planned.sort(), tab).toEqual(rows.map((row) => row.name).sort());
     }
@@ -224,17 +252,36 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
     await follow(page, 'Retirements');
     await headline(page).toMatch(/^1 topic is being retired\./);
     const [row] = await rowsOf(page, 'Retirements');
-    expect([firstLine(row[0]), row[2], row[3]]).toEqual(['old-0 edge', 'On notice', expect.stringMatching(/^Lock from /)]);
+    expect([firstLine(row[0]), row[2], row[3]]).toEqual([
+      'old-0 edge',
+      'On notice',
+      expect.stringMatching(/^Lock from /),
+    ]);
     await page.getByText('1 item done').click();
-    expect((await rowsOf(page, 'History'))[0]).toEqual(['1', expect.stringMatching(/^retire start[\s\S]*old-0 done/), expect.any(String), expect.any(String), 'Done']);
+    expect((await rowsOf(page, 'History'))[0]).toEqual([
+      '1',
+      expect.stringMatching(/^retire start[\s\S]*old-0 done/),
+      expect.any(String),
+      expect.any(String),
+      'Done',
+    ]);
   });
 
   it('draws transaction groups with their evidence', async () => {
     const page = await visit(base(), 'migration');
     const names = (list) => page.getByRole('list', { name: list }).locator('bdi').allInnerTexts();
-    expect(await Promise.all(['Inputs', 'Applications', 'Outputs'].map(names))).toEqual([['orders'], ['ledger'], ['customers', 'only-written']]);
+    expect(await Promise.all(['Inputs', 'Applications', 'Outputs'].map(names))).toEqual([
+      ['orders'],
+      ['ledger'],
+      ['customers', 'only-written'],
+    ]);
     await page.getByText('Evidence for each tie').click();
-    expect(await rowsOf(page, 'Evidence for group-1')).toContainEqual(['ledger', 'Writes', 'customers', 'The transaction log']);
+    expect(await rowsOf(page, 'Evidence for group-1')).toContainEqual([
+      'ledger',
+      'Writes',
+      'customers',
+      'The transaction log',
+    ]);
     await follow(page, 'orders');
     await headline(page).toBe('orders In use');
   });
@@ -245,8 +292,14 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
       Promise.all([storedAssessments.read(workspace, estate.core), storedWavePlans.read(workspace, estate.core)]),
     );
     await headline(page).toContain(`${formatMoney(Math.abs(asIs.saving))} a month`);
-    expect((await rowsOf(page, 'Dedicated against Enterprise')).at(-2).slice(0, 3)).toEqual(['Total', formatMoney(today.total), formatMoney(asIs.total)]);
-    expect((await rowsOf(page, 'Cutover waves')).map((row) => Number(row[3]))).toEqual(waves.map(({ topics }) => topics.length));
+    expect((await rowsOf(page, 'Dedicated against Enterprise')).at(-2).slice(0, 3)).toEqual([
+      'Total',
+      formatMoney(today.total),
+      formatMoney(asIs.total),
+    ]);
+    expect((await rowsOf(page, 'Cutover waves')).map((row) => Number(row[3]))).toEqual(
+      waves.map(({ topics }) => topics.length),
+    );
     await follow(page, '3 unused topics');
     expect(await rowsOf(page, 'Findings')).toHaveLength(3);
   });
@@ -259,7 +312,9 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
       await page.goto(`${base()}#/${view}`);
       await settled(page);
       if (view.startsWith('waste')) await page.getByRole('checkbox').first().check();
-      await page.locator('details').evaluateAll((all: HTMLDetailsElement[]) => all.slice(0, 2).map((one) => one.toggleAttribute('open')));
+      await page
+        .locator('details')
+        .evaluateAll((all: HTMLDetailsElement[]) => all.slice(0, 2).map((one) => one.toggleAttribute('open')));
       expect(await seriousAxeFindings(page), view).toEqual([]);
       expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), view).toBeLessThanOrEqual(0);
     }
@@ -270,7 +325,9 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
     for (const key of ['Tab', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
     await headline(page).toMatch(/^\$[\d,.]+ for /);
     await page.keyboard.press('Tab');
-    expect(await page.locator(':focus').evaluate((field: HTMLSelectElement) => field.labels[0].innerText)).toBe('Period');
+    expect(await page.locator(':focus').evaluate((field: HTMLSelectElement) => field.labels[0].textContent)).toBe(
+      'Period',
+    );
     await page.getByRole('button', { name: 'Switch between light and dark' }).press('Enter');
     expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe('rgb(18, 21, 22)');
   });
@@ -291,15 +348,40 @@ describe('what differs', () => {
   });
 
   it('the file works offline, and points to the server for what it does not hold', async () => {
-    const page = await visit(pathToFileURL(estate.report).href, 'cost?from=2026-01-05&to=2026-01-09', { offline: true });
+    const page = await visit(pathToFileURL(estate.report).href, 'cost?from=2026-01-05&to=2026-01-09', {
+      offline: true,
+    });
     expect(await page.locator('main').innerText()).toMatch(/This is not in the file[\s\S]*topicwise serve/);
     await choose(page, 'Team', 'Shop');
     await headline(page).toMatch(/^\$/);
   });
 
+  it('the file says what it left out, and how old the findings are that the last scan could not renew', async () => {
+    const path = join(scratchFolder(), 'report.html');
+    const finding = { kind: 'topic', clusterId: 'big', ...judge([checkOf('traffic')('use', 'Busy.')]), dependants: [] };
+    const findings = Array.from({ length: 5100 }, (_, index) => ({ ...finding, name: `topic-${index}`, scannedAt: 0 }));
+    await inRun({}, async (run) => {
+      const scannedAt = Date.UTC(2026, 2, 4);
+      await storedFindings.write(run.workspace, [
+        ['topic/big', { kind: 'topic', clusterId: 'big', scannedAt, findings }],
+      ]);
+      const scan = { startedAt: run.now(), finishedAt: run.now(), simulated: false, clusters: [], gaps: [] };
+      await storedScans.write(run.workspace, [['latest', scan]]);
+      await writeReport(run, path);
+    });
+    const page = await visit(pathToFileURL(path).href, 'waste');
+    expect(await page.getByRole('contentinfo').innerText()).toContain(
+      '100 of 5,100 topic findings; 4,700 of 5,100 topic pages',
+    );
+    expect(await page.getByRole('status').allInnerTexts()).toEqual([
+      expect.stringMatching(/did not renew every finding for big.*Mar 4, 2026/),
+      'Rows 1 to 50 of 5,000. This file leaves out the last 100 rows of the list.',
+    ]);
+  });
+
   it('a file that was cut short says so', async () => {
     const path = join(scratchFolder(), 'report.html');
-    writeFileSync(path, readFileSync(estate.report, 'utf8').replace(/[^<>]{2000}<\/script>\s*<\/body>/, '</script></body>'));
+    writeFileSync(path, readFileSync(estate.report).subarray(0, -2000));
     await headline(await visit(pathToFileURL(path).href)).toBe('This report is damaged');
   });
 });
@@ -309,7 +391,10 @@ describe('with little or nothing to show', () => {
     const password = 'a-token-of-some-length';
     const empty = await startServer([], { env: { TOPICWISE_SERVE_TOKEN: password } });
     onTestFinished(async () => void (await empty.stop()));
-    const page = await visit(empty.url, '', { httpCredentials: { username: 'me', password }, expectedErrors: /ERR_CONNECTION_REFUSED/ });
+    const page = await visit(empty.url, '', {
+      httpCredentials: { username: 'me', password },
+      expectedErrors: /ERR_CONNECTION_REFUSED/,
+    });
     for (const [view, command] of [
       ['Cost', 'cost sync'],
       ['Teams', 'cost sync'],
@@ -336,7 +421,10 @@ describe('with little or nothing to show', () => {
     cluster.addTopic('forgotten', { retainedBytes: 40 * GiB });
     const folder = scratchFolder();
     const env = (await served(org)).env(undefined, 'minimum');
-    await inRun({ env, flags: { '--out': folder } }, (run) => scan(run, { simulated: true }));
+    await inRun({ env, flags: { '--out': folder } }, async (run) => {
+      await scanWithoutReport(run, { simulated: true });
+      await writeReport(run, join(folder, 'report.html'));
+    });
 
     const page = await visit(pathToFileURL(join(folder, 'report.html')).href);
     await headline(page).toBe('1 of 2 topics is unused. 40.0 GiB can be freed.');

@@ -47,6 +47,7 @@ export function formatMoneyChange(amount: Money): string {
 
 export function formatShare(share: number): string {
   if (share > 0 && share < 0.001) return '<0.1%';
+  if (share > 0.999 && share < 1) return '>99.9%';
   return Math.abs(share) >= 10 ? `${formatCount(share * 100)}%` : `${(share * 100).toFixed(1)}%`;
 }
 

@@ -8,7 +8,7 @@ import { batchedBook } from './batched-book.ts';
 import { VIEWS } from './catalog.ts';
 import type { CostParameters, EstateView, ReportData, ViewName, ViewParameters, ViewResults } from './shapes.ts';
 import { openSnapshot, type Snapshot } from './snapshot.ts';
-import { teamNames } from './teams.ts';
+import { teamsView } from './teams.ts';
 import { topicViews } from './topic.ts';
 import { FINDING_KINDS, keyOf, rankedRows } from './waste.ts';
 
@@ -117,10 +117,11 @@ async function addCostView(
 }
 
 async function addTeams(contents: ReportContents, { months }: EstateView): Promise<void> {
-  const teams = contents.first(teamNames(contents.snapshot), MOST.teams, 'team statements');
+  const dearestFirst = (await teamsView(contents.snapshot, {})).teams;
+  const teams = contents.first(dearestFirst, MOST.teams, 'team statements');
   for (const { month } of months.length > 0 ? months : [{ month: undefined }]) {
     await contents.add('teams', { month });
-    for (const team of teams) await contents.add('team', { team, month });
+    for (const { team } of teams) await contents.add('team', { team, month });
   }
 }
 

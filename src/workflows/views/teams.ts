@@ -18,7 +18,7 @@ const unusedByTeam = derived((snapshot) =>
   ),
 );
 
-export function teamNames(snapshot: Snapshot): string[] {
+function teamNames(snapshot: Snapshot): string[] {
   return unique([...snapshot.book.catalog.teams, ...unusedByTeam(snapshot).keys()]);
 }
 

@@ -1,0 +1,25 @@
+import { expect, it } from 'vitest';
+import { inRun } from '../../test/support/run.ts';
+import { everyClusterEnv, served } from '../../test/support/simulated.ts';
+import { sumOf } from '../model/collections.ts';
+import { GiB, Organisation } from '../sandbox/index.ts';
+import { syncCost } from '../workflows/cost/index.ts';
+import { renderMetrics } from './metrics.ts';
+
+it('adds teams past the fiftieth into one series, escapes their names, and gives no zero for what is unknown', async () => {
+  const org = new Organisation();
+  const cluster = org.addCluster();
+  const teams = Array.from({ length: 60 }, (_, index) => ({ team: `"team" ${index}`, topics: [`topic-${index}`] }));
+  for (const [index, { topics }] of teams.entries()) cluster.addTopic(topics[0], { bytesIn: (index + 1) * GiB });
+
+  const text = await inRun({ env: everyClusterEnv(await served(org), { teams }) }, async (run) => {
+    await syncCost(run);
+    return renderMetrics(run, { nextAt: undefined, running: false, failure: undefined });
+  });
+  const values = (name) =>
+    [...text.matchAll(new RegExp(`^topicwise_${name}\\b.* (\\S+)$`, 'gm'))].map(([, value]) => Number(value));
+  expect(values('team_cost_dollars')).toHaveLength(51);
+  expect(sumOf(values('team_cost_dollars'), Number)).toBeCloseTo(values('billed_dollars')[0], 6);
+  expect(text).toContain('{team="\\"team\\" 59"}');
+  expect(['findings', 'monthly_saving_dollars', 'last_scan_timestamp_seconds'].flatMap(values)).toEqual([]);
+});
