@@ -24,8 +24,8 @@ export async function execute(command: Command, flags: Flags, argument: string |
     for (const group of command.settings) loaded.settings.read(group);
     const signal = command.handlesSignals ? abortOnSignals() : undefined;
     const result = await withLoadedRun(loaded, { log, signal }, (run) => command.run(run, argument));
-    const gaps = result.gaps ?? [];
-    const text = paragraphs(result.text, scrub(renderGaps(gaps)));
+    const gaps = (result.gaps ?? []).map((gap) => ({ ...gap, detail: scrub(gap.detail) }));
+    const text = paragraphs(result.text, renderGaps(gaps));
     log.clearBar();
     log.record('info', text);
     if (json) printJson({ ...result.json, ...(result.gaps && { gaps }) });

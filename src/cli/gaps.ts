@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../model/collections.ts';
 import type { Gap } from '../model/evidence.ts';
 import { someOf } from '../model/format.ts';
-import { paragraphs, styled } from './terminal.ts';
+import { paragraphs, styled, wrapped } from './terminal.ts';
 
 /** What could not be seen and how to fix it. Gaps with one fix are told once, so one wrong key is one message. */
 export function renderGaps(gaps: Gap[]): string {
@@ -15,7 +15,7 @@ export function renderGaps(gaps: Gap[]): string {
       .flat()
       .map((gap) => gap.subject),
   );
-  return paragraphs(
+  const text = paragraphs(
     section(styled('yellow', 'Missing evidence, so this result is partial:'), byFix.filter(isRequired)),
     section('Optional checks that could not run:', optional.filter(isFault)),
     unconfigured.length > 0 &&
@@ -24,6 +24,7 @@ export function renderGaps(gaps: Gap[]): string {
         `Not configured, so not checked: ${unconfigured.join(', ')}. \`topicwise doctor\` says how to add them.`,
       ),
   );
+  return wrapped(text);
 }
 
 function section(title: string, groups: Gap[][]): string {

@@ -22,6 +22,10 @@ export function printable(text: string): string {
   return parts.map((part, index) => (index % 2 === 1 ? part : part.replace(UNPRINTABLE, '\ufffd'))).join('');
 }
 
+export function widthOf(text: string): number {
+  return (text.includes('\x1b') ? stripVTControlCharacters(text) : text).length;
+}
+
 export interface TableColumn {
   title: string;
   align?: 'right';
@@ -31,7 +35,6 @@ export interface TableColumn {
 
 /** Aligned columns under a dim header, which is left out where no column has a title. */
 export function table(columns: TableColumn[], rows: string[][], indent = ''): string {
-  const widthOf = (cell: string): number => (cell.includes('\x1b') ? stripVTControlCharacters(cell) : cell).length;
   const header = columns.some(({ title }) => title !== '') ? [columns.map(({ title }) => styled('dim', title))] : [];
   const cells = [...header, ...rows].map((row) =>
     columns.map(({ maxWidth = Number.POSITIVE_INFINITY }, index) => {
@@ -45,6 +48,26 @@ export function table(columns: TableColumn[], rows: string[][], indent = ''): st
     return columns[index]?.align === 'right' ? padding + cell : cell + padding;
   };
   return cells.map((row) => (indent + row.map(padded).join('  ')).trimEnd()).join('\n');
+}
+
+/** On a terminal, breaks long lines between words, and goes on under the start of their last column. */
+export function wrapped(text: string, columns = process.stdout.columns): string {
+  if (!columns) return text;
+  const wrap = (line: string): string => {
+    const lead = /^.* {2}/.exec(line)?.[0] ?? '';
+    const indent = ' '.repeat(Math.min(widthOf(lead), columns / 2));
+    let used = widthOf(lead);
+    const words = line
+      .slice(lead.length)
+      .split(' ')
+      .map((word, index) => {
+        const gap = index === 0 ? '' : used + 1 + widthOf(word) > columns ? `\n${indent}` : ' ';
+        used = (gap.startsWith('\n') ? indent.length : used + gap.length) + widthOf(word);
+        return gap + word;
+      });
+    return lead + words.join('');
+  };
+  return text.split('\n').map(wrap).join('\n');
 }
 
 /** Joins the parts that are not empty, with a blank line between them. */

@@ -9,7 +9,7 @@ import { overProtocol } from './either-api.ts';
 import { collectGroupListing } from './groups.ts';
 import { collectObservations } from './observations.ts';
 import type { Run } from './run.ts';
-import { measuredOnly } from './topics.ts';
+import { collectTopicVisibility, measuredOnly } from './topics.ts';
 import { collectLastHours } from './usage.ts';
 
 export async function collectGroupSnapshot(
@@ -20,12 +20,14 @@ export async function collectGroupSnapshot(
   const listing = await collectGroupListing(run, cluster);
   if (!listing.measured) return listing;
   const hasOffsets = listing.value.groups.some(({ offsets }) => offsets.length > 0);
-  const [recentTraffic, windowStarts, observations, { connectors, gaps: connectorGaps }] = await Promise.all([
-    hasOffsets ? collectLastHours(run, cluster, windowHours) : measured(new Map()),
-    windowStartsOf(run, cluster, listing.value, run.startedAt - windowHours * HOUR_MS),
-    collectObservations(run, cluster),
-    collectConnectors(run, cluster),
-  ]);
+  const [allTopicsVisible, recentTraffic, windowStarts, observations, { connectors, gaps: connectorGaps }] =
+    await Promise.all([
+      listing.value.groups.length > 0 ? collectTopicVisibility(run, cluster) : measured(true as const),
+      hasOffsets ? collectLastHours(run, cluster, windowHours) : measured(new Map()),
+      windowStartsOf(run, cluster, listing.value, run.startedAt - windowHours * HOUR_MS),
+      collectObservations(run, cluster),
+      collectConnectors(run, cluster),
+    ]);
   const connectorGroups = connectors.flatMap(({ name, id, config }) =>
     [`connect-${id ?? name}`, config.get('consumer.override.group.id') ?? []]
       .flat()
@@ -35,6 +37,7 @@ export async function collectGroupSnapshot(
     clusterId: cluster.id,
     takenAt: run.startedAt,
     listing: listing.value,
+    allTopicsVisible,
     recentTraffic,
     windowStarts,
     observations,

@@ -8,13 +8,14 @@ import {
   notMeasured,
   valueIfMeasured,
 } from '../model/evidence.ts';
-import type { Group } from '../model/inventory.ts';
+import { type Group, hasMembers, withLikelySubscriptions } from '../model/inventory.ts';
 import type { GroupListing, GroupWithLag } from '../model/snapshot.ts';
 import {
   listRestGroups,
   listRestNewerGroups,
   proveAllGroupsVisible,
   type RestLag,
+  readRestAssignedTopics,
   readRestLags,
 } from '../sources/confluent/kafka-rest-groups.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
@@ -35,13 +36,18 @@ export async function groupsOverRest(run: Run, cluster: Cluster, rest: HttpReade
     attempt(() => proveAllGroupsVisible(rest)),
   ]);
   const lags = await readLags(run, cluster, rest, listed);
+  const consumers = await Promise.all(
+    listed.map((group, index) => withAssignments(rest, withLags(group, lags[index] ?? NO_OFFSETS_OVER_REST))),
+  );
   const groups = [
-    ...listed.map((group, index) => withLags(group, lags[index] ?? NO_OFFSETS_OVER_REST)),
+    ...consumers,
     ...(valueIfMeasured(newer) ?? []).map((group) => withLags(group, NO_OFFSETS_OVER_REST)),
   ];
   return {
     groups: groups.sort((a, b) => compareText(a.id, b.id)),
-    whole: [visible, ...lags, newer].find((evidence) => !evidence.measured) ?? measured(true),
+    whole:
+      [visible, ...consumers.map(({ positions }) => positions), newer].find((evidence) => !evidence.measured) ??
+      measured(true),
     markersChecked: false,
   };
 }
@@ -78,19 +84,20 @@ async function unsupportedLag(run: Run, cluster: Cluster): Promise<NotMeasured> 
   );
 }
 
+/** Lag shows committed topics only, and many clients commit nothing until their first record comes. */
+async function withAssignments(rest: HttpReader, group: GroupWithLag): Promise<GroupWithLag> {
+  if (!hasMembers(group) || valueIfMeasured(group.positions)?.length !== 0) return group;
+  const topics = await attempt(() => readRestAssignedTopics(rest, group.id));
+  return topics.measured ? { ...group, subscribedTopics: topics.value } : { ...group, positions: topics };
+}
+
 function withLags(group: Group, lags: Evidence<RestLag[]>): GroupWithLag {
   const rows = valueIfMeasured(lags) ?? [];
   const offsets = rows.map(({ topic, partition, offset }) => ({ topic, partition, offset }));
-  // No member holds a partition during a rebalance, so then every topic with an offset counts as subscribed.
-  const held =
-    group.state === 'STABLE' && rows.some(({ assigned }) => assigned) ? rows.filter(({ assigned }) => assigned) : rows;
+  const assigned = rows.filter((row) => row.assigned).map(({ topic }) => topic);
+  const subscribedTopics = unique([...group.subscribedTopics, ...assigned]);
   return {
-    ...group,
-    offsets,
-    subscribedTopics: unique([
-      ...group.subscribedTopics,
-      ...(group.state === 'EMPTY' ? [] : held.map(({ topic }) => topic)),
-    ]),
+    ...withLikelySubscriptions({ ...group, offsets, subscribedTopics }),
     positions: mapEvidence(lags, () =>
       rows.map(({ assigned: _, ...position }) => ({ ...position, onlyMarkers: false })),
     ),

@@ -1,6 +1,6 @@
 import { compareText } from '../model/collections.ts';
 import { demand, type Evidence, mapEvidence, measured, type NotMeasured, valueIfMeasured } from '../model/evidence.ts';
-import type { Group, PartitionOffsets } from '../model/inventory.ts';
+import { type Group, type PartitionOffsets, withLikelySubscriptions } from '../model/inventory.ts';
 import type { GroupListing, GroupWithLag, Position } from '../model/snapshot.ts';
 import type { KafkaConnection } from '../sources/kafka/connection.ts';
 import { readGroups } from '../sources/kafka/groups/read-groups.ts';
@@ -31,7 +31,10 @@ export async function collectGroups(run: Run, cluster: Cluster): Promise<Evidenc
 async function groupsOverProtocol(run: Run, cluster: Cluster, kafka: KafkaConnection): Promise<GroupListing> {
   const [inventory, offsetsRead] = await Promise.all([readGroups(kafka), collectOffsets(run, cluster)]);
   const offsets = demand(offsetsRead);
-  const groups = inventory.groups.map((group) => ({ ...group, positions: measured(positionsOf(group, offsets)) }));
+  const groups = inventory.groups.map((group) => ({
+    ...withLikelySubscriptions(group),
+    positions: measured(positionsOf(group, offsets)),
+  }));
   await discountMarkers(
     kafka,
     groups.flatMap(({ positions }) => positions.value),

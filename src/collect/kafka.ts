@@ -1,6 +1,7 @@
 import { attempt, type Evidence, measured, notMeasured, valueIfMeasured } from '../model/evidence.ts';
 import type { KafkaAccess } from '../model/kafka-access.ts';
 import { httpSettings } from '../settings/general.ts';
+import { kafkaSettings } from '../settings/kafka.ts';
 import type { KafkaConnection } from '../sources/kafka/connection.ts';
 import { noteOwnReads } from '../store/own-reads.ts';
 import type { Cluster } from './cluster.ts';
@@ -30,15 +31,23 @@ export const kafkaConnection = connection(async (run, cluster: Cluster): Promise
   const kafka = await connect(run, cluster.kafka);
   if (!kafka.measured) return kafka;
   const { clusterId, fetchedBytes } = kafka.value;
-  // A gateway in front of Confluent Cloud can report an id of its own, so there only another lkc- id is a mismatch.
-  const comparable = cluster.platform === 'kafka' ? clusterId !== '' : clusterId.startsWith('lkc-');
+  const comparable = clusterId.startsWith('lkc-') || (clusterId !== '' && !mayBeGateway(cluster));
   if (comparable && clusterId !== cluster.id) {
     return notMeasured(
       'failed',
       `The brokers at ${cluster.kafka.brokers.join(', ')} belong to cluster ${clusterId}, not ${cluster.id}.`,
-      'Correct the cluster id or the brokers.',
+      'Correct the brokers or the cluster id, or unset CONFLUENT_CLUSTER_ID.',
     );
   }
   run.onClose(() => noteOwnReads(run.workspace, cluster.id, run.now(), fetchedBytes));
   return measured(kafka.value);
 });
+
+/**
+ * A gateway in front of Confluent Cloud can report an id of its own. A bare `--brokers` is likelier to be another
+ * cluster, named in a shell that still has a Confluent cluster's variables, whose metrics must not judge it.
+ */
+function mayBeGateway({ platform, settings }: Cluster): boolean {
+  const { brokers, sasl } = kafkaSettings.fields;
+  return platform === 'confluent' && (!settings.isSetByFlag(brokers) || settings.isSet(sasl));
+}

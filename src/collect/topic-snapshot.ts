@@ -1,5 +1,5 @@
 import { compareText } from '../model/collections.ts';
-import { type Evidence, measured, notMeasured } from '../model/evidence.ts';
+import { type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
 import type { Topic, TopicPolicy } from '../model/inventory.ts';
 import type { ByTopic, TopicSnapshot } from '../model/snapshot.ts';
 import { lockedPeriods } from '../store/locked-periods.ts';
@@ -10,7 +10,14 @@ import { collectGroupListing } from './groups.ts';
 import { kafkaConnection } from './kafka.ts';
 import { collectObservations } from './observations.ts';
 import type { Run } from './run.ts';
-import { collectLastWrites, collectOffsets, collectPolicies, collectSizes, collectTopics } from './topics.ts';
+import {
+  collectLastWrites,
+  collectOffsets,
+  collectPolicies,
+  collectSizes,
+  collectTopics,
+  collectTopicVisibility,
+} from './topics.ts';
 import { collectRecentUsage } from './usage.ts';
 
 const CONFIGS_NOT_ASKED_FOR = notMeasured(
@@ -66,9 +73,11 @@ export async function collectTopicSnapshot(
   });
 }
 
-/** With a Cloud key alone, the topics are those that the latest metrics mention. */
+/** An empty list may be a key with no role. With a Cloud key alone, the topics are those that the latest metrics mention. */
 async function topicsToJudge(run: Run, cluster: Cluster): Promise<Evidence<Topic[]>> {
   const listed = await collectTopics(run, cluster);
+  if (listed.measured && listed.value.length === 0)
+    return mapEvidence(await collectTopicVisibility(run, cluster), () => []);
   if (listed.measured || listed.cause !== 'not_configured') return listed;
   const { days, source } = await collectRecentUsage(run, cluster);
   if (!source.measured) return source.cause === 'not_configured' ? listed : source;

@@ -1,12 +1,12 @@
-import { demand, type Evidence, mapEvidence } from '../model/evidence.ts';
+import { demand, type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
 import type { PartitionOffsets, Topic, TopicPolicy } from '../model/inventory.ts';
 import type { ByTopic } from '../model/snapshot.ts';
-import { listRestTopics, readRestPolicies } from '../sources/confluent/kafka-rest-topics.ts';
+import { listRestTopics, readRestPolicies, restSeesAllTopics } from '../sources/confluent/kafka-rest-topics.ts';
 import { readTopicPolicies } from '../sources/kafka/configs.ts';
 import { readLastWrites } from '../sources/kafka/last-write.ts';
 import { readOffsets } from '../sources/kafka/offsets.ts';
 import { readTopicSizes, type TopicSize } from '../sources/kafka/sizes.ts';
-import { listTopics } from '../sources/kafka/topics.ts';
+import { listTopics, seesAllTopics } from '../sources/kafka/topics.ts';
 import type { Cluster } from './cluster.ts';
 import { overEitherApi, overProtocol } from './either-api.ts';
 import { collector, type Run } from './run.ts';
@@ -16,6 +16,18 @@ export const collectTopics = collector(
   (run, cluster: Cluster): Promise<Evidence<Topic[]>> =>
     overEitherApi(run, cluster, { protocol: listTopics, rest: listRestTopics }),
 );
+
+/** Measured where the key may see a topic of any name. */
+export const collectTopicVisibility = collector(async (run, cluster: Cluster): Promise<Evidence<true>> => {
+  const seesAll = await overEitherApi(run, cluster, { protocol: seesAllTopics, rest: restSeesAllTopics });
+  if (!seesAll.measured) return seesAll;
+  if (seesAll.value) return measured(true);
+  return notMeasured(
+    'denied',
+    "This user may see only some topics, or none. Kafka hides the others, and every group's offsets on them.",
+    'Allow it Describe on topic *, or give it DeveloperRead on all topics.',
+  );
+});
 
 export const collectPolicies = collector(
   (run, cluster: Cluster): Promise<ByTopic<TopicPolicy>> =>

@@ -1,5 +1,7 @@
 /** What exists on one cluster, whichever API it was read from. */
 
+import { unique } from './collections.ts';
+
 export interface Topic {
   name: string;
   partitionCount: number;
@@ -69,6 +71,16 @@ export function isInternalTopic(name: string): boolean {
 
 export function isCompacted(policy: TopicPolicy): boolean {
   return policy.cleanupPolicy.includes('compact');
+}
+
+/** Members show no topics while their group rebalances, so then every topic with an offset counts as subscribed. */
+export function withLikelySubscriptions(group: Group): Group {
+  const showsTopics = group.state === 'STABLE' && group.subscribedTopics.length > 0;
+  if (showsTopics || !hasMembers(group)) return group;
+  return {
+    ...group,
+    subscribedTopics: unique([...group.subscribedTopics, ...group.offsets.map(({ topic }) => topic)]),
+  };
 }
 
 /** REST gives a group's state without its members, so ask this and not `members.length`. */

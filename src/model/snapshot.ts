@@ -63,6 +63,8 @@ export interface GroupSnapshot {
   clusterId: string;
   takenAt: number;
   listing: GroupListing;
+  /** Without it, a group may have offsets that are hidden. */
+  allTopicsVisible: Evidence<true>;
   /** In the look-back window. A topic that is absent moved nothing. */
   recentTraffic: Evidence<Map<string, RecentTraffic>>;
   /** By topic and partition, the offset of the first record in the look-back window. Null where it has none. */

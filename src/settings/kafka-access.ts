@@ -22,7 +22,8 @@ export function kafkaAccessOf(settings: Settings, discoveredBroker?: string): Ka
   const brokers = values.brokers ?? (cloudBroker ? [cloudBroker] : undefined);
   if (!brokers) return undefined;
 
-  const signsInWithApiKey = apiKey && values.username === undefined && (values.sasl ?? 'plain') === 'plain';
+  const asksForPlain = values.sasl === undefined ? areConfluentBrokers(settings, brokers) : values.sasl === 'plain';
+  const signsInWithApiKey = apiKey && values.username === undefined && asksForPlain;
   return {
     brokers,
     tls: values.tls === false ? undefined : tlsOf(values, file),
@@ -30,6 +31,16 @@ export function kafkaAccessOf(settings: Settings, discoveredBroker?: string): Ka
       ? { mechanism: 'plain', username: apiKey.key, password: apiKey.secret }
       : saslOf(values, brokers),
   };
+}
+
+/** PLAIN hands the secret over, so a key that happens to be in the shell must not go to some other cluster's brokers. */
+function areConfluentBrokers(settings: Settings, brokers: string[]): boolean {
+  if (brokers.every((broker) => /\.confluent\.cloud:\d+$/.test(broker))) return true;
+  if (settings.isSetByFlag(kafkaSettings.fields.brokers)) return false;
+  const { id, restUrl } = settings.read(clusterSettings);
+  return Boolean(
+    id?.startsWith('lkc-') || restUrl || settings.env.CONFLUENT_BOOTSTRAP_SERVER?.includes(brokers[0] ?? ''),
+  );
 }
 
 /** Confluent Cloud serves REST and the Kafka protocol from one host. No other endpoint is known to. */

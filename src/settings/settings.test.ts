@@ -53,6 +53,15 @@ describe('precedence', () => {
     });
   });
 
+  it("keeps the address and key of a cluster at the file's top level from its other clusters", () => {
+    const entryUnder = (top) => {
+      const { settings, clusterEntries } = load({ yaml: `${top}\nclusters:\n  - name: other\n` });
+      return settings.within(clusterEntries[0], false).read(clusterSettings);
+    };
+    expect(entryUnder('id: lkc-1\napi_key: k')).toMatchObject({ id: undefined, key: undefined });
+    expect(entryUnder('api_key: shared').key).toBe('shared');
+  });
+
   it('puts the workspace beside the settings file', () => {
     const path = saved('topicwise.yaml', '');
     expect(loadSettings({ flags: {}, env: { CONFIG_FILE: path } }).workspaceFolder).toBe(join(path, '../.topicwise'));
@@ -63,6 +72,11 @@ describe('bad settings', () => {
   it('refuses a value that does not parse, and names where it came from', () => {
     const { settings } = load({ env: { CHECK_CONSUMER_LAG: 'ture' } });
     expect(() => settings.read(topicAuditSettings)).toThrow(/CHECK_CONSUMER_LAG is "ture".*expected true or false/);
+  });
+
+  it('does not repeat an address that has a password in it', () => {
+    const { settings } = load({ env: { CONFLUENT_CLOUD_URL: 'ann:hunter2@gateway' } });
+    expect(() => settings.read(cloudSettings)).toThrow(/^CONFLUENT_CLOUD_URL is not valid/);
   });
 
   it.each([
@@ -123,6 +137,17 @@ describe('reaching Kafka', () => {
       sasl: { mechanism: 'plain', username: 'k' },
     });
     expect(accessOf({ env: { ...env, CONFLUENT_REST_ENDPOINT: 'https://gateway.example' } })).toBeUndefined();
+  });
+
+  it.each([
+    [{ '--brokers': 'elsewhere:9092' }, { CONFLUENT_CLUSTER_ID: 'lkc-1' }, '', undefined],
+    [{}, {}, 'kafka:\n  brokers: elsewhere:9092', undefined],
+    [{ '--brokers': 'pkc-1.aws.confluent.cloud:9092' }, {}, '', 'k'],
+    [{ '--brokers': 'gateway:9092', '--sasl': 'plain' }, {}, '', 'k'],
+    [{}, { CONFLUENT_BOOTSTRAP_SERVER: 'gateway:9092' }, '', 'k'],
+  ])("sends a cluster's API key only to brokers that are meant to have it: %j %j %j", (flags, more, yaml, username) => {
+    const env = { CONFLUENT_API_KEY: 'k', CONFLUENT_API_SECRET: 's', ...more };
+    expect(accessOf({ flags, env, yaml }).sasl?.username).toBe(username);
   });
 
   it('reads a Java client.properties, under the flags', () => {

@@ -59,7 +59,9 @@ export class Settings {
     try {
       return setting.type.parse(found.raw);
     } catch (error) {
-      const shown = setting.secret || typeof found.raw === 'object' ? '' : ` is "${String(found.raw)}", which`;
+      // An address can have a password in it.
+      const mayBeSecret = setting.secret || typeof found.raw === 'object' || /:.*@/.test(String(found.raw));
+      const shown = mayBeSecret ? '' : ` is "${String(found.raw)}", which`;
       throw new UsageError(`${found.origin}${shown} is not valid: ${messageOf(error)}.`, 'Correct it and run again.');
     }
   }
@@ -92,7 +94,11 @@ export class Settings {
 
   #findInFile(setting: Setting<unknown>): Found | undefined {
     if (setting.yaml === undefined) return undefined;
-    for (const section of this.#sources.sections) {
+    const { sections } = this.#sources;
+    // A registry serves several clusters, and each of them must count when its schemas are judged.
+    const isOwnOnly =
+      setting.ofOneCluster && !setting.yaml.startsWith('registry.') && sections.slice(1).some(namesCluster);
+    for (const section of isOwnOnly ? sections.slice(0, 1) : sections) {
       const found = section.find(setting.yaml);
       if (!found) continue;
       const isPath = setting.type === path && typeof found.raw === 'string';
@@ -100,4 +106,9 @@ export class Settings {
     }
     return undefined;
   }
+}
+
+/** A top level that is a cluster itself keeps its address and keys from the entries of `clusters:`. */
+function namesCluster(section: YamlSection): boolean {
+  return ['id', 'kafka.brokers', 'kafka.client_properties'].some((key) => section.find(key));
 }

@@ -164,6 +164,31 @@ describe('topics', () => {
     });
   });
 
+  it('does not take a key with no role for a cluster with no topics', async () => {
+    const { topics, sandbox, cluster } = await estate((built) => built.addTopic('quiet'));
+    const { key, secret } = sandbox.credentials(cluster.id, []);
+    await expect(topics({ CONFLUENT_API_KEY: key, CONFLUENT_API_SECRET: secret })).rejects.toMatchObject({
+      nextStep: saying('DeveloperRead'),
+    });
+  });
+
+  it('holds a quiet topic for a nightly job, a rebalancing group and a reader that has yet to commit', async () => {
+    const { topics, groups } = await estate((cluster) => {
+      cluster.addTopic('daily-rates', { bytesIn: KiB, bytesOut: KiB });
+      cluster.addGroup('nightly', { reads: ['daily-rates'] });
+      cluster.addTopic('alerts');
+      cluster.addGroup('deploying', { state: 'PREPARING_REBALANCE', reads: ['alerts'] });
+      cluster.addTopic('dead-letters');
+      cluster.addGroup('waiting', { members: 2, awaits: ['dead-letters'] });
+    });
+    expect(await topics()).toMatchObject({
+      'daily-rates': { verdict: 'held', reason: saying('nightly has read what was written') },
+      alerts: { verdict: 'held', reason: saying('deploying') },
+      'dead-letters': { verdict: 'held', reason: saying('waiting has live members') },
+    });
+    expect((await groups()).findings.filter(({ verdict }) => verdict === 'unused')).toEqual([]);
+  });
+
   it('ranks silent topics by cost with a Cloud key alone', async () => {
     const { topics } = await estate(
       (cluster) => {
@@ -237,6 +262,24 @@ describe('groups', () => {
       'marker-or-record': 'UNKNOWN unknown',
       'shares-a-topic': 'UNKNOWN unknown',
       connect: 'IDLE_NO_DATA held',
+    });
+  });
+
+  it('offers no group for deletion to a key that sees only some topics', async () => {
+    const { groups, sandbox, cluster } = await estate((built) => {
+      built.addTopic('ours');
+      built.addTopic('theirs', { bytesIn: GiB, bytesOut: GiB });
+      built.addGroup('reads-theirs', { reads: ['theirs'] });
+      built.addGroup('reads-both', { reads: ['ours', 'theirs'] });
+    });
+    const { key, secret } = sandbox.credentials(cluster.id, [
+      { role: 'DeveloperRead', crn: cluster.crnOf('topic', 'ours') },
+      { role: 'DeveloperRead', crn: cluster.crnOf('group', '*') },
+    ]);
+    expect(await groups({ CONFLUENT_API_KEY: key, CONFLUENT_API_SECRET: secret })).toMatchObject({
+      'reads-theirs': { classification: 'UNKNOWN', verdict: 'unknown' },
+      'reads-both': { verdict: 'unknown' },
+      missing: [{ subject: 'topics', cause: 'denied' }],
     });
   });
 

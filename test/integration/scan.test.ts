@@ -176,7 +176,8 @@ it('works with Describe alone through a client.properties, and says so when grou
 it('gets lag and last writes over the protocol on a Standard cluster, whose REST API has neither', async () => {
   const org = new Organisation();
   const cluster = org.addCluster({ kind: 'Standard', bootstrap: kafka.bootstrap });
-  for (const name of ['silent', 'backlog', 'fortnight', 'compacted']) cluster.addTopic(name, { retainedBytes: GiB });
+  for (const name of ['silent', 'backlog', 'fortnight', 'compacted', 'transactional'])
+    cluster.addTopic(name, { retainedBytes: GiB });
   const env = {
     ...(await sandboxFor(org)).env(cluster.id, 'minimum'),
     KAFKA_TLS: 'false',
@@ -194,8 +195,15 @@ it('gets lag and last writes over the protocol on a Standard cluster, whose REST
     fortnight: 'unused',
     backlog: 'held',
     finished: 'unknown',
+    // The metrics know nothing of its writes.
+    transactional: 'in_use',
   });
   expect(await verdicts({ CHECK_LAST_MESSAGE: 'true' })).toMatchObject({ silent: 'unused', fortnight: 'held' });
+
+  const { KAFKA_SASL: _, ...shell } = env;
+  expect((await topicwise(['topics', 'orphaned', ...plaintext], { env: shell })).stdout).toContain(
+    `belong to cluster ${kafka.clusterId}, not ${cluster.id}`,
+  );
 });
 
 it('scans the other clusters when one fails, and refuses the brokers of another cluster', async () => {

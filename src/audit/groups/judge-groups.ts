@@ -127,7 +127,11 @@ function classify(facts: GroupFacts): Classified {
 
 function classifyWithoutOffsets(facts: GroupFacts): Classified {
   const { group } = facts;
-  if (!hasMembers(group)) return ['DEAD', 'It has no members and no committed offsets.'];
+  if (!hasMembers(group)) {
+    return facts.snapshot.allTopicsVisible.measured
+      ? ['DEAD', 'It has no members and no committed offsets.']
+      : ['UNKNOWN', 'It has no members, and no offsets on the topics that this user may see.'];
+  }
   if (!['consumer', 'share', 'streams', ''].includes(group.protocolType)) {
     return ['HEALTHY', `Its live members coordinate through it (protocol ${group.protocolType}), and read no topic.`];
   }
@@ -147,7 +151,10 @@ function removalChecks(facts: GroupFacts, classification: GroupClass, why: strin
 
   const checks = [reading(classification === 'UNKNOWN' ? 'missing' : 'clear', why)];
   const connector = snapshot.connectors.get(group.id);
-  const moved = lastMove(facts.commits);
+  // Also on topics that have since been deleted or hidden.
+  const moved = lastMove([...(snapshot.observations.commits.get(group.id)?.values() ?? [])]);
+  if (!snapshot.allTopicsVisible.measured)
+    checks.push(checkOf('topics')('missing', 'It may be reading topics that this user cannot see.'));
   if (hasMembers(group)) checks.push(checkOf('members')('hold', 'It has live members.'));
   if (connector !== undefined)
     checks.push(checkOf('connectors')('hold', `It keeps the position of connector ${connector}.`));

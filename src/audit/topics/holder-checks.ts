@@ -32,10 +32,11 @@ export function groupCheck(facts: TopicFacts): Check {
       )} of it still to read.`,
     );
   if (totalLag(facts) === undefined) return lag('missing', 'Consumer lag unchecked.');
-  return lag(
-    'clear',
-    facts.readers.length === 0 ? 'No group reads it.' : `${named(facts.readers)} no members on it, and no lag.`,
-  );
+  if (facts.readers.length === 0) return lag('clear', 'No group reads it.');
+  // To be caught up, it must have committed since that write. A small nightly job looks like this.
+  return facts.usage?.receivedBytes
+    ? lag('hold', `${named(facts.readers)} read what was written to it in the window.`)
+    : lag('clear', `${named(facts.readers)} no members on it, and no lag.`);
 }
 
 export function ageCheck({ seen, usage, windowStart, snapshot }: TopicFacts): Check | undefined {

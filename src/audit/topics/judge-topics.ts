@@ -6,7 +6,14 @@ import { DAY_MS } from '../../model/time.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import { type ClusterFacts, type TopicFacts, topicFactsOf } from './facts.ts';
 import { ageCheck, dependencyChecks, groupCheck, lockCheck, totalLag } from './holder-checks.ts';
-import { busyByMetrics, earlierUse, measuredDays, silenceByMetrics } from './metrics-checks.ts';
+import {
+  busyByMetrics,
+  earlierUse,
+  measuredDays,
+  metricsSawWriteSince,
+  silenceByMetrics,
+  unmeasuredWrite,
+} from './metrics-checks.ts';
 import { lastMessageAge, movement, silenceByOffsets, silentMs } from './offset-checks.ts';
 
 export function judgeTopics(cluster: ClusterFacts): TopicFinding[] {
@@ -61,15 +68,17 @@ function findingOf(facts: TopicFacts, activity: Check[], dependants: Dependant[]
 
 /** Whether anything wrote to the topic or read from it. */
 function activityChecks(facts: TopicFacts): Check[] {
-  const { seen, usage, criteria } = facts;
+  const { seen, criteria } = facts;
   const busy = busyByMetrics(facts);
   if (busy) return [busy];
 
   const byMetrics = facts.judgedBy === 'metrics';
-  // Writes that the metrics saw were weighed against the threshold. Offsets tell of those in days that they missed.
-  const written = byMetrics && usage?.everReceivedBytes ? undefined : seen?.end?.lastMoved;
+  // Writes that the metrics saw were weighed against the threshold. Offsets tell of those that they missed.
+  const moved = seen?.end?.lastMoved;
+  const written = moved && byMetrics && metricsSawWriteSince(facts, moved.after) ? undefined : moved;
   const checks = [
     ...(byMetrics ? [silenceByMetrics(facts)] : silenceByOffsets(facts)),
+    byMetrics ? unmeasuredWrite(facts) : undefined,
     byMetrics && criteria.checkLastMessage ? lastMessageAge(facts) : undefined,
     byMetrics
       ? undefined

@@ -1,7 +1,7 @@
 import { type Check, checkOf } from '../../model/finding.ts';
-import { formatBytes, plural } from '../../model/format.ts';
+import { formatBytes, formatSpan, plural } from '../../model/format.ts';
 import { HISTORY_DAYS } from '../../model/observations.ts';
-import { addDays, dayOf } from '../../model/time.ts';
+import { addDays, dayOf, HOUR_MS } from '../../model/time.ts';
 import type { TopicFacts } from './facts.ts';
 
 const traffic = checkOf('traffic');
@@ -37,6 +37,21 @@ export function silenceByMetrics(facts: TopicFacts): Check {
   const [seenDays, windowDays] = [Math.floor(facts.traffic.coveredDays), Math.floor(measuredDays(facts))];
   const limit = seenDays > criteria.observationDays ? '' : ', which is as far back as the metrics go';
   return traffic('clear', `${moved} in the last ${plural(windowDays, 'day')}${limit}.`);
+}
+
+export function metricsSawWriteSince({ usage }: TopicFacts, time: number): boolean {
+  return usage?.lastWrittenOn !== undefined && usage.lastWrittenOn >= dayOf(time);
+}
+
+/** Metrics trail the clock, may have short gaps, and lack the window's oldest hours. The brokers know better. */
+export function unmeasuredWrite(facts: TopicFacts): Check | undefined {
+  const { lastWriteAt, windowStart, snapshot } = facts;
+  // A stamp far in the future says nothing about when it was written.
+  const isInWindow =
+    lastWriteAt !== undefined && lastWriteAt >= windowStart && lastWriteAt <= snapshot.takenAt + HOUR_MS;
+  if (!isInWindow || !facts.traffic.sufficient || metricsSawWriteSince(facts, lastWriteAt)) return undefined;
+  const age = formatSpan(snapshot.takenAt - lastWriteAt);
+  return checkOf('writes')('use', `Last written to ${age} ago, which the metrics do not show.`);
 }
 
 export function earlierUse({ usage, snapshot }: TopicFacts): Check | undefined {

@@ -21,7 +21,7 @@ export function movement(
     ? checkOf(name)('use', `${what} within the last ${formatSpan(Math.max(takenAt - moved.after, 1000))}.`)
     : checkOf(name)(
         'hold',
-        `${what} between ${dayOf(moved.after)} and ${dayOf(moved.by)}: it may belong to a monthly job.`,
+        `${what} between ${dayOf(moved.after)} and ${dayOf(moved.by)}${moved.by < facts.windowStart ? ': it may belong to a monthly job' : ''}.`,
       );
 }
 

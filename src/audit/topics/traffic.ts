@@ -13,8 +13,8 @@ export interface TopicTraffic {
   receivedBytes: number;
   sentBytes: number;
   retainedBytes: number | undefined;
-  /** In all stored days. */
-  everReceivedBytes: number;
+  /** The last day on which it received anything. */
+  lastWrittenOn: Day | undefined;
   /** The last day before the window on which the topic counted as in use. */
   lastUsedOn: Day | undefined;
   /** Set where an earlier day shows the topic absent. */
@@ -49,7 +49,7 @@ export function foldTraffic(snapshot: TopicSnapshot, criteria: TopicCriteria): T
       const sent = Math.max(0, (usage.sentBytes[index] ?? 0) - (own?.get(name) ?? 0));
       const retained = usage.retainedBytes[index] ?? Number.NaN;
       if (!Number.isNaN(retained)) traffic.retainedBytes = Math.round(retained);
-      traffic.everReceivedBytes += received;
+      if (received > 0) traffic.lastWrittenOn = usage.day;
       if (inWindow) {
         traffic.receivedBytes += received;
         traffic.sentBytes += sent;
@@ -76,7 +76,7 @@ function firstSight(appearedOn: Day | undefined): TopicTraffic {
     receivedBytes: 0,
     sentBytes: 0,
     retainedBytes: undefined,
-    everReceivedBytes: 0,
+    lastWrittenOn: undefined,
     lastUsedOn: undefined,
     appearedOn,
   };

@@ -2,12 +2,13 @@ import { groupBy, sumOf } from '../../model/collections.ts';
 import type { Finding, Verdict } from '../../model/finding.ts';
 import { formatCount, plural } from '../../model/format.ts';
 import { formatMoney, type Money } from '../../model/money.ts';
-import { styled, type TableColumn, table } from '../terminal.ts';
+import { styled, type TableColumn, table, widthOf } from '../terminal.ts';
 
 export const VERDICTS: Verdict[] = ['unused', 'held', 'unknown', 'in_use'];
 
 const VERDICT_STYLES = { unused: 'green', held: 'cyan', unknown: 'yellow', in_use: 'dim' } as const;
 const LEAST_REASON_WIDTH = 30;
+const LEAST_NAME_WIDTH = 10;
 
 export function verdictWord(verdict: Verdict): string {
   return styled(VERDICT_STYLES[verdict], verdict.replace('_', ' '));
@@ -42,15 +43,19 @@ export function findingTable<F extends Finding>(findings: F[], columns: FindingC
   const shown = findings.slice(0, most);
   const filled = columns.filter(({ cell }) => shown.some((finding) => cell(finding) !== ''));
   const rows = shown.map((finding) => filled.map(({ cell }) => cell(finding)));
-  const used = sumOf(
-    filled,
-    ({ title, maxWidth = Number.POSITIVE_INFINITY, cell }) =>
-      Math.min(maxWidth, Math.max(title.length, ...shown.map((finding) => cell(finding).length))) + 2,
+  const widths = filled.map(({ title, maxWidth = Number.POSITIVE_INFINITY, cell }) =>
+    Math.min(maxWidth, Math.max(title.length, ...shown.map((finding) => widthOf(cell(finding))))),
   );
-  const room = (process.stdout.columns || 160) - used - 3;
+  const room = (process.stdout.columns || 160) - sumOf(widths, (width) => width + 2) - 3;
+  // Names give way where even the table without reasons is too wide.
+  for (let excess = -room - 3; excess > 0; excess--) {
+    const mayShrink = widths.map((width, index) => (filled[index]?.maxWidth ? width : 0));
+    const widest = Math.max(...mayShrink);
+    if (widest > LEAST_NAME_WIDTH) widths[mayShrink.indexOf(widest)] = widest - 1;
+  }
   const why = room >= LEAST_REASON_WIDTH ? [{ title: 'why', maxWidth: room }] : [];
   const body = table(
-    [...filled, ...why],
+    [...filled.map((column, index) => ({ ...column, maxWidth: widths[index] })), ...why],
     rows.map((row, index) => [...row, shown[index]?.reason ?? '']),
     '  ',
   );

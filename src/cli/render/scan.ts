@@ -7,7 +7,7 @@ import { formatMoney } from '../../model/money.ts';
 import type { DemoAccess, DemoResult } from '../../workflows/demo/demo.ts';
 import type { ScanResult } from '../../workflows/scan.ts';
 import { renderGaps } from '../gaps.ts';
-import { paragraphs, styled, table } from '../terminal.ts';
+import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 import { type FindingColumn, findingTable, moneyOrBlank, savingOf, VERDICTS, verdictWord } from './findings.ts';
 import { renderIdlePairs } from './pairs.ts';
 import { mayBeWaste } from './topics.ts';
@@ -28,16 +28,18 @@ export function renderScan(result: ScanResult): string {
     (finding) => 'classification' in finding && finding.classification === 'ZOMBIE',
   );
   return paragraphs(
-    headline(result),
+    wrapped(headline(result)),
     countTable(result.findings),
     waste.length > 0 && findingTable(waste, wasteColumns(result), MOST_ROWS),
-    renderIdlePairs(result.findings),
-    [
-      ...(stalled.length > 0
-        ? [`${plural(stalled.length, 'stalled group')}: ${someOf(stalled.map(({ name }) => name))}.`]
-        : []),
-      `Open ${styled('bold', result.report)}. The lists are in ${dirname(result.report)}, as ${plural(result.files.length, 'CSV file')}.`,
-    ].join('\n'),
+    wrapped(renderIdlePairs(result.findings)),
+    wrapped(
+      [
+        ...(stalled.length > 0
+          ? [`${plural(stalled.length, 'stalled group')}: ${someOf(stalled.map(({ name }) => name))}.`]
+          : []),
+        `Open ${styled('bold', result.report)}. The lists are in ${dirname(result.report)}, as ${plural(result.files.length, 'CSV file')}.`,
+      ].join('\n'),
+    ),
   );
 }
 

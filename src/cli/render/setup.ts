@@ -2,7 +2,7 @@ import { groupBy } from '../../model/collections.ts';
 import { plural } from '../../model/format.ts';
 import type { Diagnosis } from '../../workflows/doctor/doctor.ts';
 import type { InitResult } from '../../workflows/init/init.ts';
-import { paragraphs, styled, table } from '../terminal.ts';
+import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 
 export function renderInit({ file, clusters, keys }: InitResult): string {
   return paragraphs(
@@ -28,9 +28,9 @@ export function isProblem({ result, required }: Diagnosis): boolean {
 }
 
 export function renderDiagnoses(diagnoses: Diagnosis[]): string {
-  const byPlace = groupBy(diagnoses, ({ cluster }) => (cluster ? `${cluster.name} (${cluster.id})` : 'Organisation'));
+  const byPlace = groupBy(diagnoses, placeOf);
   const sections = [...byPlace].map(([place, ofPlace]) => {
-    const rows = ofPlace.flatMap((diagnosis, index) => rowsOf(diagnosis, ofPlace.slice(0, index)));
+    const rows = ofPlace.flatMap((diagnosis) => rowsOf(diagnosis, diagnoses));
     return `${styled('bold', place)}\n${table([{ title: '' }, { title: '' }, { title: '' }], rows, '  ')}`;
   });
   const problems = diagnoses.filter(isProblem);
@@ -39,20 +39,28 @@ export function renderDiagnoses(diagnoses: Diagnosis[]): string {
     required > 0
       ? `${plural(required, 'required check')} failed. Until that is fixed, verdicts that need it are "unknown".`
       : `Everything that verdicts need works${problems.length > 0 ? `; ${plural(problems.length, 'optional check')} failed` : ''}. Run \`topicwise scan\`.`;
-  return paragraphs(...sections, ending);
+  return wrapped(paragraphs(...sections, ending));
 }
 
-function rowsOf(diagnosis: Diagnosis, earlier: Diagnosis[]): string[][] {
+function placeOf({ cluster }: Diagnosis): string {
+  if (!cluster) return 'Organisation';
+  return cluster.name === cluster.id ? cluster.id : `${cluster.name} (${cluster.id})`;
+}
+
+/** One fix is told once, however many checks and clusters need it. */
+function rowsOf(diagnosis: Diagnosis, all: Diagnosis[]): string[][] {
   const { result, subject, required } = diagnosis;
   if (result.measured) return [[styled('green', 'ok'), subject, result.value]];
   const status = isProblem(diagnosis)
     ? styled(required ? 'red' : 'yellow', required ? 'FAILED' : 'failed')
     : styled('dim', 'off');
-  const same = earlier.find((other) => !other.result.measured && other.result.nextStep === result.nextStep);
-  return same
-    ? [[status, subject, `As for ${same.subject}.`]]
-    : [
-        [status, subject, result.detail],
-        ['', '', `Next: ${result.nextStep}`],
-      ];
+  const first = all.find((other) => !other.result.measured && other.result.nextStep === result.nextStep) ?? diagnosis;
+  if (first !== diagnosis) {
+    const where = first.cluster && first.cluster.id !== diagnosis.cluster?.id ? ` on ${first.cluster.name}` : '';
+    return [[status, subject, `As for ${first.subject}${where}.`]];
+  }
+  return [
+    [status, subject, result.detail],
+    ['', '', `Next: ${result.nextStep}`],
+  ];
 }

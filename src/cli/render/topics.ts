@@ -4,7 +4,7 @@ import { formatBytes, formatCount, formatSpan, plural } from '../../model/format
 import { formatMoney } from '../../model/money.ts';
 import { isoTime } from '../../model/time.ts';
 import type { GroupClass, GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
-import { paragraphs, styled, table } from '../terminal.ts';
+import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 import { type FindingColumn, findingTable, moneyOrBlank, savingOf, verdictCounts, verdictWord } from './findings.ts';
 import { renderIdlePairs } from './pairs.ts';
 
@@ -46,10 +46,12 @@ export function renderOrphanedTopics(findings: TopicFinding[], file: string): st
     { title: 'a month', align: 'right', cell: ({ cost }) => moneyOrBlank(cost?.avoidableMonthly) },
   ];
   return paragraphs(
-    `${plural(findings.length, 'topic')}: ${verdictCounts(findings)}.${saving ? ` Removing the unused ones saves ${formatMoney(saving)} a month.` : ''}`,
+    wrapped(
+      `${plural(findings.length, 'topic')}: ${verdictCounts(findings)}.${saving ? ` Removing the unused ones saves ${formatMoney(saving)} a month.` : ''}`,
+    ),
     waste.length > 0 && findingTable(waste, columns, MOST_ROWS),
-    renderIdlePairs(findings),
-    `Wrote ${file}. \`topicwise explain TOPIC\` shows the evidence for one topic.`,
+    wrapped(renderIdlePairs(findings)),
+    wrapped(`Wrote ${file}. \`topicwise explain TOPIC\` shows the evidence for one topic.`),
   );
 }
 
@@ -70,9 +72,9 @@ export function renderGroupHealth(findings: GroupFinding[], files: string[]): st
     { title: 'verdict', cell: ({ verdict }) => verdictWord(verdict) },
   ];
   return paragraphs(
-    `${plural(findings.length, 'group')}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}.`,
+    wrapped(`${plural(findings.length, 'group')}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}.`),
     notable.length > 0 && findingTable(notable, columns, MOST_ROWS),
-    `Wrote ${files.join(', ')}.`,
+    wrapped(`Wrote ${files.join(', ')}.`),
   );
 }
 
@@ -96,10 +98,7 @@ export function renderExplanation(topic: TopicFinding): string {
     ['Last write', ifKnown(topic.lastWriteAt, isoTime)],
     ['Lag', ifKnown(topic.consumerLag, formatCount)],
     ['Allocated', ifKnown(cost?.allocatedMonthly, (amount) => `${formatMoney(amount)} a month, its share of the bill`)],
-    [
-      'Avoidable',
-      ifKnown(cost?.avoidableMonthly, (amount) => `${formatMoney(amount)} a month (${cost?.basis.replace(/\.$/, '')})`),
-    ],
+    ['Avoidable', ifKnown(cost?.avoidableMonthly, (amount) => `${formatMoney(amount)} a month. ${cost?.basis}`)],
   ];
   const untitled = (rows: string[][]): string =>
     table(
@@ -108,10 +107,11 @@ export function renderExplanation(topic: TopicFinding): string {
       '  ',
     );
   const dependants = topic.dependants.map(({ role, kind, detail }) => [role, kind, detail]);
-  return paragraphs(
+  const text = paragraphs(
     `${styled('bold', topic.name)} on ${topic.clusterId} is ${verdictWord(topic.verdict)}.\n${topic.reason}`,
     untitled(facts.map(([label = '', value]) => [label, value || styled('dim', 'not measured')])),
     `Evidence\n${untitled(topic.checks.map(({ name, outcome, detail }) => [OUTCOME_WORDS[outcome], name, detail]))}`,
     dependants.length > 0 ? `Dependants\n${untitled(dependants)}` : 'Nothing that could be checked depends on it.',
   );
+  return wrapped(text);
 }

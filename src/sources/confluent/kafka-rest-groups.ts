@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { unique } from '../../model/collections.ts';
+import { SourceError } from '../../model/errors.ts';
 import type { Group } from '../../model/inventory.ts';
-import { unlessNotFound } from '../http/absence.ts';
+import { seesAny, unlessNotFound } from '../http/absence.ts';
 import type { HttpReader } from '../http/reader.ts';
 import { route } from '../http/service.ts';
 
@@ -97,8 +97,17 @@ export async function readRestLags(rest: HttpReader, groupId: string): Promise<R
   }));
 }
 
-/** Lists hide what the key may not see. Asking for a made-up group fails with a denial unless it may see any. */
+/** It takes a call for each member. A 404 is a group or a member that has just left. */
+export async function readRestAssignedTopics(rest: HttpReader, groupId: string): Promise<string[]> {
+  const consumers = route`/consumer-groups/${groupId}/consumers`;
+  const members = await unlessNotFound(rowsOf(rest, consumers, z.object({ consumer_id: z.string() })));
+  const assignments = (members ?? []).map(({ consumer_id: id }) =>
+    unlessNotFound(rowsOf(rest, consumers + route`/${id}/assignments`, z.object({ topic_name: z.string() }))),
+  );
+  return unique((await Promise.all(assignments)).flatMap((rows) => rows ?? []).map((row) => row.topic_name));
+}
+
 export async function proveAllGroupsVisible(rest: HttpReader): Promise<true> {
-  await unlessNotFound(rest.get(route`/consumer-groups/${randomUUID()}`, { schema: z.unknown() }));
-  return true;
+  if (await seesAny(rest, '/consumer-groups')) return true;
+  throw new SourceError('denied', 'This key may see only some consumer groups, or none.', rest.service.whenDenied);
 }

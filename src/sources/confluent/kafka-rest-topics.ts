@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { compareText } from '../../model/collections.ts';
 import type { Topic, TopicPolicy } from '../../model/inventory.ts';
 import { POLICY_KEYS, policyOf } from '../../model/topic-policy.ts';
+import { seesAny } from '../http/absence.ts';
 import type { HttpReader } from '../http/reader.ts';
 
 const topicRow = z.object({
@@ -24,6 +25,10 @@ export async function listRestTopics(rest: HttpReader): Promise<Topic[]> {
       internal: row.is_internal,
     }))
     .sort((a, b) => compareText(a.name, b.name));
+}
+
+export function restSeesAllTopics(rest: HttpReader): Promise<boolean> {
+  return seesAny(rest, '/topics');
 }
 
 /** One call for the whole cluster. The reply has about 22 KB a topic, of which we keep a few values. */

@@ -86,7 +86,7 @@ export function networkFailure(call: Call, error: unknown): SourceError {
     );
   }
   if (systemCode.startsWith('ERR_SSL'))
-    return fail('does not speak TLS on that port', `Check the scheme and port of ${urlSetting}.`);
+    return fail('does not speak TLS on that port', `Check ${urlSetting}: the address needs http://, or another port.`);
   return fail(
     `could not be read: ${messageOf(error) || systemCode}`,
     `Try again. If it lasts, check ${urlSetting} and any proxy.`,
@@ -111,7 +111,7 @@ export function timeoutFailure(call: Call, seconds: number): SourceError {
 
 /** A reply with a good status that cannot be used. `problem` completes "The service at host ...". */
 export function replyFailure(call: Call, problem: string, { lasting = false } = {}): SourceError {
-  const nextStep = `Check that ${call.service.urlSetting} points at the API itself, and that no proxy rewrites replies.`;
+  const nextStep = `Check ${call.service.urlSetting}: the address must be the API's own, with no proxy that rewrites replies.`;
   return failure(call, 'failed', problem, nextStep, {
     code: lasting ? OVER_LIMIT : undefined,
     outcomeUnknown: call.writes,

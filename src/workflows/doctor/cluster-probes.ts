@@ -1,13 +1,11 @@
 import { collectEnvironments } from '../../collect/cloud.ts';
 import { kafkaRest } from '../../collect/cluster.ts';
-import { overProtocol } from '../../collect/either-api.ts';
 import { collectGroupListing } from '../../collect/groups.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
-import { collectPolicies, collectSizes, collectTopics } from '../../collect/topics.ts';
-import { attempt, demand, mapEvidence, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { collectPolicies, collectSizes, collectTopics, collectTopicVisibility } from '../../collect/topics.ts';
+import { attempt, demand, mapEvidence } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
 import { listRestTopics } from '../../sources/confluent/kafka-rest-topics.ts';
-import { seesAllTopics } from '../../sources/kafka/topics.ts';
 import type { Probe } from './probe.ts';
 
 export const clusterProbes: Probe[] = [
@@ -38,13 +36,9 @@ export const clusterProbes: Probe[] = [
     subject: 'topics',
     required: true,
     async try(run, cluster) {
-      const topics = mapEvidence(await collectTopics(run, cluster), ({ length }) => plural(length, 'topic'));
-      if (!topics.measured || valueIfMeasured(await overProtocol(run, cluster, seesAllTopics)) !== false) return topics;
-      return notMeasured(
-        'denied',
-        `This user sees ${topics.value}, and others may be hidden.`,
-        'Allow it Describe on topic *.',
-      );
+      const topics = await collectTopics(run, cluster);
+      if (!topics.measured) return topics;
+      return mapEvidence(await collectTopicVisibility(run, cluster), () => plural(topics.value.length, 'topic'));
     },
   },
   {

@@ -21,6 +21,7 @@ const PROBES: Probe[] = [...clusterProbes, ...metricsProbes, ...costProbes, ...a
 
 /** Tries each credential for each thing that it is needed for. */
 export async function diagnose(run: Run): Promise<Diagnosis[]> {
+  await run.workspace.prepare();
   const clusters = await everyCluster(run);
   const trials = [undefined, ...clusters].flatMap((cluster) => PROBES.map((probe) => tryProbe(run, probe, cluster)));
   return (await Promise.all(trials)).flat();

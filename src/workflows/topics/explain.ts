@@ -9,6 +9,7 @@ import { judgeClusterTopics } from './audit.ts';
 
 /** Judges the topic afresh, on every cluster that has one of that name. */
 export async function explainTopic(run: Run, name: string): Promise<Judged<TopicFinding>> {
+  await run.workspace.prepare();
   const clusters = await everyCluster(run);
   const audit = await acrossClusters(clusters, 'topics', (cluster) =>
     judgeClusterTopics(run, cluster, { withConfigs: true }),
