@@ -65,7 +65,7 @@ export function dependantsOf(
       .sort((a, b) => Number(b.role === 'holder') - Number(a.role === 'holder'));
     const [first] = idleHoldersOf({ silent: isSilent(topic), dependants });
     if (!first) return dependants;
-    const detail = `${first.detail} Retire the two together, the ${first.kind} first.`;
+    const detail = `${first.detail} Retire them together, the ${first.kind} first.`;
     return dependants.with(0, { ...first, detail });
   };
 }

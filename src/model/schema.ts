@@ -1,6 +1,6 @@
 import type { Finding } from './finding.ts';
 
-export const DEFAULT_CONTEXT = '.';
+const DEFAULT_CONTEXT = '.';
 
 export interface SchemaReference {
   name: string;

@@ -37,7 +37,7 @@ export function connectorsCsv(findings: ConnectorFinding[]): string {
   });
 }
 
-export function isIdleStatement({ classification }: StatementFinding): boolean {
+function isIdleStatement({ classification }: StatementFinding): boolean {
   return classification === 'IDLE' || classification === 'STUCK';
 }
 

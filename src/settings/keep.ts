@@ -3,8 +3,13 @@ import { isDay } from '../model/time.ts';
 import { SettingGroup } from './setting.ts';
 import { structure } from './types.ts';
 
+/** A rule that can match no legal name, such as `a, b`, would keep nothing without a word. */
+function canMatchTopics(glob: string): boolean {
+  return /^[\w.*?![\]^{},-]+$/.test(glob) && !glob.replace(/\{.*\}/, '').includes(',');
+}
+
 const keepRule = z.strictObject({
-  topic: z.string().min(1),
+  topic: z.string().trim().refine(canMatchTopics, 'expected one topic name or glob, such as audit.* or {a,b}-v1'),
   reason: z.string().trim().min(1),
   until: z.string().refine(isDay, 'expected a date written YYYY-MM-DD').optional(),
 });

@@ -4,7 +4,8 @@ import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Organisation, type Sandbox, startSandbox } from '../../src/sandbox/index.ts';
 import { readCsv, topicwise } from '../support/cli.ts';
-import { served, without } from '../support/simulated.ts';
+import { sandboxFor } from '../support/sandbox-client.ts';
+import { without } from '../support/simulated.ts';
 
 let sandbox: Sandbox;
 
@@ -122,7 +123,7 @@ test.each([
   const registry = org.addRegistry();
   registry.addSubject('orders-value', [300, 200, 1]);
   registry.addSubject('gone-value');
-  const env = (await served(org)).env();
+  const env = (await sandboxFor(org)).env();
   const { cwd } = await topicwise(['schemas', audit, '--out', 'list.csv'], { env });
   const { code } = await topicwise(['schemas', audit, '--action', 'delete', '--input-file', 'list.csv', '--yes'], {
     env,
@@ -130,4 +131,13 @@ test.each([
   });
   const deleted = registry.versions().filter((version) => version.deleted);
   expect([code, deleted.map(({ subject, version }) => `${subject}:${version}`)]).toEqual([0, expected]);
+});
+
+test('an idle holder is shown with the silent topic that it keeps', async () => {
+  const org = new Organisation();
+  const cluster = org.addCluster();
+  cluster.addTopic('old');
+  cluster.addConnector('old-sink', { config: { topics: 'old' } });
+  const { stdout } = await topicwise(['topics', 'orphaned'], { env: (await sandboxFor(org)).env() });
+  expect(stdout).toContain('connector old-sink, then topic old');
 });

@@ -10,7 +10,8 @@ import { type ConnectWorker, startConnect } from '../rig/connect.ts';
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
 import { readCsv, scratchFolder, topicwise } from '../support/cli.ts';
 import { inRun } from '../support/run.ts';
-import { served, without } from '../support/simulated.ts';
+import { sandboxFor } from '../support/sandbox-client.ts';
+import { without } from '../support/simulated.ts';
 
 const COMPACTED = { 'cleanup.policy': 'compact' };
 const SOURCE = 'org.apache.kafka.connect.file.FileStreamSourceConnector';
@@ -24,7 +25,7 @@ const brokerFlags = () => ({ '--brokers': kafka.bootstrap, '--tls': false });
 const ask = async (path: string) => (await fetch(`${worker.url}/connectors/${path}`)).text();
 
 async function registryEnv(org: Organisation) {
-  return without((await served(org)).env(), /^(?!CONFLUENT_SCHEMA)/);
+  return without((await sandboxFor(org)).env(), /^(?!CONFLUENT_SCHEMA)/);
 }
 
 async function addConnector(name: string, config: Record<string, string>) {

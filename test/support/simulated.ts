@@ -1,22 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import {
-  type Organisation,
-  type Roles,
-  type Sandbox,
-  type SandboxOptions,
-  startSandbox,
-} from '../../src/sandbox/index.ts';
+import type { Roles, Sandbox } from '../../src/sandbox/index.ts';
 import { scratchFolder } from './cli.ts';
-
-/** Serves an organisation until the test ends. */
-export async function served(org: Organisation, options?: SandboxOptions): Promise<Sandbox> {
-  const sandbox = await startSandbox(org, options);
-  onTestFinished(() => sandbox.close());
-  return sandbox;
-}
 
 export function scratchFile(name: string, content: string): string {
   const path = join(scratchFolder(), name);

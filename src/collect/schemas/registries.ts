@@ -35,7 +35,7 @@ export const NO_REGISTRY = notMeasured(
 );
 
 /** The registry that these settings name. It asks nothing of any service. */
-export function registryApi(run: Run, settings: Settings): HttpReader | undefined {
+function registryApi(run: Run, settings: Settings): HttpReader | undefined {
   const { url, ...pair } = settings.read(registrySettings);
   const credentials = keyPair(pair, 'CONFLUENT_SCHEMA_REGISTRY_API');
   // `init` writes the address before the user has a key, and Confluent's registries admit nobody without one.

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder } from '../../../test/support/cli.ts';
 import { inRun } from '../../../test/support/run.ts';
-import { everyClusterEnv, served } from '../../../test/support/simulated.ts';
+import { sandboxFor } from '../../../test/support/sandbox-client.ts';
+import { everyClusterEnv } from '../../../test/support/simulated.ts';
 import { DAY_MS } from '../../model/time.ts';
 import { Organisation, type Sandbox } from '../../sandbox/index.ts';
 import { finishAudit } from '../audit.ts';
@@ -11,7 +12,7 @@ import { auditConnectors, dumpConnectors, findIdleConnectors } from './index.ts'
 
 async function estate() {
   const org = new Organisation();
-  return { org, cluster: org.addCluster({ name: 'main' }), sandbox: await served(org) };
+  return { org, cluster: org.addCluster({ name: 'main' }), sandbox: await sandboxFor(org) };
 }
 
 function withoutMetrics(sandbox: Sandbox) {

@@ -24,6 +24,9 @@ export function readDeletedTopics(run: Run, registries: Registry[]): Map<string,
       'Configure those clusters, or give a list that was made for this one.',
     );
   }
+  const strangers = known.length === 0 ? [] : named.filter((id) => !known.includes(id));
+  if (strangers.length > 0)
+    run.log.warn(`Left out the deleted topics of ${someOf(strangers)}, not known to use the registry.`);
   const clusterOf = ({ clusterId }: Approval): string =>
     known.length === 0 ? UNNAMED_CLUSTER : (clusterId ?? impliedClusterId(run, registries));
   return new Map([...groupBy(chosen, clusterOf)].map(([id, rows]) => [id, new Set(rows.map(({ name }) => name))]));

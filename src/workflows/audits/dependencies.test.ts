@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { inRun } from '../../../test/support/run.ts';
-import { everyClusterEnv, served, without } from '../../../test/support/simulated.ts';
+import { sandboxFor } from '../../../test/support/sandbox-client.ts';
+import { everyClusterEnv, without } from '../../../test/support/simulated.ts';
 import { everyCluster } from '../../collect/clusters.ts';
 import type { Run } from '../../collect/run.ts';
 import { addDays, dayOf } from '../../model/time.ts';
@@ -13,7 +14,7 @@ async function estate(...topics: string[]) {
   const org = new Organisation();
   const cluster = org.addCluster({ name: 'main' });
   for (const topic of topics) cluster.addTopic(topic, { retainedBytes: GiB });
-  return { org, cluster, sandbox: await served(org) };
+  return { org, cluster, sandbox: await sandboxFor(org) };
 }
 
 async function judged(env: Record<string, string>, before?: (run: Run) => Promise<void>) {
@@ -140,6 +141,9 @@ test('a keep rule holds what its glob matches, through its last day', async () =
     ['expired'],
     'The keep rule audit.* holds it: Seven years by law.',
   ]);
+  await expect(judged(everyClusterEnv(sandbox, { keep: [{ topic: 'a,b', reason: 'c' }] }))).rejects.toThrow(
+    'one topic name',
+  );
   await expect(
     judged(everyClusterEnv(sandbox, { keep: [{ topic: 'a', reason: 'b', untill: today }] })),
   ).rejects.toThrow('untill');

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readCsv, scratchFolder } from '../../../test/support/cli.ts';
 import { inRun } from '../../../test/support/run.ts';
-import { everyClusterEnv, served, without } from '../../../test/support/simulated.ts';
+import { sandboxFor } from '../../../test/support/sandbox-client.ts';
+import { everyClusterEnv, without } from '../../../test/support/simulated.ts';
 import { UsageError } from '../../model/errors.ts';
 import { HOUR_MS } from '../../model/time.ts';
 import { burst, Organisation } from '../../sandbox/index.ts';
@@ -11,7 +12,7 @@ import { findIdleStatements } from './index.ts';
 
 async function estate() {
   const org = new Organisation({ now: Date.parse('2027-03-10T12:00:00Z') });
-  const [pool, sandbox] = [org.addPool(), await served(org)];
+  const [pool, sandbox] = [org.addPool(), await sandboxFor(org)];
   async function audit(more: Record<string, string> = {}, env = sandbox.env(undefined, 'minimum')) {
     const file = join(scratchFolder(), 'out.csv');
     const report = await inRun(

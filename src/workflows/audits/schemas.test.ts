@@ -4,7 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { readCsv, scratchFolder } from '../../../test/support/cli.ts';
 import { inRun } from '../../../test/support/run.ts';
-import { everyClusterEnv, scratchFile, served, without } from '../../../test/support/simulated.ts';
+import { sandboxFor } from '../../../test/support/sandbox-client.ts';
+import { everyClusterEnv, scratchFile, without } from '../../../test/support/simulated.ts';
 import { DAY_MS } from '../../model/time.ts';
 import { Organisation, OWN_ACCOUNT, type Quirks } from '../../sandbox/index.ts';
 import { storedFindings } from '../../store/findings.ts';
@@ -57,7 +58,7 @@ describe('a superseded version', () => {
     const { org, cluster, registry } = estate();
     cluster.addTopic('orders', { configs });
     registry.addSubject('orders-value', ages);
-    const { summary, partial } = await unused((await served(org)).env(undefined, 'minimum'));
+    const { summary, partial } = await unused((await sandboxFor(org)).env(undefined, 'minimum'));
     expect(summary['orders-value:1']).toBe(expected);
     expect(Object.keys(summary)).toHaveLength(ages.length - 1);
     expect(partial).toBe(false);
@@ -68,7 +69,7 @@ describe('a superseded version', () => {
     cluster.addTopic('orders', { configs: WEEK });
     for (const spec of [{ ageDays: 300 }, { ageDays: 200, deleted: true }, { ageDays: 1 }])
       registry.addSchema('orders-value', spec);
-    expect((await unused((await served(org)).env())).summary).toEqual({
+    expect((await unused((await sandboxFor(org)).env())).summary).toEqual({
       'orders-value:1': 'False held within_retention_window',
     });
   });
@@ -78,7 +79,7 @@ describe('a superseded version', () => {
     cluster.addTopic('orders', { configs: WEEK });
     registry.addSubject('orders-value', [300, 1]);
     const { rows } = await audit(findAgedSchemas, {
-      ...(await served(org)).env(),
+      ...(await sandboxFor(org)).env(),
       NOW_EPOCH_MS: String(Date.now() + 30 * DAY_MS),
       LOG_FILE: join(scratchFolder(), 'log'),
     });
@@ -98,7 +99,7 @@ test('a referenced version is kept with its referrer named, soft-deleted or in a
   registry.addSchema('orders-value', { version: 3, references: refersTo('address-value') });
   registry.addSchema('com.shop.Old', { references: refersTo('money-value'), deleted: true });
   registry.addSchema(':.dev:orders-value', { references: refersTo('tag-value') });
-  const { summary, rows } = await unused((await served(org)).env());
+  const { summary, rows } = await unused((await sandboxFor(org)).env());
   expect(summary).toEqual({
     'address-value:1': 'False held referenced_by_other_schema',
     'money-value:1': 'False held referenced_by_other_schema',
@@ -117,7 +118,7 @@ describe('clusters that share the registry', () => {
     const { org, registry } = estate();
     org.addCluster().addTopic('payments');
     for (const subject of ['payments-value', 'gone-value']) registry.addSubject(subject);
-    return served(org);
+    return sandboxFor(org);
   }
 
   test('nothing is a candidate until every one has been seen', async () => {
@@ -170,7 +171,7 @@ describe('clusters that share the registry', () => {
     cluster.addTopic('orders');
     registry.addSubject('orders-value');
     const stranger = org.addEnvironment().addCluster();
-    const sandbox = await served(org);
+    const sandbox = await sandboxFor(org);
     const { candidates } = await unused({ ...sandbox.env(cluster.id), ...sandbox.env(stranger.id) });
     expect(candidates).toEqual([]);
   });
@@ -178,7 +179,7 @@ describe('clusters that share the registry', () => {
   test('without a Cloud key they cannot be listed, and --only-cluster vouches', async () => {
     const { org, registry } = estate();
     registry.addSubject('gone-value');
-    const env = without((await served(org)).env(), CLOUD_KEY);
+    const env = without((await sandboxFor(org)).env(), CLOUD_KEY);
     expect((await unused(env)).summary).toEqual({ 'gone-value:1': 'False unknown clusters_not_checked' });
     expect((await unused(env, { '--only-cluster': true })).summary).toEqual({
       'gone-value:1': 'True unused topic_does_not_exist',
@@ -228,7 +229,7 @@ describe('a topic that is not in the list', () => {
       permission: 'DENY',
     });
     for (const subject of ['legacy-value', 'gone-value']) registry.addSubject(subject);
-    const { summary, rows, partial } = await unused((await served(org)).env());
+    const { summary, rows, partial } = await unused((await sandboxFor(org)).env());
     expect(summary).toEqual({
       'legacy-value:1': 'False unknown topic_not_found_on_configured_cluster',
       'gone-value:1': 'True unused topic_does_not_exist',
@@ -244,7 +245,7 @@ describe('a topic that is not in the list', () => {
     const { org, cluster, registry } = estate();
     cluster.addTopic('orders');
     registry.addSubject('gone-value');
-    const sandbox = await served(org);
+    const sandbox = await sandboxFor(org);
     const { key, secret } = sandbox.credentials(cluster.id, [
       { role: 'DeveloperRead', crn: cluster.crnOf('topic', 'orders*') },
     ]);
@@ -273,7 +274,7 @@ describe('registries differ', () => {
     { bulkSchemas: false },
     { schemaTimestamps: 'single-version' },
   ])('and give the same rows with %j', async (quirks) => {
-    const { summary, otherSubjectCount } = await audit(findAgedSchemas, (await served(varied(), { quirks })).env());
+    const { summary, otherSubjectCount } = await audit(findAgedSchemas, (await sandboxFor(varied(), { quirks })).env());
     expect(otherSubjectCount).toBe(1);
     expect(summary).toEqual({
       'orders-value:1': 'True unused registration_older_than_retention',
@@ -287,7 +288,7 @@ describe('registries differ', () => {
   });
 
   test.each([true, false])('and one with no times ages nothing (bulk call: %s)', async (bulkSchemas) => {
-    const sandbox = await served(varied(), { quirks: { schemaTimestamps: 'nowhere', bulkSchemas } });
+    const sandbox = await sandboxFor(varied(), { quirks: { schemaTimestamps: 'nowhere', bulkSchemas } });
     const { summary, gaps } = await audit(findAgedSchemas, sandbox.env());
     expect(summary['orders-value:1']).toBe('False unknown no_registration_timestamp');
     expect(summary['orders-value:3']).toContain('already_deleted');
@@ -295,7 +296,7 @@ describe('registries differ', () => {
   });
 
   test('and one that fails midway gives no file', async () => {
-    const sandbox = await served(varied(), { quirks: { largestSchemaPage: 2 } });
+    const sandbox = await sandboxFor(varied(), { quirks: { largestSchemaPage: 2 } });
     sandbox.faults.add({ path: '/schemas', skip: 1, fault: 'server-error' });
     await expect(unused(sandbox.env())).rejects.toThrow('Schema Registry');
   });
@@ -305,7 +306,7 @@ test('--subject narrows the rows but still sees every referrer, and refuses a ty
   const { org, registry } = estate();
   for (const subject of ['a-value', 'b-value']) registry.addSubject(subject);
   registry.addSchema('c-value', { references: [{ name: 'a', subject: 'a-value', version: 1 }] });
-  const env = (await served(org)).env();
+  const env = (await sandboxFor(org)).env();
   expect((await unused(env, { '--subject': ['a-value'] })).summary).toEqual({
     'a-value:1': 'False held referenced_by_other_schema',
   });
@@ -318,7 +319,7 @@ test("the quota estimate sets candidates against the package's free schemas", as
   cluster.addTopic('orders', { configs: { 'retention.ms': '-1' } });
   registry.addSubject('orders-value', Array(98).fill(9));
   registry.addSubject('gone-value', Array(7).fill(9));
-  const env = { ...(await served(org)).env(), INCLUDE_QUOTA_ESTIMATE: 'true' };
+  const env = { ...(await sandboxFor(org)).env(), INCLUDE_QUOTA_ESTIMATE: 'true' };
   expect((await unused(env)).quotas).toMatchObject([
     { freeSchemas: 100, liveVersions: 105, candidates: 7, billedNow: 5, billedAfter: 0 },
   ]);
@@ -333,7 +334,7 @@ test('overlaps tell reuse, ids of different contexts and collisions apart', asyn
   for (const subject of ['c-value', 'd-value']) registry.addSchema(subject, { id: 8 });
   registry.addSchema('alone-value', { id: 9 });
   const file = join(scratchFolder(), 'out.csv');
-  await inRun({ env: { ...(await served(org)).env(), OUTPUT_FILE: file } }, findOverlappingSchemas);
+  await inRun({ env: { ...(await sandboxFor(org)).env(), OUTPUT_FILE: file } }, findOverlappingSchemas);
   const rows = readCsv(file);
   expect(
     rows.map((row) => [row.schema_id, row.subject_kind, row.content_matches_other_references, row.overlap].join(' ')),
@@ -351,7 +352,7 @@ test('overlaps tell reuse, ids of different contexts and collisions apart', asyn
 test('a scan reads the registry once for all three files, and skips one that is not configured', async () => {
   const { org, registry } = estate();
   for (let index = 0; index < 600; index++) registry.addSubject(`t${index}-value`, [2, 1]);
-  const sandbox = await served(org);
+  const sandbox = await sandboxFor(org);
   const result = await inRun({ env: sandbox.env() }, auditSchemas);
   expect([result.findings.length, result.files(result.findings).length, result.covered]).toEqual([
     1200,
@@ -367,7 +368,7 @@ test('a scan reads the registry once for all three files, and skips one that is 
 test('a registry is stored once, whether or not the Cloud API could name it in every run', async () => {
   const { org, registry } = estate();
   registry.addSubject('gone-value');
-  const sandbox = await served(org);
+  const sandbox = await sandboxFor(org);
   const env = { ...sandbox.env(), TOPICWISE_HOME: scratchFolder() };
   await unused(without(env, CLOUD_KEY));
   await unused(env);

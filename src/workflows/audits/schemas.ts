@@ -13,6 +13,7 @@ import { agedSchemasCsv, overlapsCsv, unusedSchemasCsv } from '../../report/sche
 import { clusterSettings } from '../../settings/confluent.ts';
 import { schemaQuotaSettings } from '../../settings/schemas.ts';
 import type { Audit } from '../audit.ts';
+import { readDeletedTopics } from './deleted-topics.ts';
 import { emptyAudit } from './support.ts';
 
 const STORED = 'findings/schema/';
@@ -37,7 +38,7 @@ export async function auditSchemas(run: Run): Promise<Audit<SchemaFinding>> {
   );
   return registries.length === 0
     ? emptyAudit('schema', sourceGaps(NO_REGISTRY, 'schemas'))
-    : auditRegistries(run, registries);
+    : auditRegistries(run, registries, { deletedTopics: readDeletedTopics(run, registries) });
 }
 
 export async function auditRegistries(
