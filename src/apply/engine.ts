@@ -24,8 +24,8 @@ export interface ChangeRequest {
   target: Target;
   /** The items and options. A request that has the same ones takes up this run if it did not finish. */
   identity: unknown;
-  /** Only tagging goes without. */
-  harmless?: boolean;
+  /** `harmless` needs no confirmation. `listing` only shows what its plan found. */
+  kind?: 'harmless' | 'listing';
   undoes?: number;
   /** Shown above the plan's own. */
   notes?: string[];
@@ -40,7 +40,9 @@ export type Confirm = (plan: ChangeReport) => Promise<boolean>;
 export async function carryOut(request: ChangeRequest, confirm?: Confirm): Promise<ChangeReport> {
   const { settings } = request.target.run;
   const { dryRun } = settings.read(dryRunSettings);
-  if (!dryRun && (request.harmless || settings.read(confirmSettings).yes)) return applyUnderLease(request);
+  if (request.kind === 'listing')
+    return { ...reportFor(request, await request.plan(await contextOf(request))), state: 'listed' };
+  if (!dryRun && (request.kind === 'harmless' || settings.read(confirmSettings).yes)) return applyUnderLease(request);
 
   const plan = await request.plan(await contextOf(request));
   const preview = reportFor(request, plan);

@@ -63,7 +63,7 @@ export async function executePlan(
   return results;
 }
 
-/** No error is taken at its word: the live state says whether the step is needed still. */
+/** No service's error is taken at its word: the live state says whether the step is needed still. */
 async function sendChecked(target: Target, name: ActionName, steps: Step[]): Promise<StepResults> {
   const results: StepResults = new Map();
   const mayHaveLanded = new Set<Step>();
@@ -76,7 +76,10 @@ async function sendChecked(target: Target, name: ActionName, steps: Step[]): Pro
       else results.set(step, { outcome: 'done' });
       if (isLostReply(problem)) mayHaveLanded.add(step);
     }
-    const standings = await lookIfPossible(target, [...troubled.keys()]);
+    const standings = await lookIfPossible(
+      target,
+      open.filter((step) => troubled.get(step) instanceof SourceError),
+    );
     open = [];
     for (const [step, problem] of troubled) {
       const standing = standings.get(step);

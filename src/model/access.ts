@@ -2,6 +2,9 @@ import type { Acl } from './inventory.ts';
 
 export const EVERYONE = 'User:*';
 
+/** How long a new ACL or role binding, or the removal of one, can take to show everywhere. */
+export const ACCESS_DELAY_MS = 90_000;
+
 export interface RoleBinding {
   id: string;
   /** As in `User:sa-123456`. */

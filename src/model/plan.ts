@@ -78,8 +78,8 @@ export interface ItemReport {
 export interface ChangeReport {
   command: string;
   place: Place;
-  /** `planned` after a dry run, and `declined` when the answer was not yes. */
-  state: 'planned' | 'declined' | 'applied';
+  /** `planned` after a dry run, `declined` when the answer was not yes, and `listed` for `--action list`. */
+  state: 'listed' | 'planned' | 'declined' | 'applied';
   /** The run in the journal, once there is one. */
   runId: number | undefined;
   items: ItemReport[];

@@ -41,7 +41,8 @@ function netted(changes: Change[]): Change[] {
   });
 }
 
-function resourceOf(change: Change): string {
+/** Tells apart the resources that one item's changes touch. */
+export function resourceOf(change: Change): string {
   if ('acl' in change) return aclKey(change.acl);
   if ('binding' in change) return bindingKey(change.binding);
   if ('schema' in change) return `schema ${versionName(change.schema)}`;

@@ -9,6 +9,8 @@ const ADMIN_ROLES = ['CloudClusterAdmin', 'EnvironmentAdmin', 'OrganizationAdmin
 
 const ALLOW_EVERYONE = 'allow.everyone.if.no.acl.found';
 
+export const OPENS_TO_ALL = `With ${ALLOW_EVERYONE}, removing its last ACL would open it to everyone.`;
+
 /** What has to come before a topic's first DENY. */
 export interface OwnGrants {
   changes: Change[];
@@ -73,12 +75,18 @@ export class TopicAcls {
     return { changes, notes: [`${shuts}, so Topicwise first allows itself what it needs.`], objections: [] };
   }
 
+  /** Whether removing these would leave the topic with no ACL, and so open to everyone. */
+  wouldOpen(topic: string, removed: Acl[]): boolean {
+    const keys = new Set(removed.map(aclKey));
+    return (
+      this.#authorizer.mayAllowEveryone && keys.size > 0 && this.#covering(topic).every((acl) => keys.has(aclKey(acl)))
+    );
+  }
+
   objectionsToRevoking(topic: string): string[] {
-    const revoked = this.revocable(topic).length;
-    if (!this.#authorizer.mayAllowEveryone || revoked === 0 || revoked < this.#covering(topic).length) return [];
-    return [
-      `With ${ALLOW_EVERYONE}, removing its last ACL would open it to everyone. Run \`topicwise topics deny --all-principals\` first, or set KAFKA_ALLOW_EVERYONE=false if the brokers have that off.`,
-    ];
+    const nextStep =
+      'Run `topicwise topics deny --all-principals` first, or set KAFKA_ALLOW_EVERYONE=false if the brokers have that off.';
+    return this.wouldOpen(topic, this.revocable(topic)) ? [`${OPENS_TO_ALL} ${nextStep}`] : [];
   }
 
   accessByPrefix(topic: string): string[] {

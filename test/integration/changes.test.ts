@@ -48,6 +48,16 @@ function operator(kafka: KafkaCluster, user?: keyof typeof USERS) {
   };
 }
 
+/** Gives the sandbox's cluster this broker for its Kafka port. */
+function throughBroker({ bootstrap }: KafkaCluster) {
+  return {
+    CONFLUENT_BOOTSTRAP_SERVER: bootstrap,
+    KAFKA_TLS: 'false',
+    KAFKA_SASL: 'none',
+    OFFSET_SAMPLE_SECONDS: '0.01',
+  };
+}
+
 async function aclsOn({ clients }: KafkaCluster, topic: string) {
   const acls = (await clients.listAcls()).filter(({ resourceName }) => resourceName === topic);
   return acls.map(({ permission, operation, principal }) => `${permission} ${operation} ${principal}`).sort();
@@ -232,17 +242,29 @@ describe('on a broker that allows only what an ACL grants', () => {
   test('a lock that is listed, but that the brokers ignore, starts no clock', async () => {
     const estate = await openEstate();
     await kafka.clients.createTopics(['legacy']);
-    Object.assign(estate.env, {
-      CONFLUENT_BOOTSTRAP_SERVER: kafka.bootstrap,
-      KAFKA_TLS: 'false',
-      KAFKA_SASL: 'none',
-      OFFSET_SAMPLE_SECONDS: '0.01',
-    });
+    Object.assign(estate.env, throughBroker(kafka));
     await estate.apply(changes.startRetirement, { '--topics': 'legacy', ...AT_ONCE });
     estate.env.REQUEST_TIMEOUT_SECONDS = '4';
     const [report] = (await estate.apply(changes.advanceRetirements)).reports;
     expect(report && said(report)).toMatch(/lock does not bite/);
     expect(await estate.ask(changes.retirementStatus)).toMatchObject([{ stage: 'notice' }]);
+  });
+
+  test('promise 6: --verify-records lets an id go for good only if no record carries it, and undo restores that id', async () => {
+    const estate = await openEstate();
+    const versions = [20, 21, 22].map((id) => estate.registry.addSchema('typed-value', { id, ageDays: 400 - id }));
+    estate.cluster.addTopic('typed');
+    await kafka.clients.createTopics([{ name: 'typed', configs: FOR_EVER }]);
+    await kafka.clients.produce([{ topic: 'typed', value: '\0\0\0\0\x15payload' }]);
+    Object.assign(estate.env, throughBroker(kafka));
+    const flags = { '--schemas': 'typed-value:1,typed-value:2', '--permanent': 'true', '--verify-records': 'true' };
+    expect(statuses(await estate.apply(changes.deleteSchemas, flags))).toEqual({
+      'typed-value:1': 'done',
+      'typed-value:2': 'refused',
+    });
+    expect(estate.registry.withId('.', 20)).toEqual([]);
+    await estate.apply((run) => changes.undoRun(run, undefined));
+    expect(estate.registry.withId('.', 20)).toMatchObject([{ version: 1, schema: versions[0]?.schema }]);
   });
 
   test('promise 1: on a terminal, only the word yes goes ahead', async () => {
@@ -283,7 +305,7 @@ describe('on a broker with allow.everyone.if.no.acl.found', () => {
   });
 
   test('the last ACL is not revoked, since that would open the topic to everyone', async () => {
-    const { apply } = operator(kafka);
+    const { apply, undo } = operator(kafka);
     await oldTopic(kafka, 'b');
     await kafka.clients.createAcls([
       { resourceType: 'TOPIC', resourceName: 'b', principal: 'User:app', operation: 'READ' },
@@ -291,6 +313,7 @@ describe('on a broker with allow.everyone.if.no.acl.found', () => {
     expect(said(await apply(changes.revokeTopics, { '--topics': 'b' }))).toMatch(/would open it to everyone/);
     await apply(changes.denyTopics, { '--topics': 'b', '--all-principals': 'true' });
     expect(statuses(await apply(changes.revokeTopics, { '--topics': 'b' }))).toEqual({ b: 'done' });
+    expect(said(await undo({}, '1'))).toMatch(/would open it to everyone/);
     expect(await aclsOn(kafka, 'b')).toEqual(['DENY READ User:*', 'DENY WRITE User:*']);
   });
 

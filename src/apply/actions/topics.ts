@@ -1,10 +1,12 @@
 import { kafkaRest } from '../../collect/cluster.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import { locateTopics } from '../../collect/named-topics.ts';
+import type { Run } from '../../collect/run.ts';
 import type { ChangeOf, TopicMark } from '../../model/change.ts';
 import { TopicwiseError } from '../../model/errors.ts';
 import { demand, type Evidence, measured } from '../../model/evidence.ts';
 import type { PartitionOffsets, Topic } from '../../model/inventory.ts';
+import { httpSettings } from '../../settings/general.ts';
 import { createRestTopic, deleteRestTopic } from '../../sources/confluent/writes/topics.ts';
 import type { HttpReader } from '../../sources/http/reader.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
@@ -13,6 +15,9 @@ import { createTopics, deleteTopics } from '../../sources/kafka/writes/topics.ts
 import { clusterOf, type Target } from '../target.ts';
 import { type Actions, doneIf, type Problem, problemsIn, SINGLE_CALLS, sendEach } from './action.ts';
 
+/** REST has no bulk call for topics, so more requests are in flight than usual, unless the user has set a number. */
+const REST_WORKERS = 16;
+
 /** The Kafka protocol comes first, because it can delete by id and tell the end offsets. */
 async function overBestApi(
   target: Target,
@@ -20,7 +25,15 @@ async function overBestApi(
 ): Promise<Problem[]> {
   const cluster = clusterOf(target);
   const [kafka, rest] = [await kafkaConnection(target.run, cluster), kafkaRest(target.run, cluster)];
-  return kafka.measured || !rest.measured ? send.protocol(demand(kafka)) : send.rest(rest.value);
+  return kafka.measured || !rest.measured
+    ? send.protocol(demand(kafka))
+    : send.rest(withMoreWorkers(target.run, rest.value));
+}
+
+function withMoreWorkers({ settings, http }: Run, rest: HttpReader): HttpReader {
+  return settings.isSet(httpSettings.fields.maxWorkers)
+    ? rest
+    : http.reader({ ...rest.service, workers: REST_WORKERS });
 }
 
 /** A backup can take hours, so the end offsets are compared once more at the last moment. */

@@ -1,6 +1,7 @@
 import { registrySettings, schemaEvidenceSettings } from '../../settings/audits.ts';
 import {
   changeSettings,
+  confirmSettings,
   contactSettings,
   dryRunSettings,
   listSettings,
@@ -18,7 +19,15 @@ export const tagSchemasCommand: Command = {
   name: 'schemas tag',
   summary: 'Mark schema versions for deletion in the Stream Catalog, or unmark or list them.',
   replaces: 'tag_schemas_for_deletion.py',
-  settings: [...chosenSchemas, tagSettings, contactSettings, dryRunSettings, registrySettings, ...connectionSettings],
+  settings: [
+    ...chosenSchemas,
+    tagSettings,
+    contactSettings,
+    dryRunSettings,
+    confirmSettings,
+    registrySettings,
+    ...connectionSettings,
+  ],
   run: async (run) => resultOf(await (await import('../../workflows/changes/tag.ts')).tagSchemas(run)),
 };
 

@@ -9,6 +9,7 @@ import {
   authorizerSettings,
   backupSettings,
   changeSettings,
+  confirmSettings,
   connectorChoiceSettings,
   contactSettings,
   denySettings,
@@ -40,7 +41,15 @@ const topicCommands: Command[] = [
     name: 'topics tag',
     summary: 'Mark topics for deletion in the Stream Catalog, or unmark or list them.',
     replaces: 'tag_topics_for_deletion.py',
-    settings: [...chosenTopics, tagSettings, contactSettings, dryRunSettings, registrySettings, ...connectionSettings],
+    settings: [
+      ...chosenTopics,
+      tagSettings,
+      contactSettings,
+      dryRunSettings,
+      confirmSettings,
+      registrySettings,
+      ...connectionSettings,
+    ],
     run: async (run) => resultOf(await (await import('../../workflows/changes/tag.ts')).tagTopics(run)),
   },
   {
@@ -136,6 +145,7 @@ const journalCommands: Command[] = [
     argument: '[run]',
     settings: [
       ...changeSettings,
+      authorizerSettings,
       webhookSettings,
       ...connectionSettings,
       registrySettings,

@@ -72,6 +72,7 @@ export function renderReport({ command, place, items, notes }: ChangeReport): st
 export function renderOutcome(report: ChangeReport): string {
   const { state, items, runId, command } = report;
   if (state === 'declined') return 'Nothing was changed.';
+  if (state === 'listed') return paragraphs(items.map(renderItem).join('\n'), report.notes.join('\n'));
   const has = (wanted: ItemReport['status']): boolean => items.some(({ status }) => status === wanted);
   const canUndo = runId !== undefined && has('done') && command !== 'undo' && command !== 'retire cancel';
   const closing = [

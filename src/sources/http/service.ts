@@ -12,6 +12,8 @@ export interface Service extends HttpAccess {
   /** The next step after a 403, naming the role. A request can give its own. */
   whenDenied: string;
   headers?: Record<string, string>;
+  /** Requests in flight, in place of the usual number. */
+  workers?: number;
 }
 
 type QueryValue = string | number | boolean;

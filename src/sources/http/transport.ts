@@ -66,10 +66,10 @@ export class Transport {
     return this.#dispatchers.close();
   }
 
-  #laneOf({ name, url }: Service): Lane {
-    const key = `${name} ${url}`;
+  #laneOf({ name, url, workers = this.#options.maxWorkers }: Service): Lane {
+    const key = `${name} ${url} ${workers}`;
     const lane = this.#lanes.get(key) ?? {
-      queue: new PQueue({ concurrency: this.#options.maxWorkers }),
+      queue: new PQueue({ concurrency: workers }),
       failuresInARow: 0,
       resting: undefined,
     };

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isTopicName } from '../../model/access.ts';
 import { compareText } from '../../model/collections.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { Topic } from '../../model/inventory.ts';
@@ -7,7 +8,6 @@ import { type Answer, type Asked, checked, evidenceOf, hasCode, mapAnswer, refus
 import { anyBroker, indexBy, route, withRetries, zip } from './routing.ts';
 
 const NO_TOPIC_ID = '00000000-0000-0000-0000-000000000000';
-const LEGAL_TOPIC_NAME = /^[\w.-]{1,249}$/;
 
 /** Every topic that this principal may describe, by name. `seesAllTopics` tells whether others may be hidden. */
 export async function listTopics(kafka: KafkaConnection): Promise<Topic[]> {
@@ -41,18 +41,14 @@ export async function describeTopics(
   const answers = await route(kafka, unique, {
     locate: anyBroker,
     async ask(_, chunk) {
-      const topics = indexBy(await kafka.refreshMetadata(chunk.filter(isLegalTopicName)), (topic) => topic.name);
+      const topics = indexBy(await kafka.refreshMetadata(chunk.filter(isTopicName)), (topic) => topic.name);
       return (name) =>
-        isLegalTopicName(name)
+        isTopicName(name)
           ? checked(topics.get(name), describing(name))
           : refusal('INVALID_TOPIC_EXCEPTION', describing(name));
     },
   });
   return zip(unique, answers);
-}
-
-function isLegalTopicName(name: string): boolean {
-  return LEGAL_TOPIC_NAME.test(name) && name !== '.' && name !== '..';
 }
 
 export function describing(topic: string): Asked {

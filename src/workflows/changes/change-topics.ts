@@ -1,4 +1,4 @@
-import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
+import { type ChangeRequest, type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
 import { clusterTarget } from '../../apply/target.ts';
 import { oneCluster } from '../../collect/clusters.ts';
 import type { Run } from '../../collect/run.ts';
@@ -12,7 +12,7 @@ export interface TopicChange {
   command: string;
   /** The options that make it another job than the same command on the same topics. */
   options?: unknown;
-  harmless?: boolean;
+  kind?: ChangeRequest['kind'];
   plan(context: PlanContext, approvals: Approval[]): Promise<Plan>;
 }
 
@@ -23,7 +23,7 @@ export async function changeTopics(run: Run, change: TopicChange, confirm?: Conf
   return carryOut(
     {
       command: change.command,
-      harmless: change.harmless,
+      kind: change.kind,
       target: clusterTarget(run, cluster),
       identity: [namesOf(chosen), change.options],
       notes,

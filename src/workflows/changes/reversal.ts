@@ -1,13 +1,16 @@
 import { inspectChanges } from '../../apply/actions/index.ts';
 import { findBackup } from '../../apply/backup/find.ts';
 import type { PlanContext } from '../../apply/engine.ts';
+import { ACCESS_DELAY_MS } from '../../model/access.ts';
 import type { Change } from '../../model/change.ts';
 import { changeKey, describeChange } from '../../model/change-text.ts';
 import { groupBy } from '../../model/collections.ts';
 import { effectiveSteps, type JournalRun, type JournalStep } from '../../model/journal.ts';
-import { type PlanItem, refused, type Standing, type Step } from '../../model/plan.ts';
-import { inversesOf } from '../../retire/inverse.ts';
+import { type PlanItem, refused, type Standing, type Step, unchanged, unlessObjected } from '../../model/plan.ts';
+import { inversesOf, resourceOf } from '../../retire/inverse.ts';
+import { OPENS_TO_ALL } from '../../retire/topic-access.ts';
 import { forceSettings } from '../../settings/changes.ts';
+import { topicAclsOf } from './topic-access.ts';
 
 /** One item's past. */
 export interface Past {
@@ -22,6 +25,8 @@ export interface Reversal {
   item: PlanItem;
   /** The parts of the item that are left alone, because something newer stands there. */
   leftAlone: PlanItem[];
+  /** False while a part is left because its state could not be read. */
+  isWhole: boolean;
 }
 
 /** The way back from one run, for all of its items or only some. */
@@ -29,17 +34,21 @@ export async function planUndo(context: PlanContext, runId: number, only?: Reado
   const stepsOf = (runs: JournalRun[]): Map<string, JournalStep[]> => groupBy(effectiveSteps(runs), ({ item }) => item);
   const forward = stepsOf(context.journal.filter(({ id }) => id === runId));
   const backward = stepsOf(context.journal.filter(({ undoes }) => undoes === runId));
-  const pasts = [...forward].map(([name, steps]) => ({ name, forward: steps, backward: backward.get(name) ?? [] }));
-  return (
-    await planReversals(
-      context,
-      pasts.filter(({ name }) => only?.has(name) ?? true),
-    )
-  ).flatMap(itemsOf);
+  const wanted = [...forward].filter(([name]) => only?.has(name) ?? true);
+  const pasts = wanted.map(([name, steps]) => ({ name, forward: steps, backward: backward.get(name) ?? [] }));
+  const items = (await planReversals(context, pasts, inspectChanges)).flatMap(itemsOf);
+  return items.some(({ steps }) => steps.some(isAclDeletion)) ? unlessOpening(context, items) : items;
 }
 
-/** Plans the way back for each item, from the journal and the live state. It never overwrites something newer. */
-export async function planReversals(context: PlanContext, pasts: Past[]): Promise<Reversal[]> {
+/**
+ * Plans the way back for each item, from the journal and the live state. It never overwrites something newer.
+ * A step for which `inspect` gives no standing is left for a later run.
+ */
+export async function planReversals(
+  context: PlanContext,
+  pasts: Past[],
+  inspect: (context: PlanContext, steps: Step[]) => Promise<Map<Step, Standing>>,
+): Promise<Reversal[]> {
   const lostBackups = await lostBackupsIn(pasts);
   const changesOf = ({ name, forward }: Past): Change[] =>
     forward.map(({ step }) =>
@@ -47,21 +56,49 @@ export async function planReversals(context: PlanContext, pasts: Past[]): Promis
     );
   const inverses = inversesOf(new Map(pasts.map((past) => [past.name, changesOf(past)])));
   const items = inverses.map((item, index) => withoutFinished(item, pasts[index]?.backward ?? []));
-  const standings = await inspectChanges(
+  const standings = await inspect(
     context,
     items.flatMap(({ steps }) => steps),
   );
   const { force } = context.run.settings.read(forceSettings);
 
   return pasts.map((past, index) => {
-    const reversal = reversalOf(items[index] ?? { name: past.name, steps: [], notes: [] }, past, standings);
+    const item = items[index] ?? unchanged(past.name);
+    for (const step of tooFreshToList(item, past, context.run.now())) standings.set(step, 'pending');
+    const reversal = reversalOf(item, past, standings);
     const lost = lostBackups.get(past.name);
     if (lost === undefined || !reversal.item.steps.some(({ action }) => action === 'create-topic')) return reversal;
-    const objection = `Its backup is no longer in ${lost}.`;
-    const item = force
-      ? { ...reversal.item, forced: objection }
-      : refused(past.name, `${objection} Put it back, or add --force for an empty topic.`);
-    return { ...reversal, item };
+    const objection = `Its backup is no longer in ${lost}. Put it back, or add --force for an empty topic.`;
+    return { ...reversal, item: unlessObjected(reversal.item, [objection], force) };
+  });
+}
+
+/** A listing can trail a change to access, and then seems to show that there is nothing to take back. */
+function tooFreshToList({ steps }: PlanItem, { forward }: Past, now: number): Step[] {
+  const latest = new Map(forward.map((entry) => [resourceOf(entry.step), entry]));
+  return steps.filter((step) => {
+    const last = 'acl' in step || 'binding' in step ? latest.get(resourceOf(step)) : undefined;
+    return last?.outcome === 'done' && last.step.action !== step.action && now < last.at + ACCESS_DELAY_MS;
+  });
+}
+
+function isAclDeletion(step: Step): step is Step & { action: 'delete-acl' } {
+  return step.action === 'delete-acl';
+}
+
+/** A DENY that was put beside other ACLs may be the last one by now. */
+async function unlessOpening(context: PlanContext, items: PlanItem[]): Promise<PlanItem[]> {
+  const acls = await topicAclsOf(context);
+  const { force } = context.run.settings.read(forceSettings);
+  return items.map((item) => {
+    const removed = item.steps.filter(isAclDeletion).map(({ acl }) => acl);
+    // Grants of our own show that the topic was open to everyone before.
+    const opens = !removed.some((acl) => acl.permission === 'ALLOW') && acls.wouldOpen(item.name, removed);
+    return unlessObjected(
+      item,
+      opens ? [`${OPENS_TO_ALL} Undo the run that revoked its other ACLs first.`] : [],
+      force,
+    );
   });
 }
 
@@ -94,7 +131,11 @@ function reversalOf(item: PlanItem, { name, forward, backward }: Past, standings
   const exists = item.steps.some((step) => step.action === 'create-topic' && standings.get(step) === 'done');
   const isOthers = exists && !backward.some(({ step }) => step.action === 'create-topic');
   if (isOthers && forward.some(({ step, outcome }) => step.action === 'delete-topic' && outcome === 'done')) {
-    return { item: refused(name, 'A topic of that name has been created since, and is left alone.'), leftAlone: [] };
+    return {
+      item: refused(name, 'A topic of that name has been created since, and is left alone.'),
+      leftAlone: [],
+      isWhole: true,
+    };
   }
   // Otherwise a topic that exists and is not ours is one whose deletion was never sent.
   const candidates = item.steps.filter((step) => !(isOthers && isOfTopic(step)));
@@ -109,6 +150,7 @@ function reversalOf(item: PlanItem, { name, forward, backward }: Past, standings
   return {
     item: { name, steps, notes },
     leftAlone: conflicts.map(({ step, reason }) => refused(`${name} (${describeChange(step)})`, reason)),
+    isWhole: candidates.every((step) => standings.has(step)),
   };
 }
 

@@ -12,7 +12,7 @@ import type { TopicFinding } from '../../model/topic-finding.ts';
 import { barOnName, objectionsTo, type TopicApproval } from '../../retire/topic-recheck.ts';
 import { judgeClusterTopics } from '../topics/audit.ts';
 
-export const RECREATED =
+const RECREATED =
   'It has been re-created since it was listed, so there is no saving, and the old approval does not cover it.';
 
 /** A topic as it stands just before a change. `--force` overrides objections, and never a bar. */

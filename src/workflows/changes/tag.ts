@@ -1,4 +1,4 @@
-import { carryOut, type PlanContext } from '../../apply/engine.ts';
+import { type ChangeRequest, carryOut, type PlanContext } from '../../apply/engine.ts';
 import { clusterOf, registryAt } from '../../apply/target.ts';
 import {
   collectCatalogOffer,
@@ -29,7 +29,7 @@ import { namesOf } from './selection.ts';
 
 const DEFAULT_NOTICE_DAYS = 30;
 
-export const NOT_IN_CATALOG =
+const NOT_IN_CATALOG =
   'The catalog does not know it. It can trail by minutes, and may not know a topic that has no schema.';
 
 interface Taggable {
@@ -38,10 +38,14 @@ interface Taggable {
   fields: Record<string, string | number | undefined>;
 }
 
+function kindOf(run: Run): ChangeRequest['kind'] {
+  return run.settings.read(tagSettings).action === 'list' ? 'listing' : 'harmless';
+}
+
 /** `topics tag`. With `--action list`, each item's notes say what it carries, and nothing is changed. */
 export function tagTopics(run: Run): Promise<ChangeReport> {
   const options = run.settings.read(tagSettings);
-  return changeTopics(run, { command: 'topics tag', options, harmless: true, plan: planTopicTags });
+  return changeTopics(run, { command: 'topics tag', options, kind: kindOf(run), plan: planTopicTags });
 }
 
 async function planTopicTags(context: PlanContext, approvals: Approval[]): Promise<Plan> {
@@ -66,7 +70,7 @@ export async function tagSchemas(run: Run): Promise<ChangeReport> {
     target,
     identity: [namesOf(list.chosen), run.settings.read(tagSettings)],
     notes: list.notes,
-    harmless: true,
+    kind: kindOf(run),
     plan: (context) => planSchemaTags(context, list.chosen),
   });
 }

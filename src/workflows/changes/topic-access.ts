@@ -26,9 +26,13 @@ export async function topicAclsOf(context: PlanContext): Promise<TopicAcls> {
   return new TopicAcls(demand(await collectAcls(run, cluster)), await collectAuthorizer(run, cluster));
 }
 
-export async function topicBindingsOf(context: PlanContext): Promise<TopicBindings> {
+async function topicBindingsOf(context: PlanContext): Promise<TopicBindings> {
   const [run, cluster] = [context.run, clusterOf(context)];
-  return new TopicBindings(demand(await collectRoleBindings(run, cluster)), await collectOuterBindings(run, cluster));
+  const bindings = await collectRoleBindings(run, cluster);
+  if (!bindings.measured && bindings.cause === 'not_configured') {
+    throw new UsageError(bindings.detail, `${bindings.nextStep} \`--revoke acls\` leaves role bindings alone.`);
+  }
+  return new TopicBindings(demand(bindings), await collectOuterBindings(run, cluster));
 }
 
 /** `topics deny`: DENY ACLs for READ and WRITE. */

@@ -250,6 +250,14 @@ describe('promise 5: undo', () => {
     expect(estate.state()).toEqual(first);
   });
 
+  test('a DENY that is too new to be listed is taken back all the same', async () => {
+    const estate = await openEstate({ quirks: { aclPropagationMs: 60_000 } });
+    const before = estate.state();
+    await estate.apply(denyTopics, { ...BOTH, '--all-principals': 'true' });
+    await undo(estate);
+    expect(estate.state()).toEqual(before);
+  });
+
   test('undo refuses settings that point at another cluster', async () => {
     const estate = await openEstate();
     await estate.apply(deleteTopics, BOTH);

@@ -1,6 +1,6 @@
 import type { PlanContext } from '../../apply/engine.ts';
-import { EVERYONE } from '../../model/access.ts';
-import { type Evidence, measured } from '../../model/evidence.ts';
+import { ACCESS_DELAY_MS, EVERYONE } from '../../model/access.ts';
+import { attempt, type Evidence, measured } from '../../model/evidence.ts';
 import { type Check, checkOf } from '../../model/finding.ts';
 import type { JournalStep } from '../../model/journal.ts';
 import { inPhase, type Plan, type PlanItem, refused, unchanged } from '../../model/plan.ts';
@@ -9,7 +9,7 @@ import { DAY_MS, isoTime } from '../../model/time.ts';
 import { hasNotice } from '../../retire/notice.ts';
 import { aclDeletions, type TopicAcls } from '../../retire/topic-access.ts';
 import { detailsOf, type TopicApproval, waiverOf } from '../../retire/topic-recheck.ts';
-import { isMissing, type PresentTopic, RECREATED, reviewTopics, type TopicReview } from '../changes/review-topics.ts';
+import { isMissing, reviewTopics, type TopicReview } from '../changes/review-topics.ts';
 import { type Cancellation, planCancellations } from './cancellation.ts';
 import { aclsIfAny, type Due, planLocks } from './lock.ts';
 import { planRemovals, type Removal } from './removal.ts';
@@ -61,12 +61,23 @@ export async function planAdvance(context: PlanContext): Promise<Plan> {
     if (retirement) schedule(context, agenda, retirement, review, signs);
   }
   const items = [
-    await planCancellations(context, agenda.cancellations),
-    await planLocks(context, agenda.locks),
-    await planRemovals(context, agenda.removals),
+    await unlessFailing(agenda.cancellations, (some) => planCancellations(context, some)),
+    await unlessFailing(agenda.locks, (some) => planLocks(context, some)),
+    await unlessFailing(agenda.removals, (some) => planRemovals(context, some)),
     agenda.others,
   ];
   return { items: items.flat(), notes };
+}
+
+/** A source that only a deletion needs must not hold up an unlock. */
+async function unlessFailing<T extends { retirement: Retirement }>(
+  some: T[],
+  plan: (some: T[]) => Promise<PlanItem[]>,
+): Promise<PlanItem[]> {
+  const items = await attempt(async () => (some.length === 0 ? [] : plan(some)));
+  return items.measured
+    ? items.value
+    : some.map(({ retirement }) => refused(retirement.topic, `${items.detail} ${items.nextStep}`));
 }
 
 function approvalOf({ topic, startedAt, topicId, endOffsets, receivedBytes }: Retirement): TopicApproval {
@@ -81,47 +92,65 @@ function schedule(
   signs: Signs,
 ): void {
   const { topic, stage } = retirement;
-  const cancel = (reason: string): unknown => agenda.cancellations.push({ retirement, reason });
-  const isBack = review.state === 'present' || (review.state === 'barred' && review.reason === RECREATED);
-  if (stage === 'cancelling') cancel(retirement.reason ?? '');
-  else if (stage === 'deleted') agenda.others.push(...(isBack ? [recreation(context, retirement, signs)] : []));
-  else if (review.state === 'present') schedulePresent(context, agenda, { retirement, review }, signs);
-  else if (review.state === 'unseen') agenda.others.push(refused(topic, detailsOf(review.objections).join(' ')));
-  else if (stage !== 'deleting') cancel(review.state === 'absent' ? 'Somebody else has deleted it.' : review.reason);
-  else if (isBack) agenda.others.push(recreation(context, retirement, signs));
-  else agenda.removals.push({ retirement, review: undefined });
+  const isGone = stage === 'deleted' || (stage === 'deleting' && wasDeleted(review, signs.sent.get(topic) ?? []));
+  if (stage === 'cancelling') {
+    agenda.cancellations.push({ retirement, reason: retirement.reason ?? '' });
+  } else if (isGone && (review.state === 'present' || review.state === 'barred')) {
+    agenda.others.push(recreation(context, retirement, signs));
+  } else if (isGone) {
+    if (stage === 'deleting') agenda.removals.push({ retirement, review: undefined });
+  } else if (review.state === 'present') {
+    schedulePresent(context, agenda, { retirement, review }, signs);
+  } else if (review.state === 'unseen') {
+    agenda.others.push(refused(topic, detailsOf(review.objections).join(' ')));
+  } else {
+    agenda.cancellations.push({
+      retirement,
+      reason: review.state === 'absent' ? 'Somebody else has deleted it.' : review.reason,
+    });
+  }
 }
 
-function schedulePresent(context: PlanContext, agenda: Agenda, due: Due, signs: Signs): void {
-  const { retirement } = due;
-  const checks = [...due.review.objections, ...signsOf(retirement, signs)].filter(
-    (check) => !retirement.waivers.includes(waiverOf(check)),
-  );
+/** Once our own grants are revoked, only the journal can tell. */
+function wasDeleted({ state }: TopicReview, sent: JournalStep[]): boolean {
+  return state === 'absent' || sent.some(({ step, outcome }) => step.action === 'delete-topic' && outcome === 'done');
+}
+
+function schedulePresent(context: PlanContext, agenda: Agenda, { retirement, review }: Due, signs: Signs): void {
+  const now = context.run.now();
+  const all = [...review.objections, ...signsOf(retirement, signs, now)];
+  const objections = all.filter((check) => !retirement.waivers.includes(waiverOf(check)));
   // A threshold of 0 is a setting that judges nothing silent, and no sign of life.
-  const life = checks.filter((check) => !isMissing(check) && check.name !== 'threshold');
-  const review: PresentTopic = { ...due.review, objections: checks };
+  const life = objections.filter((check) => !isMissing(check) && check.name !== 'threshold');
   const { step, dueAt } = nextStepOf(retirement) ?? { step: 'delete', dueAt: 0 };
-  if (life.length > 0) agenda.cancellations.push({ retirement, reason: detailsOf(life).join(' ') });
-  else if (context.run.now() >= dueAt) (step === 'lock' ? agenda.locks : agenda.removals).push({ retirement, review });
-  else if (checks.length > 0) agenda.others.push(refused(retirement.topic, detailsOf(checks).join(' ')));
-  else
-    agenda.others.push(
-      unchanged(
-        retirement.topic,
-        `Still silent. Its ${step === 'lock' ? 'lock' : 'deletion'} is due at ${isoTime(dueAt)}.`,
-      ),
-    );
+  if (life.length > 0) {
+    agenda.cancellations.push({ retirement, reason: detailsOf(life).join(' ') });
+  } else if (now >= dueAt) {
+    agenda[step === 'lock' ? 'locks' : 'removals'].push({ retirement, review: { ...review, objections } });
+  } else if (objections.length > 0) {
+    agenda.others.push(refused(review.name, detailsOf(objections).join(' ')));
+  } else {
+    agenda.others.push(unchanged(review.name, `Still silent. Next: ${step}, from ${isoTime(dueAt)}.`));
+  }
 }
 
 /** What a lock leaves to be seen, since clients that are denied move no bytes. */
-function signsOf({ topic, stage, tagged, lockedAt }: Retirement, { postings, failedConnectors, acls }: Signs): Check[] {
-  const isUnlocked =
-    lockedAt !== undefined && acls !== undefined && acls.denials(topic, ['READ', 'WRITE'], [EVERYONE]).length > 0;
+function signsOf(retirement: Retirement, { postings, failedConnectors, acls }: Signs, now: number): Check[] {
+  const { topic, stage, tagged } = retirement;
   return [
     ...(failedConnectors.get(topic) ?? []),
-    ...(isUnlocked ? [checkOf('unlocked')('use', 'Somebody has removed its lock.')] : []),
+    ...lockChecks(retirement, acls, now),
     // By the stage of deleting, we may have taken the tag off ourselves.
     ...(tagged && stage !== 'deleting' ? tagChecks(postings.get(topic) ?? measured(undefined)) : []),
+  ];
+}
+
+function lockChecks({ topic, lockedAt }: Retirement, acls: TopicAcls | undefined, now: number): Check[] {
+  if (lockedAt === undefined || !acls?.denials(topic, ['READ', 'WRITE'], [EVERYONE]).length) return [];
+  const unlocked = checkOf('unlocked');
+  const isTooSoon = now < lockedAt + ACCESS_DELAY_MS;
+  return [
+    isTooSoon ? unlocked('missing', 'Its lock is not listed yet.') : unlocked('use', 'Somebody has removed its lock.'),
   ];
 }
 

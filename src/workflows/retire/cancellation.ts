@@ -1,6 +1,8 @@
+import { inspectChanges } from '../../apply/actions/index.ts';
 import type { PlanContext } from '../../apply/engine.ts';
+import { attempt, valueIfMeasured } from '../../model/evidence.ts';
 import { effectiveSteps, type JournalRun, type JournalStep } from '../../model/journal.ts';
-import { type PlanItem, unchanged } from '../../model/plan.ts';
+import { type PlanItem, refused, type Standing, type Step } from '../../model/plan.ts';
 import type { Retirement } from '../../model/retirement.ts';
 import { type Past, planReversals, planUndo } from '../changes/reversal.ts';
 import { retirementsAt, stepsSentFor, stepsToBegin, stepsToReach } from './stages.ts';
@@ -17,18 +19,40 @@ export async function planCancellations(context: PlanContext, cancellations: Can
     cancellations.map(({ retirement }) => retirement),
   );
   const pasts = cancellations.map(({ retirement: { topic } }) => pastOf(topic, sent.get(topic) ?? []));
-  const reversals = await planReversals(context, pasts);
+  const reversals = await planReversals(context, pasts, inspectWithoutCatalogIfDown);
   return cancellations.flatMap(({ retirement, reason }, index): PlanItem[] => {
-    const { item, leftAlone } = reversals[index] ?? { item: unchanged(retirement.topic), leftAlone: [] };
-    if (item.refusal !== undefined) return [item];
+    const reversal = reversals[index];
+    if (!reversal || reversal.item.refusal !== undefined) return reversal ? [reversal.item] : [];
+    const { item, leftAlone, isWhole } = reversal;
     const cancelled: Retirement = { ...retirement, stage: 'cancelled', reason, endedAt: context.run.now() };
     const steps = [
       ...(retirement.stage === 'cancelling' ? [] : stepsToBegin({ ...cancelled, stage: 'cancelling' })),
       ...item.steps,
-      ...stepsToReach(context, cancelled),
+      ...(isWhole ? stepsToReach(context, cancelled) : []),
     ];
-    return [{ ...item, steps, notes: [`Its retirement is cancelled. ${reason}`, ...item.notes] }, ...leftAlone];
+    return [
+      { ...item, steps, notes: [`Its retirement is cancelled. ${reason}`, ...item.notes] },
+      ...leftAlone,
+      ...(isWhole
+        ? []
+        : [refused(`${item.name} (its tag)`, 'The catalog cannot be read. The next run takes the tag off.')]),
+    ];
   });
+}
+
+/** A client that is locked out must not have to wait for the catalog. */
+async function inspectWithoutCatalogIfDown(context: PlanContext, steps: Step[]): Promise<Map<Step, Standing>> {
+  const ofCatalog = await attempt(() =>
+    inspectChanges(
+      context,
+      steps.filter((step) => 'entity' in step),
+    ),
+  );
+  const ofOthers = await inspectChanges(
+    context,
+    steps.filter((step) => !('entity' in step)),
+  );
+  return new Map([...ofOthers, ...(valueIfMeasured(ofCatalog) ?? [])]);
 }
 
 function pastOf(name: string, sent: JournalStep[]): Past {

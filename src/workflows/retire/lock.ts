@@ -32,7 +32,6 @@ export async function aclsIfAny(context: PlanContext): Promise<TopicAcls | undef
 
 /** A DENY for everyone binds us too, so the backup comes after writes are denied and before reads are. */
 export async function planLocks(context: PlanContext, dues: Due[]): Promise<PlanItem[]> {
-  if (dues.length === 0) return [];
   const [run, cluster] = [context.run, clusterOf(context)];
   const { force } = run.settings.read(forceSettings);
   const [acls, kafka, folderOfRun] = await Promise.all([

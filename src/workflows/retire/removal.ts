@@ -38,7 +38,6 @@ type Part = Pick<PlanItem, 'steps' | 'notes'>;
 
 /** Deletes each topic with its groups, subjects, role bindings and ACLs. Our own grants go last. */
 export async function planRemovals(context: PlanContext, removals: Removal[]): Promise<PlanItem[]> {
-  if (removals.length === 0) return [];
   const [run, cluster] = [context.run, clusterOf(context)];
   const { force } = run.settings.read(forceSettings);
   const present = removals.flatMap(({ review }) => review?.name ?? []);

@@ -142,6 +142,21 @@ test('forcing past one group does not waive the next', async () => {
   expect(await stages(estate)).toEqual({ legacy: 'cancelled' });
 });
 
+test('a topic is unlocked even while the catalog is down, and its tag goes on the next run', async () => {
+  const estate = await openEstate();
+  const before = estate.state();
+  await estate.apply(startRetirement, { '--topics': 'legacy' });
+  await runAfter(estate, 14);
+  const subscriber = estate.cluster.addGroup('alive', { members: 1, reads: ['legacy'] });
+  const lift = estate.sandbox.faults.add({ service: 'catalog', fault: 'server-error' });
+  await runAfter(estate, 1);
+  expect([lockOn(estate, 'legacy'), await stages(estate)]).toEqual([[], { legacy: 'cancelling' }]);
+  lift();
+  subscriber.members = 0;
+  await runAfter(estate, 30);
+  expect([estate.state(), await stages(estate)]).toEqual([before, { legacy: 'cancelled' }]);
+});
+
 test('missing evidence neither advances nor cancels', async () => {
   const estate = await openEstate();
   await estate.apply(startRetirement, BOTH);

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { aclKey } from '../../../model/access.ts';
-import { SourceError } from '../../../model/errors.ts';
-import { plural } from '../../../model/format.ts';
+import { SourceError, TopicwiseError } from '../../../model/errors.ts';
 import type { Acl } from '../../../model/inventory.ts';
 import type { HttpReader } from '../../http/reader.ts';
 import { writerFor } from '../../http/writer.ts';
@@ -55,18 +54,12 @@ export async function deleteRestAcl(rest: HttpReader, acl: Acl): Promise<void> {
   const isMeant = (row: Acl): boolean =>
     aclKey(removed.length === 1 && /^User:\d+$/.test(row.principal) ? { ...row, principal } : row) === aclKey(acl);
   const unmeant = removed.filter((row) => !isMeant(row));
-  if (unmeant.length > 0) await putBack(rest, unmeant);
-}
-
-async function putBack(rest: HttpReader, acls: Acl[]): Promise<void> {
-  try {
-    await createRestAcls(rest, acls);
-  } catch (cause) {
-    throw new SourceError(
-      'failed',
-      `Kafka REST also removed ${plural(acls.length, 'other ACL')}, which could not be put back: ${acls.map(aclKey).join(' ')}.`,
+  if (unmeant.length === 0) return;
+  await createRestAcls(rest, unmeant).catch((cause: unknown) => {
+    throw new TopicwiseError(
+      `Kafka REST removed more ACLs than the one that was named, and they could not be put back: ${removed.map(aclKey).join(' ')}.`,
       'Create them again by hand.',
-      { cause, code: 'COLLATERAL', outcomeUnknown: true },
+      { cause },
     );
-  }
+  });
 }
