@@ -18,6 +18,22 @@ const LONG_POLL_MS = 500;
 /** At the end of a busy log, a fetch returns for every record. A rest lets them gather. */
 const REST_MS = 100;
 
+/** One lane's replies all land in the same memory, which the decoding thread can read where it lies. */
+class ReplyMemory {
+  private shared = new SharedArrayBuffer(0);
+
+  /** Gives up what was allocated before. What does not fit, as an outsize batch may not, gets memory of its own. */
+  reuse(capacity: number): (bytes: number) => Buffer {
+    if (this.shared.byteLength < capacity) this.shared = new SharedArrayBuffer(capacity);
+    let used = 0;
+    return (bytes) => {
+      if (used + bytes > this.shared.byteLength) return Buffer.allocUnsafe(bytes);
+      used += bytes;
+      return Buffer.from(this.shared, used - bytes, bytes);
+    };
+  }
+}
+
 /** Keeps fetches in flight to every leader. A slow or dead leader holds up only its own partitions. */
 export class FetchLanes {
   private readonly kafka: KafkaConnection;
@@ -63,18 +79,19 @@ export class FetchLanes {
 
   private async drive(lane: string): Promise<void> {
     this.running.add(lane);
+    const memory = new ReplyMemory();
     for (let turn = 0; this.partitionsByLane.has(lane); turn++) {
       const free = (this.partitionsByLane.get(lane) ?? []).filter(({ isFetching }) => !isFetching);
       // A reply is filled in the order of its request, so each partition gets a turn at the front.
       const front = turn % Math.max(1, free.length);
-      const hasMore = await this.fetch([...free.slice(front), ...free.slice(0, front)]);
+      const hasMore = await this.fetch([...free.slice(front), ...free.slice(0, front)], memory);
       if (!hasMore && !this.isStopped) await this.kafka.pause(REST_MS);
     }
     this.running.delete(lane);
   }
 
   /** True if there is more to fetch at once. */
-  private async fetch(partitions: FollowedPartition[]): Promise<boolean> {
+  private async fetch(partitions: FollowedPartition[], memory: ReplyMemory): Promise<boolean> {
     const share = FETCH_BYTES.inAllLanes / this.partitionsByLane.size;
     const maxBytes = Math.floor(Math.min(FETCH_BYTES.most, Math.max(FETCH_BYTES.least, share)));
     const positions = partitions.map(({ topic, partition, position }) => ({
@@ -83,7 +100,8 @@ export class FetchLanes {
       offset: Math.max(0, position),
     }));
     for (const partition of partitions) partition.isFetching = true;
-    const answers = await fetchPartitions(this.kafka, positions, { maxBytes, maxWaitMs: LONG_POLL_MS });
+    const allocate = memory.reuse(maxBytes);
+    const answers = await fetchPartitions(this.kafka, positions, { maxBytes, maxWaitMs: LONG_POLL_MS, allocate });
     if (this.isStopped) return false;
 
     const fetched = partitions.flatMap((partition, index) => {

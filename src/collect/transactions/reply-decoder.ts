@@ -57,12 +57,7 @@ export class ReplyDecoder {
   }
 
   private handOver(parts: FetchedPart[]): Promise<Digest | undefined> {
-    // A buffer that shares its memory with others cannot be given away, and is copied.
-    const whole = parts.filter(({ batches }) => batches.length > 0 && batches.length === batches.buffer.byteLength);
-    this.thread?.postMessage(
-      parts,
-      whole.map(({ batches }) => batches.buffer as ArrayBuffer),
-    );
+    this.thread?.postMessage(parts);
     return new Promise((resolve) => this.waiting.push(resolve));
   }
 

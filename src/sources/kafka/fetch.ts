@@ -4,7 +4,7 @@ import type { KafkaConnection } from './connection.ts';
 import { FETCH_API_KEY } from './link.ts';
 import type { Isolation } from './offsets.ts';
 import { checkedAtLeader, locateLeaders, lookUpIn, nestByTopic, type TopicPartition } from './partitions.ts';
-import { type Answer, refusal } from './refusals.ts';
+import { type Answer, mapAnswer, refusal } from './refusals.ts';
 import { route } from './routing.ts';
 
 export interface FetchPosition extends TopicPartition {
@@ -18,6 +18,8 @@ export interface FetchOptions extends Isolation {
   maxBytesPerPartition?: number;
   /** How long a leader that has nothing to send waits for something. 0 unless given. */
   maxWaitMs?: number;
+  /** Gives the memory for one partition's batches, to a caller that uses its own again and again. */
+  allocate?(bytes: number): Buffer;
 }
 
 export interface FetchedPartition {
@@ -30,10 +32,17 @@ export interface FetchedPartition {
   abortedTransactions: { producerId: number; firstOffset: number }[];
 }
 
+/** Its batches are still in the pieces in which they came off the socket. */
+type PartitionReply = Omit<FetchedPartition, 'batches'> & {
+  partitionIndex: number;
+  errorCode: number;
+  pieces: Buffer[];
+};
+
 interface FetchReply {
   throttleTimeMs: number;
   errorCode: number;
-  topics: { name: string; partitions: (FetchedPartition & { partitionIndex: number; errorCode: number })[] }[];
+  topics: { name: string; partitions: PartitionReply[] }[];
 }
 
 /**
@@ -59,16 +68,32 @@ export function fetchPartitions(
     async ask(leader, items) {
       const reply = await fetchWithinQuota(kafka, leader, items, options);
       for (const { name, partitions } of reply.topics) {
-        const bytes = sumOf(partitions, ({ batches }) => batches.length);
+        const bytes = sumOf(partitions, ({ pieces }) => sizeOf(pieces));
         if (bytes > 0) kafka.fetchedBytes.set(name, (kafka.fetchedBytes.get(name) ?? 0) + bytes);
       }
       const entryOf = lookUpIn(reply.topics);
       return (item) => {
         const asked = { action: `read topic ${item.topic}`, needs: `Read on topic ${item.topic}` };
-        return reply.errorCode === 0 ? checkedAtLeader(entryOf(item), asked) : refusal(reply.errorCode, asked);
+        const entry = reply.errorCode === 0 ? checkedAtLeader(entryOf(item), asked) : refusal(reply.errorCode, asked);
+        return mapAnswer(entry, ({ pieces, ...rest }) => ({ ...rest, batches: join(pieces, options) }));
       };
     },
   });
+}
+
+function sizeOf(pieces: Buffer[]): number {
+  return sumOf(pieces, ({ length }) => length);
+}
+
+function join(pieces: Buffer[], { allocate = Buffer.allocUnsafe }: FetchOptions): Buffer {
+  const joined = allocate(sizeOf(pieces));
+  let at = 0;
+  for (const piece of pieces.filter(({ length }) => length > 0)) {
+    // Into shared memory, `copy` and `set` go byte by byte, where `fill` is one memcpy.
+    joined.fill(piece, at, at + piece.length);
+    at += piece.length;
+  }
+  return joined;
 }
 
 /** A client that is over its quota gets an empty reply, and the time to wait. */
@@ -115,6 +140,10 @@ function writeRequest(positions: FetchPosition[], options: FetchOptions): Writer
 function readReply(_correlationId: number, _key: number, _version: number, reader: Reader): FetchReply {
   const list = <Entry>(read: () => Entry): Entry[] => reader.readArray(read, false, false);
   const int64 = (): number => Number(reader.readInt64());
+  const pieces = (): Buffer[] => {
+    const size = Math.max(0, reader.readInt32());
+    return reader.skip(size).buffer.subarray(reader.position - size, reader.position).buffers;
+  };
   const throttleTimeMs = reader.readInt32();
   const errorCode = reader.readInt16();
   reader.skip(4); // session_id
@@ -127,7 +156,8 @@ function readReply(_correlationId: number, _key: number, _version: number, reade
       lastStableOffset: int64(),
       logStartOffset: int64(),
       abortedTransactions: list(() => ({ producerId: int64(), firstOffset: int64() })),
-      batches: reader.skip(4).readBytes(false), // after preferred_read_replica
+      preferredReadReplica: reader.readInt32(),
+      pieces: pieces(),
     })),
   }));
   return { throttleTimeMs, errorCode, topics };
