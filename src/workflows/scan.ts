@@ -50,8 +50,7 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
     auditConnectors(run),
     auditFlink(run),
   ]);
-  if (!cost.summary)
-    demandCoverage({ covered: audits.flatMap(({ covered }) => covered), gaps: audits.flatMap(({ gaps }) => gaps) });
+  demandCoverage({ covered: audits.flatMap(({ covered }) => covered), gaps: audits.flatMap(({ gaps }) => gaps) });
 
   const results = await Promise.all(
     audits.filter(({ covered }) => covered.length > 0).map((audit: Audit) => finishAudit(run, audit)),
