@@ -7,6 +7,7 @@ export function topicTeams(
   clusters: string[],
   day: Day,
 ): (topic: string) => string | undefined {
+  if (rules.length === 0) return () => undefined;
   const known = new Map<string, string | undefined>();
   return (topic) => {
     if (!known.has(topic)) known.set(topic, teamOn(rulesFor(rules, { clusters, topics: [topic] }), day));

@@ -75,7 +75,7 @@ export function transactionsOf(found: TransactionGroups): Transactions {
 
 /** Every topic that discovery names and did not see deleted. */
 export function topicsNamedBy({ groups, individualTopics, unconfirmedTopics, deletedTopics }: Transactions): string[] {
-  const names = new Set([groups.flatMap(({ topics }) => topics), individualTopics, unconfirmedTopics].flat());
+  const names = new Set(groups.flatMap(({ topics }) => topics).concat(individualTopics, unconfirmedTopics));
   for (const topic of deletedTopics) names.delete(topic);
   return [...names];
 }
