@@ -1,13 +1,17 @@
-import { writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { DAY_MS } from '../../src/model/time.ts';
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
+import { DAY_MS, MINUTE_MS } from '../../src/model/time.ts';
 import { GiB, Organisation } from '../../src/sandbox/index.ts';
 import { ensureCertificates } from '../rig/certificates.ts';
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
+import { everyStep, startPrometheus } from '../rig/prometheus.ts';
 import { readCsv, scratchFolder, topicwise } from '../support/cli.ts';
 import { sandboxFor } from '../support/sandbox-client.ts';
+import { without } from '../support/simulated.ts';
 
 const FOR_EVER = { 'retention.ms': -1 };
 const SIX_PARTITIONS = [0, 1, 2, 3, 4, 5];
@@ -21,7 +25,11 @@ let kafka: KafkaCluster;
 let plaintext: string[];
 
 beforeAll(async () => {
-  kafka = await startKafka({ authorizer: true, users: { reader: 'reader-secret', blind: 'blind-secret' } });
+  kafka = await startKafka({
+    authorizer: true,
+    jmxExporter: true,
+    users: { reader: 'reader-secret', blind: 'blind-secret' },
+  });
   plaintext = ['--brokers', kafka.bootstrap, '--tls=false'];
   const { clients } = kafka;
   await clients.createTopics([
@@ -206,6 +214,60 @@ it('gets lag and last writes over the protocol on a Standard cluster, whose REST
   );
 });
 
+it("judges by a week of Prometheus, from the JMX exporter's counters and from Confluent's series", async () => {
+  const instance = kafka.brokers[0].metricsAddress;
+  const week = (name, labels, value) => ({
+    name,
+    labels,
+    samples: everyStep(daysAgo(8), Date.now(), MINUTE_MS, value),
+  });
+  const ofBroker = (topic) => ({ instance, job: 'kafka', topic });
+  const ofCloud = (metric, topic, value) =>
+    week(`confluent_kafka_server_${metric}`, { kafka_id: 'lkc-1', topic }, value);
+  const prometheus = await startPrometheus({
+    scrape: { kafka: [instance] },
+    series: [
+      week('kafka_log_log_size', { ...ofBroker('compacted'), partition: '0' }, 1000),
+      week('kafka_server_brokertopicmetrics_bytesout_total', ofBroker('silent'), (at) => Math.floor(at / 100)),
+      ofCloud('retained_bytes', 'old-a', 5000),
+      ofCloud('received_bytes', 'orders', 1000),
+      ofCloud('sent_bytes', 'clicks', 1000),
+    ],
+  });
+  onTestFinished(() => prometheus.stop());
+  const verdicts = async (flags, env) => {
+    const { code, cwd } = await topicwise(['topics', 'orphaned', ...flags], {
+      env: { ...env, PROMETHEUS_URL: prometheus.url, OFFSET_SAMPLE_SECONDS: '0.1' },
+    });
+    return {
+      code,
+      ...byName(readCsv(cwd, 'orphaned_topics.csv'), 'topic_name', (row) => `${row.verdict}: ${row.reason}`),
+    };
+  };
+
+  const org = new Organisation();
+  const cluster = org.addCluster({ id: 'lkc-1', kind: 'Dedicated' });
+  for (const name of ['old-a', 'orders', 'clicks']) cluster.addTopic(name);
+  const noCloudKey = without((await sandboxFor(org)).env(cluster.id, 'minimum'), /CLOUD_API/);
+  expect(await verdicts([], { ...noCloudKey, METRICS_BACKEND: 'prometheus' })).toMatchObject({
+    code: 0,
+    'old-a': saying('unused: No traffic in the last 7 days'),
+    orders: saying('in_use'),
+    clicks: saying('by a reader that has no group'),
+  });
+
+  await vi.waitUntil(async () => (await prometheus.query('kafka_log_log_size{topic="busy"}')).length, {
+    timeout: 120_000,
+    interval: 200,
+  });
+  expect(await verdicts(plaintext)).toMatchObject({
+    code: 0,
+    compacted: saying('unused: '),
+    silent: saying('by a reader that has no group'),
+    backlog: saying('held: '),
+  });
+});
+
 it('scans the other clusters when one fails, and refuses the brokers of another cluster', async () => {
   const cwd = scratchFolder();
   const entry = (name, id) =>
@@ -219,4 +281,18 @@ it('scans the other clusters when one fails, and refuses the brokers of another 
     stdout: saying(`belong to cluster ${kafka.clusterId}, not other`),
   });
   expect(readCsv(cwd, 'topicwise-report', 'orphaned_topics.csv').map((row) => row.topic_name)).toContain('busy');
+});
+
+it('trusts a private CA over HTTPS only once it is named', async () => {
+  const { ca, brokerKeystore } = await ensureCertificates();
+  const pem = readFileSync(brokerKeystore);
+  const server = createServer({ key: pem, cert: pem }, (_, response) => response.end('{"data":[]}'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const env = {
+    ...(await sandboxFor(new Organisation())).env(),
+    CONFLUENT_CLOUD_URL: `https://127.0.0.1:${server.address().port}`,
+  };
+  expect((await topicwise(['init'], { env })).stderr).toMatch(/not trusted[\s\S]*TOPICWISE_CA_BUNDLE/);
+  expect((await topicwise(['init'], { env: { ...env, TOPICWISE_CA_BUNDLE: ca } })).stderr).toContain('sees no cluster');
 });

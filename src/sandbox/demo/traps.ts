@@ -21,7 +21,7 @@ function addQuietButUsed(estate: Estate): void {
   });
   core.addGroup('breach-notifier', { members: 2, reads: ['identity.breach.notified'] });
   plant(estate, 'topic', core, 'identity.breach.notified', [
-    'in_use',
+    'held',
     'It moved only 300 KB, but a live group is subscribed.',
   ]);
 
