@@ -3,6 +3,8 @@ const EXCEPTIONS: [RegExp, string][] = [
   [/costs: reply\/data\/\* must have required property 'unit'/, 'Real credit lines have no unit.'],
   [/role-bindings\/\{id\}: reply must have required property 'errors'/, 'See replies/role-binding-gone.json.'],
   [/\/query: status 400 /, 'The spec leaves out the refusal of a bad query, such as one with an invalid label.'],
+  [/\/query: reply must match exactly one schema in oneOf/, 'An empty reply fits both the flat and the grouped form.'],
+  [/consumer-groups\/\{consumer_group_id\}.*: status 404 /, 'The spec leaves out the answer for an unknown group.'],
   [/^DELETE \/config\/\{subject\}: reply must be string/, 'The open-source registry returns the whole config.'],
   [/connectors\?.*: query parameter expand must be equal/, "The spec's own path joins the values with commas."],
   [

@@ -2,7 +2,10 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { demoOrganisation } from '../../src/sandbox/demo/index.ts';
 import { routesOf } from '../../src/sandbox/http/router.ts';
 import { allServices } from '../../src/sandbox/services/index.ts';
+import { scratchFolder, topicwise } from '../support/cli.ts';
+import { splitLine } from '../support/in-process.ts';
 import { bareClients, sandboxFor } from '../support/sandbox-client.ts';
+import { smallEstate } from '../support/small-estate.ts';
 import { unexplained } from './exceptions.ts';
 import { departuresIn, specsFolder } from './specs.ts';
 import { visitEveryRoute } from './tour.ts';
@@ -32,5 +35,34 @@ describe('the sandbox', () => {
       expect.stringContaining('query parameter colour is not in the spec'),
       expect.stringContaining('reply/partitions_count must be integer'),
     ]);
+  });
+});
+
+const READS = ['doctor', 'scan', 'schemas overlaps', 'connectors dump', 'migrate assess', 'init --config found.yaml'];
+/** Each is followed by its undo. */
+const CHANGES = [
+  'topics tag --topics topic-a',
+  'schemas tag --schemas gone-value:1',
+  'topics deny --topics topic-a,topic-b --all-principals --yes',
+  'topics revoke --topics topic-a --yes',
+  'topics delete --topics topic-a --yes',
+  'schemas delete --schemas gone-value:1 --permanent --yes',
+  'connectors pause --connectors idle-source --yes',
+  'flink delete --statements my-old-job --yes',
+];
+
+describe('Topicwise', () => {
+  test.each([...READS, ...CHANGES])('sends what the specs allow in %s', async (line) => {
+    const sandbox = await sandboxFor(smallEstate(), { logBodies: true, quirks: { flinkTransitionReads: 0 } });
+    const options = { env: sandbox.env(), cwd: scratchFolder() };
+    const changes = CHANGES.includes(line);
+    for (const step of changes ? [line, 'undo --yes'] : [line]) {
+      const { code, stdout, stderr } = await topicwise(splitLine(step).args, options);
+      expect.soft(code, stdout + stderr).toBe(0);
+    }
+
+    expect(sandbox.writes().length > 0).toBe(changes);
+    expect(sandbox.requests.filter(({ status }) => [400, 415, 422, 500].includes(status))).toEqual([]);
+    expect(unexplained(departuresIn(sandbox.requests))).toEqual([]);
   });
 });

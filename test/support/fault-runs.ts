@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { constants, gunzipSync } from 'node:zlib';
 import { TopicwiseError } from '../../src/model/errors.ts';
 import { LOG_LEVELS, type Log, silentLog } from '../../src/model/log.ts';
 import {
@@ -13,6 +13,7 @@ import {
 } from '../../src/sandbox/index.ts';
 import { DEFAULT_QUIRKS } from '../../src/sandbox/quirks.ts';
 import { chargesOn } from '../../src/sandbox/services/billing/charges.ts';
+import { digest } from '../../src/sandbox/state/random.ts';
 import { storedFindings } from '../../src/store/findings.ts';
 import { openCostBook } from '../../src/workflows/cost/index.ts';
 import { scratchFolder } from './cli.ts';
@@ -61,8 +62,13 @@ interface Outcome {
 
 function scheduleOf(seed: number): FaultSchedule {
   const round = Math.floor(seed / LINES.length);
+  if (round % 3 === 2) {
+    // An outage: one kind of request in eight fails every time, however often it is tried.
+    const when = ({ path, body }) => digest(`${seed} ${path} ${body}`) < '2';
+    return { seed, rate: 1, when, faults: ['server-error', 'reset', 'malformed'] };
+  }
   const rate = [0.3, 0.08, 0.6, 0.15][round % 4];
-  return { seed, rate, faults: FAULTS, longestRun: [1, 8, 3][round % 3], retryAfterSeconds: 0, delayMs: 20 };
+  return { seed, rate, faults: FAULTS, longestRun: [1, 8][round % 3], retryAfterSeconds: 0, delayMs: 20 };
 }
 
 function factsOf({
@@ -123,10 +129,13 @@ function readOutcome({ org }: Sandbox, env: Record<string, string>): Promise<Out
   });
 }
 
+const HALF_WRITTEN_TOO = { finishFlush: constants.Z_SYNC_FLUSH };
+
 /** Every file under a folder, as one text to search. */
 export function textUnder(folder: string): string {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const unpacked = (path: string) => (path.endsWith('.gz') ? gunzipSync(readFileSync(path)) : readFileSync(path));
+  const unpacked = (path: string) =>
+    path.endsWith('.gz') ? gunzipSync(readFileSync(path), HALF_WRITTEN_TOO) : readFileSync(path);
   return files.map(({ parentPath, name }) => unpacked(join(parentPath, name)).toString('latin1')).join('\n');
 }
 
