@@ -15,6 +15,6 @@ export function approvalByName(name: string): Approval {
 
 /** Undefined where the cell is blank, or a spreadsheet has rounded it to something like 1.2E+11. */
 export function wholeNumberIn({ cells }: Approval, column: string): number | undefined {
-  const cell = cells.get(column) ?? '';
-  return /^\d+$/.test(cell) ? Number(cell) : undefined;
+  const digits = /^(\d+)(?:[.,]00?)?$/.exec(cells.get(column) ?? '')?.[1];
+  return digits === undefined ? undefined : Number(digits);
 }

@@ -11,7 +11,7 @@ export const NOT_A_VERSION = 'That is not subject:version, as in orders-value:3 
 
 /** A subject can hold colons, so the version is what follows the last one. */
 export function parseVersionName(name: string): { subject: string; version: number } | undefined {
-  const [, subject, version] = /^(.+):([1-9]\d{0,9})(?:[.,]0+)?$/s.exec(name) ?? [];
+  const [, subject, version] = /^(.+):([1-9]\d{0,9})(?:[.,]00?)?$/s.exec(name) ?? [];
   return subject === undefined ? undefined : { subject: qualifiedSubject(subject), version: Number(version) };
 }
 

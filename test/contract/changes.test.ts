@@ -23,5 +23,7 @@ test('every change, and its undo, is sent as the specs say', async () => {
   for (const { runId } of reports.toReversed()) reports.push(await apply((run) => changes.undoRun(run, String(runId))));
 
   expect(reports.flatMap(({ items }) => items).filter(({ status }) => status !== 'done')).toEqual([]);
-  expect(unexplained(departuresIn(sandbox.requests))).toEqual([]);
+  const ofTheAudits = /^\/v2\/metrics|consumer-groups/;
+  const requests = sandbox.requests.filter(({ path }) => !ofTheAudits.test(path));
+  expect(unexplained(departuresIn(requests))).toEqual([]);
 });

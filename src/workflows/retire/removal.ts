@@ -19,7 +19,7 @@ import { aclDeletions, bindingDeletions, type TopicAcls, TopicBindings } from '.
 import { detailsOf } from '../../retire/topic-recheck.ts';
 import { forceSettings } from '../../settings/changes.ts';
 import { planSchemas } from '../changes/delete-schemas.ts';
-import { collectBelongings, deletionOf } from '../changes/delete-topics.ts';
+import { collectBelongings, deletionOf, NO_BACKUP } from '../changes/delete-topics.ts';
 import type { PresentTopic } from '../changes/review-topics.ts';
 import { aclsIfAny } from './lock.ts';
 import { readPostings } from './signs.ts';
@@ -65,17 +65,22 @@ export async function planRemovals(context: PlanContext, removals: Removal[]): P
     const posting = valueIfMeasured(postings.get(name));
     const commits =
       deletion?.commits ?? past.flatMap(({ step }) => (step.action === 'delete-topic' ? step.commits : []));
-    const parts = [bindings(name), aclsOf(name, acls, past), ...(schemas.get(name) ?? [])];
+    const parts = [bindings(name), ...(schemas.get(name) ?? [])];
     const steps = [
       ...(retirement.stage === 'deleting' ? [] : stepsToBegin({ ...retirement, stage: 'deleting' })),
       ...inPhase(PHASE.backup, deletion?.backup ? [{ action: 'back-up-records', backup: deletion.backup }] : []),
       ...(posting ? stepsToWithdraw(posting.entity, posting.carried, PHASE.notice) : []),
       ...inPhase(PHASE.topic, deletion ? [deletion] : []),
       ...inPhase(PHASE.companions, groupDeletions(name, commits, groupsById)),
+      ...(acls ? aclSteps(name, acls, past) : []),
       ...parts.flatMap((part) => part.steps),
       ...stepsToReach(context, { ...retirement, stage: 'deleted', endedAt: run.now() }),
     ];
-    const item = { name, steps, notes: parts.flatMap((part) => part.notes) };
+    const item = {
+      name,
+      steps,
+      notes: [...(deletion && !deletion.backup ? [NO_BACKUP] : []), ...parts.flatMap((part) => part.notes)],
+    };
     return unlessObjected(item, [...detailsOf(review?.objections ?? []), ...objections], force);
   });
 }
@@ -90,8 +95,7 @@ function groupDeletions(topic: string, commits: GroupOffsets[], live: Map<string
     .map((group) => ({ action: 'delete-group', commits: { group, offsets: [] } }));
 }
 
-function aclsOf(topic: string, acls: TopicAcls | undefined, past: JournalStep[]): Part {
-  if (!acls) return { steps: [], notes: [] };
+function aclSteps(topic: string, acls: TopicAcls, past: JournalStep[]): Step[] {
   const granted = acls.revocable(topic);
   const isOurLock = (acl: Acl): boolean => acl.permission === 'DENY' && acls.has(acl);
   const lock = new Map(
@@ -99,12 +103,11 @@ function aclsOf(topic: string, acls: TopicAcls | undefined, past: JournalStep[])
       step.action === 'create-acl' && isOurLock(step.acl) ? [[step.acl.operation, step.acl]] : [],
     ),
   );
-  const steps: Step[] = [
+  return [
     ...inPhase(PHASE.grants, aclDeletions(granted.filter((acl) => !acls.isOwn(acl)))),
     ...inPhase(PHASE.lock, aclDeletions([...lock.values()])),
     ...inPhase(PHASE.ownGrants, aclDeletions(granted.filter((acl) => acls.isOwn(acl)))),
   ];
-  return { steps, notes: acls.accessByPrefix(topic) };
 }
 
 /** Listing bindings takes a wide role, and a topic is not kept for the lack of it. */
@@ -118,7 +121,7 @@ async function bindingsIfListed(context: PlanContext): Promise<(topic: string) =
   const bindings = new TopicBindings(demand(listed), []);
   return (topic) => ({
     steps: inPhase(PHASE.grants, bindingDeletions(bindings.revocable(topic))),
-    notes: bindings.accessByPrefix(topic),
+    notes: [],
   });
 }
 

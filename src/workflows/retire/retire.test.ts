@@ -50,20 +50,20 @@ test('notice, lock and deletion each wait their time, and the bill then confirms
   await ask(syncCost);
   await apply(startRetirement, { ...BOTH, '--owner': '<!channel>' });
   expect([...registry.catalog.metadata.values()][0]?.get('DecommissionInfo')).toEqual({
-    decommissionDate: '2027-03-31',
+    decommissionDate: '2027-04-07',
     teamOwner: '<!channel>',
   });
   expect(webhook.messages).toEqual([
-    expect.stringMatching(/orders-v1.*&lt;!channel&gt;.*locked from 2027-03-15.*\n.*legacy/),
+    expect.stringMatching(/orders-v1.*&lt;!channel&gt;.*locked from 2027-03-31.*\n.*legacy/),
   ]);
 
-  expect(statuses(await runAfter(estate, 13))).toEqual({ 'orders-v1': 'unchanged', legacy: 'unchanged' });
+  expect(statuses(await runAfter(estate, 29))).toEqual({ 'orders-v1': 'unchanged', legacy: 'unchanged' });
   await runAfter(estate, 1);
   expect([lockOn(estate, 'legacy'), await stages(estate)]).toEqual([
     ['WRITE', 'READ'],
     { 'orders-v1': 'locked', legacy: 'locked' },
   ]);
-  expect(statuses(await runAfter(estate, 15))).toEqual({ 'orders-v1': 'unchanged', legacy: 'unchanged' });
+  expect(statuses(await runAfter(estate, 6))).toEqual({ 'orders-v1': 'unchanged', legacy: 'unchanged' });
   await ask(syncCost);
   await runAfter(estate, 1);
 
@@ -118,8 +118,8 @@ describe('a sign of life cancels that one retirement, and unlocks the topic', ()
   ])('%s', async (_, stir, reason) => {
     const estate = await openEstate();
     await estate.apply(startRetirement, BOTH);
-    await runAfter(estate, 14);
-    estate.sandbox.clock.advance(16 * DAY_MS);
+    await runAfter(estate, 30);
+    estate.sandbox.clock.advance(7 * DAY_MS);
     stir(estate);
     expect(said(await runAfter(estate, 0), 'legacy')).toMatch(reason);
     expect(await stages(estate)).toEqual({ 'orders-v1': 'deleted', legacy: 'cancelled' });
@@ -135,7 +135,7 @@ test('forcing past one group does not waive the next', async () => {
   const estate = await openEstate();
   estate.cluster.addGroup('zombie', { reads: { legacy: { lag: 50 } } });
   await estate.apply(startRetirement, { '--topics': 'legacy', '--force': 'true' });
-  await runAfter(estate, 14);
+  await runAfter(estate, 30);
   expect(await stages(estate)).toEqual({ legacy: 'locked' });
   estate.cluster.addGroup('alive', { members: 1, reads: ['legacy'] });
   await runAfter(estate, 1);
@@ -146,7 +146,7 @@ test('a topic is unlocked even while the catalog is down, and its tag goes on th
   const estate = await openEstate();
   const before = estate.state();
   await estate.apply(startRetirement, { '--topics': 'legacy' });
-  await runAfter(estate, 14);
+  await runAfter(estate, 30);
   const subscriber = estate.cluster.addGroup('alive', { members: 1, reads: ['legacy'] });
   const lift = estate.sandbox.faults.add({ service: 'catalog', fault: 'server-error' });
   await runAfter(estate, 1);
@@ -161,7 +161,7 @@ test('missing evidence neither advances nor cancels', async () => {
   const estate = await openEstate();
   await estate.apply(startRetirement, BOTH);
   estate.sandbox.faults.add({ path: '/consumer-groups', fault: 'server-error' });
-  expect(statuses(await runAfter(estate, 20))).toEqual({ 'orders-v1': 'refused', legacy: 'refused' });
+  expect(statuses(await runAfter(estate, 40))).toEqual({ 'orders-v1': 'refused', legacy: 'refused' });
   expect([await stages(estate), lockOn(estate, 'legacy')]).toEqual([{ 'orders-v1': 'notice', legacy: 'notice' }, []]);
 });
 
@@ -194,8 +194,8 @@ test('a schema that another cluster still needs stays', async () => {
   const estate = await openEstate();
   estate.org.addCluster().addTopic('legacy', { retainedBytes: KiB });
   await estate.apply(startRetirement, { '--topics': 'legacy' });
-  await runAfter(estate, 14);
-  expect(said(await runAfter(estate, 16))).toMatch(/Schema legacy-value:1 stays/);
+  await runAfter(estate, 30);
+  expect(said(await runAfter(estate, 7))).toMatch(/Schema legacy-value:1 stays/);
   expect(estate.registry.subjects.get('legacy-value')).toMatchObject([{ deleted: false }]);
 });
 
@@ -203,7 +203,7 @@ test('undoing a lock cancels the retirement, so that the next run does not lock 
   const estate = await openEstate();
   const before = estate.state();
   await estate.apply(startRetirement, BOTH);
-  await runAfter(estate, 14);
+  await runAfter(estate, 30);
   await estate.apply((run) => undoRun(run, undefined));
   expect([estate.state(), (await estate.apply(advanceRetirements)).reports]).toEqual([before, []]);
 });
