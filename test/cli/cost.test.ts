@@ -41,9 +41,7 @@ describe('the cost commands', () => {
       /shop +\$76\.00 +66\.1%\nunowned +\$34\.00.*\nshared +\$5\.00/,
     );
     expect((await cost('show', '--zombies')).stdout).toMatch(/forgotten +prod +unowned +\$8\.00/);
-    expect((await cost('show', '--by', 'day', '--to', addDays(DAY, 1))).stdout).toMatch(
-      /\$115\.00\n[\d-]+ +not billed yet/,
-    );
+    expect((await cost('show', '--by', 'day')).stdout).toMatch(/\$115\.00\n[\d-]+ +not billed yet/);
     expect(JSON.parse((await cost('show', '--principal', 'sa-1', '--json')).stdout).items).toMatchObject([
       { name: 'sa-1' },
     ]);

@@ -1,4 +1,4 @@
-import { sumOf } from '../../model/collections.ts';
+import { sumOf, unique } from '../../model/collections.ts';
 import type { CostDay, CostTotal, ExplainedLine, ItemPage, Receiver, TopicCost } from '../../model/cost.ts';
 import { formatBytes, formatCount, plural } from '../../model/format.ts';
 import { formatMoney, type Money } from '../../model/money.ts';
@@ -22,11 +22,11 @@ function receiverText({ name, label }: Receiver): string {
   return label === name ? name : `${label} (${name})`;
 }
 
-export function renderCostSync({ summary, splitDays }: Pick<CostSync, 'summary' | 'splitDays'>): string {
+export function renderCostSync({ summary, splitDays, awaitedDays }: Omit<CostSync, 'gaps' | 'missingBills'>): string {
   if (!summary) return 'Usage is stored, and nothing is billed yet. A bill can take 72 hours, so sync again later.';
   return paragraphs(
     `${splitDays === 0 ? 'The split is up to date.' : `Split ${plural(splitDays, 'day')} of the bill.`} ${styled('bold', `${periodText(summary.period)}:`)}`,
-    renderCostSummary(summary),
+    renderCostSummary({ ...summary, notBilledDays: unique([...summary.notBilledDays, ...awaitedDays]) }),
     styled('dim', 'Next: `topicwise cost show`, with --by team, --zombies or --movers.'),
   );
 }

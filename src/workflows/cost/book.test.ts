@@ -6,8 +6,9 @@ import { groupBy, sumOf } from '../../model/collections.ts';
 import { type Finding, judge } from '../../model/finding.ts';
 import { addDays, DAY_MS, HOUR_MS, startOfDay } from '../../model/time.ts';
 import { during, GiB, Organisation, rhythm } from '../../sandbox/index.ts';
+import { readBillLines } from '../../store/cost/documents.ts';
 import { parquet, query } from '../../store/database.ts';
-import { billedLines, explainCost, exportCost, openCostBook, priceFindings } from './index.ts';
+import { explainCost, exportCost, openCostBook, priceFindings } from './index.ts';
 
 const TODAY = '2026-12-20';
 const NOW = startOfDay(TODAY) + 10 * HOUR_MS;
@@ -151,13 +152,10 @@ describe('exports', () => {
     );
 
     await run(async (one) => {
-      const listed = sumOf(await billedLines(one, 'lkc-1', period), (line) => line.listAmount) / 10_000;
-      expect(
-        dollarsOf(
-          focus.filter((row) => row.ResourceId === 'lkc-1'),
-          'ListCost',
-        ),
-      ).toBe(listed);
+      const listed =
+        sumOf(await readBillLines(one.workspace, await one.workspace.view(), period), (line) => line.listAmount) /
+        10_000;
+      expect(dollarsOf(focus, 'ListCost')).toBe(listed);
       const path = join(env.TOPICWISE_HOME ?? '', 'rows.parquet');
       await exportCost(one, path, 'parquet', period);
       const sql = `SELECT count(*) AS count, sum(amount)::DOUBLE AS amount, min(topic_name) AS first FROM ${parquet('path')}`;

@@ -25,7 +25,7 @@ import type { Ledger } from '../../model/ledger.ts';
 import type { Money } from '../../model/money.ts';
 import { matchesAny, SHARED_COST_POLICIES } from '../../model/ownership.ts';
 import type { Selection } from '../../model/split.ts';
-import { dayOf } from '../../model/time.ts';
+import { type Day, dayOf } from '../../model/time.ts';
 import { readLedger, readSplitIndex } from '../../store/cost/documents.ts';
 import { Labels } from '../../store/cost/labels.ts';
 import { SplitReader } from '../../store/cost/read-split.ts';
@@ -93,6 +93,14 @@ export class CostBook {
 
   /** The display name of a cluster, principal or resource. */
   readonly nameOf = (id: string): string => this.#names.get(id) ?? id;
+
+  /** The days after the last billed one that a sync has asked the Billing API for. */
+  awaitedDays(): Day[] {
+    const last = this.catalog.billed?.to ?? '';
+    return Object.keys(this.ledger.billDays)
+      .filter((day) => day > last)
+      .sort();
+  }
 
   /** A filter with its period filled in, and its names and globs resolved. */
   select(filter: CostFilter = {}): Selection {

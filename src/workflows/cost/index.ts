@@ -1,6 +1,6 @@
 export { costItemColumns } from '../../report/cost-csv.ts';
 export { type CostBook, openCostBook, type TopicRef } from './book.ts';
-export { billedLines, priceFindings } from './price.ts';
+export { priceFindings } from './price.ts';
 export { costProbes } from './probes.ts';
 export {
   type Breakdown,

@@ -49,12 +49,6 @@ export async function priceFindings<F extends Finding>(run: Run, findings: F[]):
   });
 }
 
-/** The stored lines of the Billing API for one cluster, those of its connectors included. Sync first. */
-export async function billedLines(run: Run, clusterId: string, period: Period): Promise<BillLine[]> {
-  const lines = await readBillLines(run.workspace, await run.workspace.view(), period);
-  return lines.filter((line) => line.clusterId === clusterId);
-}
-
 function recentPeriod(book: CostBook): Period {
   const { to } = book.select().period;
   return { from: addDays(to, 1 - RECENT_DAYS), to };

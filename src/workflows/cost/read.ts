@@ -74,7 +74,17 @@ async function reconciled(book: CostBook, filter: CostFilter): Promise<Reconcile
 }
 
 async function tableOf(book: CostBook, by: Breakdown, filter: CostFilter, limit?: number): Promise<CostTable> {
-  if (by === 'day') return { by, days: await book.daily(filter) };
+  if (by === 'day') {
+    const days = await book.daily(filter);
+    const awaited = filter.to === undefined ? book.awaitedDays().filter((day) => day > (days.at(-1)?.day ?? '')) : [];
+    return {
+      by,
+      days: [
+        ...days,
+        ...awaited.map((day): CostDay => ({ day, status: 'not_billed', amount: undefined, byLineType: [] })),
+      ],
+    };
+  }
   if (by === 'team' || by === 'cluster' || by === 'line-type')
     return { by, totals: await book.totals(TOTALS_BY[by], filter) };
   return { by, ...(await book.items(filter, { limit, zombies: by === 'zombies' })) };

@@ -1,4 +1,7 @@
-import { describe, expect, it } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { costSandbox, dollarsBy, dollarsOf } from '../../../test/support/cost.ts';
 import { addDays, DAY_MS, dayOf, HOUR_MS, startOfDay } from '../../model/time.ts';
 import { GiB, Organisation } from '../../sandbox/index.ts';
@@ -165,12 +168,21 @@ describe('a ksqlDB application', () => {
       resourceId: 'lksqlc-1',
       environmentId: 'env-1',
     });
-    const { sandbox, sync, rows } = await costSandbox(org);
+    const { sandbox, env, sync, rows } = await costSandbox(org);
     const spec = { kafka_cluster: { id: cluster.id }, credential_identity: { id: 'sa-7' } };
-    sandbox.faults.add({
-      path: '/ksqldbcm/v2/clusters',
-      fault: { status: 200, body: { data: [{ id: 'lksqlc-1', spec }] } },
-    });
+    // The sandbox has no ksqlDB, so a server in front of it answers that one call.
+    const front = createServer(async ({ url = '', headers: { authorization = '' } }, response) => {
+      if (url.includes('/ksqldbcm/v2/clusters?'))
+        return response.end(JSON.stringify({ data: [{ id: 'lksqlc-1', spec }] }));
+      const reply = await fetch(sandbox.url + url, { headers: { authorization } });
+      response.writeHead(reply.status).end(await reply.text());
+    }).listen(0, '127.0.0.1');
+    onTestFinished(() => void front.close());
+    await once(front, 'listening');
+    env.CONFLUENT_CLOUD_URL = env.CONFLUENT_CLOUD_URL?.replace(
+      sandbox.url,
+      `http://127.0.0.1:${(front.address() as AddressInfo).port}`,
+    );
     await sync();
     expect(dollarsBy(await rows({ view: 'principal', clusters: [cluster.id] }), 'principal')).toEqual({ 'sa-7': 12 });
   });

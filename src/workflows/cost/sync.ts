@@ -24,6 +24,8 @@ export interface CostSync {
   summary: CostSummary | undefined;
   /** How many days were split, those that share a block with a changed day included. */
   splitDays: number;
+  /** The latest days, whose bill has not come yet. */
+  awaitedDays: Day[];
   /** Why a bill is missing: the Billing API failed, or a self-managed cluster has no prices. */
   missingBills: NotMeasured[];
   gaps: Gap[];
@@ -63,7 +65,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
   const book = await openCostBook(run);
   if (book.catalog.billed) warnOfIdleOverrides(run, book.catalog.lineTypes);
   const summary = book.catalog.billed && (await book.summary(asked));
-  return { summary, splitDays, ...(await syncGaps(run, synced, bill)) };
+  return { summary, splitDays, awaitedDays: book.awaitedDays(), ...(await syncGaps(run, synced, bill)) };
 }
 
 /** Brokers that cannot be reached go by their address. That must not make a second cluster, with a second bill. */
