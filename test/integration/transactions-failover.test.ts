@@ -14,6 +14,7 @@ import {
   PATIENTLY,
   plaintext,
   readOutputs,
+  STATE_LOG,
   transact,
   withOutputs,
 } from './transactions/support.ts';
@@ -132,4 +133,15 @@ test('a partition with no leader makes the result incomplete', async () => {
   });
   expect([code, yaml.complete]).toEqual([3, false]);
   expect(yaml.incomplete).toEqual([expect.stringMatching(/^Partition unreplicated-\d is stalled\. .*no leader/)]);
+});
+
+test('a log that the cluster does not show, though it has had transactions, is called hidden, and a misspelt one absent', async () => {
+  await kafka.clients.deleteTopics([STATE_LOG]);
+  const [hidden, misspelt] = await Promise.all([discover(kafka), discover(kafka, ['--txn-state-topic', 'typo'])]);
+  expect([hidden.code, hidden.yaml.incomplete]).toEqual([
+    3,
+    [expect.stringContaining(`This service hides ${STATE_LOG}`)],
+  ]);
+  expect(hidden.groupOf('a-1').topics).toEqual(['a-1', 'a-2']);
+  expect([misspelt.code, misspelt.stderr]).toEqual([1, expect.stringContaining('Topic typo does not exist')]);
 });

@@ -39,7 +39,7 @@ export class FetchLanes {
   private readonly kafka: KafkaConnection;
   private readonly reader: LogReader;
   private readonly decoder: ReplyDecoder;
-  private readonly events: { fetched(hasAdvanced: boolean): void; failed(error: unknown): void };
+  private readonly events: { fetched(): void; failed(error: unknown): void };
   private partitionsByLane = new Map<string, FollowedPartition[]>();
   private readonly running = new Set<string>();
   private isStopped = false;
@@ -121,9 +121,10 @@ export class FetchLanes {
     const outOfRange = partitions.filter(({ fetchFailure }) => hasCode(fetchFailure, 'OFFSET_OUT_OF_RANGE'));
     await this.moveToStart(outOfRange);
     for (const partition of partitions) partition.isFetching = false;
-    const hasAdvanced = fetched.some(({ partition, part }) => partition.position > part.position);
-    this.events.fetched(hasAdvanced || outOfRange.some(({ fetchFailure }) => !fetchFailure));
-    return hasAdvanced && fetched.some(({ partition, part }) => partition.position < part.highWatermark);
+    const advanced = fetched.filter(({ partition, part }) => partition.position > part.position);
+    for (const { partition } of advanced) partition.advancedAt = Date.now();
+    this.events.fetched();
+    return advanced.length > 0 && fetched.some(({ partition, part }) => partition.position < part.highWatermark);
   }
 
   /** Below the start, records were deleted unread. Past the end, the log was cut back, and is read again. */

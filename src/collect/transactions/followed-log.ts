@@ -19,10 +19,16 @@ export interface FollowedPartition extends TopicPartition, LogPlace {
   /** Why its last fetch failed. */
   fetchFailure: SourceError | undefined;
   isFetching: boolean;
+  /** When its position last moved, in epoch milliseconds. */
+  advancedAt: number;
 }
 
-export function lagOf({ target, position }: FollowedPartition): number {
+function lagOf({ target, position }: FollowedPartition): number {
   return Math.max(0, target - Math.max(0, position));
+}
+
+export function isAtTarget(partition: FollowedPartition): boolean {
+  return !partition.endFailure && lagOf(partition) === 0;
 }
 
 /** The partitions of one log, with how far each was read and how far it goes. */
@@ -47,7 +53,7 @@ export class FollowedLog {
   }
 
   get isCaughtUp(): boolean {
-    return !this.failure && this.partitions.every((partition) => !partition.endFailure && lagOf(partition) === 0);
+    return !this.failure && this.partitions.every(isAtTarget);
   }
 
   get position(): LogPosition {
@@ -106,6 +112,7 @@ export class FollowedLog {
       endFailure: undefined,
       fetchFailure: undefined,
       isFetching: false,
+      advancedAt: Date.now(),
     });
   }
 }

@@ -2,7 +2,7 @@ import { sumOf } from '../../model/collections.ts';
 import type { Log } from '../../model/log.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { FetchLanes } from './fetch-lanes.ts';
-import type { FollowedLog } from './followed-log.ts';
+import { type FollowedLog, isAtTarget } from './followed-log.ts';
 import type { LogReader } from './log-reader.ts';
 
 /** How often a wait looks at the clock and, while something is wrong, at the cluster's metadata. */
@@ -14,7 +14,7 @@ export class LogFollower {
   private readonly kafka: KafkaConnection;
   private readonly log: Log;
   private readonly lanes: FetchLanes;
-  private advancedAt = Date.now();
+  private readonly startedAt = Date.now();
   private checkedAt = 0;
   private crash: { error: unknown } | undefined;
   private wake: (() => void) | undefined;
@@ -24,10 +24,7 @@ export class LogFollower {
     this.logs = logs;
     this.log = log;
     this.lanes = new FetchLanes(kafka, reader, {
-      fetched: (hasAdvanced) => {
-        if (hasAdvanced) this.advancedAt = Date.now();
-        this.wake?.();
-      },
+      fetched: () => this.wake?.(),
       failed: (error) => {
         this.crash ??= { error };
         this.wake?.();
@@ -39,9 +36,11 @@ export class LogFollower {
     return this.logs.every(({ isCaughtUp }) => isCaughtUp);
   }
 
-  /** It is behind, and has not moved for as long as a request may take. */
+  /** Whatever is still behind has not moved for as long as a request may take, however busy the rest is. */
   get isStalled(): boolean {
-    return !this.isCaughtUp && Date.now() - this.advancedAt > this.kafka.timeoutMs;
+    const since = Date.now() - this.kafka.timeoutMs;
+    if (this.isCaughtUp || this.startedAt > since) return false;
+    return this.logs.every(({ partitions }) => partitions.every((one) => isAtTarget(one) || one.advancedAt < since));
   }
 
   /** Makes the logs' present ends the target, and starts reading if it has not yet. */

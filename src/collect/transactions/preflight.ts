@@ -36,7 +36,7 @@ export async function checkStateLog(kafka: KafkaConnection, topic: string): Prom
   const access = await checkLog(kafka, topic);
   if (!access.measured || access.value === 'readable') return access;
   if (topic !== transactionSettings.fields.stateTopic.default) {
-    return notMeasured('failed', `Topic ${topic} does not exist.`, 'Check --txn-state-topic.');
+    throw new SourceError('failed', `Topic ${topic} does not exist.`, 'Check --txn-state-topic.');
   }
   const sign = await signOfHiding(kafka);
   if (sign === undefined) return access;

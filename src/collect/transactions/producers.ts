@@ -18,7 +18,7 @@ export class Sightings {
   add(producerId: number, topic: string): void {
     const topics = this.topicsByProducerId.get(producerId);
     if (!topics) this.topicsByProducerId.set(producerId, [topic]);
-    else if (!topics.includes(topic)) topics.push(topic);
+    else if (topics.lastIndexOf(topic) < 0) topics.push(topic);
   }
 }
 
