@@ -29,7 +29,7 @@ function bytesOf({ records, recordBytes }: Connector): Flow {
   return scaled(records, recordBytes);
 }
 
-export function runningSpan({ createdAt, endedAt = Infinity }: Statement): Span {
+function runningSpan({ createdAt, endedAt = Infinity }: Statement): Span {
   return { from: createdAt, until: endedAt };
 }
 
