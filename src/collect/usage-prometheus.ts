@@ -65,9 +65,9 @@ async function readDay(
   const usage = from < now ? await series.usage(alignedSpan(from, Math.min(until, now))) : undefined;
   if (!usage) return undefined;
   const complete = until + METRICS_DELAY_MS <= now;
-  const { sampledMs, partitionCount, amounts } = usage;
+  const { sampledMs, amounts } = usage;
   const part = complete ? undefined : 'start';
-  return usageDayOf({ clusterId, day, source, complete, part, coverage: sampledMs / DAY_MS, partitionCount }, amounts);
+  return usageDayOf({ clusterId, day, source, complete, part, coverage: sampledMs / DAY_MS }, amounts);
 }
 
 /** The series that the Metrics API's export endpoint gave for a Confluent Cloud cluster. */

@@ -43,8 +43,6 @@ export interface UsageDay {
   retainedBytes: Float64Array;
   /** As `retainedBytes`, for all replicas together. Only the JMX exporter has it. */
   diskBytes?: Float64Array;
-  /** The whole cluster's mean, where the source has it. */
-  partitionCount?: number;
   /** Undefined where the source has no breakdown by principal. */
   principals?: PrincipalUsage;
 }
@@ -77,7 +75,7 @@ export interface UsageAmounts {
   response?: Amounts;
 }
 
-type DayFacts = Pick<UsageDay, 'clusterId' | 'day' | 'source' | 'complete' | 'part' | 'coverage' | 'partitionCount'>;
+type DayFacts = Pick<UsageDay, 'clusterId' | 'day' | 'source' | 'complete' | 'part' | 'coverage'>;
 
 export function usageDayOf(facts: DayFacts, amounts: UsageAmounts): UsageDay {
   const { produced, sent, retained, mirrored = new Map(), request = new Map(), response = new Map() } = amounts;
@@ -119,9 +117,9 @@ export function joinParts(start: UsageDay, end: UsageDay): UsageDay {
   const sampled = startShare + end.coverage;
   const flow = (pick: (day: UsageDay) => [string[] | undefined, Float64Array | undefined]): Amounts =>
     weightedSum([pick(start), startShare / start.coverage], [pick(end), 1]);
-  const { clusterId, day, source, partitionCount } = end;
+  const { clusterId, day, source } = end;
   return usageDayOf(
-    { clusterId, day, source, partitionCount, complete: true, coverage: Math.min(1, sampled) },
+    { clusterId, day, source, complete: true, coverage: Math.min(1, sampled) },
     {
       produced: flow((part) => [
         part.topics,

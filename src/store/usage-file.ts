@@ -19,7 +19,6 @@ const COLUMNS = {
   source: 'text',
   part: 'text',
   coverage: 'double',
-  partition_count: 'double',
 } as const;
 
 type UsageBatch = Batch<typeof COLUMNS>;
@@ -38,7 +37,6 @@ interface PackedRows {
   source: UsageSource;
   part: 'start' | 'end' | null;
   coverage: number;
-  partitionCount: number | null;
 }
 
 /** Writes these days, and the other days of the earlier file. */
@@ -62,8 +60,7 @@ export async function readUsageFiles(workspace: Workspace, paths: string[], from
        to_json(list(bytes_in)) AS bytesIn, to_json(list(bytes_out)) AS bytesOut,
        to_json(list(mirrored_bytes)) AS mirrored, to_json(list(retained_bytes)) AS retained,
        to_json(list(disk_bytes) FILTER (source = 'jmx')) AS disk,
-       first(source) AS source, first(part) AS part, first(coverage) AS coverage,
-       first(partition_count) AS partitionCount
+       first(source) AS source, first(part) AS part, first(coverage) AS coverage
      FROM ${parquet('paths')} WHERE day BETWEEN $from::DATE AND $to::DATE GROUP BY cluster_id, day, kind`,
     { paths, from, to },
   );
@@ -76,7 +73,7 @@ export async function readUsageFiles(workspace: Workspace, paths: string[], from
 }
 
 function dayOfRows(facts: PackedRows, topics?: PackedRows, principals?: PackedRows): UsageDay {
-  const { clusterId, day, source, part, coverage, partitionCount } = facts;
+  const { clusterId, day, source, part, coverage } = facts;
   return {
     clusterId,
     day,
@@ -84,7 +81,6 @@ function dayOfRows(facts: PackedRows, topics?: PackedRows, principals?: PackedRo
     complete: part === null,
     part: part ?? undefined,
     coverage,
-    partitionCount: partitionCount ?? undefined,
     topics: JSON.parse(topics?.names ?? '[]'),
     receivedBytes: numbersOf(topics?.bytesIn),
     mirroredBytes: numbersOf(topics?.mirrored),
@@ -107,13 +103,13 @@ function numbersOf(json = '[]'): Float64Array {
 }
 
 function batchesOf(usage: UsageDay): UsageBatch[] {
-  const { clusterId, day, source, part, coverage, partitionCount, topics, principals } = usage;
+  const { clusterId, day, source, part, coverage, topics, principals } = usage;
   const batch = (rows: number, kind: string, values: Partial<UsageBatch['values']>): UsageBatch => ({
     rows,
     values: { cluster_id: clusterId, day, kind, source, ...values },
   });
   return [
-    batch(1, 'cluster', { name: clusterId, part, coverage, partition_count: partitionCount }),
+    batch(1, 'cluster', { name: clusterId, part, coverage }),
     batch(topics.length, 'topic', {
       name: topics,
       bytes_in: usage.receivedBytes,

@@ -134,6 +134,8 @@ function withPart(usage: UsageDay): UsageDay {
 }
 
 function isBetter(usage: UsageDay, earlier: Pick<UsageDay, 'coverage' | 'part'>): boolean {
+  // A later look at a running day can hold new bytes without a higher coverage, which moves in steps of minutes.
+  if (usage.part === 'start') return earlier.part === 'start' && usage.coverage >= earlier.coverage;
   if (usage.part) return earlier.part !== undefined && usage.coverage > earlier.coverage;
   return usage.coverage > earlier.coverage || (earlier.part !== undefined && usage.coverage === earlier.coverage);
 }

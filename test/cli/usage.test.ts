@@ -83,6 +83,14 @@ describe('usage from the Metrics API', () => {
     expect(figureOf(days, '2026-03-14', 'steady', 'receivedBytes')).toBe(24 * GiB);
   });
 
+  it('sees bytes that arrive between two looks in the same minute', async () => {
+    const { cluster, within } = await simulated();
+    const quiet = cluster.addTopic('quiet');
+    await within(collectRecentUsage);
+    quiet.write(GiB);
+    expect(figureOf((await within(collectRecentUsage)).days, '2026-03-20', 'quiet', 'receivedBytes')).toBe(GiB);
+  });
+
   it('leaves no hole between weekly scans', async () => {
     const { cluster, sandbox, within } = await simulated();
     cluster.addTopic('early', { bytesIn: burst(GiB, NOW - HOUR_MS) });

@@ -35,7 +35,7 @@ export async function collectAssessmentSnapshot(
   const [load, history, ckus, bill, topics, policies, sizes, acls, bindings, connectors, names, siblings] =
     await Promise.all([
       collectLoad(run, cluster),
-      collectHistory(run, cluster),
+      collectRecentUsage(run, cluster).then(() => collectHistory(run, cluster)),
       ckusRead,
       ckusRead.then((count) => (count === undefined ? measured([]) : collectRecentBill(run))),
       collectTopics(run, cluster),

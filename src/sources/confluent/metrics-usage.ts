@@ -14,8 +14,8 @@ import {
   VALUES_PER_FILTER,
 } from './metrics.ts';
 
-/** Points arrive up to 5 minutes late. */
-export const METRICS_DELAY_MS = 5 * MINUTE_MS;
+/** Points arrive up to 5 minutes late, and a scraper adds its own interval. */
+export const METRICS_DELAY_MS = 10 * MINUTE_MS;
 
 const CLUSTER = 'resource.kafka.id';
 const TOPIC = 'metric.topic';
@@ -75,7 +75,6 @@ export async function readUsageDays(api: HttpReader, scope: KafkaMetricScope): P
   await weighShortLives(api, { ...scope, from }, days, amounts.retained, sampledHours);
 
   return days.map((day) => {
-    const hours = hoursByDay.get(day);
     const part = partOf(day, from, scope.now);
     const on = (amountsByDay: ByDay): Amounts => amountsByDay.get(day) ?? new Map();
     return usageDayOf(
@@ -86,7 +85,6 @@ export async function readUsageDays(api: HttpReader, scope: KafkaMetricScope): P
         complete: part === undefined,
         part,
         coverage: sampledHours(day) / 24,
-        partitionCount: hours && sumOf(hours, ({ value }) => value) / hours.length,
       },
       {
         produced: on(amounts.produced),

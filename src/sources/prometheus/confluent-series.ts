@@ -80,19 +80,17 @@ export class ConfluentSeries implements ClusterSeries {
     if (!scraping) return undefined;
     const total = (metric: ConfluentMetric, label: string): Promise<Amounts> =>
       this.#total(metric, label, span, scraping);
-    const [produced, sent, byteMinutes, mirrored, request, response, partitionMinutes] = await Promise.all([
+    const [produced, sent, byteMinutes, mirrored, request, response] = await Promise.all([
       total('produced', 'topic'),
       total('sent', 'topic'),
       total('retained', 'topic'),
       total('mirrored', 'topic'),
       total('request', 'principal_id'),
       total('response', 'principal_id'),
-      total('partitions', 'kafka_id'),
     ]);
     return {
       sampledMs: scraping.minutes * MINUTE_MS,
       amounts: { produced, sent, retained: dividedBy(byteMinutes, scraping.minutes), mirrored, request, response },
-      partitionCount: [...dividedBy(partitionMinutes, scraping.minutes).values()][0],
     };
   }
 

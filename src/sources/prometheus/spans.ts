@@ -9,7 +9,6 @@ export interface SpanUsage {
   /** How much of the span has samples. */
   sampledMs: number;
   amounts: UsageAmounts;
-  partitionCount?: number;
 }
 
 /** One cluster's series in a Prometheus, under one exporter's conventions. */
