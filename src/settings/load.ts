@@ -41,7 +41,15 @@ export function loadSettings({ flags, env: givenEnv, withoutFile }: SettingInput
 function withEnvFile(env: Environment, path: string | undefined): Environment {
   if (path === undefined) return env;
   const alreadySet = Object.entries(env).filter(([, value]) => value);
-  return { ...parseEnv(readUserText(path, 'the variables file', 2 ** 20)), ...Object.fromEntries(alreadySet) };
+  // Node 20 joins a line that has no "=", even one of spaces, to the name on the next line.
+  const inFile = Object.entries(parseEnv(readUserText(path, 'the variables file', 2 ** 20))).map(([name, value]) => [
+    name
+      .replace(/^.*\n/s, '')
+      .trim()
+      .replace(/^export\s+/, ''),
+    value,
+  ]);
+  return Object.fromEntries([...inFile, ...alreadySet]);
 }
 
 function yamlKeys(): Set<string> {

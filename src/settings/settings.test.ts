@@ -42,6 +42,11 @@ describe('precedence', () => {
     expect(settings.read(clusterSettings)).toMatchObject({ id: 'lkc-1', key: 'shell' });
   });
 
+  it.each(['  ', '  # the key', 'Production'])('loses no variable of a .env file after the line %j', (line) => {
+    const envFile = saved('.env', `CONFLUENT_CLUSTER_ID=lkc-1\n${line}\nCONFLUENT_API_KEY=k\n`);
+    expect(load({ flags: { '--env-file': envFile } }).settings.read(clusterSettings).key).toBe('k');
+  });
+
   it("keeps one cluster's variables from the other clusters of the file", () => {
     const { settings, clusterEntries } = load({
       yaml: 'clusters:\n  - id: lkc-2\n',

@@ -9,11 +9,12 @@ export const metricsProbes: Probe[] = [
   {
     subject: 'traffic',
     required: true,
+    // A self-managed cluster without a metrics source is judged by its offsets.
+    mayBeAbsentOn: 'kafka',
     scope: 'cluster',
     async try(run, cluster): Promise<Evidence<string> | undefined> {
       const reader = usageReader(run, cluster);
-      // A self-managed cluster without a metrics source is judged by its offsets.
-      if (!reader.measured) return cluster.platform === 'kafka' ? undefined : reader;
+      if (!reader.measured) return reader;
       const lastHour = await attempt(() => reader.value.since(run.now() - HOUR_MS));
       if (!lastHour.measured) return lastHour;
       if (lastHour.value.coverage === 0) return reader.value.whyUncovered();

@@ -173,6 +173,10 @@ it('works with Describe alone through a client.properties, and says so when grou
 
   expect((await as('reader', 'topics', 'orphaned')).code).toBe(0);
   expect(silent()).toMatchObject({ verdict: 'unused', consumer_lag: '0' });
+  expect(await as('reader', 'doctor')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/off +traffic[\s\S]*PROMETHEUS_URL/),
+  });
   expect((await as('blind', 'topics', 'orphaned')).code).toBe(3);
   expect(silent()).toMatchObject({ verdict: 'unknown', consumer_lag: '', orphan_candidate: 'False' });
   expect(await as('blind', 'doctor')).toMatchObject({

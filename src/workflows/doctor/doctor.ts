@@ -30,11 +30,13 @@ export async function diagnose(run: Run): Promise<Diagnosis[]> {
 async function tryProbe(run: Run, probe: Probe, cluster: Cluster | undefined): Promise<Diagnosis[]> {
   const result = await (probe.scope === 'cluster' ? cluster && probe.try(run, cluster) : !cluster && probe.try(run));
   if (!result) return [];
+  const isAbsent = !result.measured && result.cause === 'not_configured';
+  const isExcused = isAbsent && cluster !== undefined && cluster.platform === probe.mayBeAbsentOn;
   return [
     {
       cluster: cluster && { id: cluster.id, name: cluster.name },
       subject: probe.subject,
-      required: probe.required,
+      required: probe.required && !isExcused,
       result,
     },
   ];
