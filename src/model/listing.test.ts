@@ -9,8 +9,9 @@ const rows = [
 ];
 const names = (options) => pageOf(rows, options).rows.map(({ name }) => name);
 
-it('finds every word, in any case and field, and takes none of them for a pattern', () => {
+it('finds every word, in any case, and takes none of them for a pattern', () => {
   expect(names({ search: ' SHOP  orders ' })).toEqual(['Orders', 'orders.v2']);
+  expect(names({ search: 'unused' })).toEqual([]);
   expect(names({ search: 's.' })).toEqual(['orders.v2']);
   expect(names({ search: 'orders', verdict: 'unused', owner: 'shop' })).toEqual(['Orders']);
 });

@@ -2,9 +2,12 @@ import { compareText } from './collections.ts';
 
 export const PAGE_SIZE = 50;
 
+/** Those that name or explain a row. A match anywhere else would look like a mistake. */
+const SEARCHED_FIELDS = ['name', 'label', 'topic', 'clusterId', 'clusterName', 'owner', 'team', 'reason'];
+
 /** How a long list is narrowed, ordered and cut. The server and the report file both apply it through `pageOf`. */
 export interface ListingOptions {
-  /** Words that must each occur in some text field of a row, in any case. */
+  /** Words that must each occur in a row's name, cluster, team or reason, in any case. */
   search?: string;
   verdict?: string;
   owner?: string;
@@ -34,8 +37,9 @@ export function pageOf<Row extends object>(rows: readonly Row[], options: Listin
 
 function mentionsAll(row: object, words: string[]): boolean {
   if (words.length === 0) return true;
-  const texts = Object.values(row).filter((value) => typeof value === 'string');
-  const haystack = texts.join('\n').toLowerCase();
+  const haystack = SEARCHED_FIELDS.map((field) => Reflect.get(row, field))
+    .join('\n')
+    .toLowerCase();
   return words.every((word) => haystack.includes(word));
 }
 

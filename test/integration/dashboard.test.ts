@@ -93,7 +93,7 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
     const reconciliation = page.getByRole('region', { name: 'Against the bill' });
     expect(await reconciliation.innerText()).toContain('Reconciles exactly');
     expect(await reconciliation.locator('tfoot').innerText()).toContain(formatMoney(summary.reconciliation.billed));
-    expect(await page.getByRole('region', { name: 'What could not be seen' }).innerText()).toContain('Offsets');
+    expect(await page.getByRole('region', { name: 'What could not be seen' }).textContent()).toContain('Offsets');
   });
 
   it('filters cost by cluster, team, line type and period, and keeps the filter in the address', async () => {

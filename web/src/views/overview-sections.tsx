@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
+import { unique } from '../../../src/model/collections.ts';
 import { someOf } from '../../../src/model/format.ts';
 import type { FindingRow, GapSummary, WasteView } from '../../../src/workflows/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
 import { actionColumn, keyOfFinding, savingColumn, sizeColumn } from '../components/findings.tsx';
-import { Badge, Prose, Section } from '../components/layout.tsx';
+import { Badge, Disclosure, Prose, Section } from '../components/layout.tsx';
 import { Table } from '../components/table.tsx';
 import { useEstate } from '../data/use-view.ts';
 import { capitalised } from '../format.ts';
@@ -50,38 +51,50 @@ export function Actions({ actions, waste }: { actions: FindingRow[]; waste: Wast
             cell: (row) => <bdi className="muted">{row.clusterName}</bdi>,
           },
           !catalog.billed && has('retainedBytes') && sizeColumn,
-          has('saving') && savingColumn,
+          actions.some((row) => row.saving) && savingColumn,
         ]}
       />
     </Section>
   );
 }
 
-const SEVERITIES = {
-  required: <Badge tone="alarm">Result is partial</Badge>,
-  optional: <Badge tone="caution">Optional</Badge>,
-  not_configured: <Badge tone="unknown">Not set up</Badge>,
-};
-
+/** What failed is spelled out. What is merely not set up is named, with its settings one click away. */
 export function Gaps({ gaps }: { gaps: GapSummary[] }): ReactNode {
   const { scan } = useEstate();
+  const faults = gaps.filter(({ severity }) => severity !== 'not_configured');
+  const unconfigured = gaps.filter(({ severity }) => severity === 'not_configured');
   return (
     <Section title="What could not be seen" note="Missing evidence is never counted as zero.">
       <ul className="entries">
-        {gaps.map(({ subjects, clusterNames, severity, detail, nextStep }) => (
-          <li key={nextStep}>
+        {faults.map((gap) => (
+          <li key={gap.nextStep}>
             <div className="heading">
-              <p>
-                <strong>{capitalised(subjects.join(', '))}</strong>
-                {clusterNames.length > 0 && <bdi className="muted"> on {someOf(clusterNames)}</bdi>}
-              </p>
-              {SEVERITIES[severity]}
+              <GapTitle gap={gap} />
+              {gap.severity === 'required' ? (
+                <Badge tone="alarm">Result is partial</Badge>
+              ) : (
+                <Badge tone="caution">Optional</Badge>
+              )}
             </div>
-            <p className="note">
-              <Prose text={`${detail} ${nextStep}`} />
-            </p>
+            <GapFix gap={gap} />
           </li>
         ))}
+        {unconfigured.length > 0 && (
+          <li>
+            <div className="heading">
+              <strong>{capitalised(unique(unconfigured.flatMap(({ subjects }) => subjects)).join(', '))}</strong>
+              <Badge tone="unknown">Not set up</Badge>
+            </div>
+            <Disclosure summary="Where, and how to add each">
+              {unconfigured.map((gap) => (
+                <div key={gap.nextStep} className="small">
+                  <GapTitle gap={gap} />
+                  <GapFix gap={gap} />
+                </div>
+              ))}
+            </Disclosure>
+          </li>
+        )}
         {gaps.length === 0 && (
           <li>
             <Prose
@@ -91,5 +104,22 @@ export function Gaps({ gaps }: { gaps: GapSummary[] }): ReactNode {
         )}
       </ul>
     </Section>
+  );
+}
+
+function GapTitle({ gap: { subjects, clusterNames } }: { gap: GapSummary }): ReactNode {
+  return (
+    <p>
+      <strong>{capitalised(subjects.join(', '))}</strong>
+      {clusterNames.length > 0 && <bdi className="muted"> on {someOf(clusterNames)}</bdi>}
+    </p>
+  );
+}
+
+function GapFix({ gap: { detail, nextStep } }: { gap: GapSummary }): ReactNode {
+  return (
+    <p className="note">
+      <Prose text={`${detail} ${nextStep}`} />
+    </p>
   );
 }

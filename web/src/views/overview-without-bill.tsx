@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import { formatBytes, formatCount, plural, someOf } from '../../../src/model/format.ts';
-import { formatMoney } from '../../../src/model/money.ts';
+import { formatMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
 import type { FindingRow, KindSummary, OverviewView, WasteView } from '../../../src/workflows/views/shapes.ts';
 import {
   FindingLink,
@@ -18,7 +18,7 @@ import { useEstate } from '../data/use-view.ts';
 import { ifKnown } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { Actions, Gaps } from './overview-sections.tsx';
-import { unusedPhrase } from './waste-summary.tsx';
+import { countOf, unusedPhrase } from './waste-summary.tsx';
 
 /** With no money to lead with, the answer is in topics, partitions and bytes. */
 export function OverviewWithoutBill({ view }: { view: OverviewView }): ReactNode {
@@ -32,7 +32,8 @@ export function OverviewWithoutBill({ view }: { view: OverviewView }): ReactNode
       <div className="stack loose">
         <PageHeading title="Overview" headline={topics ? headlineOf(view, all, unused) : 'No topic could be judged.'}>
           {clusters.length > 0 && <bdi>On {someOf(clusters.map(({ name }) => name))}. </bdi>}
-          {unusedPhrase(waste)} No bill is stored, so <a href={linkTo('cost')}>cost is not split</a>.
+          {countOf(waste, 'unused') > unused && unusedPhrase(waste)} No bill is stored, so{' '}
+          <a href={linkTo('cost')}>cost is not split</a>.
         </PageHeading>
         <Figures>
           <Figure label="Topics" value={topics && formatCount(all)} note={topics && `${formatCount(unused)} unused`} />
@@ -46,7 +47,7 @@ export function OverviewWithoutBill({ view }: { view: OverviewView }): ReactNode
             value={ifKnown(holdings.retainedBytes, formatBytes)}
             note={ifKnown(holdings.unusedBytes, (bytes) => `${formatBytes(bytes)} in unused topics`)}
           />
-          {waste.saving !== undefined && (
+          {waste.saving !== undefined && waste.saving >= UNITS_PER_DOLLAR && (
             <Figure
               label="Estimated saving a month"
               tone="good"

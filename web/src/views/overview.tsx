@@ -47,7 +47,9 @@ function Overview({ view, cost }: { view: OverviewView; cost: NonNullable<Overvi
     <>
       <div className="stack loose">
         <PageHeading title="Overview" headline={headline}>
-          {plural(clusters.length, 'cluster')}, {formatPeriod(period)}. {unusedPhrase(waste)}
+          {plural(clusters.length, 'cluster')}, {formatPeriod(period)}.
+          <br />
+          {unusedPhrase(waste)}
         </PageHeading>
         <Figures>
           <Figure
@@ -98,7 +100,7 @@ function yearlySaving(waste: WasteView): string | undefined {
 
 function savingNote(waste: WasteView): string | undefined {
   const [unused, unconfirmed] = [countOf(waste, 'unused'), waste.unconfirmed.saving];
-  if (unconfirmed) return `${yearly(unconfirmed)} more needs a check first`;
+  if (unconfirmed) return `${yearly(unconfirmed)} more needs a check`;
   return unused === 0 ? undefined : `By removing ${plural(unused, 'unused item')}`;
 }
 
