@@ -8,14 +8,13 @@ import {
   notMeasured,
   valueIfMeasured,
 } from '../model/evidence.ts';
-import { type Group, hasMembers, withLikelySubscriptions } from '../model/inventory.ts';
+import { type Group, withLikelySubscriptions } from '../model/inventory.ts';
 import type { GroupListing, GroupWithLag } from '../model/snapshot.ts';
 import {
   listRestGroups,
   listRestNewerGroups,
   proveAllGroupsVisible,
   type RestLag,
-  readRestAssignedTopics,
   readRestLags,
 } from '../sources/confluent/kafka-rest-groups.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
@@ -36,18 +35,13 @@ export async function groupsOverRest(run: Run, cluster: Cluster, rest: HttpReade
     attempt(() => proveAllGroupsVisible(rest)),
   ]);
   const lags = await readLags(run, cluster, rest, listed);
-  const consumers = await Promise.all(
-    listed.map((group, index) => withAssignments(rest, withLags(group, lags[index] ?? NO_OFFSETS_OVER_REST))),
-  );
   const groups = [
-    ...consumers,
+    ...listed.map((group, index) => withLags(group, lags[index] ?? NO_OFFSETS_OVER_REST)),
     ...(valueIfMeasured(newer) ?? []).map((group) => withLags(group, NO_OFFSETS_OVER_REST)),
   ];
   return {
     groups: groups.sort((a, b) => compareText(a.id, b.id)),
-    whole:
-      [visible, ...consumers.map(({ positions }) => positions), newer].find((evidence) => !evidence.measured) ??
-      measured(true),
+    whole: [visible, ...lags, newer].find((evidence) => !evidence.measured) ?? measured(true),
     markersChecked: false,
   };
 }
@@ -82,13 +76,6 @@ async function unsupportedLag(run: Run, cluster: Cluster): Promise<NotMeasured> 
     `Lag is unknown: REST gives it on Dedicated clusters only, and ${thisOne}.${unreachable}`,
     "Run from where the cluster's Kafka port (9092) can be reached, with CONFLUENT_BOOTSTRAP_SERVER set. CHECK_CONSUMER_LAG=false judges without lag.",
   );
-}
-
-/** Lag shows committed topics only, and many clients commit nothing until their first record comes. */
-async function withAssignments(rest: HttpReader, group: GroupWithLag): Promise<GroupWithLag> {
-  if (!hasMembers(group) || valueIfMeasured(group.positions)?.length !== 0) return group;
-  const topics = await attempt(() => readRestAssignedTopics(rest, group.id));
-  return topics.measured ? { ...group, subscribedTopics: topics.value } : { ...group, positions: topics };
 }
 
 function withLags(group: Group, lags: Evidence<RestLag[]>): GroupWithLag {

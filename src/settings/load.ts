@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { parseEnv } from 'node:util';
+// Node 20's own parser loses the variable after a line of spaces.
+import { parse } from 'dotenv';
 import { settingCatalog } from './catalog.ts';
 import { loadConfigFile } from './config-file.ts';
 import { generalSettings } from './general.ts';
@@ -41,15 +42,7 @@ export function loadSettings({ flags, env: givenEnv, withoutFile }: SettingInput
 function withEnvFile(env: Environment, path: string | undefined): Environment {
   if (path === undefined) return env;
   const alreadySet = Object.entries(env).filter(([, value]) => value);
-  // Node 20 joins a line that has no "=", even one of spaces, to the name on the next line.
-  const inFile = Object.entries(parseEnv(readUserText(path, 'the variables file', 2 ** 20))).map(([name, value]) => [
-    name
-      .replace(/^.*\n/s, '')
-      .trim()
-      .replace(/^export\s+/, ''),
-    value,
-  ]);
-  return Object.fromEntries([...inFile, ...alreadySet]);
+  return { ...parse(readUserText(path, 'the variables file', 2 ** 20)), ...Object.fromEntries(alreadySet) };
 }
 
 function yamlKeys(): Set<string> {

@@ -172,19 +172,19 @@ describe('topics', () => {
     });
   });
 
-  it('holds a quiet topic for a nightly job, a rebalancing group and a reader that has yet to commit', async () => {
+  it('holds a quiet topic for a nightly job or a rebalancing group, and names a reader that it cannot place', async () => {
     const { topics, groups } = await estate((cluster) => {
       cluster.addTopic('daily-rates', { bytesIn: KiB, bytesOut: KiB });
       cluster.addGroup('nightly', { reads: ['daily-rates'] });
       cluster.addTopic('alerts');
       cluster.addGroup('deploying', { state: 'PREPARING_REBALANCE', reads: ['alerts'] });
       cluster.addTopic('dead-letters');
-      cluster.addGroup('waiting', { members: 2, awaits: ['dead-letters'] });
+      cluster.addGroup('waiting', { members: 2 });
     });
     expect(await topics()).toMatchObject({
       'daily-rates': { verdict: 'held', reason: saying('nightly has read what was written') },
       alerts: { verdict: 'held', reason: saying('deploying') },
-      'dead-letters': { verdict: 'held', reason: saying('waiting has live members') },
+      'dead-letters': { unchecked: expect.arrayContaining(['subscribers']) },
     });
     expect((await groups()).findings.filter(({ verdict }) => verdict === 'unused')).toEqual([]);
   });

@@ -56,9 +56,7 @@ async function visitKafka({ kafka }: Clients, sandbox: Sandbox) {
   const [cluster, , recovery] = sandbox.org.clusters;
   cluster.addGroup('queue', { type: 'SHARE', members: 1, reads: ['orders'] });
   cluster.addGroup('topology', { type: 'STREAMS', members: 1 });
-  const group = ['', '/consumers', '/consumers/consumer-billing-1-member/assignments', '/lags', '/lag-summary'].map(
-    (part) => `/consumer-groups/billing${part}`,
-  );
+  const group = ['', '/consumers', '/lags', '/lag-summary'].map((part) => `/consumer-groups/billing${part}`);
   const lists = [
     '/topics',
     '/consumer-groups',

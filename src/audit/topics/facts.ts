@@ -23,6 +23,8 @@ export interface ClusterFacts {
   judgedBy: 'metrics' | 'offsets';
   windowStart: number;
   readers: Map<string, Reader[]>;
+  /** Live groups that show no topic and have committed nothing, so they may be waiting on any. */
+  unplacedGroups: string[];
 }
 
 /** The snapshot, as it concerns one topic. Undefined means not measured. */
@@ -42,18 +44,20 @@ export function clusterFactsOf(snapshot: TopicSnapshot, criteria: TopicCriteria)
   const { usageSource: source } = snapshot;
   // A broker's counters add to what offsets show. They take over only once they span the window.
   const byOffsets = source.measured ? source.value === 'jmx' && !traffic.sufficient : source.cause === 'not_configured';
+  const groups = valueIfMeasured(snapshot.groups)?.groups ?? [];
   return {
     snapshot,
     criteria,
     traffic,
     judgedBy: byOffsets ? 'offsets' : 'metrics',
     windowStart: snapshot.takenAt - criteria.observationDays * DAY_MS,
-    readers: readersByTopic(valueIfMeasured(snapshot.groups)?.groups ?? []),
+    readers: readersByTopic(groups),
+    unplacedGroups: groups.filter(isUnplaced).map(({ id }) => id),
   };
 }
 
 export function topicFactsOf(cluster: ClusterFacts, topic: Topic): TopicFacts {
-  const { snapshot, criteria, traffic, judgedBy, windowStart } = cluster;
+  const { snapshot, criteria, traffic, judgedBy, windowStart, unplacedGroups } = cluster;
   const partitions = valueIfMeasured(snapshot.offsets)?.get(topic.name);
   return {
     snapshot,
@@ -61,6 +65,7 @@ export function topicFactsOf(cluster: ClusterFacts, topic: Topic): TopicFacts {
     traffic,
     judgedBy,
     windowStart,
+    unplacedGroups,
     topic,
     usage: traffic.byTopic.get(topic.name),
     partitions,
@@ -70,6 +75,11 @@ export function topicFactsOf(cluster: ClusterFacts, topic: Topic): TopicFacts {
     seen: snapshot.observations.topics.get(topic.name),
     readers: cluster.readers.get(topic.name) ?? [],
   };
+}
+
+function isUnplaced(group: GroupWithLag): boolean {
+  const isLiveConsumer = hasMembers(group) && group.protocolType === 'consumer';
+  return isLiveConsumer && group.positions.measured && group.subscribedTopics.length === 0;
 }
 
 function readersByTopic(groups: GroupWithLag[]): Map<string, Reader[]> {

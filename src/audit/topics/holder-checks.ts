@@ -39,6 +39,14 @@ export function groupCheck(facts: TopicFacts): Check {
     : lag('clear', `${named(facts.readers)} no members on it, and no lag.`);
 }
 
+export function subscriberCheck({ unplacedGroups }: TopicFacts): Check | undefined {
+  if (unplacedGroups.length === 0) return undefined;
+  return checkOf('subscribers')(
+    'unchecked',
+    `The live members of ${someOf(unplacedGroups)} have committed nothing, and what they subscribe to cannot be seen.`,
+  );
+}
+
 export function ageCheck({ seen, usage, windowStart, snapshot }: TopicFacts): Check | undefined {
   const age = checkOf('age');
   const firstSeen = [seen?.created && dayOf(seen.created.by), usage?.appearedOn].find(

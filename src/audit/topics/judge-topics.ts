@@ -5,7 +5,7 @@ import { isInternalTopic } from '../../model/inventory.ts';
 import { DAY_MS } from '../../model/time.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import { type ClusterFacts, type TopicFacts, topicFactsOf } from './facts.ts';
-import { ageCheck, dependencyChecks, groupCheck, lockCheck, totalLag } from './holder-checks.ts';
+import { ageCheck, dependencyChecks, groupCheck, lockCheck, subscriberCheck, totalLag } from './holder-checks.ts';
 import {
   busyByMetrics,
   earlierUse,
@@ -36,6 +36,7 @@ function findingOf(facts: TopicFacts, activity: Check[], dependants: Dependant[]
   const checks = [
     ...activity,
     groupCheck(facts),
+    subscriberCheck(facts),
     ageCheck(facts),
     lockCheck(facts),
     internalCheck(facts),

@@ -18,8 +18,6 @@ export interface GroupSpec {
   type?: 'CLASSIC' | 'CONSUMER' | 'SHARE' | 'STREAMS';
   /** The topics on which it has committed offsets. */
   reads?: string[] | Record<string, Position>;
-  /** Topics that its members are assigned, and have committed nothing on. */
-  awaits?: string[];
 }
 
 export interface Group {
@@ -28,17 +26,13 @@ export interface Group {
   state: string | undefined;
   type: NonNullable<GroupSpec['type']>;
   positions: Map<string, Position>;
-  awaits: string[];
 }
 
-export function newGroup(
-  id: string,
-  { members = 0, state, type = 'CLASSIC', reads = [], awaits = [] }: GroupSpec,
-): Group {
+export function newGroup(id: string, { members = 0, state, type = 'CLASSIC', reads = [] }: GroupSpec): Group {
   const positions = Array.isArray(reads)
     ? reads.map((topic): [string, Position] => [topic, {}])
     : Object.entries(reads);
-  return { id, members, state, type, positions: new Map(positions), awaits };
+  return { id, members, state, type, positions: new Map(positions) };
 }
 
 export function stateOf(group: Group): string {

@@ -97,16 +97,6 @@ export async function readRestLags(rest: HttpReader, groupId: string): Promise<R
   }));
 }
 
-/** It takes a call for each member. A 404 is a group or a member that has just left. */
-export async function readRestAssignedTopics(rest: HttpReader, groupId: string): Promise<string[]> {
-  const consumers = route`/consumer-groups/${groupId}/consumers`;
-  const members = await unlessNotFound(rowsOf(rest, consumers, z.object({ consumer_id: z.string() })));
-  const assignments = (members ?? []).map(({ consumer_id: id }) =>
-    unlessNotFound(rowsOf(rest, consumers + route`/${id}/assignments`, z.object({ topic_name: z.string() }))),
-  );
-  return unique((await Promise.all(assignments)).flatMap((rows) => rows ?? []).map((row) => row.topic_name));
-}
-
 export async function proveAllGroupsVisible(rest: HttpReader): Promise<true> {
   if (await seesAny(rest, '/consumer-groups')) return true;
   throw new SourceError('denied', 'This key may see only some consumer groups, or none.', rest.service.whenDenied);

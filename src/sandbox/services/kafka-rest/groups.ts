@@ -116,27 +116,6 @@ function listConsumers(call: ClusterCall): Reply {
   });
 }
 
-function listAssignments(call: ClusterCall): Reply {
-  const [group, member] = [namedGroup(call), call.param('consumer_id')];
-  const held = [...group.positions.keys(), ...group.awaits].flatMap((topic) =>
-    Array.from({ length: call.cluster.topics.get(topic)?.partitions ?? 0 }, (_, partition) => ({ topic, partition })),
-  );
-  const own = held.filter(({ partition }) => memberFor(group, partition).consumer_id === member);
-  return list(call, 'KafkaConsumerAssignment', own, ({ topic, partition }) => ({
-    ...resource(
-      call,
-      'KafkaConsumerAssignment',
-      `${pathOf(group)}/consumers/${encodeURIComponent(member)}/assignments/${topic}/partitions/${partition}`,
-    ),
-    consumer_group_id: group.id,
-    consumer_id: member,
-    topic_name: topic,
-    partition_id: partition,
-    partition: related(call, `/topics/${topic}/partitions/${partition}`),
-    lag: related(call, `${pathOf(group)}/lags/${topic}/partitions/${partition}`),
-  }));
-}
-
 function listShareGroups(call: ClusterCall): Reply {
   return list(call, 'KafkaShareGroup', visibleGroups(call, ['SHARE']), (group) => {
     const path = `/share-groups/${encodeURIComponent(group.id)}`;
@@ -196,7 +175,6 @@ export const groupRoutes: ClusterRoutes = {
     list(call, 'KafkaConsumerGroup', visibleGroups(call, CONSUMER_TYPES), (group) => render(call, group)),
   'GET /consumer-groups/{group_id}': (call) => json(render(call, namedGroup(call))),
   'GET /consumer-groups/{group_id}/consumers': listConsumers,
-  'GET /consumer-groups/{group_id}/consumers/{consumer_id}/assignments': listAssignments,
   'GET /consumer-groups/{group_id}/lags': listLags,
   'GET /consumer-groups/{group_id}/lag-summary': lagSummary,
   'GET /share-groups': listShareGroups,
