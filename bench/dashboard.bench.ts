@@ -19,7 +19,15 @@ const DAYS = 364;
 const TEAMS = ['orders', 'payments', 'shipping', 'search', 'identity', 'catalog', 'billing'];
 
 async function scanLargeEstate(): Promise<void> {
-  const org = largeOrganisation({ topics: 10_000, clusters: 50, groups: 1000, subjects: 2000, connectors: 100, statements: 50, days: DAYS });
+  const org = largeOrganisation({
+    topics: 10_000,
+    clusters: 50,
+    groups: 1000,
+    subjects: 2000,
+    connectors: 100,
+    statements: 50,
+    days: DAYS,
+  });
   const sandbox = await startSandbox(org, { metricsRetentionDays: DAYS + 1 });
   const teams = TEAMS.map((team) => ({ team, topics: [`${team}.*`] }));
   const env = {
@@ -53,7 +61,7 @@ async function timeApi(): Promise<void> {
     const last = (days: number, round: number): string =>
       `from=${addDays(catalog.billed.to, 1 - days - round)}&to=${addDays(catalog.billed.to, -round)}`;
     const cost = (query: string): string[] => [`cost?${query}`, `cost-items?${query}`];
-    const topics = (await server.view('cost-items?search=stream')).rows;
+    const topics = (await server.view('findings?list=topic&verdict=in_use')).rows;
     await timeView(server, 'Overview', () => ['overview']);
     await timeView(server, 'Cost, 30 days', (round) => cost(last(30, round + 1)));
     await timeView(server, 'Cost, a year', (round) => cost(last(355, round + 1)));
@@ -62,9 +70,14 @@ async function timeApi(): Promise<void> {
     );
     await timeView(server, 'Teams', (round) => [`teams?month=${months[round + 1].month}`]);
     await timeView(server, 'Team', (round) => [`team?team=${TEAMS[round]}&month=${months[round + 1].month}`]);
-    await timeView(server, 'Waste, searched and sorted', (round) => ['waste', `findings?list=topic&sort=name&search=${round}`]);
+    await timeView(server, 'Waste, searched and sorted', (round) => [
+      'waste',
+      `findings?list=topic&sort=name&search=${round}`,
+    ]);
     await timeView(server, 'Zombies', (round) => ['waste', `findings?list=zombie&offset=${round * 50}`]);
-    await timeView(server, 'Topic, a year', (round) => [`topic?cluster=${topics[round].clusterId}&topic=${topics[round].name}&${last(355, 1)}`]);
+    await timeView(server, 'Topic, a year', (round) => [
+      `topic?cluster=${topics[round].clusterId}&topic=${topics[round].name}&${last(355, 1)}`,
+    ]);
     await timeView(server, 'Retirements', () => ['retirements', 'retirement-items', 'history']);
     await timeView(server, 'Migration', () => ['migration']);
   } finally {

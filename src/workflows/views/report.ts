@@ -17,7 +17,7 @@ const MOST = {
   findings: 5000,
   costRows: 10_000,
   filteredCostRows: 1000,
-  filterValues: 25,
+  filterValues: 50,
   months: 3,
   teams: 50,
   topicPages: 400,
