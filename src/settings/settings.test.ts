@@ -32,6 +32,7 @@ describe('precedence', () => {
     [{ yaml, env: { ORPHAN_BYTES_THRESHOLD: '' } }, 3],
     [{ yaml: 'topics:\n  bytes_threshold:\n' }, 1_048_576],
     [{ yaml: 'topics:\n' }, 1_048_576],
+    [{ yaml: `# saved with CR alone\r${yaml.replaceAll('\n', '\r')}` }, 3],
   ])('takes flag, variable, file and default in that order: %j', (sources, expected) => {
     expect(load(sources).settings.read(topicAuditSettings).bytesThreshold).toBe(expected);
   });

@@ -17,7 +17,8 @@ export function readUserYaml(path: string, what: string, maxBytes: number): User
   const lineCounter = new LineCounter();
   // The failsafe schema keeps every scalar as text, so that a secret such as 007 or a topic named "no" stays exact.
   const options = { schema: 'failsafe', merge: true, prettyErrors: false, lineCounter };
-  const document = parseDocument(readUserText(path, what, maxBytes), options);
+  // YAML counts a lone CR as a line break, and the parser does not.
+  const document = parseDocument(readUserText(path, what, maxBytes).replace(/\r(?!\n)/g, '\n'), options);
   const lineOf = (offset: number): string => `${path}, line ${lineCounter.linePos(offset).line}`;
   const [problem] = document.errors;
   if (problem) {
