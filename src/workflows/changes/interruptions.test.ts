@@ -1,8 +1,7 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { type Estate, openEstate } from '../../../test/support/estate.ts';
 import type { Run } from '../../collect/run.ts';
-import { TopicwiseError } from '../../model/errors.ts';
 import type { ChangeReport } from '../../model/plan.ts';
 import type { Flags } from '../../settings/settings.ts';
 import * as changes from './index.ts';
@@ -31,29 +30,38 @@ const RETIREMENT: Job[] = [
 const mishap = fc.record({
   /** A kill ends the run with its request in flight, which the service then still carries out. */
   kind: fc.constantFrom('kill', 'kill', 'kill', 'lost-reply', 'server-error', 'reset', 'malformed', 'forbidden'),
-  /** It strikes at the request that follows this many writes. */
-  afterWrites: fc.nat(5),
-  onWrite: fc.boolean(),
+  /** Which of the job's writes it strikes at. */
+  position: fc.noBias(fc.nat()),
 });
 type Mishap = typeof mishap extends fc.Arbitrary<infer T> ? T : never;
 
-/** Runs the job into the mishap, and then the same command again if it did not finish. */
-async function survive({ apply, sandbox }: Estate, [workflow, flags]: Job, { kind, afterWrites, onWrite }: Mishap) {
+async function itemsOf({ apply }: Estate, [workflow, flags]: Job, signal?: AbortSignal) {
+  const result = await apply(workflow, flags, signal);
+  return ('reports' in result ? result.reports : [result]).flatMap(({ items }) => items);
+}
+
+/** Runs the job into the mishap. True if it finished all the same. */
+async function strike(estate: Estate, job: Job, writeCount: number, { kind, position }: Mishap) {
+  const { sandbox } = estate;
   const killer = new AbortController();
-  const writesBefore = sandbox.writes().length;
-  const isDue = ({ write }: { write: boolean }) =>
-    sandbox.writes().length - writesBefore > afterWrites && (write || !onWrite);
+  const fatalWrite = sandbox.writes().length + 1 + (position % writeCount);
+  const isDue = ({ write }: { write: boolean }) => write && sandbox.writes().length >= fatalWrite;
   const lift =
     kind === 'kill'
       ? sandbox.onRequest((request) => void (isDue(request) && killer.abort()))
       : sandbox.faults.add({ when: isDue, times: 1, fault: kind });
-  const itemsOf = (result: Awaited<ReturnType<Job[0]>>) =>
-    ('reports' in result ? result.reports : [result]).flatMap(({ items }) => items);
-  const first = await apply(workflow, flags, killer.signal).then(itemsOf, (error) => {
-    if (!killer.signal.aborted && !(error instanceof TopicwiseError)) throw error;
+  const items = await itemsOf(estate, job, killer.signal).catch((error) => {
+    if (!killer.signal.aborted) throw error;
   });
   lift();
-  const items = first?.every(({ status }) => status === 'done') ? first : itemsOf(await apply(workflow, flags));
+  expect(killer.signal.aborted || sandbox.writes().some(({ fault }, index) => fault && index + 1 >= fatalWrite)).toBe(
+    true,
+  );
+  return items?.every(({ status }) => status === 'done') ?? false;
+}
+
+async function finish(estate: Estate, job: Job) {
+  const items = await itemsOf(estate, job);
   expect(items.filter(({ status }) => status === 'failed' || status === 'refused')).toEqual([]);
 }
 
@@ -65,37 +73,58 @@ function repeatedWrites({ sandbox }: Estate) {
   return keys.filter((key, index) => keys.indexOf(key) !== index);
 }
 
-async function endStateOf(jobs: Job[]) {
+/** How many writes each job takes, and where the first ones leave the cluster, when nothing goes wrong. */
+async function rehearse(jobs: Job[], undos: Job[]) {
   const estate = await openEstate();
-  for (const [workflow, flags] of jobs) await estate.apply(workflow, flags);
-  return estate.state();
+  const writes = new Map<Job, number>();
+  const count = async (job: Job) => {
+    estate.sandbox.requests.length = 0;
+    await finish(estate, job);
+    writes.set(job, estate.sandbox.writes().length);
+  };
+  for (const job of jobs) await count(job);
+  const finished = estate.state();
+  for (const job of undos) await count(job);
+  return { finished, writesOf: (job: Job) => writes.get(job) ?? 0 };
 }
 
-test.each([
-  [
-    'each command',
-    BY_HAND,
-    BY_HAND.map((_, index): Job => [(run) => changes.undoRun(run, String(BY_HAND.length - index))]),
-    6,
-  ],
-  ['a retirement', RETIREMENT, [[changes.cancelRetirement, TOPICS] as Job], 10],
-])(
-  '%s, killed or failed at random steps, finishes with no repeats, and is undone to the very start',
-  async (_, jobs, undos, runs) => {
-    const finished = await endStateOf(jobs);
-    const mishaps = fc.infiniteStream(mishap);
-    await fc.assert(
-      fc.asyncProperty(mishaps, async (next) => {
-        const estate = await openEstate({ logBodies: true });
-        const before = estate.state();
-        for (const job of jobs) await survive(estate, job, next.next().value);
-        expect(estate.state()).toEqual(finished);
-        expect(repeatedWrites(estate)).toEqual([]);
-        for (const job of undos) await survive(estate, job, next.next().value);
-        expect(estate.state()).toEqual(before);
-      }),
-      { numRuns: Number(process.env.TEST_RUNS ?? runs), endOnFailure: true },
-    );
-  },
-  600_000,
-);
+function undosOf(runCount: number): Job[] {
+  return Array.from({ length: runCount }, (_, index) => [(run) => changes.undoRun(run, String(runCount - index))]);
+}
+
+const numRuns = Number(process.env.TEST_RUNS ?? 5);
+
+describe.each<[string, Job[], Job[]]>([
+  ['each command', BY_HAND, undosOf(BY_HAND.length)],
+  ['a retirement', RETIREMENT, [[changes.cancelRetirement, TOPICS]]],
+])('%s, killed or failed at a random step', (_, jobs, undos) => {
+  test('is finished by the same command with no repeats, and so is the undo, back to the very start', async () => {
+    const { finished, writesOf } = await rehearse(jobs, undos);
+    const property = fc.asyncProperty(fc.infiniteStream(mishap), async (mishaps) => {
+      const estate = await openEstate({ logBodies: true });
+      const before = estate.state();
+      const survive = async (job: Job) =>
+        (await strike(estate, job, writesOf(job), mishaps.next().value)) || finish(estate, job);
+      for (const job of jobs) await survive(job);
+      expect(estate.state()).toEqual(finished);
+      expect(repeatedWrites(estate)).toEqual([]);
+      for (const job of undos) await survive(job);
+      expect(estate.state()).toEqual(before);
+    });
+    await fc.assert(property, { numRuns, endOnFailure: true });
+  }, 300_000);
+
+  test('can be undone as it stands, without being finished', async () => {
+    const { writesOf } = await rehearse(jobs, []);
+    const property = fc.asyncProperty(fc.noBias(fc.nat(jobs.length - 1)), mishap, async (last, blow) => {
+      const estate = await openEstate();
+      const before = estate.state();
+      for (const [index, job] of jobs.slice(0, last + 1).entries()) {
+        await (index < last ? finish(estate, job) : strike(estate, job, writesOf(job), blow));
+      }
+      for (const job of undosOf(last + 1)) await finish(estate, job);
+      expect(estate.state()).toEqual(before);
+    });
+    await fc.assert(property, { numRuns, endOnFailure: true });
+  }, 300_000);
+});
