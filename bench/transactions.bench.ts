@@ -4,6 +4,8 @@ import { join, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { STATUS } from '../src/migrate/transactions/state-record.ts';
 import type { KafkaRecord } from '../src/sources/kafka/batches/format.ts';
+import { connectKafka } from '../src/sources/kafka/connection.ts';
+import { readOffsets } from '../src/sources/kafka/offsets.ts';
 import { runJava } from '../test/rig/java.ts';
 import { startKafka } from '../test/rig/kafka.ts';
 import { scratchFolder } from '../test/support/cli.ts';
@@ -85,6 +87,15 @@ async function fillTopics() {
     );
   }
   await broker.start();
+  await untilServed([...BACKLOGS, CHURN].map(({ topic }) => topic).concat('__consumer_offsets'));
+}
+
+/** A broker that has started takes a while more to become the leader of all its partitions. */
+async function untilServed(topics: string[]) {
+  const connection = await connectKafka(kafka.access);
+  const isServed = async () => [...(await readOffsets(connection, topics)).values()].every(({ measured }) => measured);
+  for (let tries = 0; tries < 100 && !(await isServed()); tries++) await connection.pause(500);
+  connection.close();
 }
 
 /** A real PrepareCommit record for each job, under a new id and producer id for each checkpoint and subtask. */
