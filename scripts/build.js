@@ -9,7 +9,17 @@ await buildStandalone();
 const webModuleIds = await buildWeb();
 // The library's types take longer than all the rest, and only a package needs them.
 if (process.argv.includes('--types')) {
-  await build({ entry: { index: 'src/workflows/index.ts' }, dts: { emitDtsOnly: true }, clean: false });
+  // No library's types are part of our API, so the imports of them fall away.
+  await build({
+    config: false,
+    entry: { index: 'src/workflows/index.ts' },
+    dts: { emitDtsOnly: true },
+    deps: { skipNodeModulesBundle: true },
+    treeshake: { moduleSideEffects: false },
+    fixedExtension: false,
+    clean: false,
+    logLevel: 'error',
+  });
 }
 const moduleIds = bundles.flatMap(({ chunks }) => chunks.flatMap((chunk) => chunk.moduleIds ?? []));
 await writeFile('dist/THIRD-PARTY-NOTICES.txt', noticesFor([...moduleIds, ...webModuleIds]));
