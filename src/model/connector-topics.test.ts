@@ -16,6 +16,7 @@ const TOPICS = [
   'dlq-lcc-12',
   'users',
   'east.orders',
+  'outbox.event.Cart',
   'dead-lcc-1-letters',
 ];
 
@@ -54,6 +55,13 @@ test.each<[Record<string, string>, string[]]>([
   [{ 'topic.heartbeat.prefix': 'east' }, ['east.orders']],
   [{ 'transforms.route.replacement': 'east.$1' }, ['east.orders']],
   [{ 'transforms.route.replacement': '$1' }, []],
+  [{ 'topic.prefix': 'db', 'table.include.list': 'public\\.users', 'transforms.r.replacement': '$3' }, ['users']],
+  [{ 'topic.prefix': 'db', 'table.include.list': 'public.users' }, []],
+  [{ 'transforms.outbox.type': 'io.debezium.transforms.outbox.EventRouter' }, ['outbox.event.Cart']],
+  [{ 'connector.class': 'MongoDbAtlasSource', database: 'east' }, ['east.orders']],
+  [{ 'topic.name.pattern': `east.\${resourceName}` }, ['east.orders']],
+  [{ 'topic.rename.format': `\${topic}-errors` }, ['orders-errors']],
+  [{ 'topic.regex.list': 'orders:.*\\.json, users:.*' }, ['orders', 'users']],
   [{ 'snowflake.topic2table.map': 'orders:ORDERS' }, ['orders']],
   [{ 'connect.s3.kcql': 'INSERT INTO bucket SELECT * FROM `orders`' }, ['orders']],
   [

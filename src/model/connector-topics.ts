@@ -1,14 +1,14 @@
 import { type Connector, capturesChanges } from './connector.ts';
-import { quoteRegex, type TopicIndex } from './topic-index.ts';
+import { endsOf, quoteRegex, type TopicIndex } from './topic-index.ts';
 
 const TOPIC_KEY = /(^|[._-])topics?([._-](name|names|list|whitelist|allowlist|include\.list))?$|Topics?(Name)?$/;
 const REGEX_KEY = /(^|\.)topics?\.(regex|pattern)(\.list)?$/;
 const PREFIX_KEY = /(^|\.)topics?[._](heartbeat\.)?prefix$|^database\.server\.name$/;
 /** A router's target, in which `$1` or `${topic}` stands for a part of another name. */
-const ROUTE_KEY = /^transforms\..*\.replacement$|(^|\.)topic\.(name\.)?(format|template|expression)$/;
+const ROUTE_KEY = /^transforms\..*\.replacement$|(^|\.)topic\.((re)?name\.)?(format|template|expression|pattern)$/;
 /** Pairs such as `orders:ORDERS`, with the topic on either side, and KCQL. */
 const MAPPING_KEY = /topics?2\w+[._]?map$|topics?[._](\w+[._])*map(ping)?s?$|\.kcql$/i;
-const TABLES_KEY = /^table\.(whitelist|include\.list)$|^tables$/;
+const TABLES_KEY = /^(table|collection)\.(whitelist|include\.list)$|^tables$/;
 const PLACEHOLDER = /\$\{[^{}]*\}|\$\d+/;
 
 /** The topics that a connector's config names, each with the key that names it. */
@@ -34,6 +34,12 @@ function topicsNamedBy(key: string, value: string, connector: Connector, topics:
     const alias = quoteRegex(connector.config.get('source.cluster.alias') ?? 'source');
     return items().flatMap((pattern) => topics.matching(`(?:${alias}.)?(?:${pattern})`));
   }
+  // Storage sources pair each topic with a pattern of files: `orders:.*\.json`.
+  if (key === 'topic.regex.list' && /^[\w.-]+:/.test(value)) {
+    return items()
+      .map((item) => item.replace(/:.*/, ''))
+      .filter((topic) => topics.has(topic));
+  }
   if (REGEX_KEY.test(key)) return (key.endsWith('.list') ? items() : [value]).flatMap((one) => topics.matching(one));
   if (PREFIX_KEY.test(key)) return withPrefix(value, connector, topics);
   if (TOPIC_KEY.test(key)) return items().flatMap((name) => fromTemplate(name, connector, topics));
@@ -41,10 +47,22 @@ function topicsNamedBy(key: string, value: string, connector: Connector, topics:
   // A sink's router names tables and indexes, not topics.
   if (connector.type === 'sink') return [];
   if (ROUTE_KEY.test(key)) return fromTemplate(value, connector, topics);
-  if (!TABLES_KEY.test(key) || connector.config.get('topic.prefix')) return [];
-  return items()
-    .map((table) => table.slice(table.lastIndexOf('.') + 1))
-    .filter((table) => topics.has(table));
+  return TABLES_KEY.test(key)
+    ? namedAfterTables(items(), connector, topics)
+    : namedByDefault(key, value, connector, topics);
+}
+
+/** A topic has the bare name of its table where there is no prefix, or where a router may take the prefix off. */
+function namedAfterTables(tables: string[], { config }: Connector, topics: TopicIndex): string[] {
+  if (config.get('topic.prefix') && ![...config.keys()].some((key) => ROUTE_KEY.test(key))) return [];
+  return tables.flatMap((table) => endsOf(table.replaceAll('\\', ''))).filter((name) => topics.has(name));
+}
+
+/** Debezium's outbox router and MongoDB's source choose names that no key spells out. */
+function namedByDefault(key: string, value: string, { config }: Connector, topics: TopicIndex): string[] {
+  if (key.startsWith('transforms.') && value.endsWith('EventRouter')) return topics.startingWith('outbox.event.');
+  const isMongo = key === 'database' && /mongo/i.test(config.get('connector.class') ?? '');
+  return isMongo && !config.get('topic.prefix') ? topics.startingWith(`${value}.`) : [];
 }
 
 /** Debezium puts a delimiter after its prefix, and other connectors put nothing. */

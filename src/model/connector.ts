@@ -24,8 +24,8 @@ export interface ConnectorMark {
   connectorId: string | undefined;
   /** Equal for equal offsets, whatever their order. Undefined where they were not read. */
   offsetsDigest: string | undefined;
-  /** When those offsets were first seen. */
-  offsetsSince: number | undefined;
+  /** The first of the runs that have seen those offsets, and no records. */
+  stillSince: number | undefined;
   /** The runs in a row that found it idle. */
   idleRuns: number;
 }

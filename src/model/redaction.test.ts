@@ -32,6 +32,10 @@ describe('a secret key loses its whole value', () => {
     'jdbc.pwd',
     'proxy.auth',
     'confluent.license',
+    'dbpwd',
+    'cosmos.masterkey',
+    'transforms.hash.salt',
+    'http.request.sensitive.parameters',
   ])('%s', (key) => expect(redactOne(key, 'hunter2')).toBe(REDACTED));
 });
 
@@ -74,6 +78,8 @@ describe('a secret inside a value goes, and what is around it stays', () => {
     'jdbc:teradata://db/DATABASE=shop,PASSWORD=§',
     'mongodb+srv://ann:§@cluster0.example.net/shop?w=majority',
     'redis://:§@cache:6379',
+    '<wsse:Username>ann</wsse:Username><wsse:Password Type="text">§</wsse:Password>',
+    'export --user ann --password § --all',
     'host=db user=ann password=§ dbname=shop',
     'Endpoint=sb://bus.example.net/;SharedAccessKeyName=root;SharedAccessKey=§',
     'DefaultEndpointsProtocol=https;AccountName=shop;AccountKey=§;EndpointSuffix=example.net',
@@ -99,6 +105,8 @@ describe('a secret inside a value goes, and what is around it stays', () => {
     ['postgres://ann:p@ss/w0rd?x@db:5432/shop', 'postgres://ann:§@db:5432/shop'],
     ['postgres://ann:12345@db/shop', 'postgres://ann:§@db/shop'],
     ['Server=db;Password=two words&more;User=ann', 'Server=db;Password=§;User=ann'],
+    ['Password=two words;User=ann', 'Password=§;User=ann'],
+    ['Basic YW5uOmh1bnRlcjI=', 'Basic §'],
     ['Server=db; Password=two words; User=ann', 'Server=db; Password=§; User=ann'],
     ['https://db/x?password=a;b,c\'d"e&user=ann', 'https://db/x?password=§&user=ann'],
     ["WITH ('password' = 'it''s; secret', 'a' = 'b')", "WITH ('password' = '§', 'a' = 'b')"],

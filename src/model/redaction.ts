@@ -3,7 +3,7 @@
 export const REDACTED = '***REDACTED***';
 
 const SECRET_WORD =
-  /(password|passwd|passphrase|secret|token|credential|(api|access|private|account|secret)key)s?\d*$|^(pass|pwd|pw|creds|keyfile|keytab|authorization|userinfo|sig|signature|sas|jwt|cookie|license|pin)$/;
+  /(password|passwd|passphrase|secret|token|credential|pwd|(api|access|private|account|secret|auth|app|master|shared|license)key)s?\d*$|^((db)?pass|pw|salt|sensitive|creds|keyfile|keytab|authorization|userinfo|sig|signature|sas|jwt|cookie|license|pin)$/;
 const SECRET_PHRASE =
   /\b(user info|access key id|key (json|data|base64|content|pem|value)|auth (header|value))$|\bauth$/;
 /** After a secret word, these say something about the secret: `oauth2.token.url`, `credentials.source`. */
@@ -41,6 +41,10 @@ const SECRET_SHAPES = [
   /((?:password|pwd|secret|token|key)%3D)(?:(?!%26|%3B)[^&\s"'])+/gi,
   /(hooks\.slack\.com\/\w{1,20}\/|\/api\/webhooks\/|\.webhook\.office\.com\/)[^\s"']+/g,
   /(\bBearer\s{1,8})[\w.~+/=-]{6,}/gi,
+  // A header's value can stand under a key of its own, with nothing but its scheme to mark it.
+  /((?:^|["'])(?:Basic|Token|ApiKey|Splunk) )[\w.~+/=-]{12,4096}(?=$|["'])/g,
+  /(<(?:\w{1,20}:)?\w{0,30}(?:password|secret|token|apikey)(?:\s[^<>]{0,300})?>)[^<\s][^<]*/gi,
+  /(--(?:password|secret|token|api-key)\s{1,8})\S+/gi,
   /(\b(?:IDENTIFIED\s{1,8}BY|PASSWORD)\s{1,8}')(?:[^']|'')+/gi,
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:(?!-----END)[\s\S])+/g,
   /()(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:AKIA|ASIA)[A-Z\d]{16}\b)/g,
@@ -76,10 +80,10 @@ const [IN_QUERY, IN_LIST, IN_HEADERS, IN_WORDS] = [
 ];
 
 /** What ends a bare value depends on what it stands in, which the text before its key shows. */
-function bareValueAfter(before: string, separator: string): RegExp {
+function bareValueAfter(before: string, separator: string, isInList: boolean): RegExp {
   if (/[?&]$/.test(before)) return IN_QUERY;
   if (separator.includes(':')) return IN_HEADERS;
-  return /;\s?$/.test(before) ? IN_LIST : IN_WORDS;
+  return /;\s?$/.test(before) || (before === '' && isInList) ? IN_LIST : IN_WORDS;
 }
 
 /** Where the value that starts at `start` lies, without its quotes. */
@@ -94,13 +98,14 @@ function valueSpan(text: string, start: number, bare: RegExp): [from: number, to
 
 function redactAssignments(text: string): string {
   let [clean, copiedTo] = ['', 0];
+  const isList = /;[\w ]{1,40}=/.test(text);
   for (const { 0: whole, 1: key = '', 2: separator = '', index } of text.matchAll(ASSIGNMENT)) {
     const before = text.slice(Math.max(0, index - 2), index);
     // In `//token:...@host` the word is a user, and the URL's own pattern has seen to the rest.
     if (index < copiedTo || (separator === ':' && before === '//')) continue;
     const isQueryKey = /[?&]$/.test(before) && /^(key|code)$/i.test(key);
     if (!isQueryKey && !isSecretKey(key)) continue;
-    const [from, to] = valueSpan(text, index + whole.length, bareValueAfter(before, separator));
+    const [from, to] = valueSpan(text, index + whole.length, bareValueAfter(before, separator, isList));
     if (HARMLESS_VALUE.test(text.slice(from, to))) continue;
     clean += text.slice(copiedTo, from) + REDACTED;
     copiedTo = to;

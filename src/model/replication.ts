@@ -3,7 +3,8 @@ export interface Mirror {
   link: string;
   /** Undefined where the link does not name it. */
   sourceClusterId: string | undefined;
-  sourceTopic: string;
+  /** Undefined where the link could not be listed. It is then `topic`, less any prefix that the link adds. */
+  sourceTopic: string | undefined;
   clusterId: string;
   topic: string;
   status: string;

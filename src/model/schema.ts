@@ -38,6 +38,7 @@ export type SchemaReason =
   | 'referenced_by_other_schema'
   | 'found_in_records'
   | 'not_in_records'
+  | 'recently_registered'
   | 'compacted_topic'
   | 'retention_unknown'
   | 'clusters_not_checked'

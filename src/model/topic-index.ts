@@ -9,6 +9,11 @@ export function quoteRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
+/** A name, and what follows each separator in it: `a.b.c`, `b.c` and `c`. */
+export function endsOf(name: string, separator = /\./g): string[] {
+  return [name, ...Array.from(name.matchAll(separator), ({ index }) => name.slice(index + 1))];
+}
+
 /** A cluster's topic names, for look-up by name, prefix or pattern. */
 export class TopicIndex {
   readonly #sorted: string[];

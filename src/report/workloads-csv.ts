@@ -34,6 +34,7 @@ export function connectorsCsv(findings: ConnectorFinding[]): string {
     runtime: (row) => row.runtime,
     connector_id: (row) => row.connectorId,
     offsets_digest: (row) => row.offsetsDigest,
+    still_since: (row) => timeCell(row.stillSince),
   });
 }
 

@@ -11,7 +11,7 @@ const markRow = z.object({
   runtime: z.enum(['confluent', 'self-managed']),
   connectorId: z.string().optional(),
   offsetsDigest: z.string().optional(),
-  offsetsSince: z.number().optional(),
+  stillSince: z.number().optional(),
   idleRuns: z.int().min(0),
 });
 const stateFile = z.object({ format: z.literal(FORMAT), connectors: z.array(markRow) });
@@ -46,6 +46,6 @@ export function connectorStateText(marks: StoredMark[]): string {
 }
 
 function markOf(row: z.infer<typeof markRow>): StoredMark {
-  const { clusterId, name, runtime, connectorId, offsetsDigest, offsetsSince, idleRuns } = row;
-  return { clusterId, name, runtime, connectorId, offsetsDigest, offsetsSince, idleRuns };
+  const { clusterId, name, runtime, connectorId, offsetsDigest, stillSince, idleRuns } = row;
+  return { clusterId, name, runtime, connectorId, offsetsDigest, stillSince, idleRuns };
 }

@@ -21,6 +21,7 @@ const quirks = {
   aclPrincipalPrefix: 'UserV2',
   roleBindingsMatchPartially: false,
   largestSchemaPage: 3,
+  schemaTimestamps: 'nowhere',
   softDeletedSchemasCount: false,
   largestCatalogBatch: 1,
   catalogNeedsSchema: true,
@@ -29,19 +30,18 @@ const quirks = {
   pausedConnectorsAreBilled: false,
 } as const;
 
-// Without configs the schema audit cannot know a topic's retention, and says so.
-test.each([
-  ['admin', []],
-  ['minimum', ['configs']],
-] as const)('with the guesses reversed, a scan as %s finds the same topics', async (roles, missing) => {
-  const sandbox = await sandboxFor(smallEstate(), { quirks });
-  const folder = join(scratchFolder(), 'report');
-  const { gaps } = await runLine(`scan --out "${folder}"`, { env: sandbox.env(undefined, roles) });
+test.each(['admin', 'minimum'] as const)(
+  'with the guesses reversed, a scan as %s finds the same topics',
+  async (roles) => {
+    const sandbox = await sandboxFor(smallEstate(), { quirks });
+    const folder = join(scratchFolder(), 'report');
+    const { gaps } = await runLine(`scan --out "${folder}"`, { env: sandbox.env(undefined, roles) });
 
-  expect(gaps.filter(({ required }) => required).map(({ subject }) => subject)).toEqual(missing);
-  const unused = readCsv(folder, 'orphaned_topics.csv').filter(({ verdict }) => verdict === 'unused');
-  expect(unused.map((row) => row.topic_name).sort()).toEqual(['topic-a', 'topic-b', 'topic-c']);
-});
+    expect(gaps.filter(({ required }) => required)).toEqual([]);
+    const unused = readCsv(folder, 'orphaned_topics.csv').filter(({ verdict }) => verdict === 'unused');
+    expect(unused.map((row) => row.topic_name).sort()).toEqual(['topic-a', 'topic-b', 'topic-c']);
+  },
+);
 
 test('with the guesses reversed, a revoke takes only its own grants, and a tag skips what the catalog lacks', async () => {
   const sandbox = await sandboxFor(smallEstate(), { quirks });

@@ -9,12 +9,20 @@ import {
 import { type Evidence, valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf, judge } from '../../model/finding.ts';
 import { formatSpan, plural } from '../../model/format.ts';
+import { DAY_MS } from '../../model/time.ts';
 
 export interface ConnectorFacts {
   connector: Connector;
   cluster: { id: string; name: string; environmentId: string | undefined };
   /** Undefined where no metrics cover it. */
-  activity: { records: number; windowDays: number } | undefined;
+  activity:
+    | {
+        records: number;
+        windowDays: number;
+        /** The first day on which the metrics show that it exists. Undefined where they cannot tell. */
+        existsSince: number | undefined;
+      }
+    | undefined;
   /** Undefined where they were not asked for. */
   offsets: Evidence<{ digest: string; empty: boolean }> | undefined;
   earlier: ConnectorMark | undefined;
@@ -27,6 +35,8 @@ interface Outcome {
   idleRuns: number;
 }
 
+/** As for topics, six whole days stand for a week. */
+const SHORTEST_SILENCE_MS = 6 * DAY_MS;
 const STARTING_STATES = ['PROVISIONING', 'NONE', 'UNASSIGNED', 'RESTARTING', 'UNKNOWN'];
 const CDC_WARNING =
   "Warning: it follows a database's log. Pausing it, or deleting it and leaving its replication slot, can fill the source's disk.";
@@ -70,7 +80,7 @@ export function judgeConnector(given: ConnectorFacts, thresholdRuns: number): Co
     windowDays: activity?.windowDays,
     capturesChanges: capturesChanges(connector),
     offsetsDigest: keepsSample ? earlier?.offsetsDigest : digest,
-    offsetsSince: keepsSample ? earlier?.offsetsSince : digest === undefined ? undefined : now,
+    stillSince: keepsSample ? (earlier?.stillSince ?? now) : now,
     idleRuns,
   };
 }
@@ -97,12 +107,21 @@ function classify(facts: ConnectorFacts, thresholdRuns: number): Outcome {
     return { classification: 'ACTIVE', checks: [...checks, checkOf('runs')('hold', detail)], idleRuns };
   }
   if (failedTasksOf(connector) > 0) checks.push(statusCheck('missing', 'Its silence may come from its failed tasks.'));
-  return { classification: 'IDLE', checks, idleRuns };
+  return { classification: 'IDLE', checks: [...checks, ...spanChecks(facts)], idleRuns };
+}
+
+/** A connector that was set up today, or whose offsets are committed once a minute, is silent for a short while too. */
+function spanChecks({ activity, earlier, now }: ConnectorFacts): Check[] {
+  const watchedMs = now - Math.min(earlier?.stillSince ?? now, activity?.existsSince ?? now);
+  if (watchedMs >= SHORTEST_SILENCE_MS) return [];
+  const age = checkOf('age');
+  if (activity && activity.existsSince === undefined) return [age('unchecked', 'No metrics show its age.')];
+  return [age('missing', `Too early to judge: it has been watched for less than ${formatSpan(SHORTEST_SILENCE_MS)}.`)];
 }
 
 /** Neither metrics nor two samples of offsets. As in the original, a first run is the baseline whatever it found. */
-function withoutEvidence({ offsets, earlier }: ConnectorFacts, checks: Check[]): Outcome {
-  const hasOffsets = valueIfMeasured(offsets)?.empty === false;
+function withoutEvidence({ connector, offsets, earlier }: ConnectorFacts, checks: Check[]): Outcome {
+  const hasOffsets = valueIfMeasured(offsets)?.empty === false && !hasFixedOffsets(connector);
   return {
     classification: hasOffsets || !earlier ? 'BASELINE' : 'NO_OFFSETS',
     checks: checks.map((check) => (check.name === 'offsets' ? { ...check, outcome: 'missing' } : check)),
@@ -119,21 +138,26 @@ function metricsCheckOf({ activity, connector }: ConnectorFacts): Check | undefi
     : metricsCheck('clear', `It moved no records ${window}.`);
 }
 
-function offsetsCheckOf({ offsets, earlier, activity, now }: ConnectorFacts): Check | undefined {
+function offsetsCheckOf({ connector, offsets, earlier, activity, now }: ConnectorFacts): Check | undefined {
   if (!offsets) return activity?.records ? undefined : offsetsCheck('unchecked', 'Its offsets were not read.');
   if (!offsets.measured) {
     const why = offsets.cause === 'denied' ? 'are not offered to this key, or for this class' : 'could not be read';
     return offsetsCheck('unchecked', `Its offsets ${why}.`);
   }
+  if (hasFixedOffsets(connector)) return offsetsCheck('unchecked', 'Its offsets stand still even while it works.');
   const { digest, empty } = offsets.value;
   if (empty) return offsetsCheck('unchecked', 'It has committed no offsets: it never ran, or keeps them elsewhere.');
   if (earlier?.offsetsDigest === undefined) {
     return offsetsCheck('unchecked', 'This is the first sample of its offsets. The next run compares them.');
   }
   if (digest !== earlier.offsetsDigest) return offsetsCheck('use', 'Its offsets have moved since the last run.');
-  const span =
-    earlier.offsetsSince === undefined ? 'since the last run' : `in ${formatSpan(now - earlier.offsetsSince)}`;
+  const span = earlier.stillSince === undefined ? 'since the last run' : `in ${formatSpan(now - earlier.stillSince)}`;
   return offsetsCheck('clear', `Its offsets have not moved ${span}.`);
+}
+
+/** Two of MirrorMaker's connectors always commit offset 0, and a bulk JDBC source commits no new ones. */
+function hasFixedOffsets({ config }: Connector): boolean {
+  return /Mirror(Heartbeat|Checkpoint)/.test(config.get('connector.class') ?? '') || config.get('mode') === 'bulk';
 }
 
 function failedTasksOf({ taskStates }: Connector): number {

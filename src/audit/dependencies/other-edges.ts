@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { groupBy } from '../../model/collections.ts';
 import type { Mirror, TableflowTopic } from '../../model/replication.ts';
 import { topicOfSubject } from '../../model/schema.ts';
 import type { Day } from '../../model/time.ts';
@@ -7,10 +8,20 @@ import { type Edge, holder } from './edges.ts';
 
 /** Both ends of each mirror. A `STOPPED` one was promoted or failed over, and is an ordinary topic for good. */
 export function mirrorEdges(clusterId: string, mirrors: Mirror[]): Edge[] {
-  return mirrors.filter(({ status }) => status !== 'STOPPED').flatMap((mirror) => endOn(clusterId, mirror));
+  const live = mirrors.filter(({ status }) => status !== 'STOPPED');
+  return [...groupBy(live, (mirror) => `${mirror.clusterId}/${mirror.link}`).values()].flatMap((ofLink) => {
+    const longestPrefix = ofLink.map(({ topic }) => topic).reduce(commonStart).length;
+    return ofLink.flatMap((mirror) => endOn(clusterId, mirror, longestPrefix));
+  });
 }
 
-function endOn(here: string, { link, status, sourceClusterId, sourceTopic, clusterId, topic }: Mirror): Edge[] {
+function commonStart(a: string, b: string): string {
+  return b.startsWith(a) ? a : commonStart(a.slice(0, -1), b);
+}
+
+/** A link puts the same prefix before all of its mirrors, so it is no longer than what their names share. */
+function endOn(here: string, mirror: Mirror, longestPrefix: number): Edge[] {
+  const { link, status, sourceClusterId, sourceTopic, clusterId, topic } = mirror;
   const state = status === 'ACTIVE' ? '' : ` (${status.toLowerCase()})`;
   const edge = (on: string, tie: string): Edge[] => [
     [on, holder('mirror', link, `Cluster link ${link}${state} ${tie}.`)],
@@ -18,8 +29,12 @@ function endOn(here: string, { link, status, sourceClusterId, sourceTopic, clust
   if (clusterId === here) {
     return edge(topic, `mirrors ${sourceClusterId ? `${sourceTopic} on ${sourceClusterId}` : 'another topic'} into it`);
   }
-  if (sourceClusterId === here) return edge(sourceTopic, `mirrors it to ${topic} on ${clusterId}`);
-  return sourceClusterId ? [] : edge(sourceTopic, `fills ${topic} on ${clusterId} from a source that may be this one`);
+  if ((sourceClusterId ?? here) !== here) return [];
+  const sources = sourceTopic ? [sourceTopic] : Array.from({ length: longestPrefix + 1 }, (_, at) => topic.slice(at));
+  const tie = sourceClusterId
+    ? `mirrors it to ${topic} on ${clusterId}`
+    : `fills ${topic} on ${clusterId} from a source that may be this one`;
+  return sources.flatMap((source) => edge(source, tie));
 }
 
 /** Deleting the topic would delete the table, even a suspended one. */

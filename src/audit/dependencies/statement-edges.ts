@@ -1,5 +1,6 @@
 import { addTo, groupBy, unique } from '../../model/collections.ts';
 import { isFinished, type Statement } from '../../model/statement.ts';
+import { endsOf } from '../../model/topic-index.ts';
 import { type TableName, tablesOf, viewDefinedBy } from '../flink/sql.ts';
 import { type Edge, holder, possiblyIdle } from './edges.ts';
 
@@ -14,8 +15,8 @@ type StatementRef = Pick<Statement, 'poolId' | 'name'>;
 
 export interface StatementTies {
   statements: Statement[];
-  /** The inputs that metrics show: of statements that we have no key to list, and behind views that are no longer listed. */
-  metered: (StatementRef & { table: string })[];
+  /** The tables that metrics show: of statements that we have no key to list, and behind views that are no longer listed. */
+  metered: (StatementRef & { label: string })[];
   idle: StatementRef[];
   catalog: Place;
   database: Place;
@@ -28,7 +29,7 @@ function keyOf({ poolId, name }: StatementRef): string {
 export function statementEdges({ statements, metered, idle, catalog, database }: StatementTies): Edge[] {
   const [views, idleKeys, meteredOf] = [viewsOf(statements), new Set(idle.map(keyOf)), groupBy(metered, keyOf)];
   const edgesOf = (statement: StatementRef, inText: TableName[], reported: string[]): Edge[] => {
-    // The text says which cluster a table is on, and a report does not.
+    // The text says which cluster a table is on, and the list of offsets does not.
     const named = new Set(inText.map(({ table }) => table));
     const here = inText.filter(
       (one) => mayBeHere(one.catalog, catalog, 'env-') && mayBeHere(one.database, database, 'lkc-'),
@@ -38,16 +39,30 @@ export function statementEdges({ statements, metered, idle, catalog, database }:
     const dependant = possiblyIdle(holder('statement', statement.name, detail), idleKeys.has(keyOf(statement)));
     return topics.map((topic) => [topic, dependant]);
   };
-  const inputsOf = (statement: StatementRef): string[] =>
-    meteredOf.get(keyOf(statement))?.map(({ table }) => table) ?? [];
+  const tablesInMetrics = (statement: StatementRef): string[] =>
+    meteredOf.get(keyOf(statement))?.flatMap(({ label }) => topicsLabelled(label, catalog, database)) ?? [];
   const listed = new Set(statements.map(keyOf));
-  const unlisted = [...meteredOf].filter(([key]) => !listed.has(key)).flatMap(([, inputs]) => inputs.slice(0, 1));
+  const unlisted = [...meteredOf].filter(([key]) => !listed.has(key)).flatMap(([, rows]) => rows.slice(0, 1));
   return [
     ...statements
       .filter(({ phase }) => !isFinished(phase))
-      .flatMap((one) => edgesOf(one, throughViews(placedTables(one), views), [...one.offsetTopics, ...inputsOf(one)])),
-    ...unlisted.flatMap((one) => edgesOf(one, [], inputsOf(one))),
+      .flatMap((one) =>
+        edgesOf(one, throughViews(placedTables(one), views), [...one.offsetTopics, ...tablesInMetrics(one)]),
+      ),
+    ...unlisted.flatMap((one) => edgesOf(one, [], tablesInMetrics(one))),
   ];
+}
+
+/** Names may hold dots, so where the label starts with no place that we know, any end of it could be the topic. */
+function topicsLabelled(label: string, catalog: Place, database: Place): string[] {
+  const after = (names: ReadonlySet<string>, texts: string[]): string[] =>
+    texts.flatMap((text) =>
+      [...names].filter((name) => text.startsWith(`${name}.`)).map((name) => text.slice(name.length + 1)),
+    );
+  const inCatalog = after(catalog.ownNames, [label]);
+  const here = after(database.ownNames, inCatalog);
+  const elsewhere = [...after(catalog.otherNames, [label]), ...after(database.otherNames, inCatalog)];
+  return here.length + elsewhere.length > 0 ? here : endsOf(label);
 }
 
 /** A name that we do not know may be an earlier name of this place, so only another place's name rules it out. */

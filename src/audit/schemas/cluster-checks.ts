@@ -14,6 +14,8 @@ export interface VersionFacts {
   isLatest: boolean;
   /** The next version that is not soft-deleted. A deleted one was a rollback, which made this one current again. */
   successor: SchemaVersion | undefined;
+  /** When the subject last got a version. */
+  subjectChangedAt: number | undefined;
   now: number;
 }
 
@@ -23,7 +25,16 @@ function coded(name: string, outcome: Check['outcome'], code: SchemaReason, deta
 
 /** Whether records on one cluster can still need the version. */
 export function clusterChecks(facts: VersionFacts, cluster: ClusterView): CodedCheck[] {
-  const where = `${facts.topic} on ${cluster.id}`;
+  const copies = cluster.fateOf(facts.topic).state === 'absent' ? (cluster.copies.get(facts.topic) ?? []) : [];
+  return [
+    ...checksOn(facts, cluster, `${facts.topic} on ${cluster.id}`),
+    ...copies.flatMap((topic) =>
+      checksOn({ ...facts, topic }, cluster, `${topic} on ${cluster.id} (which may be a mirror of ${facts.topic})`),
+    ),
+  ];
+}
+
+function checksOn(facts: VersionFacts, cluster: ClusterView, where: string): CodedCheck[] {
   const scan = cluster.records.get(facts.topic);
   const carried = scan?.measured ? scan.value.carries(facts.version) : undefined;
   if (carried) return [coded('records', 'use', 'found_in_records', `Records of ${where} carry its id.`)];

@@ -1,7 +1,7 @@
 import { addTo, groupBy } from '../../model/collections.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf, judge, type Verdict } from '../../model/finding.ts';
-import { someOf } from '../../model/format.ts';
+import { formatSpan, someOf } from '../../model/format.ts';
 import {
   qualifiedSubject,
   type SchemaFinding,
@@ -11,10 +11,12 @@ import {
   topicOfSubject,
   versionName,
 } from '../../model/schema.ts';
+import { DAY_MS } from '../../model/time.ts';
 import { type CodedCheck, clusterChecks, type VersionFacts } from './cluster-checks.ts';
 import type { SchemaSnapshot } from './snapshot.ts';
 
 const LATEST_REFERENCE = -1;
+const AWAITS_TOPIC_MS = 7 * DAY_MS;
 const DECIDED_BY: Record<Verdict, Check['outcome']> = {
   in_use: 'use',
   held: 'hold',
@@ -40,8 +42,16 @@ export function judgeSchemas(snapshot: SchemaSnapshot, isWanted: (subject: strin
     const latest = latestOf(versions);
     const successors = successorsOf(versions);
     const columns = topicColumns(snapshot, topic);
+    const subjectChangedAt = versions.reduce((last, one) => Math.max(last, one.registeredAt ?? 0), 0) || undefined;
     return versions.map((version, index): SchemaFinding => {
-      const facts = { version, topic, isLatest: version === latest, successor: successors[index], now: snapshot.now };
+      const facts = {
+        version,
+        topic,
+        isLatest: version === latest,
+        successor: successors[index],
+        subjectChangedAt,
+        now: snapshot.now,
+      };
       const referring = referrers.get(versionName(version)) ?? [];
       return {
         kind: 'schema',
@@ -72,9 +82,12 @@ function judgeVersion(
   facts: VersionFacts,
   referring: SchemaVersion[],
 ): ReturnType<typeof judge> & { candidateReason: SchemaReason } {
+  const onClusters = snapshot.clusters.flatMap((cluster) => clusterChecks(facts, cluster));
+  const hasNoTopic = onClusters.every(({ code }) => code === 'topic_does_not_exist');
   const checks = [
     ...referenceChecks(referring),
-    ...snapshot.clusters.flatMap((cluster) => clusterChecks(facts, cluster)),
+    ...onClusters,
+    ...(hasNoTopic ? ageChecks(facts) : []),
     ...doubtChecks(snapshot),
   ];
   const judgement = judge(checks.map(({ name, outcome, detail }) => ({ name, outcome, detail })));
@@ -91,6 +104,15 @@ function referenceChecks(referring: SchemaVersion[]): CodedCheck[] {
   return [
     { ...checkOf('references')('hold', `It is referenced by ${someOf(names)}.`), code: 'referenced_by_other_schema' },
   ];
+}
+
+/** A deployment often registers its schemas first, and creates the topic afterwards. */
+function ageChecks({ subjectChangedAt, now }: VersionFacts): CodedCheck[] {
+  const [age, code] = [checkOf('age'), 'recently_registered'] as const;
+  if (subjectChangedAt === undefined) return [{ ...age('unchecked', 'The registry does not give its age.'), code }];
+  if (now - subjectChangedAt >= AWAITS_TOPIC_MS) return [];
+  const detail = `Its subject got a version in the last ${formatSpan(AWAITS_TOPIC_MS)}, so its topic may be yet to come.`;
+  return [{ ...age('hold', detail), code }];
 }
 
 function doubtChecks({ clusters, doubtAboutClusters }: SchemaSnapshot): CodedCheck[] {

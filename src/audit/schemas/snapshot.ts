@@ -17,6 +17,8 @@ export interface ClusterView {
   /** The topics that the user says are deleted there, or about to be. */
   deletedTopics: ReadonlySet<string>;
   fateOf(topic: string): TopicFate;
+  /** By topic, the topics here that may be its mirrors, whose records carry the same ids. */
+  copies: ReadonlyMap<string, string[]>;
   /** For the topics that `--verify-records` tried to read. */
   records: ReadonlyMap<string, Evidence<RecordIds>>;
 }

@@ -67,9 +67,9 @@ function meteredId({ id, config }: Connector): string | undefined {
 
 function activityOf(connector: Connector, metrics: ConnectorRecords | undefined): ConnectorFacts['activity'] {
   const id = meteredId(connector);
-  return metrics && id !== undefined
-    ? { records: metrics.records.get(id) ?? 0, windowDays: metrics.windowDays }
-    : undefined;
+  if (!metrics || id === undefined) return undefined;
+  const { records, windowDays, firstDays } = metrics;
+  return { records: records.get(id) ?? 0, windowDays, existsSince: firstDays && (firstDays.get(id) ?? Infinity) };
 }
 
 async function readRecords(

@@ -1,13 +1,13 @@
 import { mirrorEdges } from '../../audit/dependencies/other-edges.ts';
 import { unique } from '../../model/collections.ts';
-import { attempt, demand, type Evidence, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { demand, type Evidence, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import { someOf } from '../../model/format.ts';
 import type { Mirror } from '../../model/replication.ts';
 import { findMirrorsInMetrics, listMirrors } from '../../sources/confluent/replication.ts';
 import { collectCloudClusters, collectEnvironments, metricsApi } from '../cloud.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
 import { collector, type Run } from '../run.ts';
-import { attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
+import { attemptIfOffered, clustersIfAny, isFailure, sourceGaps } from '../side-sources.ts';
 import type { Ties } from './ties.ts';
 
 interface MirrorSurvey {
@@ -16,6 +16,8 @@ interface MirrorSurvey {
   listings: Map<string, Evidence<Mirror[]>>;
   /** The clusters, configured or only visible, whose links could not be listed. */
   unlistedIds: string[];
+  /** A look-up that failed, and might have shown a mirror of any topic. */
+  failure: Evidence<unknown> | undefined;
 }
 
 /** Only a destination knows its mirrors, so every Confluent cluster that we know of is asked. */
@@ -25,23 +27,33 @@ const surveyMirrors = collector(async (run): Promise<MirrorSurvey> => {
     cluster.id,
     await attemptIfOffered(() => listMirrors(demand(kafkaRest(run, cluster)), cluster.id)),
   ];
-  const [answers, visibleIds] = await Promise.all([Promise.all(configured.map(list)), visibleClusterIds(run)]);
+  const [answers, visible] = await Promise.all([Promise.all(configured.map(list)), visibleClusters(run)]);
+  const visibleIds = visible.flatMap((clusters) => valueIfMeasured(clusters) ?? []).map(({ id }) => id);
   const listings = new Map(answers);
   const unlistedIds = unique([...listings.keys(), ...visibleIds]).filter((id) => !listings.get(id)?.measured);
-  const inMetrics = await attempt(() => findMirrorsInMetrics(demand(metricsApi(run)), unlistedIds, run.now()));
-  const mirrors = [...listings.values(), inMetrics].flatMap((found) => valueIfMeasured(found) ?? []);
-  return { mirrors, listings, unlistedIds };
+  const inMetrics = await mirrorsInMetrics(run, unlistedIds);
+  const mirrors = [...listings.values(), ...inMetrics].flatMap((found) => valueIfMeasured(found) ?? []);
+  return { mirrors, listings, unlistedIds, failure: [...visible, ...inMetrics].find(isFailure) };
 });
 
-async function visibleClusterIds(run: Run): Promise<string[]> {
-  const environments = valueIfMeasured(await collectEnvironments(run)) ?? [];
-  const lists = await Promise.all(environments.map(({ id }) => collectCloudClusters(run, id)));
-  return lists.flatMap((list) => valueIfMeasured(list) ?? []).map(({ id }) => id);
+async function visibleClusters(run: Run): Promise<Evidence<{ id: string }[]>[]> {
+  const environments = await collectEnvironments(run);
+  if (!environments.measured) return [environments];
+  return Promise.all(environments.value.map(({ id }) => collectCloudClusters(run, id)));
 }
 
-/** Another cluster that is down stops no audit of this one. */
-export async function mirrorTies(run: Run, { id }: Cluster): Promise<Ties> {
-  const { mirrors, listings, unlistedIds } = await surveyMirrors(run);
+/** One cluster whose metrics the key may not see gets the whole query refused. */
+async function mirrorsInMetrics(run: Run, clusterIds: string[]): Promise<Evidence<Mirror[]>[]> {
+  const find = (ids: string[]): Promise<Evidence<Mirror[]>> =>
+    attemptIfOffered(() => findMirrorsInMetrics(demand(metricsApi(run)), ids, run.now()));
+  const ofAll = await find(clusterIds);
+  const isRefused = !ofAll.measured && ofAll.cause === 'denied' && clusterIds.length > 1;
+  return isRefused ? Promise.all(clusterIds.map((id) => find([id]))) : [ofAll];
+}
+
+/** Another cluster that is down stops no audit of this one, since the metrics show its mirrors. */
+export async function mirrorTies(run: Run, { id, platform }: Cluster): Promise<Ties> {
+  const { mirrors, listings, unlistedIds, failure } = await surveyMirrors(run);
   const own = listings.get(id);
   const others = unlistedIds.filter((other) => other !== id);
   const elsewhere = notMeasured(
@@ -53,6 +65,7 @@ export async function mirrorTies(run: Run, { id }: Cluster): Promise<Ties> {
     edges: mirrorEdges(id, mirrors),
     gaps: [
       ...(own ? sourceGaps(own, 'links', id) : []),
+      ...(failure && platform === 'confluent' ? sourceGaps(failure, 'links', id) : []),
       ...(others.length > 0 ? gapsOf(elsewhere, { subject: 'links elsewhere', clusterId: id, required: false }) : []),
     ],
   };

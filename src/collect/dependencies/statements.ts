@@ -1,19 +1,21 @@
 import { type Place, statementEdges } from '../../audit/dependencies/statement-edges.ts';
-import { attempt, demand, valueIfMeasured } from '../../model/evidence.ts';
-import { readStatementInputs, type StatementInput } from '../../sources/confluent/workload-metrics.ts';
+import { unique } from '../../model/collections.ts';
+import { demand, type Evidence, valueIfMeasured } from '../../model/evidence.ts';
+import { type MeteredTable, readStatementTables } from '../../sources/confluent/workload-metrics.ts';
 import { collectCloudClusters, collectEnvironments, metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { judgeStatements } from '../flink/findings.ts';
 import { collectComputePools, collectStatements, NO_FLINK, regionOf } from '../flink/statements.ts';
 import { collector, type Run } from '../run.ts';
-import { sourceGaps } from '../side-sources.ts';
+import { attemptIfOffered, isFailure, sourceGaps } from '../side-sources.ts';
 import type { Ties } from './ties.ts';
 
-const collectMeteredInputs = collector(
-  async (run, environmentId: string, region: string | undefined): Promise<StatementInput[]> => {
-    const pools = valueIfMeasured(await collectComputePools(run, environmentId)) ?? [];
-    const ids = pools.filter((pool) => (region ?? pool.region) === pool.region).map(({ id }) => id);
-    return valueIfMeasured(await attempt(() => readStatementInputs(demand(metricsApi(run)), ids, run.now()))) ?? [];
+const collectMeteredTables = collector(
+  async (run, environmentId: string, region: string | undefined): Promise<Evidence<MeteredTable[]>> => {
+    const pools = await collectComputePools(run, environmentId);
+    if (!pools.measured) return pools;
+    const ids = pools.value.filter((pool) => mayEqual(pool.region, region)).map(({ id }) => id);
+    return attemptIfOffered(() => readStatementTables(demand(metricsApi(run)), ids, run.now()));
   },
 );
 
@@ -21,22 +23,29 @@ const collectMeteredInputs = collector(
 export async function statementTies(run: Run, cluster: Cluster): Promise<Ties> {
   const { id, environmentId } = cluster;
   const region = regionOf(cluster);
-  const [all, metered, environments, siblings] = await Promise.all([
+  const [all, environments, siblings] = await Promise.all([
     collectStatements(run),
-    environmentId === undefined ? [] : collectMeteredInputs(run, environmentId, region),
     collectEnvironments(run),
     environmentId === undefined ? undefined : collectCloudClusters(run, environmentId),
   ]);
+  const environmentIds = unique(
+    [environmentId ?? [], valueIfMeasured(environments)?.map((one) => one.id) ?? []].flat(),
+  );
+  const metered = await Promise.all(environmentIds.map((one) => collectMeteredTables(run, one, region)));
   const listings = all.filter(({ scope }) => mayEqual(scope.region, region));
   const edges = statementEdges({
     statements: listings.flatMap((listing) => valueIfMeasured(listing.statements) ?? []),
-    metered,
+    metered: metered.flatMap((tables) => valueIfMeasured(tables) ?? []),
     idle: (await judgeStatements(run, undefined, listings)).findings.filter(({ verdict }) => verdict === 'unused'),
     catalog: placeOf(environmentId, valueIfMeasured(environments)),
     database: placeOf(id, valueIfMeasured(siblings)),
   });
   const hasOwnKey = listings.some(({ scope }) => mayEqual(scope.environmentId, environmentId));
-  const evidence = [...listings.map(({ statements }) => statements), ...(hasOwnKey ? [] : [NO_FLINK])];
+  const evidence = [
+    ...listings.map(({ statements }) => statements),
+    ...(hasOwnKey ? [] : [NO_FLINK]),
+    ...metered.filter(isFailure),
+  ];
   return { edges, gaps: evidence.flatMap((one) => sourceGaps(one, 'Flink', id)) };
 }
 

@@ -1,13 +1,5 @@
 import { unique } from '../../model/collections.ts';
-import {
-  attempt,
-  demand,
-  type Evidence,
-  type Gap,
-  measured,
-  notMeasured,
-  valueIfMeasured,
-} from '../../model/evidence.ts';
+import { demand, type Evidence, type Gap, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import type { Statement } from '../../model/statement.ts';
 import { clusterSettings, keyPair } from '../../settings/confluent.ts';
 import { flinkSettings } from '../../settings/flink.ts';
@@ -16,7 +8,7 @@ import { type ComputePool, type FlinkApi, listComputePools, listStatements } fro
 import { cloudApi, collectOrganisationId } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collector, connection, type Run } from '../run.ts';
-import { attemptConfigured, clustersIfAny, sourceGaps } from '../side-sources.ts';
+import { attemptConfigured, attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
 
 /** One environment in one region, for which there is a key. Either is undefined where it could not be found out. */
 export interface FlinkScope {
@@ -38,7 +30,7 @@ export const NO_FLINK = notMeasured(
 
 export const collectComputePools = connection(
   (run, environmentId: string): Promise<Evidence<ComputePool[]>> =>
-    attempt(() => listComputePools(demand(cloudApi(run)), environmentId)),
+    attemptIfOffered(() => listComputePools(demand(cloudApi(run)), environmentId)),
 );
 
 export function regionOf({ cloud }: Cluster): string | undefined {

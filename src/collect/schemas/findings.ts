@@ -1,12 +1,22 @@
 import { judgeSchemas } from '../../audit/schemas/judge-schemas.ts';
 import type { ClusterView } from '../../audit/schemas/snapshot.ts';
-import { groupBy, unique } from '../../model/collections.ts';
-import { attempt, demand, type Evidence, type Gap, gapsOf, notMeasured } from '../../model/evidence.ts';
+import { addTo, groupBy, unique } from '../../model/collections.ts';
+import {
+  attempt,
+  demand,
+  type Evidence,
+  type Gap,
+  gapsOf,
+  notMeasured,
+  valueIfMeasured,
+} from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
 import { qualifiedSubject, type SchemaFinding, type SchemaVersion, topicOfSubject } from '../../model/schema.ts';
+import { endsOf } from '../../model/topic-index.ts';
 import { schemaEvidenceSettings } from '../../settings/schemas.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Run } from '../run.ts';
+import { collectTopics } from '../topics.ts';
 import { scanRecords } from './record-scan.ts';
 import type { Registry } from './registries.ts';
 import { collectSharing } from './sharing.ts';
@@ -43,11 +53,10 @@ export function judgeRegistry(
     const subjects = question.subjects && new Set(question.subjects.map((subject) => qualifiedSubject(subject)));
     const isWanted = (subject: string): boolean => subjects?.has(subject) ?? true;
     const listed = demand(await collectSchemas(run, registry));
-    const wanted = listed.filter(({ subject }) => isWanted(subject));
     const [versions, sharing, views] = await Promise.all([
       withRegistrationTimes(run, registry, listed, isWanted),
       collectSharing(run, registry),
-      Promise.all(registry.clusters.map((cluster) => viewOf(run, cluster, wanted, question))),
+      Promise.all(registry.clusters.map((cluster) => viewOf(run, cluster, listed, isWanted, question))),
     ]);
     const findings = judgeSchemas(
       {
@@ -71,18 +80,25 @@ export function judgeRegistry(
 async function viewOf(
   run: Run,
   cluster: Cluster,
-  wanted: SchemaVersion[],
+  versions: SchemaVersion[],
+  isWanted: (subject: string) => boolean,
   question: SchemaQuestion,
 ): Promise<{ view: ClusterView; gaps: Gap[] }> {
   const deletedTopics = question.deletedTopics?.get(cluster.id) ?? new Set();
   const topicsOf = (subjects: string[]): string[] =>
     unique(subjects.flatMap((one) => topicOfSubject(one)?.topic ?? []));
-  const bySubject = [...groupBy(wanted, ({ subject }) => subject)];
+  const allSubjects = groupBy(versions, ({ subject }) => subject);
+  const bySubject = [...allSubjects].filter(([subject]) => isWanted(subject));
   const topics = topicsOf(bySubject.map(([subject]) => subject));
-  const { fateOf, gaps } = await topicFatesOn(run, cluster, topics);
+  const copies = await possibleCopies(run, cluster, new Set(topicsOf([...allSubjects.keys()])));
+  const { fateOf, gaps } = await topicFatesOn(
+    run,
+    cluster,
+    unique(topics.flatMap((one) => [one, ...(copies.get(one) ?? [])])),
+  );
 
   // A subject's only live version is kept whatever the records say, so reading them would cost for nothing.
-  const inDoubt = bySubject.filter(([, versions]) => versions.length > 1 || versions.some((one) => one.softDeleted));
+  const inDoubt = bySubject.filter(([, own]) => own.length > 1 || own.some((one) => one.softDeleted));
   const toRead = unique([
     ...topicsOf(inDoubt.map(([subject]) => subject)),
     ...topics.filter((one) => deletedTopics.has(one)),
@@ -93,13 +109,34 @@ async function viewOf(
     cluster,
     verifyRecords ? toRead.filter((one) => fateOf(one).state === 'present') : [],
   );
-  return { view: { id: cluster.id, deletedTopics, fateOf, records: scans.records }, gaps: [...gaps, ...scans.gaps] };
+  return {
+    view: { id: cluster.id, deletedTopics, fateOf, copies, records: scans.records },
+    gaps: [...gaps, ...scans.gaps],
+  };
+}
+
+/** Links and MirrorMaker put a prefix before a mirror's name, and give it no subject of its own: `east.orders`. */
+async function possibleCopies(run: Run, cluster: Cluster, withSubject: Set<string>): Promise<Map<string, string[]>> {
+  const copies = new Map<string, string[]>();
+  for (const { name } of valueIfMeasured(await collectTopics(run, cluster)) ?? []) {
+    if (withSubject.has(name)) continue;
+    for (const original of endsOf(name, /[._-]/g)) if (withSubject.has(original)) addTo(copies, original, name);
+  }
+  return copies;
 }
 
 function unnamedCluster({ deletedTopics }: SchemaQuestion): ClusterView[] {
   const topics = deletedTopics?.get(UNNAMED_CLUSTER);
   return topics
-    ? [{ id: UNNAMED_CLUSTER, deletedTopics: topics, fateOf: () => ({ state: 'unseen' }), records: new Map() }]
+    ? [
+        {
+          id: UNNAMED_CLUSTER,
+          deletedTopics: topics,
+          fateOf: () => ({ state: 'unseen' }),
+          copies: new Map(),
+          records: new Map(),
+        },
+      ]
     : [];
 }
 
@@ -109,7 +146,7 @@ function settledGaps({ id, clusters }: Registry, findings: SchemaFinding[], gaps
   if (undecided.length === 0) return gaps.map((gap) => ({ ...gap, required: gap.subject === 'records' }));
   const undated = undecided.filter(({ candidateReason }) => candidateReason === 'no_registration_timestamp');
   const noTimes = notMeasured(
-    'not_configured',
+    'denied',
     `The registry gives no registration time for the successors of ${plural(undated.length, 'version')}.`,
     'Use --verify-records, which needs no times.',
   );
@@ -120,7 +157,7 @@ function settledGaps({ id, clusters }: Registry, findings: SchemaFinding[], gaps
   );
   return [
     ...gaps,
-    ...(undated.length > 0 ? gapsOf(noTimes, { subject: 'registration times', clusterId: id, required: true }) : []),
+    ...(undated.length > 0 ? gapsOf(noTimes, { subject: 'registration times', clusterId: id, required: false }) : []),
     ...(clusters.length === 0 ? gapsOf(noCluster, { subject: 'topics', clusterId: id, required: true }) : []),
   ];
 }

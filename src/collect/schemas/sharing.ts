@@ -9,11 +9,13 @@ import {
 } from '../../model/evidence.ts';
 import { someOf } from '../../model/format.ts';
 import { schemaEvidenceSettings } from '../../settings/schemas.ts';
+import { unlessRefused } from '../../sources/confluent/metrics.ts';
 import { latestSchemaCount } from '../../sources/confluent/totals.ts';
 import { collectCloudClusters, collectCloudRegistry, metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectPartitionTotal } from '../partition-total.ts';
 import { collector, type Run } from '../run.ts';
+import { isFailure } from '../side-sources.ts';
 import type { Registry } from './registries.ts';
 
 const VOUCH =
@@ -56,7 +58,9 @@ async function coversEnvironment(run: Run, registry: Registry, environmentId: st
     return notMeasured('not_configured', detail, `Add each cluster and its key to topicwise.yaml. ${VOUCH}`);
   }
   const own = registry.clusters.filter((cluster) => cluster.environmentId === environmentId);
-  if (!(await seesInPart(run, environmentId, own))) return measured(true);
+  const inPart = await seesInPart(run, environmentId, own);
+  if (!inPart.measured) return inPart;
+  if (!inPart.value) return measured(true);
   return notMeasured(
     'denied',
     `The Cloud key sees only a part of ${environmentId}, so other clusters may share the registry.`,
@@ -65,14 +69,15 @@ async function coversEnvironment(run: Run, registry: Registry, environmentId: st
 }
 
 /** The list holds only what the key may see. A key that is kept from what we know to be there can miss a cluster too. */
-async function seesInPart(run: Run, environmentId: string, clusters: Cluster[]): Promise<boolean> {
-  if (clusters.some(({ cloud }) => !cloud)) return true;
+async function seesInPart(run: Run, environmentId: string, clusters: Cluster[]): Promise<Evidence<boolean>> {
+  if (clusters.some(({ cloud }) => !cloud)) return measured(true);
   const listed = await collectCloudRegistry(run, environmentId);
-  if (!listed.measured) return listed.cause === 'denied';
-  const [registry, [cluster]] = [listed.value, clusters];
-  if (!registry) return true;
+  if (!listed.measured && isFailure(listed)) return listed;
+  const [registry, [cluster]] = [valueIfMeasured(listed), clusters];
+  if (!registry) return measured(true);
   // A role on one cluster shows that cluster's metrics, and not the registry's.
-  const count = await attempt(() => latestSchemaCount(demand(metricsApi(run)), registry.id, run.now()));
-  if (count.measured || count.cause !== 'denied' || !cluster) return false;
-  return (await collectPartitionTotal(run, cluster)) !== undefined;
+  const count = await attempt(() => unlessRefused(latestSchemaCount(demand(metricsApi(run)), registry.id, run.now())));
+  if (count.measured) return measured(false);
+  if (isFailure(count)) return count;
+  return measured(cluster !== undefined && (await collectPartitionTotal(run, cluster)) !== undefined);
 }

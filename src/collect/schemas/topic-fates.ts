@@ -6,19 +6,19 @@ import {
   type Evidence,
   type Gap,
   gapsOf,
-  mapEvidence,
   measured,
   notMeasured,
   valueIfMeasured,
 } from '../../model/evidence.ts';
 import { plural, someOf } from '../../model/format.ts';
 import type { Topic } from '../../model/inventory.ts';
-import { isUnknownTopic } from '../../sources/confluent/topic-absence.ts';
+import { restTopicExists } from '../../sources/confluent/topic-definitions.ts';
 import { findTopics } from '../../sources/kafka/topics.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
 import { overProtocol } from '../either-api.ts';
 import { collectPartitionTotal } from '../partition-total.ts';
 import type { Run } from '../run.ts';
+import { sourceGaps } from '../side-sources.ts';
 import { collectPolicies, collectTopics } from '../topics.ts';
 
 export interface TopicFates {
@@ -48,7 +48,8 @@ export async function topicFatesOn(run: Run, cluster: Cluster, topics: string[])
         ? { state: 'present', policy: policyOf?.get(topic) }
         : { state: absent.has(topic) ? 'absent' : 'unlisted' },
     gaps: [
-      ...gap('configs', policies.measured ? withheld(bare, 'configs', 'DescribeConfigs') : policies),
+      // DeveloperRead may not show configs. Only superseded versions need them, and those then stay unknown.
+      ...sourceGaps(policies.measured ? withheld(bare, 'configs', 'DescribeConfigs') : policies, 'configs', cluster.id),
       ...gap('topics', withheld(hidden, 'existence', 'Describe')),
     ],
   };
@@ -83,9 +84,9 @@ async function findOverRest(run: Run, cluster: Cluster, names: string[]): Promis
   const rest = kafkaRest(run, cluster);
   let done = 0;
   const find = async (name: string): Promise<[string, Evidence<boolean>]> => {
-    const unknown = await attempt(() => isUnknownTopic(demand(rest), name));
+    const exists = await attempt(() => restTopicExists(demand(rest), name));
     run.log.progress(`Topics looked up on ${cluster.name}`, ++done, names.length);
-    return [name, mapEvidence(unknown, (isUnknown) => !isUnknown)];
+    return [name, exists];
   };
   return new Map(await Promise.all(names.map(find)));
 }

@@ -13,6 +13,7 @@ const EVIDENCE_COLUMNS = new Set([
   'created_at',
   'runtime',
   'offsets_digest',
+  'still_since',
   'idle_run_count',
   'candidate_reason',
   'verdict',

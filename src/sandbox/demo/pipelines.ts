@@ -111,6 +111,7 @@ function addIdleConnectors(estate: Estate): void {
     tasks: ['PAUSED', 'PAUSED'],
     records: 0,
   });
+  plant(estate, 'connector', core, 'reviews-to-s3', ['unused', 'It has been paused all week, and is still billed.']);
 }
 
 function addStatement(estate: Estate, name: string, from: string, into: string | undefined, spec: StatementSpec): void {

@@ -85,6 +85,14 @@ export function isUnknownName(error: unknown): error is SourceError {
   );
 }
 
+/** For a metric that we can do without. Undefined after any 400, however the service words it. */
+export function unlessRefused<T>(result: Promise<T>): Promise<T | undefined> {
+  return result.catch((error: unknown) => {
+    if (isRefusal(error)) return undefined;
+    throw error;
+  });
+}
+
 /** The labels that a metric can be grouped by, such as `metric.topic`. None for an unknown metric. */
 export async function labelsOfMetric(api: HttpReader, resourceType: string, metric: string): Promise<string[]> {
   const path = '/v2/metrics/cloud/descriptors/metrics';

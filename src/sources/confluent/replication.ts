@@ -50,7 +50,7 @@ export async function findMirrorsInMetrics(metrics: HttpReader, clusterIds: stri
   return series.map(({ labels: [clusterId = '', link = '', topic = ''] }) => ({
     link,
     sourceClusterId: undefined,
-    sourceTopic: topic,
+    sourceTopic: undefined,
     clusterId,
     topic,
     status: 'ACTIVE',

@@ -1,6 +1,13 @@
 import { DAY_MS, MINUTE_MS } from '../../model/time.ts';
 import type { HttpReader } from '../http/reader.ts';
-import { METRICS_RETENTION_DAYS, type MetricPoint, queryMetric, totalOf } from './metrics.ts';
+import {
+  METRICS_RETENTION_DAYS,
+  type MetricPoint,
+  type MetricResult,
+  queryMetric,
+  totalOf,
+  unlessRefused,
+} from './metrics.ts';
 
 const CONNECTOR_ID = 'resource.connector.id';
 const POOL_ID = 'resource.compute_pool.id';
@@ -10,28 +17,40 @@ export interface ConnectorRecords {
   /** By connector id. One that has no series is absent. */
   records: Map<string, number>;
   windowDays: number;
+  /** By connector id, the start of the first day on which it existed. Undefined where the service does not tell. */
+  firstDays: Map<string, number> | undefined;
 }
 
 /** What sources sent and sinks received, for as long as the service remembers. */
 export async function readConnectorRecords(api: HttpReader, ids: string[], now: number): Promise<ConnectorRecords> {
-  const results = await Promise.all(
-    ['sent_records', 'received_records'].map((name) =>
-      queryMetric(api, {
-        metric: `io.confluent.kafka.connect/${name}`,
-        anyOf: { label: CONNECTOR_ID, values: ids },
-        groupBy: [CONNECTOR_ID],
-        granularity: 'P1D',
-        from: now - METRICS_RETENTION_DAYS * DAY_MS,
-        now,
-      }),
-    ),
-  );
+  const daily = (name: string): Promise<MetricResult> =>
+    queryMetric(api, {
+      metric: `io.confluent.kafka.connect/${name}`,
+      anyOf: { label: CONNECTOR_ID, values: ids },
+      groupBy: [CONNECTOR_ID],
+      granularity: 'P1D',
+      from: now - METRICS_RETENTION_DAYS * DAY_MS,
+      now,
+    });
+  const [statuses, ...results] = await Promise.all([
+    // The Connect API gives no creation time, but this gauge is there for as long as the connector is.
+    unlessRefused(daily('connector_status')),
+    daily('sent_records'),
+    daily('received_records'),
+  ]);
   const records = new Map<string, number>();
   for (const series of results.flatMap((result) => result.series)) {
     const [id = ''] = series.labels;
     records.set(id, (records.get(id) ?? 0) + totalOf(series));
   }
-  return { records, windowDays: Math.round((now - Math.max(...results.map(({ from }) => from))) / DAY_MS) };
+  const firstDays = statuses?.series.map(
+    ({ labels: [id = ''], points }) => [id, Math.min(...points.map(({ at }) => at))] as const,
+  );
+  return {
+    records,
+    windowDays: Math.round((now - Math.max(...results.map(({ from }) => from))) / DAY_MS),
+    firstDays: firstDays && new Map(firstDays),
+  };
 }
 
 export interface PoolMetric {
@@ -60,26 +79,28 @@ export async function readPoolMetric(
   return { points: new Map(series.map(({ labels, points }) => [ofPool ? '' : (labels[0] ?? ''), points])), from };
 }
 
-export interface StatementInput {
+export interface MeteredTable {
   poolId: string;
   name: string;
-  table: string;
+  /** `catalog.database.table`, unquoted, though each part may hold dots. */
+  label: string;
 }
 
-/** The tables that running statements read. The backlog is a gauge, so it is reported for a silent table too. */
-export async function readStatementInputs(api: HttpReader, poolIds: string[], now: number): Promise<StatementInput[]> {
-  const { series } = await queryMetric(api, {
-    metric: 'io.confluent.flink/pending_records',
-    anyOf: { label: POOL_ID, values: poolIds },
-    groupBy: [POOL_ID, STATEMENT_NAME, 'metric.table_name'],
-    granularity: 'PT15M',
-    from: now - 15 * MINUTE_MS,
-    now,
-  });
-  return series.map(({ labels: [poolId = '', name = '', table = ''] }) => ({
-    poolId,
-    name,
-    // Whether the label is qualified is not documented.
-    table: /`([^`]+)`$/.exec(table)?.[1] ?? table,
-  }));
+/** The tables that running statements read and write. The backlog is a gauge, so a silent input shows too. */
+export async function readStatementTables(api: HttpReader, poolIds: string[], now: number): Promise<MeteredTable[]> {
+  const results = await Promise.all(
+    ['pending_records', 'num_records_out'].map((name) =>
+      queryMetric(api, {
+        metric: `io.confluent.flink/${name}`,
+        anyOf: { label: POOL_ID, values: poolIds },
+        groupBy: [POOL_ID, STATEMENT_NAME, 'metric.table_name'],
+        granularity: 'PT15M',
+        from: now - 15 * MINUTE_MS,
+        now,
+      }),
+    ),
+  );
+  return results
+    .flatMap(({ series }) => series)
+    .map(({ labels: [poolId = '', name = '', label = ''] }) => ({ poolId, name, label }));
 }

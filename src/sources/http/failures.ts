@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type GapCause, messageOf, SourceError, type SourceErrorOptions, systemCodeOf } from '../../model/errors.ts';
+import { redactText } from '../../model/redaction.ts';
 import { scrub } from '../../model/secrets.ts';
 import type { RequestOptions, Service } from './service.ts';
 
@@ -44,7 +45,9 @@ function failure(
 export function statusFailure(call: Call, status: number, body: string): SourceError {
   const { service, options } = call;
   const said = errorReply.safeParse(parseJsonOrNothing(body)).data;
-  const quote = said?.message ? `: ${scrub(said.message).replace(/\s+/g, ' ').replace(/\.$/, '').slice(0, 300)}` : '';
+  // A Connect worker quotes a connector's own exception, with any connection string in it.
+  const words = redactText(scrub(said?.message ?? ''));
+  const quote = words && `: ${words.replace(/\s+/g, ' ').replace(/\.$/, '').slice(0, 300)}`;
   const details = { status, code: said?.code, outcomeUnknown: call.writes && (status >= 500 || status === 408) };
   const fail = (cause: GapCause, problem: string, nextStep: string): SourceError =>
     failure(call, cause, problem, nextStep, details);

@@ -8,6 +8,7 @@ import { everyClusterEnv } from '../../../test/support/simulated.ts';
 import { DAY_MS } from '../../model/time.ts';
 import { Organisation, type Sandbox } from '../../sandbox/index.ts';
 import { finishAudit } from '../audit.ts';
+import { pauseConnectors } from '../changes/index.ts';
 import { auditConnectors, dumpConnectors, findIdleConnectors } from './index.ts';
 
 async function estate() {
@@ -84,7 +85,7 @@ describe('connectors idle', () => {
     expect(new Set(Object.values((await run()).classes))).toEqual(new Set(['BASELINE unknown']));
     sandbox.clock.advance(DAY_MS);
     expect((await run()).classes).toEqual({
-      still: 'IDLE unused',
+      still: 'IDLE unknown',
       trickle: 'ACTIVE in_use',
       'never-ran': 'NO_OFFSETS unknown',
       datagen: 'NO_OFFSETS unknown',
@@ -95,9 +96,37 @@ describe('connectors idle', () => {
     const { cluster, sandbox } = await estate();
     cluster.addConnector('unmetered', { records: 1000, hasMetrics: false });
     const run = job(sandbox, sandbox.env());
-    await run();
+    expect((await run()).classes).toEqual({ unmetered: 'IDLE unknown' });
     sandbox.clock.advance(DAY_MS);
     expect((await run()).classes).toEqual({ unmetered: 'ACTIVE in_use' });
+  });
+
+  test('a new connector is idle, and unused only after a week', async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('minutes', { ageDays: 0 });
+    cluster.addConnector('days', { ageDays: 3 });
+    const run = job(sandbox, sandbox.env(undefined, 'minimum'));
+    const { classes, gaps } = await run();
+    expect(classes).toEqual({ minutes: 'IDLE unknown', days: 'IDLE unknown' });
+    expect(gaps.filter(({ required }) => required)).toEqual([]);
+    sandbox.clock.advance(4 * DAY_MS);
+    expect((await run()).classes).toEqual({ minutes: 'IDLE unknown', days: 'IDLE unused' });
+  });
+
+  test('offsets alone must stand for a week, and say nothing of a class whose offsets never move', async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('still');
+    cluster.addConnector('beat', { type: 'source', config: { 'connector.class': 'MirrorHeartbeatConnector' } });
+    const run = job(sandbox, withoutMetrics(sandbox));
+    await run();
+    expect((await run()).classes.still).toBe('IDLE unknown');
+    sandbox.clock.advance(7 * DAY_MS);
+    expect((await run()).classes).toEqual({ still: 'IDLE unused', beat: 'NO_OFFSETS unknown' });
+
+    const env = { ...sandbox.env(), DRY_RUN: 'true' };
+    const flags = { '--input-file': run.OUTPUT_FILE };
+    const pause = await inRun({ env, flags, now: () => sandbox.clock.now() }, pauseConnectors);
+    expect(pause.items).toMatchObject([{ name: 'still', status: 'planned' }]);
   });
 
   test('IDLE_THRESHOLD_RUNS counts runs in a row, through a failed read, and a new connector starts again', async () => {
@@ -108,6 +137,7 @@ describe('connectors idle', () => {
     const lift = sandbox.faults.add({ path: '/offsets', fault: 'server-error' });
     seen.push(await run());
     lift();
+    sandbox.clock.advance(7 * DAY_MS);
     seen.push(await run());
     cluster.addConnector('c');
     seen.push(await run());
@@ -150,6 +180,25 @@ describe('connectors idle', () => {
     expect((await run()).findings).toMatchObject([{ idleRuns: 2 }, { classification: 'IDLE', idleRuns: 1 }]);
   });
 
+  test("a secret in a connector's error message is not repeated", async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('c');
+    const body = { error_code: 500, message: 'No suitable driver for jdbc:x://db/shop?password=hunter2' };
+    sandbox.faults.add({ path: '/offsets', fault: { status: 500, body } });
+    const said = JSON.stringify(await job(sandbox, withoutMetrics(sandbox))());
+    expect(said).toContain('jdbc:x://db/shop');
+    expect(said).not.toContain('hunter2');
+  });
+
+  test('a service without the status gauge costs only the age', async () => {
+    const { cluster, sandbox } = await estate();
+    cluster.addConnector('c');
+    const when = ({ body }: { body?: unknown }) => JSON.stringify(body ?? '').includes('connector_status');
+    sandbox.faults.add({ when, fault: { status: 400 } });
+    const { findings } = await job(sandbox, sandbox.env())();
+    expect(findings).toMatchObject([{ verdict: 'unused', unchecked: expect.arrayContaining(['age']) }]);
+  });
+
   test('429 is retried as often as the settings say', async () => {
     const { cluster, sandbox } = await estate();
     cluster.addConnector('c');
@@ -169,7 +218,7 @@ describe('connectors idle', () => {
       cluster.addConnector('c');
       const run = job(sandbox, withoutMetrics(sandbox));
       writeFileSync(run.STATE_FILE, text);
-      expect([(await run()).classes.c, (await run()).classes.c]).toEqual(['BASELINE unknown', 'IDLE unused']);
+      expect([(await run()).classes.c, (await run()).classes.c]).toEqual(['BASELINE unknown', 'IDLE unknown']);
       const copies = readdirSync(run.folder).filter((name) => name.endsWith('.bak'));
       expect(copies.map((name) => readFileSync(join(run.folder, name), 'utf8'))).toEqual([text]);
     },

@@ -98,6 +98,16 @@ test("without a Flink key, metrics still show a running statement's input", asyn
   expect(of('in')?.reason).toBe('Flink statement unlisted uses it as a table.');
 });
 
+test("metrics name a table with its catalog and database, whichever environment's statement uses it", async () => {
+  const { org, cluster, sandbox } = await estate('shop.orders', 'orders', 'twin');
+  [org.environment.name, cluster.name] = ['prod', 'main.eu'];
+  org.addCluster({ name: 'other' });
+  const pool = org.addEnvironment().addPool();
+  pool.addStatement('here', { sql: 'SELECT * FROM prod.`main.eu`.`shop.orders`' });
+  pool.addStatement('there', { sql: 'SELECT * FROM prod.other.twin' });
+  expect((await judged(without(sandbox.env(cluster.id), /FLINK_API/))).unused).toEqual(['orders', 'twin']);
+});
+
 test('both ends of a mirror are held with the link named, until it is promoted', async () => {
   const { org, cluster, sandbox } = await estate('orders', 'moved');
   const [standby, stranger] = [org.addCluster(), org.addCluster()];
@@ -120,6 +130,17 @@ test('where links may not be listed, metrics show the mirrors, and the finding s
   expect(unused).toEqual(['plain']);
   expect([of('orders')?.dependants, of('feed')?.dependants]).toMatchObject([[{ name: 'out' }], [{ name: 'in' }]]);
   expect(of('plain')?.unchecked).toEqual(expect.arrayContaining(['links', 'links elsewhere']));
+});
+
+test('the source of a prefixed mirror is held, though links and some metrics are withheld', async () => {
+  const { org, cluster, sandbox } = await estate('orders', 'refunds', 'funds');
+  const standby = org.addCluster();
+  org.addCluster();
+  for (const topic of ['orders', 'refunds']) standby.addMirror(cluster, topic, { link: 'dr', topic: `dr${topic}` });
+  const viewer = [cluster, standby].map(({ crn }) => ({ role: 'MetricsViewer', crn }));
+  const { key, secret } = sandbox.credentials('cloud', ['DataDiscovery', ...viewer]);
+  const cloud = { CONFLUENT_CLOUD_API_KEY: key, CONFLUENT_CLOUD_API_SECRET: secret };
+  expect((await judged({ ...sandbox.env(cluster.id, 'minimum'), ...cloud })).unused).toEqual(['funds']);
 });
 
 test('Tableflow holds its topic', async () => {
@@ -197,6 +218,8 @@ describe('a source that could hold a topic', () => {
     { service: 'flink', fault: 'revoke-key' },
     { path: '/links', fault: 'reset' },
     { path: '/tableflow', fault: 'server-error' },
+    { path: '/fcpm', fault: 'server-error' },
+    { path: '/org/v2/environments', fault: 'server-error' },
   ])('leaves it unknown when it fails: %j', async (rule) => {
     expect(await withFault(rule)).toMatchObject({ topic: { verdict: 'unknown' }, partial: true });
   });
@@ -212,6 +235,23 @@ describe('a source that could hold a topic', () => {
       partial: false,
     });
   });
+});
+
+test.each([
+  [400, 'unused'],
+  [500, 'unknown'],
+])('a %i for the metrics of mirrors or of Flink tables leaves a silent topic %s', async (status, verdict) => {
+  const { org, sandbox } = await estate('quiet');
+  org.addPool();
+  for (const name of ['offset_lag', 'table_name']) {
+    const lift = sandbox.faults.add({
+      when: ({ body }) => JSON.stringify(body ?? '').includes(name),
+      fault: { status },
+    });
+    const { of, gaps } = await judged(sandbox.env(undefined, 'minimum'));
+    expect([of('quiet')?.verdict, gaps.some(({ required }) => required)]).toEqual([verdict, status === 500]);
+    lift();
+  }
 });
 
 test('a failed look-up of the environment does not pass for a cluster with no connectors', async () => {

@@ -48,6 +48,8 @@ export interface OverlapReport {
 interface ReportShape {
   fileBase: string;
   logBase?: string;
+  /** The subjects of the gaps without which this report is only a part. */
+  needs: string[];
   rowsOf(live: SchemaFinding[], softDeleted: SchemaFinding[]): SchemaFinding[];
   isCandidate(row: SchemaFinding): boolean;
   csvOf(rows: SchemaFinding[], now: number): string;
@@ -57,6 +59,7 @@ interface ReportShape {
 export function findUnusedSchemas(run: Run): Promise<SchemaReport> {
   return reportOnSchemas(run, {
     fileBase: 'unused_schemas',
+    needs: ['schemas'],
     rowsOf: (live) => flaggedAmong(run, live),
     isCandidate: ({ verdict }) => verdict === 'unused',
     csvOf: unusedSchemasCsv,
@@ -68,6 +71,7 @@ export function findAgedSchemas(run: Run): Promise<SchemaReport> {
   return reportOnSchemas(run, {
     fileBase: 'unused_schema_versions',
     logBase: 'find_unused_schema_versions',
+    needs: ['schemas', 'configs', 'registration times'],
     rowsOf: (live, softDeleted) => [...live, ...softDeleted],
     isCandidate: isAgedCandidate,
     csvOf: agedSchemasCsv,
@@ -100,7 +104,7 @@ async function reportOnSchemas(run: Run, shape: ReportShape): Promise<SchemaRepo
     otherSubjectCount:
       subjects?.filter((subject) => !topicOfSubject(subject)).length ?? countOtherSubjects(audit.judged),
     quotas,
-    gaps: [...requiring('schemas', priced.gaps), ...gaps],
+    gaps: [...shape.needs.reduce((known, subject) => requiring(subject, known), priced.gaps), ...gaps],
   };
 }
 

@@ -113,6 +113,46 @@ test('a referenced version is kept with its referrer named, soft-deleted or in a
   expect(rows.get(':.dev:tag-value:1')).toMatchObject({ context: '.dev', topic_name: 'tag' });
 });
 
+test('a subject may be ahead of its topic for a week', async () => {
+  const { org, registry } = estate();
+  registry.addSubject('coming-value', [30, 0.01]);
+  registry.addSubject('gone-value', [8]);
+  expect((await unused((await sandboxFor(org)).env())).summary).toEqual({
+    'coming-value:1': 'False held recently_registered',
+    'coming-value:2': 'False held recently_registered',
+    'gone-value:1': 'True unused topic_does_not_exist',
+  });
+});
+
+test('a prefixed mirror needs the schemas of its source, and a topic with its own subject does not', async () => {
+  const { org, cluster, registry } = estate();
+  for (const topic of ['east.orders', 'shop.carts']) cluster.addTopic(topic, { configs: WEEK });
+  registry.addSubject('orders-value', [300, 200, 1]);
+  for (const subject of ['carts-value', 'shop.carts-value']) registry.addSubject(subject);
+  expect((await unused((await sandboxFor(org)).env())).summary).toEqual({
+    'orders-value:1': 'True unused registration_older_than_retention',
+    'orders-value:2': 'False held within_retention_window',
+    'orders-value:3': 'False in_use latest_version_preserved',
+    'carts-value:1': 'True unused topic_does_not_exist',
+  });
+});
+
+test('withheld configs leave superseded versions unknown, which only `schemas aged` cannot do without', async () => {
+  const { org, cluster, registry } = estate();
+  cluster.addTopic('orders', { configs: WEEK });
+  registry.addSubject('orders-value', [300, 200]);
+  registry.addSubject('gone-value');
+  const env = (await sandboxFor(org, { quirks: { developerReadSeesConfigs: false } })).env(undefined, 'minimum');
+  expect(await unused(env)).toMatchObject({
+    summary: {
+      'orders-value:1': 'False unknown retention_unknown',
+      'gone-value:1': 'True unused topic_does_not_exist',
+    },
+    partial: false,
+  });
+  expect((await audit(findAgedSchemas, { ...env, LOG_FILE: join(scratchFolder(), 'log') })).partial).toBe(true);
+});
+
 describe('clusters that share the registry', () => {
   async function twoClusters() {
     const { org, registry } = estate();
@@ -157,13 +197,13 @@ describe('clusters that share the registry', () => {
     const { key, secret } = sandbox.credentials('cloud', [
       { role: 'CloudClusterAdmin', crn: sandbox.org.clusters[0].crn },
     ]);
-    const { candidates, gaps } = await unused({
-      ...sandbox.env('lkc-1'),
-      CONFLUENT_CLOUD_API_KEY: key,
-      CONFLUENT_CLOUD_API_SECRET: secret,
-    });
+    const env = { ...sandbox.env('lkc-1'), CONFLUENT_CLOUD_API_KEY: key, CONFLUENT_CLOUD_API_SECRET: secret };
+    const { candidates, gaps } = await unused(env);
     expect(candidates).toEqual([]);
     expect(gaps[0].detail).toContain('sees only a part');
+    expect((await inRun({ env }, auditSchemas)).gaps).toMatchObject([{ subject: 'clusters', required: false }]);
+    sandbox.faults.add({ service: 'metrics', fault: 'server-error' });
+    expect(await unused(env)).toMatchObject({ candidates: [], partial: true });
   });
 
   test("a cluster of another environment does not stand in for the registry's own", async () => {

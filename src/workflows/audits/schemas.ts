@@ -36,9 +36,11 @@ export async function auditSchemas(run: Run): Promise<Audit<SchemaFinding>> {
   const registries = (await collectRegistries(run)).filter(
     ({ clusters }) => clusters.length === 0 || clusters.some((cluster) => scanned.includes(cluster)),
   );
-  return registries.length === 0
-    ? emptyAudit('schema', sourceGaps(NO_REGISTRY, 'schemas'))
-    : auditRegistries(run, registries, { deletedTopics: readDeletedTopics(run, registries) });
+  if (registries.length === 0) return emptyAudit('schema', sourceGaps(NO_REGISTRY, 'schemas'));
+  const audit = await auditRegistries(run, registries, { deletedTopics: readDeletedTopics(run, registries) });
+  // Which roles are shown a whole environment is not documented. A refusal leaves versions unknown, and the scan whole.
+  const isRefusal = ({ subject, cause }: Gap): boolean => subject === 'clusters' && cause === 'denied';
+  return { ...audit, gaps: audit.gaps.map((gap) => (isRefusal(gap) ? { ...gap, required: false } : gap)) };
 }
 
 export async function auditRegistries(

@@ -75,7 +75,8 @@ function markIn(approval: Approval): ConnectorMark[] {
   if (offsetsDigest === undefined) return [];
   const runtime = cells.get('runtime') === 'self-managed' ? 'self-managed' : 'confluent';
   const idleRuns = wholeNumberIn(approval, 'idle_run_count') ?? 0;
-  return [{ name, runtime, connectorId: cells.get('connector_id'), offsetsDigest, offsetsSince: listedAt, idleRuns }];
+  const stillSince = Date.parse(cells.get('still_since') ?? '') || listedAt;
+  return [{ name, runtime, connectorId: cells.get('connector_id'), offsetsDigest, stillSince, idleRuns }];
 }
 
 function itemOf(finding: ConnectorFinding, approval: Approval, force: boolean): PlanItem {

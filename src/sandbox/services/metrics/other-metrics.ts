@@ -6,11 +6,11 @@ import { type Flow, scaled } from '../../state/traffic.ts';
 import { spanOf } from '../../state/world.ts';
 import { ALWAYS, counter, gauge, type Metric, type Series } from './series.ts';
 
-function connectorCounter(name: string, type: Connector['type'], flowOf: (connector: Connector) => Flow): Metric {
+function connectorMetric(name: string, kind: Metric['kind'], seriesOf: (connector: Connector) => Series[]): Metric {
   return {
     name: `io.confluent.kafka.connect/${name}`,
     resourceType: 'connector',
-    kind: 'counter',
+    kind,
     unit: name.endsWith('bytes') ? 'By' : '1',
     labels: [],
     resources: (org) =>
@@ -18,11 +18,16 @@ function connectorCounter(name: string, type: Connector['type'], flowOf: (connec
         [...cluster.connectors.values()].map((connector) => ({
           id: connector.id,
           crn: `${cluster.crn}/connector=${connector.name}`,
-          series: () =>
-            connector.hasMetrics && connector.type === type ? [counter({}, spanOf(connector), flowOf(connector))] : [],
+          series: () => (connector.hasMetrics ? seriesOf(connector) : []),
         })),
       ),
   };
+}
+
+function connectorCounter(name: string, type: Connector['type'], flowOf: (connector: Connector) => Flow): Metric {
+  return connectorMetric(name, 'counter', (connector) =>
+    connector.type === type ? [counter({}, spanOf(connector), flowOf(connector))] : [],
+  );
 }
 
 function bytesOf({ records, recordBytes }: Connector): Flow {
@@ -45,11 +50,12 @@ function poolMetric(name: string, kind: Metric['kind'], seriesOf: (pool: Compute
   };
 }
 
-/** The first table named after `keyword`, without its catalog and database. */
-function tableAfter(keyword: 'FROM' | 'INTO', sql: string): string {
-  const [, quoted, bare] =
-    new RegExp(`${keyword}\\s+(?:(?:\`[^\`]+\`|\\w+)\\.)*(?:\`([^\`]+)\`|(\\w+))`, 'i').exec(sql) ?? [];
-  return quoted ?? bare ?? '';
+/** The first table named after `keyword`, as `catalog.database.table`. */
+function tableAfter(keyword: 'FROM' | 'INTO', { sql, properties }: Statement): string {
+  const [, name = ''] = new RegExp(`${keyword}\\s+((?:\`[^\`]+\`|[\\w.])+)`, 'i').exec(sql) ?? [];
+  const parts = (name.match(/`[^`]+`|\w+/g) ?? []).map((part) => part.replaceAll('`', ''));
+  const current = [properties['sql.current-catalog'] ?? 'default', properties['sql.current-database'] ?? 'cluster_0'];
+  return parts.length === 0 ? '' : [...current.slice(0, 3 - parts.length), ...parts].join('.');
 }
 
 type StatementSeries = (statement: Statement, labels: Series['labels'], alive: Span) => Series;
@@ -65,7 +71,7 @@ function statementMetric(
       const labels = {
         'resource.flink_statement.name': statement.name,
         'resource.flink_statement.uid': statement.uid,
-        ...(table && { 'metric.table_name': tableAfter(table, statement.sql) }),
+        ...(table && { 'metric.table_name': tableAfter(table, statement) }),
       };
       return seriesOf(statement, labels, runningSpan(statement));
     });
@@ -88,6 +94,7 @@ export function schemaCount(registry: Registry, countSoftDeleted: boolean): numb
 }
 
 export const OTHER_METRICS: Metric[] = [
+  connectorMetric('connector_status', 'gauge', (connector) => [gauge({}, spanOf(connector), 1)]),
   connectorCounter('sent_records', 'source', ({ records }) => records),
   connectorCounter('sent_bytes', 'source', bytesOf),
   connectorCounter('received_records', 'sink', ({ records }) => records),
