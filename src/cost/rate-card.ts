@@ -26,7 +26,7 @@ export function isRateCardLine({ product }: BillLine): boolean {
   return product === RATE_CARD || product === MONTHLY_TOTAL;
 }
 
-function cardOn(cards: RateCard[], day: Day): RateCard | undefined {
+export function cardOn(cards: RateCard[], day: Day): RateCard | undefined {
   return cards.toSorted((a, b) => compareText(a.from ?? '', b.from ?? '')).findLast(({ from = day }) => from <= day);
 }
 

@@ -26,6 +26,8 @@ export interface ClusterRates {
   storage: StoragePrice;
   /** Zero where the bill has no such line, and undefined where its line gives no quantity. */
   partitionMonthly: number | undefined;
+  /** The most that a day was billed for, which leaves out those that the cluster includes. */
+  billedPartitions: number;
   /** The days on which its bill was split to topics. */
   splitDays: number;
 }
@@ -46,6 +48,7 @@ export function ratesOf(lines: LineRow[], storageSetting: number | undefined): C
   return {
     storage: storagePriceOf(lines, storageSetting),
     partitionMonthly: partitionLines.length === 0 ? 0 : unitMonthly(partitionLines),
+    billedPartitions: Math.max(0, ...partitionLines.map(({ quantity }) => (quantity ?? 0) / 24)),
     splitDays: unique(lines.filter(({ totalUsage }) => totalUsage > 0).map(({ day }) => day)).length,
   };
 }
@@ -64,13 +67,23 @@ function storagePriceOf(lines: LineRow[], setting: number | undefined): StorageP
   return { dollarsPerGbMonth: amount / UNITS_PER_DOLLAR / gbMonths, basis: "the bill's own rate" };
 }
 
-/** Deleting a topic saves its storage and its partitions. Its share of a CKU or a base fee moves to the others. */
-export function topicCost(topic: TopicFinding, rates: ClusterRates, recent: Money | undefined): FindingCost {
-  const { storage, partitionMonthly, splitDays } = rates;
+/**
+ * Deleting a topic saves its storage and its partitions. Its share of a CKU or a base fee moves to the others.
+ * A cluster's `unusedPartitions` cannot together save more partitions than it is billed for.
+ */
+export function topicCost(
+  topic: TopicFinding,
+  rates: ClusterRates,
+  recent: Money | undefined,
+  unusedPartitions: number,
+): FindingCost {
+  const { storage, partitionMonthly, billedPartitions, splitDays } = rates;
   const { retainedBytes, partitionCount } = topic;
   const storageMonthly =
     retainedBytes === undefined ? undefined : moneyFromDollars((retainedBytes / GIB) * storage.dollarsPerGbMonth);
-  const partitions = partitionMonthly && partitionCount ? roundMoney(partitionMonthly * partitionCount) : undefined;
+  const saved =
+    partitionCount && partitionCount * Math.min(1, billedPartitions / Math.max(partitionCount, unusedPartitions));
+  const partitions = partitionMonthly && saved ? roundMoney(partitionMonthly * saved) : undefined;
   const parts = [
     storageMonthly === undefined
       ? 'Its size is not known'

@@ -36,7 +36,7 @@ export function splitToPrincipals(line: BillLine, day: ClusterDay, principals: P
   if (driver === 'none' || line.clusterId === '' || line.users) return onResource(line).map(onOwner);
   const outage = duringOutage(line.amount, day.evidence, day.policy);
   if (outage) return [outage];
-  if (!principals) return [unattributed(line.amount, 'not_covered')];
+  if (!principals) return [unattributed(line.amount, day.evidence.usage ? 'no_principals' : 'not_covered')];
   if (principals.names.length === 0) return [unattributed(line.amount, 'no_receivers')];
 
   const split = (reason: Reason, usage = evenWeights(principals.names.length)): Shares[] => {

@@ -44,6 +44,7 @@ export const REASONS = {
   organisation_wide: 'The line belongs to no resource.',
   owner: 'Kept on its resource and owner.',
   owner_unknown: 'Kept on its resource, whose owner is not known.',
+  no_principals: "The day's metrics name no principal.",
 } as const;
 
 export type Reason = keyof typeof REASONS;

@@ -1,6 +1,7 @@
 import type { RateCard } from './bill.ts';
 import type { CostView, Period } from './cost.ts';
-import type { SharedCostPolicy } from './ownership.ts';
+import type { CostPolicy } from './cost-policy.ts';
+import type { OwnershipRule, SharedCostPolicy } from './ownership.ts';
 import type { Day } from './time.ts';
 
 /** When a day's bill was last read: within 72 hours of it, before its month was closed, or after that. */
@@ -43,9 +44,22 @@ export interface BlockFacts {
   resourceNames: [id: string, name: string][];
 }
 
+export interface TeamTerms {
+  rules: OwnershipRule[];
+  sharedCost: SharedCostPolicy;
+}
+
+/** The settings of the last split that had a settings file. */
+export interface FileTerms {
+  teams: TeamTerms;
+  /** By cluster id. The empty id has the policy of any other. */
+  policies: [id: string, policy: CostPolicy][];
+}
+
 /** Everything in the split can be made again from the ledger, the bill, the usage and the settings. */
 export interface SplitIndex {
   /** Oldest first. A block's stamp is a digest of all that went into it. */
   blocks: (BlockFacts & { stamp: string })[];
   sharedCost: SharedCostPolicy;
+  fileTerms?: FileTerms;
 }

@@ -44,6 +44,10 @@ export class Settings {
     return this.#sources.env;
   }
 
+  get hasFile(): boolean {
+    return this.#sources.sections.length > 0;
+  }
+
   read<Group extends SettingGroup>(group: Group): ValuesOf<Group> {
     if (!this.#values.has(group)) {
       const fields = Object.entries(group.fields).map(([name, setting]) => [name, this.readOne(setting)]);

@@ -31,10 +31,10 @@ export function renderCostSync({ summary, splitDays, awaitedDays }: Omit<CostSyn
   );
 }
 
-export function renderCostExport({ file, summary }: CostExport): string {
+export function renderCostExport({ file, view, summary }: CostExport): string {
   return paragraphs(
     `Wrote ${formatMoney(summary.total)} for ${periodText(summary.period)} to ${file}.`,
-    renderCostSummary(summary),
+    renderCostSummary(summary, view),
   );
 }
 

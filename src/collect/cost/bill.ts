@@ -22,14 +22,14 @@ export function billingApi(run: Run): Evidence<HttpReader> {
   return cloudApi(run, 'The Billing API');
 }
 
-/** Days are replaced whole, so another organisation's bill would wipe out the stored one. It is refused. */
+/** Days are replaced whole, so another organisation's bill would wipe out the stored one. It is refused, as is one that may be. */
 export function collectBill(run: Run, clusters: Cluster[], days: Day[], ledger: Ledger): Promise<Evidence<ReadBill>> {
   return attempt(async () => {
     const api = demand(billingApi(run));
     const organisationId =
       clusters.find(({ cloud }) => cloud?.organisationId)?.cloud?.organisationId ??
-      valueIfMeasured(await collectOrganisationId(run));
-    if (organisationId && ledger.organisationId && organisationId !== ledger.organisationId) {
+      (ledger.organisationId ? demand : valueIfMeasured)(await collectOrganisationId(run));
+    if (ledger.organisationId && organisationId !== ledger.organisationId) {
       throw new SourceError(
         'failed',
         `This workspace holds the bill of organisation ${ledger.organisationId}, and the Cloud key is of ${organisationId}.`,

@@ -2,9 +2,10 @@ import type { BillLine, ResourceUse, ResourceUser } from '../../model/bill.ts';
 import { addTo, compareText, unique } from '../../model/collections.ts';
 import { principalOf } from '../../model/connector.ts';
 import { attempt, demand, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
-import { type Day, dayOf, startOfDay } from '../../model/time.ts';
+import { DAY_MS, type Day, dayOf, startOfDay } from '../../model/time.ts';
 import { usageSettings } from '../../settings/usage.ts';
 import { queryMetric } from '../../sources/confluent/metrics.ts';
+import { METRICS_DELAY_MS } from '../../sources/confluent/metrics-usage.ts';
 import { listKsqlApplications } from '../../sources/confluent/owners.ts';
 import { cloudApi, metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
@@ -68,7 +69,7 @@ async function ksqlUses(run: Run, environmentId: string): Promise<Found> {
   };
 }
 
-/** A day counts only if the metrics still hold all of it. */
+/** A day counts only if it is over and the metrics still hold all of it, since it keeps its first users for good. */
 async function poolUses(run: Run, lines: BillLine[]): Promise<Found> {
   if (lines.length === 0) return { uses: [], gaps: [] };
   const [listings, minutes] = await Promise.all([
@@ -95,7 +96,8 @@ async function poolUses(run: Run, lines: BillLine[]): Promise<Found> {
   } of series) {
     for (const { at, value } of points) {
       const user = { name, principal: principals.get(`${poolId} ${name}`), weight: value };
-      if (at >= from && value > 0) addTo(users, poolDay(poolId, dayOf(at)), user);
+      const isWhole = at >= from && at + DAY_MS + METRICS_DELAY_MS <= run.startedAt;
+      if (isWhole && value > 0) addTo(users, poolDay(poolId, dayOf(at)), user);
     }
   }
   return {

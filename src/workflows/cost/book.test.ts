@@ -217,6 +217,16 @@ describe('prices of findings', () => {
     expect(priced[0].cost?.allocatedMonthly).toEqual(near(storage + (16 * 0.0015 + 1.5) * 0.5 * HOURS * 0.87));
   });
 
+  it('count no more partitions than the cluster is billed for', async () => {
+    const { run } = await synced(estate().org);
+    const unused = (name: string, partitionCount: number) =>
+      finding('topic', 'lkc-2', name, { verdict: 'unused', retainedBytes: 0, partitionCount });
+    const priced = await run((one) => priceFindings(one, [unused('wide', 300), unused('narrow', 100)]));
+    expect(priced.map(({ cost }) => cost?.avoidableMonthly)).toEqual(
+      [12, 4].map((ofSixteen) => near(ofSixteen * 0.0015 * HOURS * 0.87)),
+    );
+  });
+
   it('take STORAGE_COST_PER_GB_MONTH first, and 0.08 last', async () => {
     const { run, sync, env } = await costSandbox(estate().org);
     const storage = async () => (await run((one) => priceFindings(one, [orders])))[0].cost?.storageMonthly;

@@ -4,25 +4,8 @@ import type { RateCard } from '../../model/bill.ts';
 import { unique } from '../../model/collections.ts';
 import type { CostPolicy } from '../../model/cost-policy.ts';
 import type { LedgerCluster } from '../../model/ledger.ts';
-import { clusterSettings } from '../../settings/confluent.ts';
 import { costSettings, DEFAULT_STORAGE_SHARE } from '../../settings/cost.ts';
-import { kafkaSettings } from '../../settings/kafka.ts';
 import type { Settings } from '../../settings/settings.ts';
-
-/** Finds the settings of a stored cluster without asking any source which cluster an entry leads to. */
-export function settingsFinder(run: Run): (cluster: { id: string; name?: string }) => Settings {
-  const byName = new Map<string | undefined, Settings>();
-  for (const entry of run.clusterEntries.toReversed()) {
-    const settings = run.settings.within(entry, false);
-    const { id, name } = settings.read(clusterSettings);
-    byName.set(
-      id ?? name ?? settings.read(kafkaSettings).brokers?.[0],
-      run.settings.within(entry, run.clusterEntries.length === 1),
-    );
-  }
-  byName.delete(undefined);
-  return ({ id, name }) => byName.get(id) ?? byName.get(name) ?? run.settings;
-}
 
 export function policyOf(settings: Settings): CostPolicy {
   const { missingMetrics, overrides = {}, excludedTopics = [], retryLimit } = settings.read(costSettings);

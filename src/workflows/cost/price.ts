@@ -19,12 +19,12 @@ import type { SchemaFinding } from '../../model/schema.ts';
 import type { StatementFinding } from '../../model/statement.ts';
 import { addDays, type Day, dayOf } from '../../model/time.ts';
 import type { GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
-import { storagePriceSettings, teamSettings } from '../../settings/cost.ts';
-import type { Settings } from '../../settings/settings.ts';
+import { addAmount } from '../../model/usage.ts';
+import { storagePriceSettings } from '../../settings/cost.ts';
 import { readBillLines } from '../../store/cost/documents.ts';
 import { type CostBook, openCostBook } from './book.ts';
-import { settingsFinder } from './policies.ts';
 import { refreshCost } from './refresh.ts';
+import { SplitTerms } from './terms.ts';
 
 /** Savings come from the latest week of the bill, with room for a bill that is three days late. */
 const RECENT_DAYS = 10;
@@ -41,8 +41,9 @@ export async function priceFindings<F extends Finding>(run: Run, findings: F[]):
     ...book.ledger.principalNames,
     ...[...book.catalog.clusters, ...book.ledger.clusters].map(({ id, name }): [string, string] => [id, name]),
   ]);
-  const owners = new Owners(run.settings.read(teamSettings).rules ?? [], names);
-  const costOf = await pricerOf(run, book, known);
+  const terms = new SplitTerms(run, book.ledger, book.reader.index.fileTerms);
+  const owners = new Owners(terms.teams.rules, names);
+  const costOf = await pricerOf(run, book, terms, known);
   return findings.map((finding) => {
     const any = finding as Finding as AnyFinding;
     return { ...finding, owner: ownerOf(any, owners, dayOf(run.startedAt)), cost: costOf(any) };
@@ -57,7 +58,7 @@ function recentPeriod(book: CostBook): Period {
 async function ratesByCluster(
   book: CostBook,
   clusters: string[],
-  settingsOf: (clusterId: string) => Settings,
+  terms: SplitTerms,
 ): Promise<Map<string, ClusterRates>> {
   const lines =
     clusters.length === 0 ? [] : await book.reader.lines({ view: 'topic', period: recentPeriod(book), clusters });
@@ -65,7 +66,10 @@ async function ratesByCluster(
   return new Map(
     clusters.map((id) => [
       id,
-      ratesOf(byCluster.get(id) ?? [], settingsOf(id).read(storagePriceSettings).dollarsPerGbMonth),
+      ratesOf(
+        byCluster.get(id) ?? [],
+        terms.settingsOf(id, book.nameOf(id)).read(storagePriceSettings).dollarsPerGbMonth,
+      ),
     ]),
   );
 }
@@ -73,14 +77,13 @@ async function ratesByCluster(
 async function pricerOf(
   run: Run,
   book: CostBook,
+  terms: SplitTerms,
   findings: AnyFinding[],
 ): Promise<(finding: AnyFinding) => FindingCost | undefined> {
   const period = recentPeriod(book);
   const topicClusters = unique(findings.filter(({ kind }) => kind === 'topic').map(({ clusterId }) => clusterId));
-  const findSettings = settingsFinder(run);
-  const settingsOf = (id: string): Settings => findSettings({ id, name: book.nameOf(id) });
   const [rates, sums, bill] = await Promise.all([
-    ratesByCluster(book, topicClusters, settingsOf),
+    ratesByCluster(book, topicClusters, terms),
     topicClusters.length === 0
       ? []
       : book.reader.sums(['clusterId', 'kind', 'name'], { view: 'topic', period, clusters: topicClusters }),
@@ -102,13 +105,19 @@ async function pricerOf(
       schemaCost(linesOf(registry), schemas.filter(({ verdict }) => verdict === 'unused').length),
     ]),
   );
+  const unusedPartitions = new Map<string, number>();
+  for (const finding of findings) {
+    if (finding.kind !== 'topic' || finding.verdict !== 'unused') continue;
+    addAmount(unusedPartitions, finding.clusterId, finding.partitionCount ?? 0);
+  }
   return (finding) => {
     if (finding.kind === 'group') return GROUP_COST;
     if (finding.kind === 'schema') return schemaCosts.get(finding.clusterId);
     if (finding.kind === 'connector') return connectorCost(finding, linesOf(finding.connectorId));
     if (finding.kind === 'statement') return statementCost(finding, linesOf(finding.poolId));
     const ofCluster = rates.get(finding.clusterId);
-    return ofCluster && topicCost(finding, ofCluster, recent.get(`topic ${finding.clusterId} ${finding.name}`));
+    const allocated = recent.get(`topic ${finding.clusterId} ${finding.name}`);
+    return ofCluster && topicCost(finding, ofCluster, allocated, unusedPartitions.get(finding.clusterId) ?? 0);
   };
 }
 

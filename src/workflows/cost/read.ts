@@ -42,6 +42,7 @@ export type MoverReport = { by: MoversBy } & Movers<Receiver | CostTotal> & Reco
 export interface CostExport {
   file: string;
   format: ExportFormat;
+  view: CostView;
   summary: CostSummary;
 }
 
@@ -128,7 +129,7 @@ export async function exportCost(
     );
   }
   await writeOutput(file, exportRows(book.reader, selection, format, book.ledger.organisationId ?? 'unknown'));
-  return { file, format, summary: await book.summary(filter) };
+  return { file, format, view: selection.view, summary: await book.summary(filter) };
 }
 
 /** A filter that names something unknown is refused, since its answer would be a $0 that looks real. */
@@ -144,6 +145,9 @@ async function bookFor(run: Run, filter: CostFilter): Promise<CostBook> {
     filter.clusters,
     clusters.flatMap(({ id, name }) => (id === name ? id : [name, id])),
   );
+  if (!run.settings.hasFile && book.reader.index.fileTerms) {
+    run.log.info('There is no settings file here, so the teams and cost settings are those last read from one.');
+  }
   warnOfIdleOverrides(run, lineTypes);
   refuseUnknown('team', filter.teams, teams);
   refuseUnknown('line type', filter.lineTypes, lineTypes);

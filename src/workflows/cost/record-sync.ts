@@ -5,6 +5,7 @@ import type { TakenInventory } from '../../collect/cost/inventory.ts';
 import type { Run } from '../../collect/run.ts';
 import { mergeInventories } from '../../cost/inventory.ts';
 import { billStateOf, daysToPrice, latestNamed, type UsageOutcome, widened, withOutcome } from '../../cost/ledger.ts';
+import { cardOn } from '../../cost/rate-card.ts';
 import { reviseBill } from '../../cost/revision.ts';
 import { blockOf, contains } from '../../model/blocks.ts';
 import { compareText, groupBy } from '../../model/collections.ts';
@@ -33,7 +34,9 @@ interface Seen {
 /** Stores the bill, the inventories and the outages in one commit, and nothing that is as it was. */
 export function recordSync(run: Run, seen: Seen): Promise<void> {
   return withCostLease(run.workspace, async () => {
-    const next = nextLedger(await readLedger(run.workspace), seen, dayOf(run.startedAt));
+    const ledger = await readLedger(run.workspace);
+    const next = nextLedger(ledger, seen, dayOf(run.startedAt));
+    warnOfRepricing(run, ledger, next);
     const staged = await Promise.all([
       stageIfChanged(run, storedLedger, 'current', () => next),
       stageInventories(run, seen.clusters),
@@ -41,6 +44,18 @@ export function recordSync(run: Run, seen: Seen): Promise<void> {
     ]);
     await run.workspace.commit(() => ({ put: staged.flat() }));
   });
+}
+
+/** A new price is often meant from now on, and earlier months may have been charged to the teams already. */
+function warnOfRepricing({ log }: Run, before: Ledger, after: Ledger): void {
+  for (const { id, name, priced, rateCards = [] } of before.clusters) {
+    const cardsNow = after.clusters.find((cluster) => cluster.id === id)?.rateCards ?? [];
+    const [was, is] = [rateCards, cardsNow].map((cards) => priced && JSON.stringify(cardOn(cards, priced.from)));
+    if (was === undefined || was === is) continue;
+    log.warn(
+      `The new prices of ${name} apply to every stored day since ${priced?.from}. To keep the past, list both under cost.rate_card, the new with a \`from\` date.`,
+    );
+  }
 }
 
 function nextLedger(

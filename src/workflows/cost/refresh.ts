@@ -9,7 +9,6 @@ import type { Period } from '../../model/cost.ts';
 import type { BlockFacts, SplitIndex } from '../../model/ledger.ts';
 import type { Allocation, BillSplit } from '../../model/split.ts';
 import type { Day } from '../../model/time.ts';
-import { teamSettings } from '../../settings/cost.ts';
 import { readLedger, readSplitIndex, storedSplitIndex, withCostLease } from '../../store/cost/documents.ts';
 import { Labels } from '../../store/cost/labels.ts';
 import { namesOfBlock, rowsName } from '../../store/cost/tables.ts';
@@ -44,7 +43,7 @@ export async function refreshCost(run: Run): Promise<number> {
 async function workOf(run: Run): Promise<Work> {
   const view = await run.workspace.view();
   const [ledger, index] = await Promise.all([readLedger(run.workspace, view), readSplitIndex(run.workspace, view)]);
-  const inputs = new SplitInputs(run, view, ledger);
+  const inputs = new SplitInputs(run, view, ledger, index.fileTerms);
   const kept = index.blocks.filter((block) => block.stamp === inputs.stampOf(blockOf(block.span.from), block));
   const current = new Set(kept.map(({ span }) => blockOf(span.from).from));
   const outdated = index.blocks.filter((block) => !kept.includes(block));
@@ -71,7 +70,8 @@ async function splitAndCommit(run: Run, { view, inputs, kept, outdated, toSplit 
   const blocks = [...kept, ...fresh].sort((a, b) => (a.span.from < b.span.from ? -1 : 1));
   const changedMonths = unique([...outdated, ...fresh].map(({ span }) => monthOf(span.from)));
   for (const month of changedMonths) files.push(...(await stageMonthOf(run, view, month, blocks, files)));
-  const index: SplitIndex = { blocks, sharedCost: run.settings.read(teamSettings).sharedCost };
+  const fileTerms = inputs.terms.fileTerms(blocks.flatMap(({ clusters }) => clusters));
+  const index: SplitIndex = { blocks, sharedCost: inputs.terms.teams.sharedCost, fileTerms };
   const put = [...files, ...(await labels.stage(workspace)), await storedSplitIndex.stage(workspace, 'current', index)];
   await workspace.commit(() => ({ put, remove: outdated.flatMap(({ span }) => namesOfBlock(span.from)) }));
   return unique(fresh.flatMap((block) => [...block.chargedDays, ...block.rateCardDays])).length;

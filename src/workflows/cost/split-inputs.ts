@@ -9,14 +9,13 @@ import type { BillLine, DayInventory, RateCard } from '../../model/bill.ts';
 import { blockOf, daysOf, overlapOf } from '../../model/blocks.ts';
 import { compareText, unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
-import type { CostPolicy } from '../../model/cost-policy.ts';
-import type { BlockFacts, Ledger, LedgerCluster } from '../../model/ledger.ts';
+import type { BlockFacts, FileTerms, Ledger, LedgerCluster } from '../../model/ledger.ts';
 import type { Day } from '../../model/time.ts';
-import { teamSettings } from '../../settings/cost.ts';
 import { BILL_KIND, INVENTORY_KIND, readBillLines, storedInventories } from '../../store/cost/documents.ts';
 import { measuredDays, readUsageOfAll } from '../../store/usage.ts';
 import type { WorkspaceView } from '../../store/workspace.ts';
-import { policyOf, rateCardsOf, settingsFinder } from './policies.ts';
+import { rateCardsOf } from './policies.ts';
+import { SplitTerms } from './terms.ts';
 
 /** Raise it when the rules change, and stored days are split again. */
 const RULES_VERSION = 1;
@@ -29,24 +28,24 @@ interface PricedCluster {
 
 /** Everything that the split is made from: the workspace at one revision, and this run's settings. It asks no source. */
 export class SplitInputs {
+  readonly terms: SplitTerms;
   readonly #run: Run;
   readonly #view: WorkspaceView;
   readonly #clusters: Map<string, LedgerCluster>;
   readonly #names: Map<string, string>;
   readonly #owners: Owners;
-  readonly #findSettings: ReturnType<typeof settingsFinder>;
   readonly #priced: PricedCluster[];
   readonly #usageStamps = new Map<string, Map<Day, string>>();
 
-  constructor(run: Run, view: WorkspaceView, ledger: Ledger) {
+  constructor(run: Run, view: WorkspaceView, ledger: Ledger, fileTerms?: FileTerms) {
+    this.terms = new SplitTerms(run, ledger, fileTerms);
     this.#run = run;
     this.#view = view;
     this.#clusters = new Map(ledger.clusters.map((cluster) => [cluster.id, cluster]));
     this.#names = new Map([...ledger.principalNames, ...ledger.clusters.map(({ id, name }) => [id, name] as const)]);
-    this.#owners = new Owners(run.settings.read(teamSettings).rules ?? [], this.#names);
-    this.#findSettings = settingsFinder(run);
+    this.#owners = new Owners(this.terms.teams.rules, this.#names);
     this.#priced = ledger.clusters.flatMap((cluster) => {
-      const cards = rateCardsOf(this.#findSettings(cluster), cluster);
+      const cards = rateCardsOf(this.terms.settingsOf(cluster.id), cluster);
       return cluster.priced && cards.length > 0 ? { id: cluster.id, days: cluster.priced, cards } : [];
     });
   }
@@ -62,7 +61,7 @@ export class SplitInputs {
 
   /** Changes when anything does that went into a block with these contents, and not for other days or clusters. */
   stampOf(block: Period, facts: Pick<BlockFacts, 'chargedDays' | 'clusters' | 'principals'>): string {
-    const { rules = [], sharedCost } = this.#run.settings.read(teamSettings);
+    const { rules, sharedCost } = this.terms.teams;
     const fileOf = (name: string): string => basename(this.#view.file(name)?.path ?? '');
     const priced = this.#pricedIn(block);
     const days = unique([...facts.chargedDays, ...priced.flatMap((cluster) => daysOf(cluster.days))]);
@@ -72,7 +71,7 @@ export class SplitInputs {
       rules.length > 0 && [...facts.clusters, ...facts.principals].map((id) => this.#names.get(id)),
       unique([...facts.clusters, ...priced.map(({ id }) => id)]).map((id) => {
         const [usage, failed] = [this.#usageStampsOf(id), this.#clusters.get(id)?.failedSyncs];
-        return [this.#policyOf(id), days.map((day) => usage.get(day) ?? failed?.[day])];
+        return [this.terms.policyOf(id), days.map((day) => usage.get(day) ?? failed?.[day])];
       }),
     ];
     return createHash('sha256').update(JSON.stringify(inputs)).digest('base64url');
@@ -87,10 +86,10 @@ export class SplitInputs {
     const priced = this.#pricedIn(block).flatMap(({ id, days, cards }) =>
       daysOf(days).flatMap((day) => rateCardLines(id, day, cards, evidenceOf(id, day))),
     );
-    const { sharedCost } = this.#run.settings.read(teamSettings);
+    const { sharedCost } = this.terms.teams;
     return {
       lines: [...billed, ...priced].sort((a, b) => compareText(a.clusterId, b.clusterId)),
-      context: { evidenceOf, policyOf: (id) => this.#policyOf(id), owners: this.#owners, sharedCost },
+      context: { evidenceOf, policyOf: (id) => this.terms.policyOf(id), owners: this.#owners, sharedCost },
     };
   }
 
@@ -119,10 +118,6 @@ export class SplitInputs {
       const days = overlapOf(cluster.days, block);
       return days ? { ...cluster, days } : [];
     });
-  }
-
-  #policyOf(id: string): CostPolicy {
-    return policyOf(this.#findSettings(this.#clusters.get(id) ?? { id }));
   }
 
   #usageStampsOf(id: string): Map<Day, string> {

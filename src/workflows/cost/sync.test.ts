@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { costSandbox, dollarsBy, dollarsOf } from '../../../test/support/cost.ts';
+import { costSandbox, costWorkspace, dollarsBy, dollarsOf } from '../../../test/support/cost.ts';
+import { EMPTY_LEDGER } from '../../model/ledger.ts';
 import { addDays, DAY_MS, dayOf, HOUR_MS, startOfDay } from '../../model/time.ts';
 import { GiB, Organisation } from '../../sandbox/index.ts';
+import { storedLedger } from '../../store/cost/documents.ts';
 
 const TODAY = '2026-12-20';
 const NOW = startOfDay(TODAY) + 10 * HOUR_MS;
@@ -221,6 +223,34 @@ describe('a change of settings', () => {
     expect(sandbox.requests).toEqual([]);
   });
 
+  it('is not undone by a run that has no settings file', async () => {
+    const { org, cluster, bill } = estate();
+    bill('KAFKA_NETWORK_WRITE');
+    const { env, sync, rows, configure, revision } = await costSandbox(org);
+    configure({
+      teams: [{ team: 'shop', topics: 'big' }],
+      cost: { shared_cost: 'proportional' },
+      clusters: [{ id: cluster.id, cost: { exclude_topic_patterns: ['small'] } }],
+    });
+    await sync();
+    const [file, before] = [env.CONFIG_FILE, await revision()];
+    const byTeam = async () => dollarsBy(await rows(), 'topic_name', 'team');
+    env.CONFIG_FILE = undefined;
+    expect(await byTeam()).toEqual({ 'big shop': 75, '__UNATTRIBUTED__ shop': 25 });
+    expect(await revision()).toBe(before);
+
+    env.COST_SHARED_COST = 'separate';
+    expect(await byTeam()).toEqual({ 'big shop': 75, '__UNATTRIBUTED__ shared': 25 });
+    env.COST_SHARED_COST = undefined;
+    bill('KAFKA_NETWORK_WRITE', 100, cluster.id, '2026-12-16');
+    await sync();
+    expect(await byTeam()).toEqual({ 'big shop': 150, '__UNATTRIBUTED__ shop': 50 });
+
+    env.CONFIG_FILE = file;
+    configure({});
+    expect(await byTeam()).toEqual({ 'big unowned': 150, 'small unowned': 50 });
+  });
+
   it('leaves earlier days with their earlier owner (pitfall 15)', async () => {
     const { org, cluster, bill } = estate();
     bill('KAFKA_NETWORK_WRITE', 100, cluster.id, '2026-12-16');
@@ -240,6 +270,22 @@ describe('a change of settings', () => {
       [`${DAY} unowned`]: 25,
     });
   });
+});
+
+describe('a monthly total', () => {
+  it.each([{}, { clusters: [{ id: 'first', kafka: { brokers: '127.0.0.1:1' } }] }])(
+    'prices only the cluster that it is given with, under the settings %j',
+    async (settings) => {
+      const { env, run, rows, configure } = costWorkspace({}, () => NOW);
+      const priced = { from: DAY, to: DAY };
+      const rateCards = [{ monthlyTotal: 3100, storageShare: 0 }];
+      const clusters = ['first', 'second'].map((id) => ({ id, name: id, failedSyncs: {}, priced, rateCards }));
+      await run(({ workspace }) => storedLedger.write(workspace, [['current', { ...EMPTY_LEDGER, clusters }]]));
+      configure(settings);
+      Object.assign(env, { CONFLUENT_CLUSTER_ID: 'second', COST_MONTHLY_TOTAL: '310' });
+      expect(dollarsBy(await rows(), 'resource_id')).toEqual({ first: 100, second: 10 });
+    },
+  );
 });
 
 describe('later syncs', () => {
@@ -265,6 +311,19 @@ describe('later syncs', () => {
       'big bytes_ratio': 60,
       'small bytes_ratio': 20,
     });
+  });
+
+  it("do not keep a pool's users from a day that was still running", async () => {
+    const { org, bill } = estate();
+    const pool = org.addPool();
+    pool.addStatement('all-day', { principal: 'sa-1', cfus: 1 });
+    bill('FLINK_NUM_CFUS', 40, pool.id, TODAY);
+    const { sandbox, sync, rows } = await costSandbox(org, { clusterKey: true });
+    await sync();
+    pool.addStatement('afternoon', { principal: 'sa-2', cfus: 6, createdAt: NOW + 2 * HOUR_MS });
+    sandbox.clock.advance(2 * DAY_MS);
+    await sync();
+    expect(dollarsBy(await rows({ view: 'principal' }), 'principal')).toEqual({ 'sa-1': 10, 'sa-2': 30 });
   });
 
   it('stop reading a month once it is closed, unless it is asked for', async () => {
@@ -352,6 +411,9 @@ describe('later syncs', () => {
     const second = await costSandbox(stranger);
     second.env.TOPICWISE_HOME = first.env.TOPICWISE_HOME;
     expect((await second.sync()).missingBills[0].nextStep).toContain('its own workspace');
+    second.env.CONFLUENT_CLUSTER_ID = 'lkc-9';
+    for (const path of ['/org/', '/cmk/']) second.sandbox.faults.add({ path, fault: 'forbidden' });
+    expect((await second.sync()).missingBills).toHaveLength(1);
     expect(dollarsOf(await first.rows())).toBe(100);
   });
 

@@ -1,0 +1,76 @@
+import type { Run } from '../../collect/run.ts';
+import type { CostPolicy } from '../../model/cost-policy.ts';
+import type { FileTerms, Ledger, TeamTerms } from '../../model/ledger.ts';
+import { clusterSettings } from '../../settings/confluent.ts';
+import { costSettings, teamSettings } from '../../settings/cost.ts';
+import { kafkaSettings } from '../../settings/kafka.ts';
+import type { Setting } from '../../settings/setting.ts';
+import type { Settings, YamlSection } from '../../settings/settings.ts';
+import { policyOf } from './policies.ts';
+
+const NO_ENTRY: YamlSection = { folder: '', find: () => undefined };
+
+/**
+ * The settings that the stored days are split under. A run with no settings file, such as one from another folder,
+ * keeps those of the last run that had one. It would otherwise take every team's cost from it.
+ */
+export class SplitTerms {
+  readonly teams: TeamTerms;
+  readonly #run: Run;
+  readonly #names: Map<string, string>;
+  readonly #kept: FileTerms | undefined;
+  readonly #findSettings: (id: string, name: string | undefined) => Settings;
+
+  constructor(run: Run, ledger: Ledger, stored: FileTerms | undefined) {
+    const { rules = [], sharedCost } = run.settings.read(teamSettings);
+    this.#run = run;
+    this.#names = new Map(ledger.clusters.map(({ id, name }) => [id, name]));
+    this.#kept = run.settings.hasFile ? undefined : stored;
+    this.#findSettings = settingsFinder(run, ledger);
+    this.teams = this.#orKept({ rules, sharedCost }, teamSettings.fields, this.#kept?.teams);
+  }
+
+  settingsOf(clusterId: string, name = this.#names.get(clusterId)): Settings {
+    return this.#findSettings(clusterId, name);
+  }
+
+  policyOf(clusterId: string): CostPolicy {
+    const kept = new Map(this.#kept?.policies);
+    return this.#orKept(policyOf(this.settingsOf(clusterId)), costSettings.fields, kept.get(clusterId) ?? kept.get(''));
+  }
+
+  /** What to store with a split that has lines of these clusters. */
+  fileTerms(clusterIds: string[]): FileTerms | undefined {
+    if (!this.#run.settings.hasFile) return this.#kept;
+    const ids = new Set(['', ...this.#names.keys(), ...clusterIds]);
+    return { teams: this.teams, policies: [...ids].map((id) => [id, this.policyOf(id)]) };
+  }
+
+  /** A variable that is set wins, as it would over the file. */
+  #orKept<T extends object>(own: T, fields: Record<keyof T, Setting<unknown>>, kept: T | undefined): T {
+    const given = Object.entries(own).filter(([name]) => this.#run.settings.isSet(fields[name as keyof T]));
+    return { ...own, ...kept, ...Object.fromEntries(given) };
+  }
+}
+
+/**
+ * Finds the settings of a stored cluster without asking any source which cluster an entry leads to.
+ * `--monthly-total` is one cluster's price, so it reaches only the one that the run names, or else the only one.
+ */
+function settingsFinder({ settings, clusterEntries }: Run, ledger: Ledger): (id: string, name?: string) => Settings {
+  const keyOf = (of: Settings): string | undefined => {
+    const { id, name } = of.read(clusterSettings);
+    return id ?? name ?? of.read(kafkaSettings).brokers?.[0];
+  };
+  const named = keyOf(settings);
+  const namesNone = named === undefined && !settings.isSet(kafkaSettings.fields.properties);
+  const byKey = new Map([[named, settings]]);
+  for (const entry of clusterEntries.toReversed()) {
+    const key = keyOf(settings.within(entry, false));
+    byKey.set(key, settings.within(entry, key === named || (namesNone && clusterEntries.length === 1)));
+  }
+  byKey.delete(undefined);
+  const isSole = namesNone && ledger.clusters.filter(({ priced }) => priced).length <= 1;
+  const other = settings.within(NO_ENTRY, isSole);
+  return (id, name) => byKey.get(id) ?? byKey.get(name) ?? other;
+}
