@@ -115,15 +115,13 @@ export function reconcile(
     reasons: [...groupBy(partsOf('unattributed', 'pending'), ({ reason, method }) => `${reason} ${method}`).values()]
       .flatMap((parts) => {
         const lineTypes = totalsOf(parts, ({ lineType }) => lineType).map(({ key }) => key);
-        return parts
-          .slice(0, 1)
-          .map(({ reason, method }) => ({
-            reason,
-            method,
-            explanation: REASONS[reason],
-            lineTypes,
-            amount: totalOf(parts),
-          }));
+        return parts.slice(0, 1).map(({ reason, method }) => ({
+          reason,
+          method,
+          explanation: REASONS[reason],
+          lineTypes,
+          amount: totalOf(parts),
+        }));
       })
       .sort((a, b) => Math.abs(b.amount) - Math.abs(a.amount) || compareText(a.reason + a.method, b.reason + b.method)),
     partlyCovered: clusterDays === 0 ? undefined : { clusterDays, lowestCoverage },

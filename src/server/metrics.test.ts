@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { inRun } from '../../test/support/run.ts';
-import { everyClusterEnv, served } from '../../test/support/simulated.ts';
+import { sandboxFor } from '../../test/support/sandbox-client.ts';
+import { everyClusterEnv } from '../../test/support/simulated.ts';
 import { sumOf } from '../model/collections.ts';
 import { GiB, Organisation } from '../sandbox/index.ts';
 import { syncCost } from '../workflows/cost/index.ts';
@@ -12,7 +13,7 @@ it('adds teams past the fiftieth into one series, escapes their names, and gives
   const teams = Array.from({ length: 60 }, (_, index) => ({ team: `"team" ${index}`, topics: [`topic-${index}`] }));
   for (const [index, { topics }] of teams.entries()) cluster.addTopic(topics[0], { bytesIn: (index + 1) * GiB });
 
-  const text = await inRun({ env: everyClusterEnv(await served(org), { teams }) }, async (run) => {
+  const text = await inRun({ env: everyClusterEnv(await sandboxFor(org), { teams }) }, async (run) => {
     await syncCost(run);
     return renderMetrics(run, { nextAt: undefined, running: false, failure: undefined });
   });

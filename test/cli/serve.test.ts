@@ -9,8 +9,8 @@ import { GiB, Organisation } from '../../src/sandbox/index.ts';
 import { scratchFolder, topicwise } from '../support/cli.ts';
 import { AWKWARD, CONNECTOR_SECRET, type ScannedEstate, scannedEstate } from '../support/dashboard-estate.ts';
 import { runLine } from '../support/in-process.ts';
+import { sandboxFor } from '../support/sandbox-client.ts';
 import { dataInReport, type RunningServer, startServer } from '../support/server.ts';
-import { served } from '../support/simulated.ts';
 
 const TOKEN = 'a-token-of-some-length';
 const PATIENCE = { timeout: 60_000, interval: 100 };
@@ -69,7 +69,9 @@ describe('the API', () => {
     expect(shown.summary.total).toBeGreaterThan(0);
     expect((await server.view(`cost?${query}`)).summary).toEqual(shown.summary);
     const { rows } = await server.view(`cost-items?${query}&limit=1000`);
-    expect(rows.map(({ name, amount }) => [name, amount])).toEqual(shown.items.map(({ name, amount }) => [name, amount]));
+    expect(rows.map(({ name, amount }) => [name, amount])).toEqual(
+      shown.items.map(({ name, amount }) => [name, amount]),
+    );
   });
 
   it('ends a CSV that is cut short with a row for the rest, so that it still adds up', async () => {
@@ -123,8 +125,14 @@ describe('the API', () => {
   it('has no secret in any answer or in the report', async () => {
     const keys = readFileSync(estate.env.CONFIG_FILE, 'utf8').match(/(?<=api_secret: )\S+/g);
     const secrets = [CONNECTOR_SECRET, estate.env.CONFLUENT_CLOUD_API_SECRET, ...keys];
-    const others = await Promise.all(['', 'metrics', 'api/schedule'].map(async (path) => (await server.get(path)).text()));
-    const everything = [JSON.stringify(dataInReport(estate.report)), readFileSync(estate.report, 'utf8'), ...others].join();
+    const others = await Promise.all(
+      ['', 'metrics', 'api/schedule'].map(async (path) => (await server.get(path)).text()),
+    );
+    const everything = [
+      JSON.stringify(dataInReport(estate.report)),
+      readFileSync(estate.report, 'utf8'),
+      ...others,
+    ].join();
     expect(secrets.length).toBeGreaterThan(4);
     expect(secrets.filter((secret) => everything.includes(secret))).toEqual([]);
   });
@@ -143,8 +151,17 @@ describe('the API', () => {
 describe('access', () => {
   it('listens on loopback, and answers only to its own names', async () => {
     expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
-    const hosts = ['localhost:8470', '[::1]', 'dashboard.example', 'localhost.example', '127.0.0.1.example', '192.0.2.1'];
-    expect(await Promise.all(hosts.map((host) => statusWithHost(server, host)))).toEqual([200, 200, 403, 403, 403, 403]);
+    const hosts = [
+      'localhost:8470',
+      '[::1]',
+      'dashboard.example',
+      'localhost.example',
+      '127.0.0.1.example',
+      '192.0.2.1',
+    ];
+    expect(await Promise.all(hosts.map((host) => statusWithHost(server, host)))).toEqual([
+      200, 200, 403, 403, 403, 403,
+    ]);
   });
 
   it.each([
@@ -152,7 +169,10 @@ describe('access', () => {
     [[], { TOPICWISE_SERVE_TOKEN: 'short' }, 2, 'at least 16'],
     [['--schedule', 'daily'], {}, 2, 'five cron fields'],
   ])('refuses to start with %j and %j', async (args, env, code, words) => {
-    expect(await topicwise(['serve', '--port', '0', ...args], { env })).toMatchObject({ code, stderr: expect.stringContaining(words) });
+    expect(await topicwise(['serve', '--port', '0', ...args], { env })).toMatchObject({
+      code,
+      stderr: expect.stringContaining(words),
+    });
   });
 
   it('says so when its port is taken', async () => {
@@ -163,7 +183,11 @@ describe('access', () => {
   it('wants its token for everything but the health check', async () => {
     const guarded = await serverFor(['--allow-host', 'Kafka.example'], { env: { TOPICWISE_SERVE_TOKEN: TOKEN } });
     const statuses = (authorization) =>
-      Promise.all(['', 'api/estate', 'api/openapi.json', 'metrics', 'healthz'].map(async (path) => (await guarded.get(path, { authorization })).status));
+      Promise.all(
+        ['', 'api/estate', 'api/openapi.json', 'metrics', 'healthz'].map(
+          async (path) => (await guarded.get(path, { authorization })).status,
+        ),
+      );
     expect(await statuses('')).toEqual([401, 401, 401, 401, 200]);
     expect(await statuses(`Bearer ${TOKEN}x`)).toEqual([401, 401, 401, 401, 200]);
     expect(await statuses(`Bearer ${TOKEN}`)).toEqual([200, 200, 200, 200, 200]);
@@ -180,7 +204,7 @@ describe('while it runs', () => {
     const org = new Organisation();
     const cluster = org.addCluster();
     cluster.addTopic('first', { retainedBytes: GiB });
-    const sandbox = await served(org);
+    const sandbox = await sandboxFor(org);
     const cwd = scratchFolder();
     const env = { ...sandbox.env(), TOPICWISE_HOME: join(cwd, 'workspace'), RATE_LIMIT_BACKOFF_SECONDS: '0' };
     return { cluster, sandbox, cwd, env };
@@ -190,7 +214,11 @@ describe('while it runs', () => {
   it('starts on no workspace, creates none, and shows each scan of another process', async () => {
     const { cluster, cwd, env } = await oneTopicEstate();
     const own = await serverFor([], { env });
-    expect([await topicsOn(own), (await own.get('api/cost')).status, existsSync(env.TOPICWISE_HOME)]).toEqual([[], 404, false]);
+    expect([await topicsOn(own), (await own.get('api/cost')).status, existsSync(env.TOPICWISE_HOME)]).toEqual([
+      [],
+      404,
+      false,
+    ]);
     expect((await (await own.get('metrics')).text()).trim()).toBe('');
     await runLine(`scan --out ${cwd}`, { env });
     expect(await topicsOn(own)).toEqual(['first']);

@@ -22,8 +22,8 @@ import { readCsv, scratchFolder } from '../support/cli.ts';
 import { AWKWARD, type ScannedEstate, scannedEstate, UNUSED_ON_EDGE } from '../support/dashboard-estate.ts';
 import { runLine } from '../support/in-process.ts';
 import { inRun } from '../support/run.ts';
+import { sandboxFor } from '../support/sandbox-client.ts';
 import { type RunningServer, startServer } from '../support/server.ts';
-import { served } from '../support/simulated.ts';
 
 const PATIENCE = { timeout: 20_000 };
 
@@ -420,7 +420,7 @@ describe('with little or nothing to show', () => {
     cluster.addTopic('busy', { bytesIn: GiB, retainedBytes: GiB });
     cluster.addTopic('forgotten', { retainedBytes: 40 * GiB });
     const folder = scratchFolder();
-    const env = (await served(org)).env(undefined, 'minimum');
+    const env = (await sandboxFor(org)).env(undefined, 'minimum');
     await inRun({ env, flags: { '--out': folder } }, async (run) => {
       await scanWithoutReport(run, { simulated: true });
       await writeReport(run, join(folder, 'report.html'));

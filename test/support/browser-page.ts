@@ -17,10 +17,12 @@ export async function openPage(
   const problems: string[] = [];
   page.on('pageerror', (error) => problems.push(error.message));
   page.on('console', (message) => {
-    if (['error', 'warning'].includes(message.type()) && !expectedErrors?.test(message.text())) problems.push(message.text());
+    if (['error', 'warning'].includes(message.type()) && !expectedErrors?.test(message.text()))
+      problems.push(message.text());
   });
   page.on('request', (request) => {
-    if (!request.url().startsWith(base) && !/^(data|blob):/.test(request.url())) problems.push(`Request to ${request.url()}`);
+    if (!request.url().startsWith(base) && !/^(data|blob):/.test(request.url()))
+      problems.push(`Request to ${request.url()}`);
   });
   onTestFinished(async () => {
     await context.close();
@@ -38,9 +40,9 @@ export async function settled(page: Page): Promise<void> {
 /** The text of each cell in the body of a table, by row. */
 export async function rowsOf(page: Page, label: string): Promise<string[][]> {
   await settled(page);
-  return page
-    .locator(`table[aria-label="${label}"] > tbody > tr`)
-    .evaluateAll((rows: HTMLTableRowElement[]) => rows.map((row) => [...row.cells].map((cell) => cell.innerText.trim())));
+  const rows = await page.locator(`table[aria-label="${label}"] > tbody > tr`).allInnerTexts();
+  // As rendered, a tab stands between two cells.
+  return rows.map((row) => row.split('\t').map((cell) => cell.trim()));
 }
 
 export async function downloaded(page: Page, button: Locator): Promise<{ name: string; text: string }> {

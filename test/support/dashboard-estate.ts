@@ -37,9 +37,13 @@ export async function scannedEstate(): Promise<ScannedEstate> {
   edge.addTopic('clicks', { bytesIn: rhythm(40 * GiB), bytesOut: 90 * GiB, retainedBytes: 300 * GiB });
   edge.addTopic('constructor', { bytesIn: GiB });
   edge.addTopic(AWKWARD.topic, { bytesIn: GiB });
-  for (let index = 0; index < UNUSED_ON_EDGE; index++) edge.addTopic(`old-${index}`, { retainedBytes: (index + 1) * 500 * MiB });
+  for (let index = 0; index < UNUSED_ON_EDGE; index++)
+    edge.addTopic(`old-${index}`, { retainedBytes: (index + 1) * 500 * MiB });
   core.addGroup(AWKWARD.group, { reads: ['topic-b'] });
-  core.addConnector(AWKWARD.connector, { type: 'source', config: { 'kafka.topic': 'gone', password: CONNECTOR_SECRET } });
+  core.addConnector(AWKWARD.connector, {
+    type: 'source',
+    config: { 'kafka.topic': 'gone', password: CONNECTOR_SECRET },
+  });
   org.pools[0].addStatement('markup-job', { sql: AWKWARD.sql });
 
   const sandbox = await startSandbox(org, { metricsRetentionDays: 65 });
@@ -58,7 +62,11 @@ export async function scannedEstate(): Promise<ScannedEstate> {
   await runLine(`groups health --out ${folder}`, options);
   sandbox.clock.advance(8 * DAY_MS);
   await runLine(`retire start --cluster ${edge.id} --topics old-0 --yes`, options);
-  const ledger = { transactionalId: 'ledger', topics: ['only-written', 'customers'], consumed: { group: 'shop', topics: ['orders'] } };
+  const ledger = {
+    transactionalId: 'ledger',
+    topics: ['only-written', 'customers'],
+    consumed: { group: 'shop', topics: ['orders'] },
+  };
   await inRun(options, (run) => storeObservedTransactions(run, core.id, [ledger]));
   await runLine(`migrate assess --cluster ${core.id} --out ${join(folder, 'workloads.csv')}`, options);
   await runLine(`migrate waves --cluster ${core.id} --out ${join(folder, 'waves')}`, options);

@@ -30,16 +30,25 @@ export async function retirementItems(snapshot: Snapshot, options: ListingOption
   const soonestFirst = (await retirementStatus(snapshot.run)).toSorted(
     (a, b) => (b.endedAt ?? Infinity) - (a.endedAt ?? Infinity) || (a.next?.dueAt ?? 0) - (b.next?.dueAt ?? 0),
   );
-  return pageOf(
-    soonestFirst.map(retirementRow),
-    options,
-  );
+  return pageOf(soonestFirst.map(retirementRow), options);
 }
 
 function retirementRow(retirement: RetirementStatus): RetirementRow {
   const { clusterId, clusterName, topic, stage, owner, startedAt, endedAt, reason, next } = retirement;
   const [expectedSaving, confirmedSaving] = [retirement.expectedMonthlySaving, retirement.confirmedMonthlySaving];
-  return { clusterId, clusterName, topic, stage, owner, startedAt, endedAt, reason, next, expectedSaving, confirmedSaving };
+  return {
+    clusterId,
+    clusterName,
+    topic,
+    stage,
+    owner,
+    startedAt,
+    endedAt,
+    reason,
+    next,
+    expectedSaving,
+    confirmedSaving,
+  };
 }
 
 export async function historyView({ run }: Snapshot, options: ListingOptions): Promise<Page<RunRow>> {
@@ -50,13 +59,13 @@ export async function historyView({ run }: Snapshot, options: ListingOptions): P
 function runRow({ id, command, actor, startedAt, status, undoes, place, items }: RunSummary): RunRow {
   const wentAsAsked = (item: ItemReport): number => Number(item.reason === undefined && item.forced === undefined);
   return {
-id,
-command,
-actor,
-startedAt,
-status,
-undoes,
-place: place.name,
+    id,
+    command,
+    actor,
+    startedAt,
+    status,
+    undoes,
+    place: place.name,
     outcomes: [...groupBy(items, (item) => item.status)].map(([status, group]) => ({ status, count: group.length })),
     items: items
       .toSorted((a, b) => wentAsAsked(a) - wentAsAsked(b))

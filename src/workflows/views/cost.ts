@@ -47,14 +47,14 @@ export async function costCsv(snapshot: Snapshot, parameters: ViewParameters['co
   const all = await book.items(filter, { limit: parameters.limit });
   const label = `(${plural(all.count - all.items.length, 'smaller item')})`;
   const rest: CostItem = {
-kind: 'resource',
-clusterId: '',
-clusterName: '',
-name: label,
-label,
-teams: [],
-methods: [],
-silent: false,
+    kind: 'resource',
+    clusterId: '',
+    clusterName: '',
+    name: label,
+    label,
+    teams: [],
+    methods: [],
+    silent: false,
     amount: all.amount - sumOf(all.items, (item) => item.amount),
     storageAmount: all.storageAmount - sumOf(all.items, (item) => item.storageAmount),
   };

@@ -205,7 +205,10 @@ export interface TopicView {
 }
 
 export interface RetirementRow
-  extends Pick<Retirement, 'clusterId' | 'clusterName' | 'topic' | 'stage' | 'owner' | 'startedAt' | 'endedAt' | 'reason'> {
+  extends Pick<
+    Retirement,
+    'clusterId' | 'clusterName' | 'topic' | 'stage' | 'owner' | 'startedAt' | 'endedAt' | 'reason'
+  > {
   /** Absent once it has ended. */
   next?: RetirementStatus['next'];
   expectedSaving: Money | undefined;

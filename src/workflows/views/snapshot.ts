@@ -1,7 +1,7 @@
 import type { Run } from '../../collect/run.ts';
 import { bySaving, type Finding } from '../../model/finding.ts';
-import { type ScanRecord, type StoredFindings, storedFindings, storedScans } from '../../store/findings.ts';
 import { isUnderWay, type Retirement } from '../../model/retirement.ts';
+import { type ScanRecord, type StoredFindings, storedFindings, storedScans } from '../../store/findings.ts';
 import { storedRetirements } from '../../store/retirements.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { type CostBook, openCostBook } from '../cost/index.ts';
@@ -63,7 +63,9 @@ export function derived<T>(derive: (snapshot: Snapshot) => T): (snapshot: Snapsh
 
 /** A statement's finding has the id of its environment where others have that of a cluster. */
 export function clusterName({ clusterNames, scan }: Snapshot, id: string): string {
-  return clusterNames.get(id) ?? scan?.clusters.find(({ environmentId }) => environmentId === id)?.environmentName ?? id;
+  return (
+    clusterNames.get(id) ?? scan?.clusters.find(({ environmentId }) => environmentId === id)?.environmentName ?? id
+  );
 }
 
 export function findingsOf<F extends Finding>({ findings }: Snapshot, kind: F['kind']): F[] {

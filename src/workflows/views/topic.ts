@@ -56,11 +56,11 @@ function auditOf(snapshot: Snapshot, finding: TopicFinding | undefined): TopicVi
   if (!finding) return undefined;
   const { scannedAt, partitionCount, policy, dependants, unchecked } = finding;
   return {
-finding: findingRow(snapshot, finding),
-scannedAt,
-partitionCount,
-policy,
-unchecked,
+    finding: findingRow(snapshot, finding),
+    scannedAt,
+    partitionCount,
+    policy,
+    unchecked,
     dependants: dependants.slice(0, DEPENDANTS),
     dependantCount: dependants.length,
   };

@@ -14,10 +14,14 @@ export const FINDING_KINDS = ['topic', 'group', 'schema', 'connector', 'statemen
 export const VERDICTS = ['unused', 'unknown', 'held', 'in_use'] as const;
 
 const retirementStages = derived(
-  ({ retiring }) => new Map(retiring.map(({ clusterId, topic, stage }) => [keyOf({ kind: 'topic', clusterId, name: topic }), stage])),
+  ({ retiring }) =>
+    new Map(retiring.map(({ clusterId, topic, stage }) => [keyOf({ kind: 'topic', clusterId, name: topic }), stage])),
 );
 
-export function findingRow(snapshot: Snapshot, finding: Finding & { retainedBytes?: number; sqlPreview?: string }): FindingRow {
+export function findingRow(
+  snapshot: Snapshot,
+  finding: Finding & { retainedBytes?: number; sqlPreview?: string },
+): FindingRow {
   const { kind, clusterId, name, owner, verdict, reason, checks } = finding;
   const cost = verdict === 'in_use' ? undefined : finding.cost;
   return {

@@ -12,16 +12,18 @@ type Box = HierarchyRectangularNode<CostNode>;
 const HEIGHT = 600;
 /** By depth: the whole, a cluster, a team. */
 const GAPS = [18, 8, 2];
+/** More than this stand as close together as teams do. */
+const MANY_CLUSTERS = 10;
 const HEADER_HEIGHTS = [0, 30, 22];
 /** In pixels. A smaller box has no header, or no text. */
-const LEAST = { headedWidth: 84, headedHeight: 64, textWidth: 40, textHeight: 24, namedWidth: 62 };
+const LEAST = { headedWidth: 84, headedHeight: 64, textHeight: 24, namedWidth: 62 };
 /** In square pixels. Smaller tiles are folded into one. */
 const LEAST_TILE_AREA = 6000;
 /** Tiles hold lines of text, so they are made this much wider than tall. */
 const STRETCH = 1.7;
 /** As in charts.css. */
-const TEXT = { lineHeight: 15, padding: 10 };
-/** The strong colours of the palette. Tiles show them as tints. */
+const TEXT = { lineHeight: 15, characterWidth: 7, padding: 10 };
+/** The strong colours of the palette, for the dearest clusters. The others share the first. Tiles show tints. */
 const CLUSTER_COLOURS = [0, 2, 4, 5];
 
 interface TreemapProps {
@@ -46,7 +48,7 @@ export function Treemap({ clusters, linkOf }: TreemapProps): ReactNode {
           <Shape
             key={JSON.stringify(nodes.map((node) => [node.kind, node.key]))}
             box={box}
-            colour={seriesColour(CLUSTER_COLOURS[rank % CLUSTER_COLOURS.length] ?? 0)}
+            colour={seriesColour(CLUSTER_COLOURS[rank] ?? 0)}
             href={linkOf(nodes)}
             title={`${nodes.map(labelOf).join(' › ')}: ${formatMoney(box.data.amount)}`}
           />
@@ -85,7 +87,9 @@ function Header({ box, href, title }: ShapeProps): ReactNode {
 
 function Tile({ box, colour, href, title }: ShapeProps): ReactNode {
   const [width, height] = [box.x1 - box.x0, box.y1 - box.y0];
-  const hasText = width >= LEAST.textWidth && height >= LEAST.textHeight;
+  const amount = formatRoundMoney(box.data.amount);
+  // An amount that is cut off would read as a smaller one.
+  const hasText = width >= amount.length * TEXT.characterWidth + TEXT.padding && height >= LEAST.textHeight;
   const nameLines = width < LEAST.namedWidth ? 0 : Math.floor((height - TEXT.padding) / TEXT.lineHeight) - 1;
   const Element = href && hasText ? 'a' : 'div';
   const style: CSSProperties & { '--tile': string } = {
@@ -103,7 +107,7 @@ function Tile({ box, colour, href, title }: ShapeProps): ReactNode {
       title={title}
       style={style}
     >
-      {hasText && <strong>{formatRoundMoney(box.data.amount)}</strong>}
+      {hasText && <strong>{amount}</strong>}
       {hasText && nameLines > 0 && <bdi style={{ WebkitLineClamp: nameLines }}>{breakable(labelOf(box.data))}</bdi>}
     </Element>
   );
@@ -136,7 +140,7 @@ function boxesOf(whole: CostNode, width: number): Box[] {
     .tile(wideTiles)
     .size([width, HEIGHT])
     .round(true)
-    .paddingInner(({ depth }) => GAPS[depth] ?? 0)
+    .paddingInner(({ depth, children = [] }) => GAPS[children.length > MANY_CLUSTERS && depth === 0 ? 1 : depth] ?? 0)
     .paddingTop(({ depth }) => HEADER_HEIGHTS[depth] ?? 0)(root)
     .eachBefore((box) => box.depth > 0 && boxes.push(box));
   return boxes;

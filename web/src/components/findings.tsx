@@ -101,7 +101,8 @@ export const actionColumn: Column<FindingRow> = {
   title: 'Action',
   cell: (row) => (
     <>
-      {row.verdict === 'unused' ? KINDS[row.kind].verb : 'Check'} {KINDS[row.kind].noun} <FindingLink row={row} /> <StageBadge stage={row.retirement} />
+      {row.verdict === 'unused' ? KINDS[row.kind].verb : 'Check'} {KINDS[row.kind].noun} <FindingLink row={row} />{' '}
+      <StageBadge stage={row.retirement} />
       <span className="note one-line" title={row.reason}>
         <Prose text={row.reason} />
       </span>

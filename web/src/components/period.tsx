@@ -36,16 +36,8 @@ export function PeriodFields({ shown, onChange }: { shown: Period; onChange(peri
       />
       {!file && (
         <>
-          <DayField
-            label="From"
-            value={first}
-            onChange={(day) => onChange({ from: day, to: [day, last].sort()[1] })}
-          />
-          <DayField
-            label="To"
-            value={last}
-            onChange={(day) => onChange({ from: [first, day].sort()[0], to: day })}
-          />
+          <DayField label="From" value={first} onChange={(day) => onChange({ from: day, to: [day, last].sort()[1] })} />
+          <DayField label="To" value={last} onChange={(day) => onChange({ from: [first, day].sort()[0], to: day })} />
         </>
       )}
     </>

@@ -22,7 +22,10 @@ export function SizingSummary({ sizing }: { sizing: SizingView }): ReactNode {
   if (!asIs) return undefined;
   return (
     <div className="columns wide-first">
-      <Section title="Dedicated against Enterprise" note={`Assessed on ${formatDay(sizing.assessedAt)}. ${sizing.today?.basis ?? ''}`}>
+      <Section
+        title="Dedicated against Enterprise"
+        note={`Assessed on ${formatDay(sizing.assessedAt)}. ${sizing.today?.basis ?? ''}`}
+      >
         <Comparison sizing={sizing} />
         <Warnings texts={unique([...asIs.blockers, ...(withoutWaste?.blockers ?? [])])} />
       </Section>

@@ -3,8 +3,8 @@ import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { RetirementRow, RetirementsView } from '../../../src/workflows/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
-import { StageBadge } from '../components/findings.tsx';
 import { SearchField } from '../components/fields.tsx';
+import { StageBadge } from '../components/findings.tsx';
 import { Figure, Figures, PageHeading, Prose, Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { type Column, Measure, Pager, Table } from '../components/table.tsx';
@@ -44,7 +44,9 @@ function NoRetirements(): ReactNode {
 function Retirements({ view: { stages, expectedSaving, confirmedSaving } }: { view: RetirementsView }): ReactNode {
   const underWay = stages.notice + stages.locked;
   const expected = expectedSaving ? `That should save ${formatMoney(expectedSaving)} a month.` : undefined;
-  const confirmed = confirmedSaving ? `The bill confirms ${formatMoney(confirmedSaving)} a month saved so far.` : undefined;
+  const confirmed = confirmedSaving
+    ? `The bill confirms ${formatMoney(confirmedSaving)} a month saved so far.`
+    : undefined;
   const saving = expected ?? confirmed;
   const headline = (
     <>

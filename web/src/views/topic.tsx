@@ -59,7 +59,8 @@ function Heading({ view: { topic, clusterName, audit } }: { view: TopicView }): 
       title={`Topic on ${clusterName}`}
       headline={
         <>
-          <bdi>{topic}</bdi> {audit && <VerdictBadge verdict={audit.finding.verdict} />} <StageBadge stage={audit?.finding.retirement} />
+          <bdi>{topic}</bdi> {audit && <VerdictBadge verdict={audit.finding.verdict} />}{' '}
+          <StageBadge stage={audit?.finding.retirement} />
         </>
       }
     >

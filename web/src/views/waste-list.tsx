@@ -5,7 +5,15 @@ import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { FindingList, FindingRow, RemovalFile } from '../../../src/workflows/views/shapes.ts';
 import { Command } from '../components/command.tsx';
-import { Checks, FindingLink, keyOfFinding, savingColumn, sizeColumn, StageBadge, VerdictBadge } from '../components/findings.tsx';
+import {
+  Checks,
+  FindingLink,
+  keyOfFinding,
+  StageBadge,
+  savingColumn,
+  sizeColumn,
+  VerdictBadge,
+} from '../components/findings.tsx';
 import { Icon } from '../components/icon.tsx';
 import { Disclosure, Prose } from '../components/layout.tsx';
 import { Failure, Loaded } from '../components/loaded.tsx';
