@@ -25,7 +25,8 @@ function coded(name: string, outcome: Check['outcome'], code: SchemaReason, deta
 
 /** Whether records on one cluster can still need the version. */
 export function clusterChecks(facts: VersionFacts, cluster: ClusterView): CodedCheck[] {
-  const copies = cluster.fateOf(facts.topic).state === 'absent' ? (cluster.copies.get(facts.topic) ?? []) : [];
+  const isGone = cluster.deletedTopics.has(facts.topic) || cluster.fateOf(facts.topic).state === 'absent';
+  const copies = isGone ? (cluster.copies.get(facts.topic) ?? []) : [];
   return [
     ...checksOn(facts, cluster, `${facts.topic} on ${cluster.id}`),
     ...copies.flatMap((topic) =>

@@ -137,6 +137,16 @@ test('a prefixed mirror needs the schemas of its source, and a topic with its ow
   });
 });
 
+test("a topic's deletion does not free the schemas that its namesake's mirror needs", async () => {
+  const { org, cluster, registry } = estate();
+  for (const topic of ['orders', 'east.orders']) cluster.addTopic(topic);
+  registry.addSubject('orders-value');
+  const flags = { '--deleted-topics-file': scratchFile('list.txt', 'orders\n') };
+  expect((await unused((await sandboxFor(org)).env(), flags)).summary).toEqual({
+    'orders-value:1': 'False in_use latest_version_preserved',
+  });
+});
+
 test('withheld configs leave superseded versions unknown, which only `schemas aged` cannot do without', async () => {
   const { org, cluster, registry } = estate();
   cluster.addTopic('orders', { configs: WEEK });
