@@ -222,7 +222,7 @@ describe('topics', () => {
     sandbox.faults.add({ service: 'metrics', fault: 'server-error' });
     expect(await topics()).toMatchObject({
       quiet: { verdict: 'unknown' },
-      missing: [{ subject: 'traffic', cause: 'failed' }],
+      missing: ['traffic', 'links'].map((subject) => ({ subject, cause: 'failed' })),
     });
   });
 });
