@@ -64,15 +64,16 @@ describe('migrate assess', () => {
       {
         workload_name: '(unattributed)',
         partitions: '16001',
-        avg_ingress_mbps: '',
-        current_dedicated_monthly_cost_share: '',
+        avg_egress_mbps: '1',
+        notes_blockers: expect.stringContaining('that of people'),
       },
     ]);
     expect(rows.reduce((sum, row) => sum + Number(row.current_dedicated_monthly_cost_share), 0)).toBeCloseTo(
       4 * 2.9 * 730,
       4,
     );
-    expect(stdout).toMatch(/Enterprise needs +7 eCKUs \(partitions\) +4 eCKUs \(egress\)/);
+    // The batch's 720 MB a second fill four eCKUs, and the person's 1 MB takes a fifth.
+    expect(stdout).toMatch(/Enterprise needs +7 eCKUs \(partitions\) +5 eCKUs \(egress\)/);
     expect(stdout).toMatch(/Dedicated keeps +2 CKUs/);
     expect(stdout).toMatch(/List prices as of .*unconfirmed: ecku_hour 2.25/);
     expect(

@@ -228,6 +228,21 @@ describe('sizing', () => {
     expect(asIs?.enterpriseCapacity).toBe(moneyFromDollars(1.25 * 730 * 2.25));
   });
 
+  it('sizes and prices the traffic of people and excluded accounts, and charges it to no workload', () => {
+    const load = loadOf({ 'sa-1': { ingress: 60 }, 'sa-2': { ingress: 60 }, 'u-1': { ingress: 120 } });
+    const { asIs, workloads, today } = assessed({ load }, { excludedPrincipals: ['sa-2'] });
+    expect(asIs).toEqual(assessed({ load }, { includeUsers: true }).asIs);
+    expect(column(workloads, 'avgIngressMbps')).toEqual({ 'sa-1': 60, '(unattributed)': 180 });
+    expect(workloads[0].costShare).toBe((today?.capacity ?? 0) / 4);
+  });
+
+  it('says what the size leaves out: a short burst, and the internal topics of applications', () => {
+    const load = loadOf({ 'sa-1': { ingress: 1 } });
+    Object.assign(load.principals.get('sa-1') ?? {}, { peakIngress: 600 * MIB });
+    const topics = [topic('connect-offsets', 25), topic('__consumer_offsets', 50)];
+    expect(assessed({ load, topics }).notes.join()).toMatch(/sa-1 \(10 eCKUs\).*leave out 25 partitions/);
+  });
+
   it('keeps a blocked workload on Dedicated, whose units carry twice the requests', () => {
     const load = loadOf({ stays: { requests: 30_000 }, moves: { requests: 30_000 } });
     const { asIs, today } = assessed({ load }, { facts: new Map([['stays', { needsPublicNetworking: true }]]) });
@@ -319,6 +334,14 @@ describe('prices', () => {
   it("prefers the bill to the hourly rate, and counts only the cluster's Kafka lines", () => {
     const { today } = assessed({ bill: [...bill, ...billed('KAFKA_NUM_CKUS', 999, 24, 'lkc-2')] });
     expect(today).toMatchObject({ capacity: moneyFromDollars(7300), usage: moneyFromDollars(730), ckuHour: 2.5 });
+  });
+
+  it('does not count CKUs that the cluster has given up since as a saving', () => {
+    expect(assessed({ bill, ckus: 2 }).today).toMatchObject({
+      capacity: moneyFromDollars(3650),
+      total: moneyFromDollars(3650 + 730),
+      basis: expect.stringContaining('2 CKUs that it has now'),
+    });
   });
 
   it('leaves the cost blank on another cluster type, though it bills the same line type', () => {

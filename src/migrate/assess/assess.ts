@@ -1,14 +1,17 @@
 import type { Assessment, CurrentCost, Scenario, Workload } from '../../model/assessment.ts';
 import { DIMENSION_NAMES, type Figures, HOURS_PER_MONTH } from '../../model/capacity.ts';
-import { formatCount, plural, someOf } from '../../model/format.ts';
+import { sumOf } from '../../model/collections.ts';
+import { formatBytes, formatCount, plural, someOf } from '../../model/format.ts';
+import { isInternalTopic } from '../../model/inventory.ts';
 import { type Load, windowOf } from '../../model/load.ts';
 import { moneyFromDollars, roundMoney } from '../../model/money.ts';
+import { belongsToTheCluster } from '../cluster-topics.ts';
 import { withHistory } from './baseline.ts';
 import { ANYONE, bareId } from './ownership.ts';
 import { currentCostOf, figuresOf, usageDollars } from './prices.ts';
 import { type Demand, demandOf, meanBilledUnits, sizeFor, withoutWaste } from './sizing.ts';
 import type { AssessmentPolicy, AssessmentSnapshot } from './snapshot.ts';
-import { type Inventory, takeInventory, withCostShares } from './workloads.ts';
+import { type Inventory, takeInventory, withCostShares, withUnattributedLoad } from './workloads.ts';
 
 /** The assessment, and what a workbook needs to work it out again. */
 export interface WorkedAssessment {
@@ -34,7 +37,7 @@ export function moves({ blockers }: Workload): boolean {
 }
 
 export function assess(snapshot: AssessmentSnapshot, policy: AssessmentPolicy): WorkedAssessment {
-  const load = withHistory(snapshot.load, snapshot.history);
+  const load = withUnattributedLoad(withHistory(snapshot.load, snapshot.history), policy);
   const figures = figuresOf(snapshot, policy);
   const inventory = takeInventory(snapshot, load, policy);
   const movers = inventory.workloads.filter(moves);
@@ -56,6 +59,7 @@ export function assess(snapshot: AssessmentSnapshot, policy: AssessmentPolicy): 
     );
 
   const sizable = snapshot.topics !== undefined && snapshot.retainedBytes !== undefined;
+  const asIs = sizable ? scenario((demand) => demand) : undefined;
   const assessment: Assessment = {
     clusterId: snapshot.cluster.id,
     clusterName: snapshot.cluster.name,
@@ -65,11 +69,15 @@ export function assess(snapshot: AssessmentSnapshot, policy: AssessmentPolicy): 
     currentCkus: snapshot.ckus,
     today,
     workloads: withCostShares(inventory.workloads, load, today?.capacity),
-    asIs: sizable ? scenario((demand) => demand) : undefined,
+    asIs,
     withoutWaste: sizable && snapshot.unusedTopics ? scenario(withoutWaste) : undefined,
     unusedTopicCount: snapshot.unusedTopics?.size,
     figures,
-    notes: clusterNotes(snapshot, inventory, load, figures, moving, policy),
+    notes: [
+      ...burstNotes(movers, asIs, figures),
+      ...uncountedNotes(snapshot, policy),
+      ...clusterNotes(snapshot, inventory, load, figures, moving, policy),
+    ],
   };
   return { assessment, hours: load.hours, moving, staying, minimumUnits };
 }
@@ -115,6 +123,33 @@ function clusterBlockers(
 function countAcls({ acls = [] }: AssessmentSnapshot, stayers: Workload[]): number {
   const staying = new Set(stayers.map(({ principal }) => principal));
   return acls.filter(({ principal }) => !staying.has(bareId(principal))).length;
+}
+
+/** The size and the price follow hourly means, which hide a short burst. */
+function burstNotes(movers: Workload[], scenario: Scenario | undefined, figures: Figures): string[] {
+  const { value: ingress = Number.POSITIVE_INFINITY } = figures.enterprise_ingress_mbps;
+  const { value: egress = Number.POSITIVE_INFINITY } = figures.enterprise_egress_mbps;
+  const units = scenario?.enterprise?.units ?? Number.POSITIVE_INFINITY;
+  const bursts = movers.flatMap(({ name, peakIngressMbps = 0, peakEgressMbps = 0 }) => {
+    const needed = Math.ceil(Math.max(peakIngressMbps / ingress, peakEgressMbps / egress));
+    return needed > units ? `${name} (${needed} eCKUs)` : [];
+  });
+  if (bursts.length === 0) return [];
+  return [`Bursts of under an hour need more than this size, and can bill more than is shown: ${someOf(bursts)}.`];
+}
+
+/** Connect's and ksqlDB's topics count as internal, and still take room after the move. */
+function uncountedNotes({ topics = [], retainedBytes }: AssessmentSnapshot, policy: AssessmentPolicy): string[] {
+  const uncounted = topics.filter(({ name }) => isInternalTopic(name) && !belongsToTheCluster(name));
+  if (!policy.excludeInternal || uncounted.length === 0) return [];
+  const partitions = plural(
+    sumOf(uncounted, ({ partitionCount }) => partitionCount),
+    'partition',
+  );
+  const bytes = retainedBytes && formatBytes(sumOf(uncounted, ({ name }) => retainedBytes.get(name) ?? 0));
+  return [
+    `The size and cost leave out ${[partitions, bytes].filter(Boolean).join(' and ')} of applications' internal topics: ${someOf(uncounted.map(({ name }) => name).sort())}. EXCLUDE_INTERNAL_TOPICS=false counts them.`,
+  ];
 }
 
 function clusterNotes(

@@ -19,6 +19,8 @@ import type { AssessmentPolicy, AssessmentSnapshot } from './snapshot.ts';
 const CAPACITY_LINE = /^KAFKA_NUM_CKUS?$/;
 /** A day's bill can grow for 72 hours. */
 const UNSETTLED_DAYS = 3;
+/** Less than this is the rounding of the rate. */
+const RESIZED_SHARE = 0.001;
 
 /** The user's own values first, then the rates of the organisation's Enterprise clusters, then the dated defaults. */
 export function figuresOf({ bill, enterpriseClusterIds }: AssessmentSnapshot, policy: AssessmentPolicy): Figures {
@@ -65,10 +67,15 @@ export function currentCostOf(
   const monthly = (some: BillLine[]): Money =>
     roundMoney((sumOf(some, ({ amount }) => amount) * HOURS_PER_MONTH) / (days.length * 24));
   if (days.length > 0) {
-    const [capacity, total] = [monthly(capacityLines), monthly(lines)];
-    const ckuHour = rateOf(capacityLines) ?? capacity / UNITS_PER_DOLLAR / HOURS_PER_MONTH / ckus;
-    const basis = `The bill of ${plural(days.length, 'day')}, ${days[0]} to ${days.at(-1)}, scaled to ${HOURS_PER_MONTH} hours.`;
-    return { capacity, usage: total - capacity, total, ckuHour, basis };
+    const billed = monthly(capacityLines);
+    const usage = monthly(lines) - billed;
+    const ckuHour = rateOf(capacityLines) ?? billed / UNITS_PER_DOLLAR / HOURS_PER_MONTH / ckus;
+    // CKUs that were given up since are no saving of the move.
+    const atPresentSize = moneyFromDollars(ckus * ckuHour * HOURS_PER_MONTH);
+    const resized = Math.abs(atPresentSize - billed) > billed * RESIZED_SHARE;
+    const capacity = resized ? atPresentSize : billed;
+    const basis = `The bill of ${plural(days.length, 'day')}, ${days[0]} to ${days.at(-1)}, scaled to ${HOURS_PER_MONTH} hours${resized ? ` and to the ${plural(ckus, 'CKU')} that it has now` : ''}.`;
+    return { capacity, usage, total: capacity + usage, ckuHour, basis };
   }
   if (hourlyRate === undefined) return undefined;
   const capacity = moneyFromDollars(ckus * hourlyRate * HOURS_PER_MONTH);

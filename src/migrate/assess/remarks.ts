@@ -10,7 +10,7 @@ import { topicTeams } from '../topic-teams.ts';
 import type { Ownership } from './ownership.ts';
 import type { AssessmentSnapshot } from './snapshot.ts';
 
-/** A workload before its figures are worked out. The unattributed row has no principal and no load. */
+/** A workload before its figures are worked out. The unattributed row has no principal. */
 export interface Row {
   principal: string | undefined;
   name: string;
@@ -84,11 +84,12 @@ export function notesOf(
   ].filter((sentence) => sentence !== false);
 }
 
-export function unattributedNotes({ topics }: Row, { acls, bindings }: AssessmentSnapshot): string[] {
+export function unattributedNotes({ topics, load }: Row, { acls, bindings }: AssessmentSnapshot): string[] {
   const unread = [!acls && 'ACLs', !bindings && 'role bindings'].filter((source) => source !== false);
   return [
     topics.length > 0 &&
       `No owner was found for ${plural(topics.length, 'topic')}: ${someOf(topics.map(({ name }) => name).sort())}.`,
+    load !== undefined && 'Its traffic is that of people and of excluded accounts.',
     unread.length > 0 && `The ${unread.join(' and the ')} could not be read, and may name owners.`,
   ].filter((sentence) => sentence !== false);
 }

@@ -4,7 +4,7 @@ import { HOURS_PER_TRAFFIC_MONTH } from '../../model/capacity.ts';
 import { compareText, unique } from '../../model/collections.ts';
 import { GIB } from '../../model/format.ts';
 import { isInternalTopic, type Topic } from '../../model/inventory.ts';
-import { emptyPrincipalLoad, type Load, type PrincipalLoad } from '../../model/load.ts';
+import { emptyPrincipalLoad, type Load, type PrincipalLoad, RATES } from '../../model/load.ts';
 import type { Money } from '../../model/money.ts';
 import { meanOf } from './baseline.ts';
 import { footprintsOf, ownerCounts } from './footprints.ts';
@@ -13,6 +13,9 @@ import { blockersOf, notesOf, type Row, teamFinder, unattributedNotes } from './
 import type { AssessmentPolicy, AssessmentSnapshot } from './snapshot.ts';
 
 export const MIB = 2 ** 20;
+
+/** The unattributed row's key among the loads. */
+const NOBODY = '';
 
 const NO_FOOTPRINT: Footprint = { partitions: undefined, compactedPartitions: undefined, storageGb: undefined };
 
@@ -49,6 +52,22 @@ export interface Inventory {
   contestedTopics: string[];
 }
 
+function isWorkload(id: string, { includeUsers, excludedPrincipals }: AssessmentPolicy): boolean {
+  return id !== NOBODY && !excludedPrincipals.includes(id) && (includeUsers || !/^(u|group)-/.test(id));
+}
+
+/** People and excluded accounts get no row. Today's bill pays for their traffic, so the new cluster's must too. */
+export function withUnattributedLoad(load: Load, policy: AssessmentPolicy): Load {
+  const rest = emptyPrincipalLoad(load.hours.length);
+  for (const [id, own] of load.principals) {
+    if (isWorkload(id, policy)) continue;
+    for (const rate of RATES) rest[rate] = rest[rate].map((sum, hour) => sum + (own[rate][hour] ?? 0));
+    rest.peakIngress = Math.max(rest.peakIngress, own.peakIngress);
+    rest.peakEgress = Math.max(rest.peakEgress, own.peakEgress);
+  }
+  return trafficRate(rest) > 0 ? { ...load, principals: new Map(load.principals).set(NOBODY, rest) } : load;
+}
+
 export function takeInventory(snapshot: AssessmentSnapshot, load: Load, policy: AssessmentPolicy): Inventory {
   const listed = snapshot.topics ?? [];
   const ownership = findOwnership(
@@ -59,8 +78,14 @@ export function takeInventory(snapshot: AssessmentSnapshot, load: Load, policy: 
   const owned = principalRows(snapshot, load, ownership, new Map(counted.map((topic) => [topic.name, topic])), policy);
   const owners = ownerCounts(owned.map(({ topics }) => topics));
   const unowned = counted.filter((topic) => !owners.has(topic));
-  const rest: Row = { principal: undefined, name: UNATTRIBUTED_WORKLOAD, load: undefined, topics: unowned };
-  const rows = unowned.length > 0 || !owned.some(({ load: own }) => trafficRate(own) > 0) ? [...owned, rest] : owned;
+  const rest: Row = {
+    principal: undefined,
+    name: UNATTRIBUTED_WORKLOAD,
+    load: load.principals.get(NOBODY),
+    topics: unowned,
+  };
+  const rows =
+    unowned.length > 0 || rest.load || !owned.some(({ load: own }) => trafficRate(own) > 0) ? [...owned, rest] : owned;
 
   const footprints = footprintsOf(
     rows.map(({ topics }) => topics),
@@ -104,14 +129,14 @@ export function takeInventory(snapshot: AssessmentSnapshot, load: Load, policy: 
 export function withCostShares(workloads: Workload[], load: Load, monthly: Money | undefined): Workload[] {
   if (monthly === undefined) return workloads;
   const seconds = load.hours.length * 3600;
-  const bytes = workloads.map(({ principal = '' }) =>
+  const bytes = workloads.map(({ principal = NOBODY }) =>
     wholeWeight(trafficRate(load.principals.get(principal)) * seconds),
   );
   const silent = bytes.every((weight) => weight === 0);
   const weights = silent ? workloads.map(({ principal }) => Number(principal === undefined)) : bytes;
   const shares = apportion(monthly, new Float64Array(weights));
   return workloads.map((workload, at) =>
-    workload.principal === undefined && !silent ? workload : { ...workload, costShare: shares[at] },
+    workload.principal === undefined && weights[at] === 0 ? workload : { ...workload, costShare: shares[at] },
   );
 }
 
@@ -120,12 +145,11 @@ function principalRows(
   load: Load,
   { topicsOf }: Ownership,
   counted: Map<string, Topic>,
-  { includeUsers, excludedPrincipals }: AssessmentPolicy,
+  policy: AssessmentPolicy,
 ): Row[] {
-  const excluded = new Set(excludedPrincipals);
   const idle = emptyPrincipalLoad(load.hours.length);
   return unique([...load.principals.keys(), ...topicsOf.keys()])
-    .filter((id) => !excluded.has(id) && (includeUsers || !/^(u|group)-/.test(id)))
+    .filter((id) => isWorkload(id, policy))
     .map((principal) => {
       const own = load.principals.get(principal) ?? idle;
       const topics = [...(topicsOf.get(principal) ?? [])].sort().flatMap((name) => counted.get(name) ?? []);

@@ -82,18 +82,17 @@ describe('any plan', () => {
     );
   });
 
-  it('splits no group, and leaves behind only what is unused or internal', () => {
+  it('splits no group, and leaves behind only what is unused', () => {
     fc.assert(
       fc.property(anyInput, (input) => {
         const { waves, leftBehind } = planWaves(input);
         const verdicts = new Map(input.topics.map(({ name, verdict }) => [name, verdict]));
         for (const { topics } of input.transactions?.groups ?? []) {
-          const present = topics.filter((topic) => verdicts.has(topic) && !topic.startsWith('__'));
+          const present = topics.filter((topic) => verdicts.has(topic));
           const places = present.map((topic) => waves.findIndex((wave) => wave.topics.includes(topic)));
           expect(new Set(places).size).toBeLessThanOrEqual(1);
         }
-        for (const { topic } of leftBehind)
-          expect(topic.startsWith('__') || verdicts.get(topic) === 'unused').toBe(true);
+        for (const { topic } of leftBehind) expect(verdicts.get(topic)).toBe('unused');
       }),
     );
   });
@@ -179,6 +178,11 @@ describe('planWaves', () => {
       'x unused',
       'y unused',
     ]);
+  });
+
+  it("moves applications' topics that only look internal", () => {
+    const own = ['__debezium-heartbeat.shop', '_confluent-connect-offsets', '_confluent-ksql-x_command_topic'];
+    expect(topicsOf(inputOf([...own, '__transaction_state', '_confluent-metrics'], []))).toEqual([own]);
   });
 
   it("puts the quietest wave first, and a team's topics together", () => {

@@ -1,6 +1,7 @@
 import { addTo, compareText, sumOf, unique } from '../../model/collections.ts';
 import { plural, someOf } from '../../model/format.ts';
 import type { LeftTopic, WaveLimits, WavePlan } from '../../model/waves.ts';
+import { belongsToTheCluster } from '../cluster-topics.ts';
 import { absorb, type Bundle, Bundles, fitTogether } from './bundles.ts';
 import { describeWaves, readerName } from './describe-waves.ts';
 import { topicsNamedBy, type WaveInput, type WaveTopic } from './input.ts';
@@ -31,11 +32,6 @@ export function planWaves(input: WaveInput): WavePlan {
     leftBehind: topics.filter((topic) => !isMoving.has(topic)).map(leftBehind),
     unresolved: planNotes(input),
   };
-}
-
-/** ksqlDB's state and Connect's stores look internal too, but belong to applications that need them. */
-function belongsToTheCluster(name: string): boolean {
-  return name.startsWith('__') || (name.startsWith('_confluent') && !name.startsWith('_confluent-ksql-'));
 }
 
 function leftBehind({ name: topic, reason = '' }: WaveTopic): LeftTopic {
