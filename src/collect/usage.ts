@@ -1,4 +1,5 @@
-import { chunks } from '../model/collections.ts';
+import { monthOf } from '../model/blocks.ts';
+import { groupBy } from '../model/collections.ts';
 import { attempt, demand, type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
 import { addDays, DAY_MS, type Day, dayOf, daysBetween, HOUR_MS, startOfDay } from '../model/time.ts';
 import { SOURCE_NAMES, type TopicActivity, type UsageDay, type UsageSource } from '../model/usage.ts';
@@ -11,8 +12,6 @@ import { usageReader } from './usage-source.ts';
 
 /** Long enough to see a monthly job. */
 const HISTORY_DAYS = 45;
-/** A long backfill is stored as it goes, so that memory stays flat and a stop loses little. */
-const DAYS_PER_STORE = 31;
 const ENOUGH_COVERAGE = 0.9;
 
 export interface RecentUsage {
@@ -97,6 +96,7 @@ const fetchRecent = collector(async (run, cluster: Cluster): Promise<Evidence<Us
   return attempt(() => reader.value.days(wanted));
 });
 
+/** Stores a month at a time, so that memory stays flat, a stop loses little, and each month's file is written once. */
 async function backfill(run: Run, cluster: Cluster, days: Day[]): Promise<void> {
   const reader = demand(usageReader(run, cluster));
   const wanted = await notFinal(
@@ -104,7 +104,7 @@ async function backfill(run: Run, cluster: Cluster, days: Day[]): Promise<void> 
     cluster,
     days.filter((day) => day >= reader.firstKeptDay),
   );
-  for (const some of chunks(wanted, DAYS_PER_STORE)) await storeFinished(run, await reader.days(some));
+  for (const month of groupBy(wanted, monthOf).values()) await storeFinished(run, await reader.days(month));
 }
 
 /** Today's part is left out, so that a second sync changes nothing. The end of an expiring day may complete its start. */

@@ -155,5 +155,7 @@ function namesIn(maps: Amounts[]): string[] {
 }
 
 function column(names: string[], amounts: Amounts, absent = 0): Float64Array {
-  return new Float64Array(names.length).map((_, at) => amounts.get(names[at] ?? '') ?? absent);
+  const values = new Float64Array(names.length);
+  for (let at = 0; at < names.length; at++) values[at] = amounts.get(names[at] ?? '') ?? absent;
+  return values;
 }

@@ -6,7 +6,7 @@ import type { Workspace } from './workspace.ts';
 
 /** The most that one DuckDB chunk holds. */
 const CHUNK_ROWS = 2048;
-/** Chunks are native memory, which is released only when the event loop turns. */
+/** Appending blocks the event loop, which replies and signals wait for. */
 const CHUNKS_BETWEEN_YIELDS = 32;
 
 export type ColumnType = 'text' | 'date' | 'double' | 'bigint' | 'integer' | 'boolean';
@@ -72,7 +72,8 @@ async function appendAll(
   const chunk = duckdb.DuckDBDataChunk.create(columns.map(() => duckdb.DOUBLE));
   let [filled, chunksWritten] = [0, 0];
   const flush = async (): Promise<void> => {
-    chunk.rowCount = filled;
+    // Setting the count throws the chunk's vectors away, and each new one is native memory to collect.
+    if (chunk.rowCount !== filled) chunk.rowCount = filled;
     for (const [at, column] of columns.entries()) column.copyTo(duckdb, chunk, at);
     appender.appendDataChunk(chunk);
     filled = 0;

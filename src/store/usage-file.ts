@@ -66,13 +66,29 @@ export async function readUsageFiles(workspace: Workspace, paths: string[], from
   );
   const keyOf = ({ day, clusterId }: PackedRows, kind: string): string => `${day} ${kind} ${clusterId}`;
   const byKey = new Map(rows.map((row) => [keyOf(row, row.kind), row]));
+  const namesOf = sharedNames();
   return rows
     .filter(({ kind }) => kind === 'cluster')
     .sort((a, b) => compareText(a.day, b.day) || compareText(a.clusterId, b.clusterId))
-    .map((facts) => dayOfRows(facts, byKey.get(keyOf(facts, 'topic')), byKey.get(keyOf(facts, 'principal'))));
+    .map((facts) => dayOfRows(facts, namesOf, byKey.get(keyOf(facts, 'topic')), byKey.get(keyOf(facts, 'principal'))));
 }
 
-function dayOfRows(facts: PackedRows, topics?: PackedRows, principals?: PackedRows): UsageDay {
+/** Most days have the names of the day before. As the same strings, they take less memory and are found faster. */
+function sharedNames(): (json: string) => string[] {
+  const lists = new Map<string, string[]>();
+  return (json) => {
+    const names: string[] = lists.get(json) ?? JSON.parse(json);
+    lists.set(json, names);
+    return [...names];
+  };
+}
+
+function dayOfRows(
+  facts: PackedRows,
+  namesOf: (json: string) => string[],
+  topics?: PackedRows,
+  principals?: PackedRows,
+): UsageDay {
   const { clusterId, day, source, part, coverage } = facts;
   return {
     clusterId,
@@ -81,14 +97,14 @@ function dayOfRows(facts: PackedRows, topics?: PackedRows, principals?: PackedRo
     complete: part === null,
     part: part ?? undefined,
     coverage,
-    topics: JSON.parse(topics?.names ?? '[]'),
+    topics: namesOf(topics?.names ?? '[]'),
     receivedBytes: numbersOf(topics?.bytesIn),
     mirroredBytes: numbersOf(topics?.mirrored),
     sentBytes: numbersOf(topics?.bytesOut),
     retainedBytes: numbersOf(topics?.retained),
     diskBytes: topics?.disk ? numbersOf(topics.disk) : undefined,
     principals: principals && {
-      ids: JSON.parse(principals.names),
+      ids: namesOf(principals.names),
       requestBytes: numbersOf(principals.bytesIn),
       responseBytes: numbersOf(principals.bytesOut),
     },

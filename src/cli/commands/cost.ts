@@ -16,6 +16,7 @@ import { generalSettings } from '../../settings/general.ts';
 import { usageSettings } from '../../settings/usage.ts';
 import type { Breakdown, MoversBy } from '../../workflows/cost/read.ts';
 import type { Command, CommandResult } from '../command.ts';
+import { collectGarbageLessOften } from '../heap.ts';
 import { renderCostExport, renderCostReport, renderCostSync, renderTopicCost } from '../render/cost.ts';
 import { paragraphs } from '../terminal.ts';
 
@@ -30,6 +31,7 @@ export const costCommands: Command[] = [
     settings: [...readingSettings, usageSettings, flinkSettings, ...connectionSettings],
     async run(run) {
       const { syncCost } = await import('../../workflows/cost/sync.ts');
+      collectGarbageLessOften();
       const { missingBills, gaps, ...result } = await syncCost(run, periodOf(run));
       const [missing] = missingBills;
       if (missing && !result.summary) {

@@ -148,17 +148,17 @@ export async function unlessUnknown(result: Promise<MetricResult>): Promise<Metr
 }
 
 function byDay(result: MetricResult | undefined): ByDay {
-  const byStart = new Map<number, Amounts>();
+  const byNumber = new Map<number, Amounts>();
   for (const { labels, points } of result?.series ?? []) {
     const [name = ''] = labels;
     for (const { at, value } of name === '' ? [] : points) {
-      const start = at - (at % DAY_MS);
-      const amounts = byStart.get(start) ?? new Map();
-      byStart.set(start, amounts);
+      const dayNumber = Math.floor(at / DAY_MS);
+      const amounts = byNumber.get(dayNumber) ?? new Map();
+      if (amounts.size === 0) byNumber.set(dayNumber, amounts);
       addAmount(amounts, name, value);
     }
   }
-  return new Map([...byStart].map(([start, amounts]) => [dayOf(start), amounts]));
+  return new Map([...byNumber].map(([dayNumber, amounts]) => [dayOf(dayNumber * DAY_MS), amounts]));
 }
 
 /**
@@ -205,8 +205,8 @@ async function weighShortLives(
 }
 
 function cameOrWent(day: Day, sizes: ByDay): string[] {
-  const neighbours = [sizes.get(addDays(day, -1)), sizes.get(addDays(day, 1))];
-  return [...(sizes.get(day) ?? [])]
-    .filter(([topic, bytes]) => bytes > 0 && neighbours.some((neighbour) => neighbour && !neighbour.has(topic)))
-    .map(([topic]) => topic);
+  const [before, own, after] = [-1, 0, 1].map((offset) => sizes.get(addDays(day, offset)));
+  return [...(own?.keys() ?? [])].filter(
+    (topic) => (before?.has(topic) === false || after?.has(topic) === false) && (own?.get(topic) ?? 0) > 0,
+  );
 }

@@ -177,17 +177,13 @@ async function readPages(api: HttpReader, { groupBy }: MetricQuery, json: object
 }
 
 function seriesSchema(groupBy: string[]): z.ZodType<MetricSeries> {
-  // A year's backfill has millions of points on a few hundred timestamps, so each is parsed once and no point twice.
-  const times = new Map<string, number>();
-  const pointOf = (given: unknown): MetricPoint => {
+  // A year's backfill has millions of points on a few hundred timestamps, mostly in the same places in each series.
+  const times: { timestamp: string; at: number }[] = [];
+  const pointOf = (given: unknown, place: number): MetricPoint => {
     const { timestamp, value } = (given ?? {}) as Record<string, unknown>;
     if (typeof timestamp !== 'string' || typeof value !== 'number') return { at: Number.NaN, value: 0 };
-    let at = times.get(timestamp);
-    if (at === undefined) {
-      at = Date.parse(timestamp);
-      times.set(timestamp, at);
-    }
-    return { at, value };
+    if (times[place]?.timestamp !== timestamp) times[place] = { timestamp, at: Date.parse(timestamp) };
+    return { at: times[place].at, value };
   };
   return z
     .looseObject({ points: z.custom<unknown[]>(Array.isArray, 'expected a list of points') })

@@ -1,14 +1,11 @@
 import { rootCertificates } from 'node:tls';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import { isLoopback } from './loopback.ts';
 
 export interface NetworkOptions {
   env: Record<string, string | undefined>;
   /** Private authorities, as PEM. */
   ca: string | undefined;
-}
-
-export function isLoopback(url: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 }
 
 /** Connection pools. This machine is always reached directly, so its plain-text credentials never pass a proxy. */

@@ -5,8 +5,9 @@ import { SourceError, UsageError } from '../../model/errors.ts';
 import type { Log } from '../../model/log.ts';
 import { registerSecret } from '../../model/secrets.ts';
 import { Deadline } from './deadline.ts';
-import { Dispatchers, isLoopback, type NetworkOptions } from './dispatchers.ts';
+import type { Dispatchers, NetworkOptions } from './dispatchers.ts';
 import { type Call, isPassing, networkFailure, statusFailure, timeoutFailure } from './failures.ts';
+import { isLoopback } from './loopback.ts';
 import type { Service } from './service.ts';
 
 const MAX_FAULT_RETRIES = 3;
@@ -38,13 +39,12 @@ interface Lane {
 /** Sends requests with the limits that all services share: concurrency, deadlines, retries and rate limits. */
 export class Transport {
   readonly #options: TransportOptions;
-  readonly #dispatchers: Dispatchers;
   readonly #lanes = new Map<string, Lane>();
   readonly #hostPausedUntil = new Map<string, number>();
+  #dispatchers: Promise<Dispatchers> | undefined;
 
   constructor(options: TransportOptions) {
     this.#options = options;
-    this.#dispatchers = new Dispatchers(options);
   }
 
   async send<T>(call: Call, readBody: BodyReader<T>): Promise<T> {
@@ -62,8 +62,14 @@ export class Transport {
     });
   }
 
-  close(): Promise<void> {
-    return this.#dispatchers.close();
+  async close(): Promise<void> {
+    await (await this.#dispatchers)?.close();
+  }
+
+  /** undici is slow to load, and many commands send nothing. */
+  async #dispatcherFor(url: URL): Promise<Dispatcher> {
+    this.#dispatchers ??= import('./dispatchers.ts').then(({ Dispatchers }) => new Dispatchers(this.#options));
+    return (await this.#dispatchers).for(url);
   }
 
   #laneOf({ name, url, workers = this.#options.maxWorkers }: Service): Lane {
@@ -110,10 +116,11 @@ export class Transport {
   async #exchange<T>(call: Call, url: URL, readBody: BodyReader<T>, pauseIfThrottledMs: number): Promise<T> {
     const { timeoutSeconds, log, signal } = this.#options;
     const request = this.#requestOf(call, url);
+    const dispatcher = await this.#dispatcherFor(url);
     const allowedSeconds = timeoutSeconds * (call.options.patience ?? 1);
     const deadline = new Deadline(allowedSeconds * 1000, signal);
     try {
-      const reply = await this.#dispatchers.for(url).request({ ...request, signal: deadline.signal });
+      const reply = await dispatcher.request({ ...request, signal: deadline.signal });
       log.debug(`${call.method} ${url.host}${call.path}: ${reply.statusCode}`);
       if (reply.statusCode < 300) return await readBody(deadline.extendedBy(reply.body));
       if (reply.statusCode === 429) {
