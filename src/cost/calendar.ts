@@ -29,7 +29,9 @@ export class BillCalendar {
   statusOf(day: Day): DayStatus {
     if (this.#charged.has(day)) return this.#states[day] === 'provisional' ? 'provisional' : 'billed';
     if (!this.#priced.has(day)) return 'not_billed';
-    return this.#lastCharged !== undefined && day > this.#lastCharged ? 'provisional' : 'billed';
+    // Only a rate card has the day. It is whole unless Confluent's part of it is late, or was never asked for.
+    if (this.#lastCharged === undefined) return 'billed';
+    return day > this.#lastCharged || this.#states[day] === undefined ? 'provisional' : 'billed';
   }
 
   daysWith(status: DayStatus, period: Period): Day[] {

@@ -286,6 +286,21 @@ describe('a monthly total', () => {
       expect(dollarsBy(await rows(), 'resource_id')).toEqual({ first: 100, second: 10 });
     },
   );
+
+  it('does not pass for the whole bill on a day whose Confluent part was never read', async () => {
+    const { org, bill } = estate();
+    bill('KAFKA_BASE');
+    const { run, sync, show } = await costSandbox(org);
+    const early = { from: '2026-12-01', to: '2026-12-01' };
+    const rateCards = [{ monthlyTotal: 3100, storageShare: 0 }];
+    const clusters = [{ id: 'own', name: 'own', failedSyncs: {}, priced: early, rateCards }];
+    await run(({ workspace }) => storedLedger.write(workspace, [['current', { ...EMPTY_LEDGER, clusters }]]));
+    const growing = async (more = {}) => (await show('day', { ...early, ...more })).summary.provisionalDays;
+    await sync();
+    expect([await growing(), await growing({ clusters: ['own'] })]).toEqual([[early.from], []]);
+    await sync(early);
+    expect(await growing()).toEqual([]);
+  });
 });
 
 describe('later syncs', () => {
