@@ -12,13 +12,17 @@ export interface UserYaml {
   locate(keys: KeyPath): string;
 }
 
+/** YAML counts a lone CR as a line break, and the parser does not. */
+export function userYamlText(path: string, what: string, maxBytes: number): string {
+  return readUserText(path, what, maxBytes).replace(/\r(?!\n)/g, '\n');
+}
+
 /** Reads a YAML file that the user named. `what` says what it is for, as in "the settings file". */
 export function readUserYaml(path: string, what: string, maxBytes: number): UserYaml {
   const lineCounter = new LineCounter();
   // The failsafe schema keeps every scalar as text, so that a secret such as 007 or a topic named "no" stays exact.
   const options = { schema: 'failsafe', merge: true, prettyErrors: false, lineCounter };
-  // YAML counts a lone CR as a line break, and the parser does not.
-  const document = parseDocument(readUserText(path, what, maxBytes).replace(/\r(?!\n)/g, '\n'), options);
+  const document = parseDocument(userYamlText(path, what, maxBytes), options);
   const lineOf = (offset: number): string => `${path}, line ${lineCounter.linePos(offset).line}`;
   const [problem] = document.errors;
   if (problem) {

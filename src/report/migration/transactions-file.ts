@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { connectOffsetsNote, type Transactions, unresolvedApplication } from '../../migrate/waves/input.ts';
 import { isTopicName } from '../../model/access.ts';
 import { UsageError } from '../../model/errors.ts';
-import { readUserYaml } from '../../settings/user-yaml.ts';
+import { readLargeUserYaml } from './large-yaml.ts';
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 const NEXT_STEP = 'Correct the file, or write it again with `topicwise migrate transactions`.';
@@ -56,7 +56,7 @@ export interface TransactionsFile {
 }
 
 export function readTransactionsFile(path: string): TransactionsFile {
-  const { content, locate } = readUserYaml(path, 'the transaction groups', MAX_FILE_BYTES);
+  const { content, locate } = readLargeUserYaml(path, 'the transaction groups', MAX_FILE_BYTES);
   const { data: file, error } = migrationFile.safeParse(content);
   if (!file) {
     const { path: keys = [], message } = error.issues[0] ?? {};
