@@ -93,7 +93,7 @@ function applyUnderLease(request: ChangeRequest, approved?: Plan): Promise<Chang
       const objected = plan.items.filter(({ refusal, forced }) => (refusal ?? forced) !== undefined);
       await journal.append(objected.map(({ name, refusal, forced }) => ({ type: 'objection', name, refusal, forced })));
       const results = await executePlan(target, plan, journal, resumed?.steps.length ?? 0);
-      await journal.append([{ type: 'end', complete: isComplete(plan, results, resumed) }]);
+      await journal.append([{ type: 'end', complete: isComplete(request, plan, results, resumed) }]);
       return { ...reportFor(request, plan, results), runId: journal.runId };
     } finally {
       await journal?.close();
@@ -101,10 +101,16 @@ function applyUnderLease(request: ChangeRequest, approved?: Plan): Promise<Chang
   });
 }
 
-/** An item that could not be checked this time may still have work left from an earlier attempt. */
-function isComplete({ items }: Plan, results: StepResults, resumed: JournalRun | undefined): boolean {
+/** A refused item has work left if an earlier attempt began it, or if it was to be taken back. */
+function isComplete(
+  { undoes }: ChangeRequest,
+  { items }: Plan,
+  results: StepResults,
+  resumed: JournalRun | undefined,
+): boolean {
   const begun = new Set(resumed?.steps.filter(({ outcome }) => !hasSucceeded(outcome)).map(({ item }) => item));
-  const isStranded = ({ name, refusal }: PlanItem): boolean => refusal !== undefined && begun.has(name);
+  const isStranded = ({ name, refusal }: PlanItem): boolean =>
+    refusal !== undefined && (undoes !== undefined || begun.has(name));
   return [...results.values()].every(({ outcome }) => hasSucceeded(outcome)) && !items.some(isStranded);
 }
 

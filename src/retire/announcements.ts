@@ -7,9 +7,9 @@ export function deletionDayOf({ startedAt, noticeMs, lockedAt = startedAt + noti
 
 /** One line for the webhook, on reaching the retirement's stage. */
 export function announcementOf(retirement: Retirement): string {
-  const { topic, clusterName, owner, contact, startedAt, noticeMs, stage, reason } = retirement;
+  const { topic, clusterId, clusterName, owner, contact, startedAt, noticeMs, stage, reason } = retirement;
   const subject = `Topic ${topic} on ${clusterName}${owner === undefined ? '' : ` (owner: ${owner})`}`;
-  const objecting = `To keep it, ${contact === undefined ? '' : `write to ${contact} or `}run \`topicwise retire cancel --topics ${topic}\`.`;
+  const objecting = `To keep it, ${contact === undefined ? '' : `write to ${contact} or `}run \`topicwise retire cancel --cluster ${clusterId} --topics ${topic}\`.`;
   if (stage === 'notice') {
     return `${subject} will be locked from ${dayOf(startedAt + noticeMs)} and deleted from ${deletionDayOf(retirement)}. ${objecting}`;
   }

@@ -1,7 +1,7 @@
 import { isTopicName } from '../model/access.ts';
 import { type Approval, wholeNumberIn } from '../model/approval.ts';
 import { type Check, checkOf } from '../model/finding.ts';
-import { isInternalTopic } from '../model/inventory.ts';
+import { isCompacted, isInternalTopic } from '../model/inventory.ts';
 import { DAY_MS, type Day, dayOf } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
 
@@ -12,6 +12,7 @@ export const SINCE_APPROVAL = 'since the list';
 const WRITE_CHECKS = new Set(['writes', 'last message', 'end offsets']);
 const SILENCE_CHECKS = new Set([...WRITE_CHECKS, 'traffic', 'compaction']);
 const LONG_SILENCE_MS = 30 * DAY_MS;
+const SPREADSHEET_VALUE = /^([\d.-]+|\d+-[A-Z][a-z]{2}(-\d+)?|[A-Z][a-z]{2}-\d+|TRUE|FALSE)$/;
 
 /** What a person knew of a topic when they chose it. Each part is undefined where their list did not say. */
 export interface TopicApproval {
@@ -22,6 +23,8 @@ export interface TopicApproval {
   receivedBytes: number | undefined;
   /** An audit called it unused, as opposed to a person marking it so. */
   wasUnused: boolean;
+  /** Its name is from a CSV, and has the form of a spreadsheet's number, date or truth value. */
+  mayBeRewritten?: boolean;
 }
 
 export function topicApprovalOf(approval: Approval): TopicApproval {
@@ -36,6 +39,7 @@ export function topicApprovalOf(approval: Approval): TopicApproval {
     endOffsets: ends.length > 0 ? ends.map((match) => Number(match[2])) : undefined,
     receivedBytes: wholeNumberIn(approval, 'received_bytes'),
     wasUnused: cells.get('verdict')?.toLowerCase() === 'unused',
+    mayBeRewritten: cells.size > 0 && SPREADSHEET_VALUE.test(name),
   };
 }
 
@@ -62,10 +66,13 @@ export function objectionsTo(finding: TopicFinding, approval: TopicApproval, las
       name === 'lock' || (isUnmoved && SILENCE_CHECKS.has(name)) || (name === 'traffic' && isLongUnwritten(finding))
     );
   };
-  return [
+  const objections = [
     ...(written ? [checkOf(SINCE_APPROVAL)('use', `${written} since it was listed.`)] : []),
     ...finding.checks.filter((check) => isObjection(check) && !isAnswered(check)),
   ];
+  return objections.length === 0 && !canCompare && isFreshlyWritten(finding, approval, lastWrittenOn)
+    ? [checkOf('fresh write')('use', 'It has been written to since yesterday.')]
+    : objections;
 }
 
 export function isObjection({ outcome }: Check): boolean {
@@ -91,9 +98,18 @@ function writeSince(finding: TopicFinding, approval: TopicApproval, lastWrittenO
   return (isLater || hasGrown) && 'It has been written to';
 }
 
-/** What a cluster key can show alone, where the metrics are refused to the key that makes the change. */
-function isLongUnwritten({ endOffsets, lastWriteAt, scannedAt }: TopicFinding): boolean {
-  return (
-    endOffsets?.every((end) => end === 0) || (lastWriteAt !== undefined && lastWriteAt < scannedAt - LONG_SILENCE_MS)
-  );
+/** The audit lets a trickle pass, but a fresh one may be the start of a flood that the metrics do not show yet. */
+function isFreshlyWritten(
+  finding: TopicFinding,
+  { receivedBytes }: TopicApproval,
+  lastWrittenOn: Day | undefined,
+): boolean {
+  const since = finding.scannedAt - DAY_MS;
+  return (finding.lastWriteAt ?? 0) > since || (receivedBytes === undefined && (lastWrittenOn ?? '') >= dayOf(since));
+}
+
+/** What a cluster key can show alone. A compacted topic may be a table that is read with no group, and never written. */
+function isLongUnwritten({ endOffsets, lastWriteAt = Infinity, policy, scannedAt }: TopicFinding): boolean {
+  if (endOffsets?.every((end) => end === 0)) return true;
+  return policy !== undefined && !isCompacted(policy) && lastWriteAt < scannedAt - LONG_SILENCE_MS;
 }

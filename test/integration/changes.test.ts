@@ -7,7 +7,7 @@ import { oneCluster } from '../../src/collect/clusters.ts';
 import type { Run } from '../../src/collect/run.ts';
 import { shellWord } from '../../src/model/format.ts';
 import type { ChangeReport } from '../../src/model/plan.ts';
-import { DAY_MS } from '../../src/model/time.ts';
+import { DAY_MS, HOUR_MS } from '../../src/model/time.ts';
 import type { Flags } from '../../src/settings/settings.ts';
 import * as changes from '../../src/workflows/changes/index.ts';
 import { auditTopics } from '../../src/workflows/topics/audit.ts';
@@ -16,7 +16,7 @@ import { BINARY, scratchFolder } from '../support/cli.ts';
 import { openEstate, said, statuses } from '../support/estate.ts';
 import { inRun } from '../support/run.ts';
 
-const USERS = { ops: 'ops-password', app: 'app-password' };
+const USERS = { ops: 'ops-password', app: 'app-password', team: 'team-password' };
 const LONG_AGO = Date.now() - 90 * DAY_MS;
 const AT_ONCE = { '--notice-period': '0', '--lock-period': '0' };
 const FOR_EVER = { 'retention.ms': '-1' };
@@ -227,6 +227,52 @@ describe('on a broker that allows only what an ACL grants', () => {
     expect(statuses(await apply(changes.cancelRetirement, { '--topics': 'f' }))).toEqual({ f: 'done' });
     expect([await clients.readTopic('f'), await aclsOn(kafka, 'f')]).toEqual([records, ['ALLOW READ User:app']]);
     expect(await clients.committedOffsets('f-reader')).toHaveLength(2);
+  });
+
+  test('a backup that is asked for after the lock keeps the topic, since it can no longer be made', async () => {
+    const { apply, advance, folder } = operator(kafka, 'ops');
+    await oldTopic(kafka, 'late');
+    await apply(changes.startRetirement, { '--topics': 'late', ...AT_ONCE });
+    await advance();
+    expect(said(await advance({ '--backup-data': join(folder, 'backups') }))).toMatch(/locked without a backup/);
+    expect(await kafka.clients.listTopics()).toContain('late');
+  });
+
+  test('a retirement leaves a group that may have offsets on topics that our key cannot see', async () => {
+    const { apply, advance } = operator(kafka, 'team');
+    for (const name of ['team-old', 'elsewhere']) await oldTopic(kafka, name);
+    await kafka.clients.createAcls([
+      { resourceType: 'CLUSTER', resourceName: 'kafka-cluster', principal: 'User:team', operation: 'ALL' },
+      { resourceType: 'TOPIC', resourceName: 'team-old', principal: 'User:team', operation: 'ALL' },
+      { resourceType: 'GROUP', resourceName: '*', principal: 'User:team', operation: 'ALL' },
+    ]);
+    const hidden = { topic: 'elsewhere', partition: 0, offset: 1 };
+    const ends = [0, 1].map((partition) => ({ topic: 'team-old', partition, offset: 1 }));
+    await kafka.clients.commitOffsets('nightly', [hidden, ...ends]);
+    await apply(changes.startRetirement, { '--topics': 'team-old', ...AT_ONCE });
+    await advance();
+    expect(statuses(await advance())).toEqual({ 'team-old': 'done' });
+    expect(await kafka.clients.committedOffsets('nightly')).toContainEqual(hidden);
+  });
+
+  test('while the metrics are down, an old last write clears a log but not a compacted table', async () => {
+    const { apply, env, sandbox } = await openEstate();
+    await oldTopic(kafka, 'old-log');
+    await kafka.clients.createTopics([{ name: 'lookup', configs: { 'cleanup.policy': 'compact' } }]);
+    await kafka.clients.produce([{ topic: 'lookup', key: 'k', value: 'v', timestamp: LONG_AGO }]);
+    Object.assign(env, throughBroker(kafka));
+    sandbox.faults.add({ service: 'metrics', fault: 'forbidden' });
+    const report = await apply(changes.deleteTopics, { '--topics': 'old-log,lookup' });
+    expect(statuses(report)).toEqual({ 'old-log': 'done', lookup: 'refused' });
+  });
+
+  test('a write of a moment ago saves a topic whose earlier trickle the metrics have seen', async () => {
+    const { apply, cluster, env, sandbox } = await openEstate();
+    cluster.addTopic('trickle').write(100, sandbox.clock.now() - HOUR_MS);
+    await oldTopic(kafka, 'trickle');
+    await kafka.clients.produce([{ topic: 'trickle', value: 'just now' }]);
+    Object.assign(env, throughBroker(kafka));
+    expect(statuses(await apply(changes.deleteTopics, { '--topics': 'trickle' }))).toEqual({ trickle: 'refused' });
   });
 
   test("a super user's key can lock too, since Kafka's own authorizer binds everyone else", async () => {

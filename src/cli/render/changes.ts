@@ -25,6 +25,9 @@ const OUTCOME_MARKS: Record<StepReport['outcome'], string> = {
   skipped: ' (not sent)',
 };
 
+const STILL_TO_UNDO =
+  '`topicwise undo` will try the refused items again. To go on to an earlier run, give its number from `topicwise history`.';
+
 function placeText({ kind, id, name }: Place): string {
   return `${kind === 'flink' ? 'Flink in' : kind} ${name}${name === id ? '' : ` (${id})`}`;
 }
@@ -78,7 +81,8 @@ export function renderOutcome(report: ChangeReport): string {
   const closing = [
     state === 'planned' && 'This was a dry run: nothing was changed.',
     has('failed') && 'Run the same command again to finish.',
-    canUndo && `This is run ${runId}. \`topicwise undo ${runId}\` takes it back.`,
+    command === 'undo' && state === 'applied' && has('refused') && STILL_TO_UNDO,
+    canUndo && `This is run ${runId}. \`topicwise undo ${runId}\` takes back what it can.`,
   ];
   return [renderReport(report), ...closing.filter(Boolean)].join('\n');
 }

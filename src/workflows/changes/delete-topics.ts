@@ -26,6 +26,9 @@ import { type PresentTopic, reviewTopics } from './review-topics.ts';
 
 export const NO_BACKUP = 'Undo restores an empty topic: without --backup-data, the records are lost for good.';
 
+const NO_OFFSETS =
+  'End offsets were not read over the Kafka protocol, so a write in the last five minutes would not show.';
+
 /** What undoing a deletion needs, beyond the topic itself. */
 export interface Belongings {
   overrides: Map<string, Evidence<Map<string, string>>>;
@@ -60,7 +63,8 @@ async function planDeletion(context: PlanContext, approvals: Approval[]): Promis
     return unlessObjected(item, [...detailsOf(review.objections), ...objections], force);
   });
   const losesRecords = folder === undefined && items.some(({ steps }) => steps.length > 0);
-  return { items, notes: [...notes, ...(losesRecords ? [NO_BACKUP] : [])] };
+  const lacksOffsets = items.some(({ steps }) => steps.some((step) => 'mark' in step && !step.mark.endOffsets));
+  return { items, notes: [...notes, ...(lacksOffsets ? [NO_OFFSETS] : []), ...(losesRecords ? [NO_BACKUP] : [])] };
 }
 
 /** The cluster's folder under `--backup-data`. It fails at once where records cannot be read. */

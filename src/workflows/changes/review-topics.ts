@@ -15,6 +15,9 @@ import { judgeClusterTopics } from '../topics/audit.ts';
 const RECREATED =
   'It has been re-created since it was listed, so there is no saving, and the old approval does not cover it.';
 
+const REWRITTEN =
+  'No topic has that name. A spreadsheet may have taken it for a number or a date: import topic_name as text.';
+
 /** A topic as it stands just before a change. `--force` overrides objections, and never a bar. */
 export type TopicReview = { name: string } & (
   | { state: 'barred'; reason: string }
@@ -53,6 +56,7 @@ export async function reviewTopics(context: PlanContext, approvals: TopicApprova
     if (reason !== undefined) return { name, state: 'barred', reason };
     if (!presence.measured) return unseen(name, `${presence.detail} ${presence.nextStep}`);
     const topic = presence.value;
+    if (!topic && approval.mayBeRewritten && !deletions.has(name)) return { name, state: 'barred', reason: REWRITTEN };
     if (!topic) return { name, state: 'absent' };
     if (topic.internal) return { name, state: 'barred', reason: 'It is an internal topic.' };
     if (isRecreated(topic, approval, deletions.get(name))) return { name, state: 'barred', reason: RECREATED };

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { type Estate, openEstate, said, statuses } from '../../../test/support/estate.ts';
 import { oneCluster } from '../../collect/clusters.ts';
-import { DAY_MS } from '../../model/time.ts';
+import { DAY_MS, HOUR_MS } from '../../model/time.ts';
 import { KiB, MiB, OWN_ACCOUNT } from '../../sandbox/index.ts';
 import { readJournal } from '../../store/journal.ts';
 import { auditTopics } from '../topics/audit.ts';
@@ -62,6 +62,30 @@ describe('promise 2: the evidence is checked again', () => {
       expect([...estate.cluster.topics.keys()]).toEqual(['orders', 'legacy']);
     },
   );
+
+  test.each(['--topics', '--input-file'])(
+    'a small write of today saves a topic that %s gives by name alone',
+    async (flag) => {
+      const { apply, cluster, file, sandbox } = await openEstate();
+      cluster.topic('legacy').write(KiB, sandbox.clock.now() - HOUR_MS);
+      const list = file('names.txt', 'orders-v1\nlegacy\n');
+      const report = await apply(deleteTopics, flag === '--topics' ? BOTH : { [flag]: list });
+      expect(statuses(report)).toEqual({ 'orders-v1': 'done', legacy: 'refused' });
+      expect(said(report)).toMatch(/write in the last five minutes would not show/);
+    },
+  );
+
+  test('a name that a spreadsheet has rewritten is refused, and not reported as gone', async () => {
+    const { apply, cluster, file } = await openEstate();
+    for (const name of ['007', 'mar-1', '42']) cluster.addTopic(name);
+    const list = {
+      '--input-file': file('a.csv', 'topic_name,orphan_candidate\n7,TRUE\n1-Mar,TRUE\n42,TRUE\nv2,TRUE\n'),
+    };
+    const report = await apply(deleteTopics, list);
+    expect(statuses(report)).toEqual({ 7: 'refused', '1-Mar': 'refused', 42: 'done', v2: 'unchanged' });
+    expect(said(report, '7')).toMatch(/spreadsheet/);
+    expect(statuses(await apply(deleteTopics, list))[42]).toBe('unchanged');
+  });
 
   test('a subscriber that arrives while the prompt waits saves its topic', async () => {
     const { ask, cluster } = await openEstate();
@@ -248,6 +272,18 @@ describe('promise 5: undo', () => {
     expect(estate.state()).toEqual(second);
     await undo(estate, '2');
     expect(estate.state()).toEqual(first);
+  });
+
+  test('an undo that was refused does not count, so the next one tries the same run and no earlier one', async () => {
+    const estate = await openEstate();
+    await estate.apply(deleteTopics, { '--topics': 'orders-v1' });
+    await estate.apply(deleteTopics, { '--topics': 'legacy' });
+    estate.cluster.addTopic('legacy');
+    expect(statuses(await undo(estate))).toEqual({ legacy: 'refused' });
+    expect((await estate.ask(changeHistory)).map(({ status }) => status)).toEqual(['partial', 'done', 'done']);
+    estate.cluster.topics.delete('legacy');
+    expect(statuses(await undo(estate))).toEqual({ legacy: 'done' });
+    expect(statuses(await undo(estate))).toEqual({ 'orders-v1': 'done' });
   });
 
   test('a DENY that is too new to be listed is taken back all the same', async () => {

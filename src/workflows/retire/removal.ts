@@ -4,6 +4,7 @@ import { collectRoleBindings } from '../../collect/access.ts';
 import { collectGroups } from '../../collect/groups.ts';
 import { registryOf } from '../../collect/schemas/registries.ts';
 import { collectSchemas } from '../../collect/schemas/versions.ts';
+import { collectTopicVisibility } from '../../collect/topics.ts';
 import { approvalByName } from '../../model/approval.ts';
 import type { Change, GroupOffsets } from '../../model/change.ts';
 import { addTo } from '../../model/collections.ts';
@@ -17,7 +18,7 @@ import { stepsToWithdraw } from '../../retire/notice.ts';
 import { parseVersionName } from '../../retire/schema-deletion.ts';
 import { aclDeletions, bindingDeletions, type TopicAcls, TopicBindings } from '../../retire/topic-access.ts';
 import { detailsOf } from '../../retire/topic-recheck.ts';
-import { forceSettings } from '../../settings/changes.ts';
+import { backupSettings, forceSettings } from '../../settings/changes.ts';
 import { planSchemas } from '../changes/delete-schemas.ts';
 import { collectBelongings, deletionOf, NO_BACKUP } from '../changes/delete-topics.ts';
 import type { PresentTopic } from '../changes/review-topics.ts';
@@ -27,6 +28,9 @@ import { stepsSentFor, stepsToBegin, stepsToReach } from './stages.ts';
 
 /** The tag goes while the catalog still knows the topic. Schemas take one phase for each level of references. */
 const PHASE = { backup: 0, notice: 1, topic: 3, companions: 4, grants: 5, lock: 6, ownGrants: 7, schemas: 8 };
+
+const TOO_LATE_TO_BACK_UP =
+  'It was locked without a backup, which has to be made before reads are denied. Cancel its retirement and start again, or run without --backup-data.';
 
 export interface Removal {
   retirement: Retirement;
@@ -45,18 +49,22 @@ export async function planRemovals(context: PlanContext, removals: Removal[]): P
     context,
     removals.map(({ retirement }) => retirement),
   );
-  const [belongings, postings, acls, bindings, groups, schemas] = await Promise.all([
+  const [belongings, postings, acls, bindings, groups, seesAllTopics, schemas] = await Promise.all([
     collectBelongings(context, present),
     readPostings(context, present),
     aclsIfAny(context),
     bindingsIfListed(context),
     collectGroups(run, cluster),
+    collectTopicVisibility(run, cluster),
     subjectsOf(
       context,
       removals.filter(({ review }) => force || !review?.objections.length).map(({ retirement }) => retirement.topic),
     ),
   ]);
-  const groupsById = new Map((valueIfMeasured(groups) ?? []).map((group) => [group.id, group]));
+  // Kafka hides a group's offsets on the topics that we may not see, and then it seems to read nothing else.
+  const known = seesAllTopics.measured ? (valueIfMeasured(groups) ?? []) : [];
+  const groupsById = new Map(known.map((group) => [group.id, group]));
+  const wantsBackup = cluster.settings.read(backupSettings).folder !== undefined;
 
   return removals.map(({ retirement, review }): PlanItem => {
     const { topic: name } = retirement;
@@ -81,7 +89,8 @@ export async function planRemovals(context: PlanContext, removals: Removal[]): P
       steps,
       notes: [...(deletion && !deletion.backup ? [NO_BACKUP] : []), ...parts.flatMap((part) => part.notes)],
     };
-    return unlessObjected(item, [...detailsOf(review?.objections ?? []), ...objections], force);
+    const unsaved = wantsBackup && deletion && !deletion.backup ? [TOO_LATE_TO_BACK_UP] : [];
+    return unlessObjected(item, [...detailsOf(review?.objections ?? []), ...objections, ...unsaved], force);
   });
 }
 
