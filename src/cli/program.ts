@@ -16,6 +16,8 @@ const FAMILIES: Record<string, string> = {
   migrate: 'Plan a migration: transactions, sizing and waves.',
 };
 
+const LONGEST_PLACEHOLDER = 18;
+
 type Execute = (command: Command, flags: Flags, argument: string | undefined) => Promise<void>;
 
 export function groupsOf(command: Command): SettingGroup[] {
@@ -62,7 +64,7 @@ function addCommand(program: Parser, command: Command, execute: Execute): void {
     ),
   );
   for (const option of options) parser.addOption(option);
-  parser.configureHelp({ optionTerm: (option) => option.flags.replace(' [true|false]', '') });
+  parser.configureHelp({ minWidthToWrap: 30, optionTerm: (option) => option.flags.replace(' [true|false]', '') });
   parser.addHelpText('after', () => variablesHelp(parser, command));
   parser.action(() => {
     const flags = Object.fromEntries(
@@ -79,14 +81,17 @@ function familyOf(program: Parser, name: string): Parser {
 }
 
 function optionOf(setting: Setting<unknown>): Option {
-  const { arity, placeholder } = setting.type;
+  const { arity, placeholder: values } = setting.type;
+  // A long list of choices would push every description off the screen, so it goes into its own description.
+  const placeholder = values.length > LONGEST_PLACEHOLDER ? 'choice' : values;
+  const choices = placeholder === values ? '' : ` One of ${values.replaceAll('|', ', ')}.`;
   const value = {
     switch: '[true|false]',
     one: `<${placeholder}>`,
     repeat: `<${placeholder} >`,
     variadic: `<${placeholder}...>`,
   }[arity];
-  const option = new Option(`${setting.flag} ${value}`, helpOf(setting, variablesOf(setting)));
+  const option = new Option(`${setting.flag} ${value}`, helpOf(setting, variablesOf(setting)) + choices);
   option.flags = option.flags.replace(' >', '>');
   // Commander would read `--no-x` as the negation of `--x`.
   option.negate = false;

@@ -37,6 +37,14 @@ export class Documents<T> {
     });
   }
 
+  /** Removes those that nothing has written for this long. */
+  async prune(workspace: Workspace, maxAgeMs: number): Promise<void> {
+    await workspace.commit((view) => {
+      const stale = view.files(this.#nameOf('')).filter(({ writtenAt }) => Date.now() - writtenAt > maxAgeMs);
+      return { remove: stale.map(({ name }) => name) };
+    });
+  }
+
   /** Writes the file for a commit of the caller's own. */
   async stage(workspace: Workspace, key: string, value: T): Promise<{ name: string; path: string }> {
     const name = this.#nameOf(key);

@@ -62,6 +62,15 @@ it('keeps a replaced file for its readers, and prunes it later', async () => {
   expect(await counters.readAll(workspace)).toEqual([2, 3, 1]);
 });
 
+it('prunes only the documents of one kind that have not been renewed', async () => {
+  const [workspace, others] = [new Workspace(scratchFolder()), new Documents('other')];
+  for (const documents of [counters, others]) await documents.write(workspace, [['stale', 1]]);
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000 });
+  await counters.write(workspace, [['fresh', 2]]);
+  await counters.prune(workspace, 60_000);
+  expect([await counters.readAll(workspace), await others.readAll(workspace)]).toEqual([[2], [1]]);
+});
+
 it.each([
   ['{"format":2,"tables":[]}', /format 2.*reads up to format 1/],
   ['{"format":1,"entr', /damaged/],

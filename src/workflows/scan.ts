@@ -6,9 +6,11 @@ import type { CostSummary } from '../model/cost.ts';
 import { distinctGaps } from '../model/evidence.ts';
 import { bySaving, type Finding } from '../model/finding.ts';
 import { plural, someOf } from '../model/format.ts';
+import { HISTORY_DAYS } from '../model/observations.ts';
+import { DAY_MS } from '../model/time.ts';
 import { checkWritable, writeOutputs } from '../report/output-file.ts';
 import { scanSettings } from '../settings/topics.ts';
-import { type ClusterSummary, type ScanRecord, storedScans } from '../store/findings.ts';
+import { type ClusterSummary, type ScanRecord, storedFindings, storedScans } from '../store/findings.ts';
 import { type Audit, demandCoverage, finishAudit } from './audit.ts';
 import { auditConnectors, auditFlink, auditSchemas } from './audits/index.ts';
 import { syncCost } from './cost/index.ts';
@@ -66,6 +68,8 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
     clusters: clusters.map(summaryOf),
     gaps: distinctGaps([...audits, cost].flatMap(({ gaps }) => gaps)),
   };
+  // A cluster that has left the settings must not promise savings for ever.
+  await storedFindings.prune(run.workspace, HISTORY_DAYS * DAY_MS);
   await storedScans.write(run.workspace, [['latest', record]]);
   return {
     ...record,
