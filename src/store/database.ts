@@ -20,6 +20,8 @@ export interface Session {
   run(sql: string, parameters?: Parameters): Promise<DuckDB.DuckDBResultReader>;
 }
 
+type Work<T> = (session: Session) => Promise<T>;
+
 const instances = new Map<string, Promise<DuckDB.DuckDBInstance>>();
 
 /** The FROM clause for the Parquet files whose paths are in the named parameter. There must be at least one. */
@@ -53,11 +55,24 @@ export async function queryColumns<Row>(
 }
 
 /** A connection of its own, whose temporary tables end with it. `work` must not wait for another session. */
-export async function withSession<T>(workspace: Workspace, work: (session: Session) => Promise<T>): Promise<T> {
+export function withSession<T>(workspace: Workspace, work: Work<T>): Promise<T> {
+  return inSession(workspace, Math.min(availableParallelism(), MAX_THREADS), work);
+}
+
+/**
+ * As `withSession`, with each statement on one thread. A sync writes many small files side by side, and there
+ * DuckDB's threads would only spin while they wait for each other.
+ */
+export function withWritingSession<T>(workspace: Workspace, work: Work<T>): Promise<T> {
+  return inSession(workspace, 1, work);
+}
+
+async function inSession<T>(workspace: Workspace, threads: number, work: Work<T>): Promise<T> {
   // `import` would first scan all of this CommonJS package for its exports, which doubles the time that it takes to load.
   const duckdb: typeof DuckDB = createRequire(import.meta.url)('@duckdb/node-api');
-  const instance = instances.get(workspace.folder) ?? openInstance(duckdb, workspace.folder);
-  instances.set(workspace.folder, instance);
+  const key = `${threads} ${workspace.folder}`;
+  const instance = instances.get(key) ?? openInstance(duckdb, workspace.folder, threads);
+  instances.set(key, instance);
   const connection = await (await instance).connect();
   const run: Session['run'] = async (sql, parameters = {}) => {
     const { values, types } = bound(duckdb, sql, parameters);
@@ -75,10 +90,10 @@ export async function withSession<T>(workspace: Workspace, work: (session: Sessi
 }
 
 /** In memory, since a database file admits one process. It can reach the workspace folder and nothing else. */
-async function openInstance(duckdb: typeof DuckDB, folder: string): Promise<DuckDB.DuckDBInstance> {
+async function openInstance(duckdb: typeof DuckDB, folder: string, threads: number): Promise<DuckDB.DuckDBInstance> {
   const instance = await duckdb.DuckDBInstance.create(':memory:', {
     memory_limit: MEMORY_LIMIT,
-    threads: String(Math.min(availableParallelism(), MAX_THREADS)),
+    threads: String(threads),
     temp_directory: join(folder, 'data', `spill-${randomUUID()}`),
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',

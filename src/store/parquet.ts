@@ -1,7 +1,7 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type * as DuckDB from '@duckdb/node-api';
 import { DAY_MS, startOfDay } from '../model/time.ts';
-import { type Parameters, parquet, type Session, withSession } from './database.ts';
+import { type Parameters, parquet, type Session, withWritingSession } from './database.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The most that one DuckDB chunk holds. */
@@ -13,7 +13,7 @@ export type ColumnType = 'text' | 'date' | 'double' | 'bigint' | 'integer' | 'bo
 export type Columns = Record<string, ColumnType>;
 
 type TextValues = string | undefined | readonly (string | undefined)[];
-type NumberValues = number | undefined | ArrayLike<number>;
+type NumberValues = number | undefined | ArrayLike<number | undefined>;
 type ValuesOf<Type> = Type extends 'text' | 'date' ? TextValues : Type extends 'boolean' ? boolean : NumberValues;
 
 /** Some rows, by column: an array, or one value for all of them. Undefined and NaN are stored as NULL. */
@@ -35,10 +35,10 @@ export function writeParquet<const C extends Columns>(
   workspace: Workspace,
   path: string,
   columns: C,
-  batches: Iterable<Batch<C>> | AsyncIterable<Batch<C>>,
+  batches: Iterable<Batch<C>>,
   kept?: KeptRows,
 ): Promise<void> {
-  return withSession(workspace, async (session) => {
+  return withWritingSession(workspace, async (session) => {
     const staged = await stageRows(session, 'staged', columns, batches);
     const earlier = kept ? `SELECT * FROM ${parquet('keptPath')} WHERE ${kept.where} UNION ALL ` : '';
     const parameters = { ...kept?.parameters, ...staged.parameters, keptPath: kept?.path ?? null, path };
@@ -51,7 +51,7 @@ export async function stageRows<const C extends Columns>(
   session: Session,
   table: string,
   columns: C,
-  batches: Iterable<Batch<C>> | AsyncIterable<Batch<C>>,
+  batches: Iterable<Batch<C>>,
 ): Promise<{ select: string; parameters: Parameters }> {
   const staged = Object.entries(columns).map(([name, type], at) => new StagedColumn(name, type, `${table}_${at}`));
   await session.run(`CREATE OR REPLACE TEMP TABLE ${table} (${staged.map(({ id }) => `${id} DOUBLE`).join(', ')})`);
@@ -66,7 +66,7 @@ async function appendAll(
   { duckdb, connection }: Session,
   table: string,
   columns: StagedColumn[],
-  batches: Iterable<Batch<Columns>> | AsyncIterable<Batch<Columns>>,
+  batches: Iterable<Batch<Columns>>,
 ): Promise<void> {
   const appender = await connection.createAppender(table, 'main', 'temp');
   const chunk = duckdb.DuckDBDataChunk.create(columns.map(() => duckdb.DOUBLE));
@@ -80,7 +80,7 @@ async function appendAll(
     if (++chunksWritten % CHUNKS_BETWEEN_YIELDS === 0) await yieldToEventLoop();
   };
   try {
-    for await (const { rows, values } of batches) {
+    for (const { rows, values } of batches) {
       for (let done = 0; done < rows; ) {
         const count = Math.min(rows - done, CHUNK_ROWS - filled);
         for (const column of columns) column.fill(filled, values[column.name], done, count);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { chunks } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
 import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../../model/time.ts';
-import type { HttpReader } from '../http/reader.ts';
+import type { HttpReader, Page } from '../http/reader.ts';
 
 export const METRICS_RETENTION_DAYS = 7;
 export const GROUPS_PER_PAGE = 1000;
@@ -160,8 +160,12 @@ function bodyOf(query: MetricQuery, values: string[], from: number, until: numbe
   };
 }
 
+/** By labels. zod compiles a schema on its first use, which takes longer than reading a small reply. */
+const pageSchemas = new Map<string, z.ZodType<Page<MetricSeries>>>();
+
 async function readPages(api: HttpReader, { groupBy }: MetricQuery, json: object): Promise<MetricSeries[]> {
-  const schema = pageOf(seriesSchema(groupBy));
+  const schema = pageSchemas.get(groupBy.join()) ?? pageOf(seriesSchema(groupBy));
+  pageSchemas.set(groupBy.join(), schema);
   for (let restarts = 0; ; restarts++) {
     let paging = false;
     try {
@@ -197,7 +201,7 @@ function seriesSchema(groupBy: string[]): z.ZodType<MetricSeries> {
     );
 }
 
-function pageOf<T>(item: z.ZodType<T>): z.ZodType<{ items: T[]; nextToken: string | undefined }> {
+function pageOf<T>(item: z.ZodType<T>): z.ZodType<Page<T>> {
   const pagination = z.object({ next_page_token: z.string().nullish() }).nullish();
   return z
     .object({ data: z.array(item).nullable(), meta: z.object({ pagination }).nullish() })

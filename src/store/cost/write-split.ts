@@ -1,7 +1,7 @@
 import { type CostView, METHODS, RECEIVER_KINDS } from '../../model/cost.ts';
 import type { Allocation, BillSplit } from '../../model/split.ts';
 import type { Day } from '../../model/time.ts';
-import { type Parameters, parquet, type Session, withSession } from '../database.ts';
+import { type Parameters, parquet, type Session, withWritingSession } from '../database.ts';
 import { type Batch, stageRows, writeParquet } from '../parquet.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Labels } from './labels.ts';
@@ -62,10 +62,10 @@ export async function stageBlock(
   labels: Labels,
 ): Promise<StagedFile[]> {
   const lines = { name: linesName(day), path: await workspace.newFilePath(linesName(day), 'parquet') };
-  await writeParquet(workspace, lines.path, LINE_COLUMNS, lineBatches(split, labels));
+  await writeParquet(workspace, lines.path, LINE_COLUMNS, [lineBatch(split, labels)]);
   const stageView = (view: CostView): Promise<StagedFile[]> =>
-    withSession(workspace, async (session) => {
-      const parts = await stageRows(session, 'parts', PART_COLUMNS, partBatches(split, view, labels));
+    withWritingSession(workspace, async (session) => {
+      const parts = await stageRows(session, 'parts', PART_COLUMNS, [partBatch(split, view, labels)]);
       const shares = unpacked(
         (await stageRows(session, 'shares', SHARE_COLUMNS, shareBatches(split[view], labels))).select,
       );
@@ -83,7 +83,7 @@ export async function stageBlock(
 
 /** Adds up the totals of a month's blocks. */
 export function stageMonth(workspace: Workspace, view: CostView, day: Day, blockPaths: string[]): Promise<StagedFile> {
-  return withSession(workspace, (session) =>
+  return withWritingSession(workspace, (session) =>
     copy(workspace, session, rowsName(view, 'months', day), OVER_DAYS, { source: blockPaths }),
   );
 }
@@ -100,55 +100,52 @@ async function copy(
   return { name, path };
 }
 
-function* lineBatches({ lines, measures, topic }: BillSplit, labels: Labels): Iterable<Batch<typeof LINE_COLUMNS>> {
+function lineBatch({ lines, measures, topic }: BillSplit, labels: Labels): Batch<typeof LINE_COLUMNS> {
   const totalUsage = new Float64Array(lines.length);
   for (const { line, usage } of topic) {
     let total = totalUsage[line] ?? 0;
     for (const part of usage) total += part;
     totalUsage[line] = total;
   }
-  for (const [at, line] of lines.entries()) {
-    yield {
-      rows: 1,
-      values: {
-        day: line.day,
-        line: at,
-        cluster: labels.add(line.clusterId),
-        line_type: labels.add(line.lineType),
-        environment_id: line.environmentId,
-        resource_id: line.resourceId,
-        resource_name: line.resourceName,
-        product: line.product,
-        unit: line.unit,
-        quantity: line.quantity,
-        list_amount: line.listAmount,
-        amount: line.amount,
-        total_usage: totalUsage[at],
-        coverage: measures[at]?.coverage,
-        byte_hours: measures[at]?.byteHours,
-      },
-    };
-  }
+  return {
+    rows: lines.length,
+    values: {
+      day: lines.map((line) => line.day),
+      line: Int32Array.from(lines.keys()),
+      cluster: lines.map((line) => labels.add(line.clusterId)),
+      line_type: lines.map((line) => labels.add(line.lineType)),
+      environment_id: lines.map((line) => line.environmentId),
+      resource_id: lines.map((line) => line.resourceId),
+      resource_name: lines.map((line) => line.resourceName),
+      product: lines.map((line) => line.product),
+      unit: lines.map((line) => line.unit),
+      quantity: lines.map((line) => line.quantity),
+      list_amount: lines.map((line) => line.listAmount),
+      amount: lines.map((line) => line.amount),
+      total_usage: totalUsage,
+      coverage: lines.map((_, at) => measures[at]?.coverage),
+      byte_hours: lines.map((_, at) => measures[at]?.byteHours),
+    },
+  };
 }
 
-function* partBatches(split: BillSplit, view: CostView, labels: Labels): Iterable<Batch<typeof PART_COLUMNS>> {
-  for (const [part, { line, shared, kind, method, reason }] of split[view].entries()) {
-    const { day, clusterId = '', lineType = '' } = split.lines[line] ?? {};
-    yield {
-      rows: 1,
-      values: {
-        part,
-        day,
-        line,
-        cluster: labels.add(clusterId),
-        line_type: labels.add(lineType),
-        shared: Number(shared),
-        kind: RECEIVER_KINDS.indexOf(kind),
-        method: METHODS.indexOf(method),
-        reason: REASON_CODES.indexOf(reason),
-      },
-    };
-  }
+function partBatch(split: BillSplit, view: CostView, labels: Labels): Batch<typeof PART_COLUMNS> {
+  const parts = split[view];
+  const lines = parts.map(({ line }) => split.lines[line]);
+  return {
+    rows: parts.length,
+    values: {
+      part: Int32Array.from(parts.keys()),
+      day: lines.map((line) => line?.day),
+      line: parts.map(({ line }) => line),
+      cluster: lines.map((line) => labels.add(line?.clusterId ?? '')),
+      line_type: lines.map((line) => labels.add(line?.lineType ?? '')),
+      shared: parts.map(({ shared }) => Number(shared)),
+      kind: parts.map(({ kind }) => RECEIVER_KINDS.indexOf(kind)),
+      method: parts.map(({ method }) => METHODS.indexOf(method)),
+      reason: parts.map(({ reason }) => REASON_CODES.indexOf(reason)),
+    },
+  };
 }
 
 function* shareBatches(allocations: Allocation[], labels: Labels): Iterable<Batch<typeof SHARE_COLUMNS>> {

@@ -20,6 +20,7 @@ export class SplitTerms {
   readonly #names: Map<string, string>;
   readonly #kept: FileTerms | undefined;
   readonly #findSettings: (id: string, name: string | undefined) => Settings;
+  readonly #policies = new Map<string, CostPolicy>();
 
   constructor(run: Run, ledger: Ledger, stored: FileTerms | undefined) {
     const { rules = [], sharedCost } = run.settings.read(teamSettings);
@@ -35,8 +36,13 @@ export class SplitTerms {
   }
 
   policyOf(clusterId: string): CostPolicy {
+    const known = this.#policies.get(clusterId);
+    if (known) return known;
     const kept = new Map(this.#kept?.policies);
-    return this.#orKept(policyOf(this.settingsOf(clusterId)), costSettings.fields, kept.get(clusterId) ?? kept.get(''));
+    const own = policyOf(this.settingsOf(clusterId));
+    const policy = this.#orKept(own, costSettings.fields, kept.get(clusterId) ?? kept.get(''));
+    this.#policies.set(clusterId, policy);
+    return policy;
   }
 
   /** What to store with a split that has lines of these clusters. */
