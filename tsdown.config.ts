@@ -11,8 +11,7 @@ export const bundling: UserConfig = {
   inputOptions: { checks: { pluginTimings: false } },
   logLevel: 'warn',
   alias: {
-    // The default build reads its .wasm file from beside itself.
-    '@platformatic/wasm-utils': '@platformatic/wasm-utils/bundled',
+    '@platformatic/wasm-utils$': fileURLToPath(new URL('scripts/lazy-wasm-utils.js', import.meta.url)),
     // prom-client would get the CommonJS build, whose own names clash with those that the bundler makes up.
     '@opentelemetry/api': fileURLToPath(new URL('node_modules/@opentelemetry/api/dist/index.mjs', import.meta.url)),
   },

@@ -30,12 +30,23 @@ async function discover(run: Run): Promise<CommandResult> {
   const { summaryText } = await import('../../report/transactions/summary.ts');
   const { keepUpOf } = await import('../../report/transactions/stats-json.ts');
   const { out, dryRun } = run.settings.read(transactionSettings);
+  await avoidEarlyMarking();
   const discovery = await discoverTransactions(run);
   const { result, gaps } = discovery;
   const outcome = dryRun
     ? 'Dry run: nothing was written.'
     : `Wrote ${result.groups.length} group(s) to ${out} (review topics, then set each bootstrap_url).`;
   return { json: { ...result, keepUp: keepUpOf(discovery) }, text: paragraphs(summaryText(discovery), outcome), gaps };
+}
+
+/**
+ * Each read from a socket takes new memory outside the heap, and V8 starts to mark the whole heap for every 20 MB or so
+ * of it. Left alone, it frees the same chunks in its far cheaper collections of young objects. The flag holds for the
+ * whole process, so it is set here and not in the library.
+ */
+async function avoidEarlyMarking(): Promise<void> {
+  const { setFlagsFromString } = await import('node:v8');
+  setFlagsFromString('--no-incremental-marking');
 }
 
 async function explain(run: Run, topics: [string, string]): Promise<CommandResult> {

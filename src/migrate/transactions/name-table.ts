@@ -69,7 +69,7 @@ function guessOf(view: DataView, start: number, length: number): number {
   const head = view.getInt32(start + (length >> 2), true);
   const middle = view.getInt32(start + (length >> 1), true);
   const tail = view.getInt32(start + length - 4, true);
-  return Math.imul(Math.imul(head, 31) + Math.imul(middle, 0x01000193) + tail + length, 0x2c1b3c6d) >>> 22;
+  return Math.imul(Math.imul(head, 31) ^ Math.imul(middle, 0x01000193) ^ tail ^ (length << 24), 0x2c1b3c6d) >>> 22;
 }
 
 /** Four bytes at a step. The last step overlaps the one before it, rather than take the tail byte by byte. */
