@@ -7,7 +7,8 @@ import PQueue from 'p-queue';
 import { messageOf, TopicwiseError } from '../model/errors.ts';
 import type { Workspace } from './workspace.ts';
 
-const MEMORY_LIMIT = '512MB';
+/** A ceiling, for the sums of 100,000 topics. The usual estate needs a small part of it. */
+const MEMORY_LIMIT = '2GB';
 const MAX_THREADS = 4;
 /** Each statement in flight holds one of libuv's four threads, which file and DNS calls need too. */
 const statements = new PQueue({ concurrency: 3 });

@@ -1,4 +1,5 @@
 import { compareText } from '../model/collections.ts';
+import type { Period } from '../model/cost.ts';
 import type { Day } from '../model/time.ts';
 import type { UsageDay, UsageSource } from '../model/usage.ts';
 import { parquet, query } from './database.ts';
@@ -20,6 +21,8 @@ const COLUMNS = {
   part: 'text',
   coverage: 'double',
 } as const;
+
+const MOST_ROWS_AT_ONCE = 120_000;
 
 type UsageBatch = Batch<typeof COLUMNS>;
 
@@ -54,6 +57,35 @@ export function writeUsageFile(
 
 export async function readUsageFiles(workspace: Workspace, paths: string[], from: Day, to: Day): Promise<UsageDay[]> {
   if (paths.length === 0) return [];
+  const namesOf = sharedNames();
+  const days: UsageDay[][] = [];
+  for (const part of await partsOf(workspace, paths, from, to))
+    days.push(await readPart(workspace, paths, part, namesOf));
+  return days.flat();
+}
+
+/** Runs of days with few enough rows. DuckDB cannot spill the lists that it is building, so a large read would fail. */
+async function partsOf(workspace: Workspace, paths: string[], from: Day, to: Day): Promise<Period[]> {
+  const counts = await query<{ day: Day; count: number }>(
+    workspace,
+    `SELECT day, count(*) AS count FROM ${parquet('paths')} WHERE day BETWEEN $from::DATE AND $to::DATE GROUP BY day ORDER BY day`,
+    { paths, from, to },
+  );
+  const parts: (Period & { rows: number })[] = [];
+  for (const { day, count } of counts) {
+    const last = parts.at(-1);
+    if (last && last.rows + count <= MOST_ROWS_AT_ONCE) Object.assign(last, { to: day, rows: last.rows + count });
+    else parts.push({ from: day, to: day, rows: count });
+  }
+  return parts;
+}
+
+async function readPart(
+  workspace: Workspace,
+  paths: string[],
+  { from, to }: Period,
+  namesOf: (json: string) => string[],
+): Promise<UsageDay[]> {
   const rows = await query<PackedRows>(
     workspace,
     `SELECT cluster_id AS clusterId, day, kind, to_json(list(name)) AS names,
@@ -66,7 +98,6 @@ export async function readUsageFiles(workspace: Workspace, paths: string[], from
   );
   const keyOf = ({ day, clusterId }: PackedRows, kind: string): string => `${day} ${kind} ${clusterId}`;
   const byKey = new Map(rows.map((row) => [keyOf(row, row.kind), row]));
-  const namesOf = sharedNames();
   return rows
     .filter(({ kind }) => kind === 'cluster')
     .sort((a, b) => compareText(a.day, b.day) || compareText(a.clusterId, b.clusterId))

@@ -34,6 +34,21 @@ async function afterStoring(...readings: UsageDay[]): Promise<UsageDay> {
 }
 
 describe('stored usage', () => {
+  it('reads a large cluster in parts, and gives every day once, in order', async () => {
+    const workspace = new Workspace(scratchFolder());
+    const days = daysBetween('2026-03-08', DAY);
+    const bytesOn = (index) =>
+      Object.fromEntries(Array.from({ length: 50_000 }, (_, topic) => [`t${topic}`, index + 1]));
+    await storeUsage(
+      workspace,
+      days.map((day, index) => usage(bytesOn(index), { day })),
+      NEXT_MORNING,
+    );
+    expect(
+      (await stored(workspace)).map(({ day, topics, receivedBytes }) => [day, topics.length, receivedBytes.at(-1)]),
+    ).toEqual(days.map((day, index) => [day, 50_000, index + 1]));
+  });
+
   it('reads back any names and amounts exactly', async () => {
     const workspace = new Workspace(scratchFolder());
     const name = fc.oneof(fc.string({ unit: 'grapheme' }), fc.constantFrom('__proto__', "o'; DROP", 'null', '$path'));

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
+import { UsageError } from '../../model/errors.ts';
 import { silentLog } from '../../model/log.ts';
 import { registerSecret } from '../../model/secrets.ts';
 import { cloudList } from '../confluent/cloud-list.ts';
@@ -70,6 +71,11 @@ describe('requests', () => {
 
   it('sends no credentials in plain text beyond this machine', async () => {
     await expect(readerOf('http://api.example').get('/', anything)).rejects.toThrow('unencrypted');
+  });
+
+  it('explains a proxy address that it cannot use', async () => {
+    const { url } = await serve((_, response) => response.end('{}'));
+    await expect(readerOf(url, { env: { HTTPS_PROXY: 'http://a b' } }).get('/', anything)).rejects.toThrow(UsageError);
   });
 
   it('goes through the proxy to other hosts, and never to this machine', async () => {

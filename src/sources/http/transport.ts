@@ -63,7 +63,8 @@ export class Transport {
   }
 
   async close(): Promise<void> {
-    await (await this.#dispatchers)?.close();
+    // If they could not be set up, the request that needed them has said why.
+    await (await this.#dispatchers?.catch(() => undefined))?.close();
   }
 
   /** undici is slow to load, and many commands send nothing. */

@@ -56,8 +56,8 @@ export class SplitReader {
     // The rows cross from DuckDB as one text, which is several times as fast as cell by cell.
     const { rows } = await queryColumns<{ rows: string | null }>(
       this.workspace,
-      `SELECT to_json(list(cells)) AS rows FROM (
-         SELECT json_array(${cells.join(', ')}) AS cells FROM ${parquet('files')} WHERE ${this.conditionOf(selection)}
+      `SELECT '[' || string_agg(cells, ',') || ']' AS rows FROM (
+         SELECT json_array(${cells.join(', ')})::VARCHAR AS cells FROM ${parquet('files')} WHERE ${this.conditionOf(selection)}
          GROUP BY ${keys.join(', ') || '()'} HAVING count(*) > 0)`,
       { files },
     );
