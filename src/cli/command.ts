@@ -27,6 +27,8 @@ export interface Command {
   settings: SettingGroup[];
   /** Ctrl-C and SIGTERM abort `run.signal` and let the command finish, where otherwise they end the process. */
   handlesSignals?: boolean;
+  /** It keeps little of what it allocates, so the heap may grow further between collections. */
+  makesMuchGarbage?: boolean;
   /** The settings file is not loaded. */
   withoutConfigFile?: boolean;
   /** Imports its workflow lazily, so that `--help` does not pay for it. */

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { messageOf, systemCodeOf, TopicwiseError, UsageError } from '../model/errors.ts';
 import { scrub } from '../model/secrets.ts';
 import { generalSettings } from '../settings/general.ts';
@@ -8,13 +7,13 @@ import { withLoadedRun } from '../workflows/open-run.ts';
 import type { Command, CommandResult } from './command.ts';
 import { EXIT } from './exit-codes.ts';
 import { renderGaps } from './gaps.ts';
+import { setHeapGrowth } from './heap.ts';
 import { TerminalLog } from './log.ts';
 import { paragraphs, printable } from './terminal.ts';
 
 /** Runs one command, prints its result or its failure, and gives the exit code. */
 export async function execute(command: Command, flags: Flags, argument: string | undefined): Promise<number> {
-  // With memory to spare, V8 lets the heap grow fourfold between collections, which makes the peak a quarter higher.
-  setFlagsFromString('--heap-growing-percent=30');
+  setHeapGrowth(command.makesMuchGarbage ? 200 : 50);
   const log = new TerminalLog();
   let json = flags['--json'] === 'true';
   try {

@@ -4,9 +4,9 @@ import { setFlagsFromString } from 'node:v8';
 const START_UP_MS = 2000;
 
 /**
- * For a long command that makes much garbage and keeps little. V8 would collect its whole heap
- * after every few megabytes, so this lets the heap grow to three times what is live.
+ * How far the heap may grow beyond what is live before V8 collects it. Left alone on a machine with memory to spare,
+ * V8 allows fourfold, which makes a large scan's peak a quarter higher.
  */
-export function collectGarbageLessOften(): void {
-  setTimeout(() => setFlagsFromString('--heap-growing-percent=200'), START_UP_MS).unref();
+export function setHeapGrowth(percent: number): void {
+  setTimeout(() => setFlagsFromString(`--heap-growing-percent=${percent}`), START_UP_MS).unref();
 }

@@ -54,25 +54,24 @@ export function costDaysOf(
   });
 }
 
-/** `lines` are those of the topic's cluster. */
-export function explainTopic(
-  rows: TopicRow[],
-  lines: LineRow[],
-  period: Period,
-  calendar: BillCalendar,
-): Pick<TopicCost, 'period' | 'teams' | 'amount' | 'days' | 'lines'> {
+export type TopicExplainer = (rows: TopicRow[]) => Pick<TopicCost, 'period' | 'teams' | 'amount' | 'days' | 'lines'>;
+
+/** Explains any topic of the cluster that these lines are of. */
+export function topicExplainer(lines: LineRow[], period: Period, calendar: BillCalendar): TopicExplainer {
   const byKey = new Map(lines.map((line) => [`${line.day} ${line.line}`, line]));
   const splitDays = new Set(lines.filter(({ totalUsage }) => totalUsage > 0).map(({ day }) => day));
-  const groups = groupBy(rows, ({ lineType, method, reason }) => `${lineType} ${method} ${reason}`);
-  const explained = [...groups.values()].flatMap((alike) =>
-    explainLine(alike, unique(alike.flatMap(({ day, line }) => byKey.get(`${day} ${line}`) ?? []))),
-  );
-  return {
-    period,
-    teams: totalsOf(rows, ({ team }) => team).map(({ key }) => key),
-    amount: sumOf(rows, (row) => row.amount),
-    days: costDaysOf(rows, period, calendar, (day) => splitDays.has(day)),
-    lines: explained.sort((a, b) => b.amount - a.amount || compareText(a.lineType + a.reason, b.lineType + b.reason)),
+  return (rows) => {
+    const groups = groupBy(rows, ({ lineType, method, reason }) => `${lineType} ${method} ${reason}`);
+    const explained = [...groups.values()].flatMap((alike) =>
+      explainLine(alike, unique(alike.flatMap(({ day, line }) => byKey.get(`${day} ${line}`) ?? []))),
+    );
+    return {
+      period,
+      teams: totalsOf(rows, ({ team }) => team).map(({ key }) => key),
+      amount: sumOf(rows, (row) => row.amount),
+      days: costDaysOf(rows, period, calendar, (day) => splitDays.has(day)),
+      lines: explained.sort((a, b) => b.amount - a.amount || compareText(a.lineType + a.reason, b.lineType + b.reason)),
+    };
   };
 }
 

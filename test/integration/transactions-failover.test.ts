@@ -96,7 +96,8 @@ test('a backlog that Ctrl-C leaves unread makes the result incomplete, and the n
   ]);
 
   await setQuota('--delete-config', 'consumer_byte_rate');
-  const { code, stats } = await discover(kafka, args, { cwd });
+  const { code, stats, yaml } = await discover(kafka, args, { cwd });
+  expect(yaml.incomplete).toBeUndefined();
   expect([code, stats.transaction_state_log.records_seen, stats.observed_transactional_ids]).toEqual([0, 300_000, 100]);
 });
 

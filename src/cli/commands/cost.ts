@@ -16,7 +16,6 @@ import { generalSettings } from '../../settings/general.ts';
 import { usageSettings } from '../../settings/usage.ts';
 import type { Breakdown, MoversBy } from '../../workflows/cost/read.ts';
 import type { Command, CommandResult } from '../command.ts';
-import { collectGarbageLessOften } from '../heap.ts';
 import { renderCostExport, renderCostReport, renderCostSync, renderTopicCost } from '../render/cost.ts';
 import { paragraphs } from '../terminal.ts';
 
@@ -26,12 +25,12 @@ const readingSettings = [costPeriodSettings, costSettings, teamSettings];
 export const costCommands: Command[] = [
   {
     name: 'cost sync',
+    makesMuchGarbage: true,
     summary: 'Read the bill and the usage, store both, and split the bill.',
     description: 'Without dates it reads whatever is new or may still change, starting where the metrics start.',
     settings: [...readingSettings, usageSettings, flinkSettings, ...connectionSettings],
     async run(run) {
       const { syncCost } = await import('../../workflows/cost/sync.ts');
-      collectGarbageLessOften();
       const { missingBills, gaps, ...result } = await syncCost(run, periodOf(run));
       const [missing] = missingBills;
       if (missing && !result.summary) {

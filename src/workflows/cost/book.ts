@@ -1,7 +1,7 @@
 import type { Run } from '../../collect/run.ts';
 import { BillCalendar } from '../../cost/calendar.ts';
 import { FULL_COVERAGE } from '../../cost/cluster-day.ts';
-import { costDaysOf, explainTopic, reconcile, totalsOf } from '../../cost/explain.ts';
+import { costDaysOf, reconcile, type TopicExplainer, topicExplainer, totalsOf } from '../../cost/explain.ts';
 import { itemsOf, NO_CLUSTER, pageOf, type ReceiverSum, receiverKey, treeOf } from '../../cost/items.ts';
 import { comparisonOf, moversOf } from '../../cost/movers.ts';
 import { monthOf, monthPeriod, periodBefore } from '../../model/blocks.ts';
@@ -220,17 +220,19 @@ export class CostBook {
     ]);
     const byTopic = groupBy(rows, ({ kind, clusterId, name }) => `${kind} ${clusterId} ${name}`);
     const byCluster = groupBy(lines, ({ clusterId }) => clusterId);
-    return ({ clusterId, topic }) => ({
-      clusterId,
-      clusterName: this.nameOf(clusterId),
-      topic,
-      ...explainTopic(
-        byTopic.get(`topic ${clusterId} ${topic}`) ?? [],
-        byCluster.get(clusterId) ?? [],
-        period,
-        this.#calendarOf([clusterId]),
-      ),
-    });
+    const explainers = new Map<string, TopicExplainer>();
+    return ({ clusterId, topic }) => {
+      const explain =
+        explainers.get(clusterId) ??
+        topicExplainer(byCluster.get(clusterId) ?? [], period, this.#calendarOf([clusterId]));
+      explainers.set(clusterId, explain);
+      return {
+        clusterId,
+        clusterName: this.nameOf(clusterId),
+        topic,
+        ...explain(byTopic.get(`topic ${clusterId} ${topic}`) ?? []),
+      };
+    };
   }
 
   async #compare<Of extends { amount: Money }>(
