@@ -96,17 +96,24 @@ function join(pieces: Buffer[], { allocate = Buffer.allocUnsafe }: FetchOptions)
   return joined;
 }
 
-/** A client that is over its quota gets an empty reply, and the time to wait. */
+const LEAST_THROTTLE_MS = 100;
+
+/**
+ * A client that is over its quota gets an empty reply, and a time to wait. That time can be far too short, since the
+ * broker's rate falls only as whole windows pass, so we keep asking for as long as a request may take.
+ */
 async function fetchWithinQuota(
   kafka: KafkaConnection,
   leader: number,
   positions: FetchPosition[],
   options: FetchOptions,
 ): Promise<FetchReply> {
-  for (let attempt = 1; ; attempt++) {
+  for (let waitedMs = 0; ; ) {
     const reply = await kafka.send(leader, FETCH, positions, options);
-    if (reply.throttleTimeMs === 0 || reply.topics.length > 0 || attempt === 10) return reply;
-    await kafka.pause(Math.min(reply.throttleTimeMs, kafka.timeoutMs));
+    if (reply.throttleTimeMs === 0 || reply.topics.length > 0 || waitedMs >= kafka.timeoutMs) return reply;
+    const pauseMs = Math.min(Math.max(reply.throttleTimeMs, LEAST_THROTTLE_MS), kafka.timeoutMs);
+    await kafka.pause(pauseMs);
+    waitedMs += pauseMs;
   }
 }
 
