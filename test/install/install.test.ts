@@ -7,6 +7,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'v
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
 import { freePort } from '../rig/ports.ts';
 import { readCsv, scratchFolder } from '../support/cli.ts';
+import { dataInReport } from '../support/server.ts';
 
 /** Set TEST_NODES to the paths of other Node binaries, separated as PATH is, to run the installed package on them too. */
 const NODES = [process.execPath, ...(process.env.TEST_NODES?.split(delimiter) ?? [])];
@@ -69,7 +70,7 @@ describe.each(NODES)('on %s', (node) => {
     it('runs the demo, and serves it', async () => {
       const cwd = scratchFolder();
       expect(await run(cwd, join(bin, 'topicwise'), ['demo'], env)).toContain('simulated clusters can be removed');
-      expect(readFileSync(join(cwd, 'topicwise-demo/report.html'), 'utf8')).toContain('orders-v1');
+      expect(JSON.stringify(dataInReport(join(cwd, 'topicwise-demo/report.html')))).toContain('orders-v1');
 
       const port = await freePort();
       const server = spawn(
