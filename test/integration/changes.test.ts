@@ -363,6 +363,21 @@ describe('on a broker with allow.everyone.if.no.acl.found', () => {
     expect(await aclsOn(kafka, 'b')).toEqual(['DENY READ User:*', 'DENY WRITE User:*']);
   });
 
+  test('a cancel keeps a lock that has become the last ACL, since lifting it would open the topic', async () => {
+    const { apply, advance } = operator(kafka);
+    const grant = { resourceType: 'TOPIC', resourceName: 'd', principal: 'User:app', operation: 'READ' };
+    await oldTopic(kafka, 'd');
+    await kafka.clients.createAcls([grant]);
+    await apply(changes.startRetirement, { '--topics': 'd', ...AT_ONCE });
+    await advance();
+    await kafka.clients.deleteAcls([grant]);
+    expect(said(await apply(changes.cancelRetirement, { '--topics': 'd' }))).toMatch(/would open it to everyone/);
+    expect(await aclsOn(kafka, 'd')).toEqual(['DENY READ User:*', 'DENY WRITE User:*']);
+    await kafka.clients.createAcls([grant]);
+    await apply(changes.cancelRetirement, { '--topics': 'd' });
+    expect(await aclsOn(kafka, 'd')).toEqual(['ALLOW READ User:app']);
+  });
+
   test('a retirement grants itself what it needs first, and revokes that last', async () => {
     const { apply, advance, folder } = operator(kafka, 'ops');
     await oldTopic(kafka, 'c');

@@ -36,8 +36,7 @@ export async function planUndo(context: PlanContext, runId: number, only?: Reado
   const backward = stepsOf(context.journal.filter(({ undoes }) => undoes === runId));
   const wanted = [...forward].filter(([name]) => only?.has(name) ?? true);
   const pasts = wanted.map(([name, steps]) => ({ name, forward: steps, backward: backward.get(name) ?? [] }));
-  const items = (await planReversals(context, pasts, inspectChanges)).flatMap(itemsOf);
-  return items.some(({ steps }) => steps.some(isAclDeletion)) ? unlessOpening(context, items) : items;
+  return (await planReversals(context, pasts, inspectChanges)).flatMap(itemsOf);
 }
 
 /**
@@ -62,7 +61,7 @@ export async function planReversals(
   );
   const { force } = context.run.settings.read(forceSettings);
 
-  return pasts.map((past, index) => {
+  const reversals = pasts.map((past, index) => {
     const item = items[index] ?? unchanged(past.name);
     for (const step of tooFreshToList(item, past, context.run.now())) standings.set(step, 'pending');
     const reversal = reversalOf(item, past, standings);
@@ -71,6 +70,7 @@ export async function planReversals(
     const objection = `Its backup is no longer in ${lost}. Put it back, or add --force for an empty topic.`;
     return { ...reversal, item: unlessObjected(reversal.item, [objection], force) };
   });
+  return reversals.some(({ item }) => item.steps.some(isAclDeletion)) ? unlessOpening(context, reversals) : reversals;
 }
 
 /** A listing can trail a change to access, and then seems to show that there is nothing to take back. */
@@ -87,18 +87,18 @@ function isAclDeletion(step: Step): step is Step & { action: 'delete-acl' } {
 }
 
 /** A DENY that was put beside other ACLs may be the last one by now. */
-async function unlessOpening(context: PlanContext, items: PlanItem[]): Promise<PlanItem[]> {
+async function unlessOpening(context: PlanContext, reversals: Reversal[]): Promise<Reversal[]> {
   const acls = await topicAclsOf(context);
   const { force } = context.run.settings.read(forceSettings);
-  return items.map((item) => {
+  const objection = `${OPENS_TO_ALL} Undo the run that revoked its other ACLs first.`;
+  return reversals.map((reversal) => {
+    const { item } = reversal;
     const removed = item.steps.filter(isAclDeletion).map(({ acl }) => acl);
     // Grants of our own show that the topic was open to everyone before.
-    const opens = !removed.some((acl) => acl.permission === 'ALLOW') && acls.wouldOpen(item.name, removed);
-    return unlessObjected(
-      item,
-      opens ? [`${OPENS_TO_ALL} Undo the run that revoked its other ACLs first.`] : [],
-      force,
-    );
+    const wasOpen = removed.some((acl) => acl.permission === 'ALLOW');
+    const restoresAcls = item.steps.some(({ action }) => action === 'create-acl');
+    const opens = !wasOpen && !restoresAcls && acls.wouldOpen(item.name, removed);
+    return opens ? { ...reversal, item: unlessObjected(item, [objection], force) } : reversal;
   });
 }
 
