@@ -36,13 +36,25 @@ export async function everyCluster(run: Run): Promise<Cluster[]> {
 
 /** As `everyCluster`, but a cluster that the variables name stands alone, as it did for the single-cluster scripts. */
 export async function chosenClusters(run: Run): Promise<Cluster[]> {
-  const named = (await describedClusters(run)).filter((cluster) => cluster.named);
-  return named.length > 0 && !run.settings.read(generalSettings).clusters ? resolveAll(run, named) : everyCluster(run);
+  const named = await namedClusters(run);
+  return named.length > 0 ? named : everyCluster(run);
+}
+
+/** The cluster that the variables or connection flags name, if they do and `--cluster` does not overrule them. */
+export async function namedClusters(run: Run): Promise<Cluster[]> {
+  if (run.settings.read(generalSettings).clusters) return [];
+  return resolveAll(
+    run,
+    (await describedClusters(run)).filter(({ named }) => named),
+  );
 }
 
 /** For commands that act on exactly one cluster. */
 export async function oneCluster(run: Run): Promise<Cluster> {
-  const clusters = await chosenClusters(run);
+  return onlyOne(await chosenClusters(run));
+}
+
+export function onlyOne(clusters: Cluster[]): Cluster {
   if (clusters.length === 1 && clusters[0]) return clusters[0];
   throw new UsageError(
     `This command works on one cluster, and there are several: ${namesOf(clusters)}.`,

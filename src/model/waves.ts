@@ -39,6 +39,8 @@ export interface WavePlan {
   /** Undefined for a plan that was made from a file alone, and that names no cluster. */
   clusterId: string | undefined;
   limits: WaveLimits;
+  /** When the transaction groups were discovered, where that is known. */
+  transactionsFoundAt?: number;
   waves: Wave[];
   leftBehind: LeftTopic[];
   /** What concerns the whole plan, as sentences. */

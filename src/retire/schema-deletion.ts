@@ -3,11 +3,17 @@ import type { SavedSchema } from '../model/change.ts';
 import { someOf } from '../model/format.ts';
 import { inPhase, type PlanItem, refused, unchanged, unlessObjected } from '../model/plan.ts';
 import { qualifiedSubject, type SchemaFinding, type SchemaVersion, versionName } from '../model/schema.ts';
+import { DAY_MS } from '../model/time.ts';
 import { parseBoolean } from '../settings/types.ts';
 import { referrersAmong, referrersFirst } from './schema-order.ts';
 import { detailsOf, isObjection } from './topic-recheck.ts';
 
 export const NOT_A_VERSION = 'That is not subject:version, as in orders-value:3 or :.dev:orders-value:3.';
+
+/** Records that have expired stay expired, but a topic that was gone can be created again at any time. */
+const TOPIC_FATE_HOLDS_MS = DAY_MS;
+const MAY_BE_BACK =
+  "may be in use again: no cluster is configured to ask, and the list is not from the last 24 hours. Run the audit again, or set the clusters' keys.";
 
 /** A subject can hold colons, so the version is what follows the last one. */
 export function parseVersionName(name: string): { subject: string; version: number } | undefined {
@@ -21,6 +27,7 @@ export interface SchemaEvidence {
   findings: SchemaFinding[];
   /** False where only the registry's own settings were given. */
   seesClusters: boolean;
+  now: number;
   /** The version with its subject's settings. */
   save(version: SchemaVersion): SavedSchema;
 }
@@ -75,6 +82,7 @@ interface VersionFacts {
   /** Its referrers that this plan leaves in place. */
   staying: SchemaVersion[];
   seesClusters: boolean;
+  now: number;
 }
 
 function judged(item: PlanItem, facts: VersionFacts, { permanent, force }: SchemaPolicy): PlanItem {
@@ -93,16 +101,21 @@ function judged(item: PlanItem, facts: VersionFacts, { permanent, force }: Schem
   );
 }
 
-function objectionsToUse({ finding, approval, seesClusters }: VersionFacts): string[] {
+function objectionsToUse({ finding, approval, seesClusters, now }: VersionFacts): string[] {
   if (!finding) return ['Its subject is not named after a topic, so nothing shows whether it is used.'];
+  const objections = detailsOf(finding.checks.filter((check) => isObjection(check) && check.name !== 'references'));
   const cell = (column: string): string => approval?.cells.get(column) ?? '';
-  const topicWasGoing =
-    parseBoolean(cell('topic_exists')) === false || parseBoolean(cell('topic_marked_deleted')) === true;
-  // With a registry key alone, the audit's verdict stands as long as the version has not become the current one.
-  const standsAsListed =
-    cell('verdict').toLowerCase() === 'unused' && (topicWasGoing || finding.version !== finding.latestVersion);
-  if (!seesClusters && standsAsListed) return [];
-  return detailsOf(finding.checks.filter((check) => isObjection(check) && check.name !== 'references'));
+  // With a registry key alone, an audit's verdict is all the evidence there is.
+  if (seesClusters || cell('verdict').toLowerCase() !== 'unused') return objections;
+
+  const wasAbsent = parseBoolean(cell('topic_exists')) === false;
+  if (!wasAbsent && parseBoolean(cell('topic_marked_deleted')) !== true) {
+    return finding.version === finding.latestVersion ? objections : [];
+  }
+  // Not the time at which the file was saved, which a copy renews.
+  const isFresh = now - Date.parse(cell('scanned_at')) <= TOPIC_FATE_HOLDS_MS;
+  if (!isFresh) return [`Topic ${finding.topic} ${MAY_BE_BACK}`];
+  return wasAbsent ? detailsOf(finding.checks.filter(({ name, outcome }) => name === 'age' && outcome === 'hold')) : [];
 }
 
 function objectionsToLoss({ finding }: VersionFacts): string[] {

@@ -4,13 +4,14 @@ import * as changes from './changes/index.ts';
 import * as cost from './cost/index.ts';
 import { diagnose } from './doctor/doctor.ts';
 import * as groups from './groups/health.ts';
-import { asLibraryCall } from './library-call.ts';
+import { asLibraryCall, type Options } from './library-call.ts';
 import * as migration from './migration/index.ts';
 import * as scanning from './scan.ts';
 import * as topicTools from './topic-tools/index.ts';
 import * as explaining from './topics/explain.ts';
 import * as orphaned from './topics/orphaned.ts';
 import * as transactions from './transactions/index.ts';
+import * as views from './views/index.ts';
 
 export { SourceError, TopicwiseError, UsageError } from '../model/errors.ts';
 export type { Evidence, Gap } from '../model/evidence.ts';
@@ -20,6 +21,7 @@ export { decimalDollars, formatMoney, type Money } from '../model/money.ts';
 export type { ChangeReport } from '../model/plan.ts';
 export type { GroupFinding, TopicFinding } from '../model/topic-finding.ts';
 export type { Options } from './library-call.ts';
+export type { ViewName, ViewParameters, ViewResults } from './views/index.ts';
 
 export const scan = asLibraryCall(scanning.scan);
 export const doctor = asLibraryCall(diagnose);
@@ -62,3 +64,14 @@ export const assessMigration = asLibraryCall(migration.assessMigration);
 export const planMigration = asLibraryCall(migration.planMigration);
 export const discoverTransactions = asLibraryCall(transactions.discoverTransactions);
 export const explainCoupling = asLibraryCall(transactions.explainCoupling);
+
+export const writeReport = asLibraryCall(views.writeReport);
+
+/** Written out, since `asLibraryCall` would lose the tie between a view's name and its result. */
+export function readView<Name extends views.ViewName>(
+  options: Options,
+  name: Name,
+  parameters?: Partial<views.ViewParameters[Name]>,
+): Promise<views.ViewResults[Name]> {
+  return asLibraryCall((run) => views.readView(run, name, parameters))(options);
+}

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { parse } from 'yaml';
 import { oneCluster } from '../../src/collect/clusters.ts';
 import { collectRecentUsage } from '../../src/collect/usage.ts';
-import { DAY_MS } from '../../src/model/time.ts';
+import { DAY_MS, isoTime } from '../../src/model/time.ts';
 import { type Sandbox, startSandbox } from '../../src/sandbox/index.ts';
 import { storedAssessments, storedWavePlans } from '../../src/store/migration.ts';
 import { Workspace } from '../../src/store/workspace.ts';
@@ -240,6 +240,24 @@ describe('migrate waves', () => {
     const first = readFileSync(join(folder, 'out', 'waves.yaml'), 'utf8');
     await plan();
     expect(readFileSync(join(folder, 'out', 'waves.yaml'), 'utf8')).toBe(first);
+  });
+
+  it('says how old the stored groups are, and after a week that they have to be found again', async () => {
+    const options = { cwd: scratchFolder(), env: { ...sandbox.env(), TOPICWISE_HOME: scratchFolder() } };
+    const planAfter = async (days: number) => {
+      const foundAt = Date.now() - days * DAY_MS;
+      await inRun({ env: options.env, now: () => foundAt }, (run) =>
+        storeObservedTransactions(run, 'lkc-1', [{ transactionalId: 'app', topics: ['007', 'orders-in'] }]),
+      );
+      const { stdout } = await topicwise(['migrate', 'waves'], options);
+      expect(stdout).toContain(`The transaction groups were found ${days} days ago.`);
+      expect(readFileSync(join(options.cwd, 'migration-waves/runbook.md'), 'utf8')).toContain(isoTime(foundAt));
+      const plan = readYaml(options.cwd, 'migration-waves/waves.yaml');
+      expect(plan.transactions_found_at).toBe(isoTime(foundAt));
+      return plan.unresolved.join();
+    };
+    expect(await planAfter(6)).not.toContain('date from');
+    expect(await planAfter(8)).toContain('date from');
   });
 
   it('works from the file alone, and leaves no manifest of an earlier plan', async () => {

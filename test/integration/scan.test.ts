@@ -99,6 +99,8 @@ it('gets every verdict right on a real cluster, from --brokers alone, and change
   const { code, cwd, stdout } = await duringBackfill(topicwise(['scan', ...plaintext]));
   expect([code, stdout]).toEqual([0, saying('1 stalled group: stalled')]);
   expect(stdout.split('\n').length).toBeLessThanOrEqual(24);
+  expect(stdout).toEqual(saying('Not configured, so not checked: metrics,'));
+  expect(stdout).not.toMatch(/not checked:[^.]*traffic/);
 
   const topics = readCsv(cwd, 'topicwise-report', 'orphaned_topics.csv');
   expect(byName(topics, 'topic_name', (row) => row.verdict)).toEqual({

@@ -1,9 +1,10 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import type { Assessment, Scenario } from '../../src/model/assessment.ts';
 import { DIMENSION_NAMES } from '../../src/model/capacity.ts';
 import { startSandbox } from '../../src/sandbox/index.ts';
+import { runProgram } from '../rig/cache.ts';
 import { recalculate } from '../rig/libreoffice.ts';
 import { readCsv, scratchFolder, topicwise } from '../support/cli.ts';
 import { clusterToMigrate } from '../support/migration.ts';
@@ -67,6 +68,22 @@ describe.each(CASES)('the %s workbook, recalculated by LibreOffice', (name) => {
       'Today, a month': dollars(assessment.today?.total),
       'Saving, a month': dollars(scenario.saving),
     });
+  });
+
+  it('holds beside every formula the result that LibreOffice gets', async () => {
+    const unpacked = scratchFolder();
+    await runProgram('jar', ['xf', join(folder, `${name}.xlsx`)], unpacked);
+    for (const [sheet, number] of Object.entries({ Workloads: 1, Summary: 3, Hourly_Load: 4 })) {
+      const xml = readFileSync(join(unpacked, `xl/worksheets/sheet${number}.xml`), 'utf8');
+      const cells = [...xml.matchAll(/<c r="(A?)([A-Z])(\d+)"([^>]*)><f>[^<]*<\/f><v>([^<]*)/g)];
+      expect(cells).toHaveLength(Math.max(1, xml.split('<f>').length - 1));
+      for (const [, secondRound, letter, row, attributes, stored] of cells) {
+        const shown = bookOf(name).sheets[sheet][Number(row) - 1][letter.charCodeAt(0) - (secondRound ? 39 : 65)];
+        const where = `${sheet}!${secondRound}${letter}${row}`;
+        if (attributes.includes('t="str"')) expect(stored, where).toBe(shown);
+        else expect(Number(stored), where).toBeCloseTo(Number.parseFloat(shown), 6);
+      }
+    }
   });
 
   it("shares Enterprise's cost out to the workloads that move, and has no error in any cell", () => {

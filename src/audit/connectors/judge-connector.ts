@@ -19,7 +19,7 @@ export interface ConnectorFacts {
     | {
         records: number;
         windowDays: number;
-        /** The first day on which the metrics show that it exists. Undefined where they cannot tell. */
+        /** The first day on which the metrics show that it exists. Undefined where they show none. */
         existsSince: number | undefined;
       }
     | undefined;
@@ -114,9 +114,8 @@ function classify(facts: ConnectorFacts, thresholdRuns: number): Outcome {
 function spanChecks({ activity, earlier, now }: ConnectorFacts): Check[] {
   const watchedMs = now - Math.min(earlier?.stillSince ?? now, activity?.existsSince ?? now);
   if (watchedMs >= SHORTEST_SILENCE_MS) return [];
-  const age = checkOf('age');
-  if (activity && activity.existsSince === undefined) return [age('unchecked', 'No metrics show its age.')];
-  return [age('missing', `Too early to judge: it has been watched for less than ${formatSpan(SHORTEST_SILENCE_MS)}.`)];
+  const detail = `Too early to judge: it has been watched for less than ${formatSpan(SHORTEST_SILENCE_MS)}.`;
+  return [checkOf('age')('missing', detail)];
 }
 
 /** Neither metrics nor two samples of offsets. As in the original, a first run is the baseline whatever it found. */

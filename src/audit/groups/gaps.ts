@@ -8,7 +8,7 @@ export function groupGaps(snapshot: GroupSnapshot): Gap[] {
   return [
     ...gapsOf(listing.whole, { subject: 'lag', clusterId, required: true }),
     ...gapsOf(allTopicsVisible, { subject: 'topics', clusterId, required: true }),
-    ...gapsOf(recentTraffic, { subject: 'traffic', clusterId, required }),
+    ...gapsOf(recentTraffic, { subject: required ? 'traffic' : 'metrics', clusterId, required }),
     ...connectorGaps,
   ];
 }

@@ -15,12 +15,10 @@ export function topicGaps({ snapshot, criteria, traffic, judgedBy }: ClusterFact
     `The metrics span ${traffic.coveredDays} of the last ${criteria.observationDays} days without a gap.`,
     'Lower OBSERVATION_DAYS, or keep scanning: the workspace adds each day to the window. Prometheus must scrape once a minute.',
   );
+  const usage = usageSource.measured && !traffic.sufficient ? tooShort : usageSource;
   const gaps = [
-    ...gap(
-      'traffic',
-      !byOffsets || !offsets.measured,
-      usageSource.measured && !traffic.sufficient ? tooShort : usageSource,
-    ),
+    // Where offsets measure the traffic, only the metrics are missing.
+    ...(byOffsets && offsets.measured ? gap('metrics', false, usage) : gap('traffic', true, usage)),
     ...(criteria.checkLag ? gap('lag', true, groups.measured ? groups.value.whole : groups) : []),
     ...gap('offsets', byOffsets || criteria.checkLastMessage, offsets.measured ? lastWrites : offsets),
     ...gap('configs', false, policies),

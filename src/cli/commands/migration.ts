@@ -37,7 +37,7 @@ export const migrationCommands: Command[] = [
       const { planMigration } = await import('../../workflows/migration/waves.ts');
       const { renderWaves } = await import('../render/waves.ts');
       const result = await planMigration(run);
-      return { json: result, text: renderWaves(result), gaps: result.gaps };
+      return { json: result, text: renderWaves(result, run.now()), gaps: result.gaps };
     },
   },
 ];

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { sumOf } from '../../model/collections.ts';
-import { formatCount, plural, someOf } from '../../model/format.ts';
+import { formatCount, formatSpan, plural, someOf } from '../../model/format.ts';
 import { figuresOf } from '../../report/migration/wave-files.ts';
 import type { WavesResult } from '../../workflows/migration/waves.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
@@ -8,7 +8,8 @@ import { list } from './assessment.ts';
 
 const WAVES_SHOWN = 12;
 
-export function renderWaves({ plan: { waves, leftBehind, unresolved }, folder, manifests }: WavesResult): string {
+export function renderWaves({ plan, folder, manifests }: WavesResult, now: number): string {
+  const { waves, leftBehind, unresolved, transactionsFoundAt: foundAt } = plan;
   const rows = waves
     .slice(0, WAVES_SHOWN)
     .map((wave) => [
@@ -40,6 +41,7 @@ export function renderWaves({ plan: { waves, leftBehind, unresolved }, folder, m
       )}`,
     ),
     waves.length > 0 && table([...figures, { title: 'teams', maxWidth: 48 }], rows, '  ') + others,
+    foundAt !== undefined && `The transaction groups were found ${formatSpan(now - foundAt)} ago.`,
     leftBehind.length > 0 && `Don't migrate: ${left.filter(Boolean).join(' and ')}.`,
     list(
       styled('yellow', 'Over a limit:'),

@@ -69,7 +69,7 @@ function activityOf(connector: Connector, metrics: ConnectorRecords | undefined)
   const id = meteredId(connector);
   if (!metrics || id === undefined) return undefined;
   const { records, windowDays, firstDays } = metrics;
-  return { records: records.get(id) ?? 0, windowDays, existsSince: firstDays && (firstDays.get(id) ?? Infinity) };
+  return { records: records.get(id) ?? 0, windowDays, existsSince: firstDays.get(id) };
 }
 
 async function readRecords(

@@ -113,7 +113,7 @@ function footprintOf(footprints: Footprint[]): Pick<Demand, 'partitions' | 'comp
 }
 
 /** Interpolated between ranks, as a spreadsheet's PERCENTILE is. */
-function percentile(sorted: Float64Array, share: number): number {
+export function percentile(sorted: Float64Array, share: number): number {
   const rank = (sorted.length - 1) * share;
   const [below = 0, above = 0] = [sorted[Math.floor(rank)], sorted[Math.ceil(rank)]];
   return below + (above - below) * (rank % 1);

@@ -1,7 +1,10 @@
 import type { Verdict } from '../../model/finding.ts';
 import type { Dependant } from '../../model/graph.ts';
+import { DAY_MS, dayOf } from '../../model/time.ts';
 import type { TransactionGroups } from '../../model/transactions.ts';
 import type { WaveLimits } from '../../model/waves.ts';
+
+const FRESH_FOR_MS = 7 * DAY_MS;
 
 /** A figure is undefined where it is not known. */
 export interface WaveTopic {
@@ -25,6 +28,8 @@ export interface Transactions {
   /** Written in transactions, perhaps together with topics that discovery did not see. */
   unconfirmedTopics: string[];
   deletedTopics: string[];
+  /** When discovery ended. Undefined for a file that does not say. */
+  foundAt?: number;
   /** False where groups may lack topics, or be missing altogether. */
   complete: boolean;
   /** What discovery could not settle, as sentences. */
@@ -49,6 +54,15 @@ export function connectOffsetsNote(topic: string, connectors: string[]): string 
   return `${topic} holds the positions of exactly-once connectors (${connectors.join(', ')}). Carry each one's offsets over when it moves.`;
 }
 
+/** An application that was deployed since discovery is in no group. */
+export function stalenessNotes(transactions: Transactions | undefined, now: number): string[] {
+  const { foundAt = now } = transactions ?? {};
+  if (now - foundAt <= FRESH_FOR_MS) return [];
+  return [
+    `The transaction groups date from ${dayOf(foundAt)}, so a wave may split an application that is newer. Run \`topicwise migrate transactions\` again.`,
+  ];
+}
+
 export function transactionsOf(found: TransactionGroups): Transactions {
   return {
     groups: found.groups.map(({ name, topics, applications, warnings }) => ({
@@ -64,6 +78,7 @@ export function transactionsOf(found: TransactionGroups): Transactions {
     individualTopics: found.individualTopics,
     unconfirmedTopics: found.unconfirmedTopics,
     deletedTopics: found.deletedTopics,
+    foundAt: found.generatedAt,
     complete: found.incomplete.length === 0,
     unresolved: [
       ...found.incomplete,

@@ -28,6 +28,7 @@ export function planWaves(input: WaveInput): WavePlan {
   return {
     clusterId,
     limits,
+    transactionsFoundAt: transactions?.foundAt,
     waves: describeWaves(quietestFirst(packed, limits), readers, input),
     leftBehind: topics.filter((topic) => !isMoving.has(topic)).map(leftBehind),
     unresolved: planNotes(input),

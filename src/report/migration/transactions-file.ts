@@ -40,6 +40,7 @@ const migrationFile = z.object(
     groups: listOf(group, 'groups'),
     individual_topics: topics,
     cluster_id: text.optional(),
+    generated_at: text.default('').catch(''),
     complete: z.stringbool('expected true or false').default(true),
     incomplete: texts,
     unconfirmed_topics: topics,
@@ -80,6 +81,7 @@ export function readTransactionsFile(path: string): TransactionsFile {
     individualTopics: file.individual_topics,
     unconfirmedTopics: file.unconfirmed_topics,
     deletedTopics: file.deleted_topics.concat(file.groups.flatMap((entry) => entry.deleted_topics)),
+    foundAt: Date.parse(file.generated_at) || undefined,
     complete: file.complete && file.incomplete.length === 0,
     unresolved: [
       ...file.incomplete,

@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { sumOf } from '../../model/collections.ts';
 import { formatBytes, formatCount, plural } from '../../model/format.ts';
+import { isoTime } from '../../model/time.ts';
 import type { Wave, WavePlan } from '../../model/waves.ts';
 
 /** `wave-07`: padded, so that files sort in the order of the cutovers. */
@@ -8,11 +9,12 @@ export function labelOf(wave: Wave, { waves }: WavePlan): string {
   return `wave-${String(wave.number).padStart(Math.max(2, String(waves.length).length), '0')}`;
 }
 
-/** It holds no time, so the same input gives the same file. A figure that is not known is left out. */
+/** It does not hold the time of the run, so the same input gives the same file. A figure that is not known is left out. */
 export function wavesYaml(plan: WavePlan): string {
   const content = {
     generated_by: 'topicwise migrate waves',
     cluster_id: plan.clusterId,
+    transactions_found_at: plan.transactionsFoundAt && isoTime(plan.transactionsFoundAt),
     limits: plan.limits,
     unresolved: plan.unresolved,
     waves: plan.waves.map((wave) => ({
@@ -43,12 +45,13 @@ export function wavesYaml(plan: WavePlan): string {
 }
 
 export function runbook(plan: WavePlan, withManifests: boolean): string {
-  const { clusterId, waves, leftBehind, unresolved } = plan;
+  const { clusterId, waves, leftBehind, unresolved, transactionsFoundAt: foundAt } = plan;
   const topicCount = sumOf(waves, ({ topics }) => topics.length);
   const left = leftBehind.map(({ topic, kind, reason }) => `- ${code(topic)} (${kind}): ${prose(reason)}`);
   const blocks = [
     `# Cutover runbook${clusterId === undefined ? '' : ` for ${prose(clusterId)}`}`,
     `${plural(waves.length, 'wave')} for ${plural(topicCount, 'topic')}, the quietest first. Not to be migrated: ${plural(left.length, 'topic')}.`,
+    ...(foundAt === undefined ? [] : [`The transaction groups were found at ${isoTime(foundAt)}.`]),
     ...(waves.length > 0 ? [overview(waves)] : []),
     ...checklist('## Settle first', unresolved),
     ...waves.flatMap((wave) => waveSection(wave, withManifests ? `kcp/${labelOf(wave, plan)}.yaml` : undefined)),

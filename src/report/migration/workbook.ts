@@ -4,6 +4,7 @@ import type { Demand, HourlyDimension } from '../../migrate/assess/sizing.ts';
 import type { Assessment, Workload } from '../../model/assessment.ts';
 import { DIMENSIONS, type Dimension } from '../../model/capacity.ts';
 import { isoTime } from '../../model/time.ts';
+import { formulaResults } from './formula-results.ts';
 import {
   cell,
   DOLLARS,
@@ -58,12 +59,13 @@ export function assessmentWorkbook(worked: WorkedAssessment): Promise<Buffer> {
   const hourly = hourlySheet(worked, input);
   const widths = (...each: number[]): { width: number }[] => each.map((width) => ({ width }));
   const evenly = ([headings = []]: Row[]): { width: number }[] => headings.map(() => ({ width: 30 }));
-  return writeExcelFile([
+  const sheets = [
     { sheet: 'Workloads', data: workloads, columns: evenly(workloads), stickyRowsCount: 1, stickyColumnsCount: 2 },
     { sheet: 'Price_Inputs', data: priceInputs, columns: widths(34, 14, 26, 60), stickyRowsCount: 1 },
     { sheet: 'Summary', data: summarySheet(worked, input), columns: widths(54, 22, 22) },
     { sheet: 'Hourly_Load', data: hourly, columns: evenly(hourly), stickyRowsCount: 1 },
-  ]).toBuffer();
+  ];
+  return writeExcelFile(sheets, { features: [formulaResults(sheets)] }).toBuffer();
 }
 
 function workloadsSheet(assessment: Assessment, input: InputAddress): Row[] {

@@ -17,8 +17,8 @@ export interface ConnectorRecords {
   /** By connector id. One that has no series is absent. */
   records: Map<string, number>;
   windowDays: number;
-  /** By connector id, the start of the first day on which it existed. Undefined where the service does not tell. */
-  firstDays: Map<string, number> | undefined;
+  /** By connector id, the start of the first day for which it has a point of any metric, and so existed. */
+  firstDays: Map<string, number>;
 }
 
 /** What sources sent and sinks received, for as long as the service remembers. */
@@ -43,13 +43,15 @@ export async function readConnectorRecords(api: HttpReader, ids: string[], now: 
     const [id = ''] = series.labels;
     records.set(id, (records.get(id) ?? 0) + totalOf(series));
   }
-  const firstDays = statuses?.series.map(
-    ({ labels: [id = ''], points }) => [id, Math.min(...points.map(({ at }) => at))] as const,
-  );
+  const firstDays = new Map<string, number>();
+  for (const { labels, points } of [statuses, ...results].flatMap((result) => result?.series ?? [])) {
+    const [id = ''] = labels;
+    firstDays.set(id, Math.min(firstDays.get(id) ?? now, ...points.map(({ at }) => at)));
+  }
   return {
     records,
     windowDays: Math.round((now - Math.max(...results.map(({ from }) => from))) / DAY_MS),
-    firstDays: firstDays && new Map(firstDays),
+    firstDays,
   };
 }
 

@@ -190,13 +190,21 @@ describe('connectors idle', () => {
     expect(said).not.toContain('hunter2');
   });
 
-  test('a service without the status gauge costs only the age', async () => {
+  test('without the status gauge, a silent connector is neither unused nor paused until it has been watched', async () => {
     const { cluster, sandbox } = await estate();
-    cluster.addConnector('c');
+    cluster.addConnector('new', { ageDays: 0, offsets: 'unsupported' });
     const when = ({ body }: { body?: unknown }) => JSON.stringify(body ?? '').includes('connector_status');
     sandbox.faults.add({ when, fault: { status: 400 } });
-    const { findings } = await job(sandbox, sandbox.env())();
-    expect(findings).toMatchObject([{ verdict: 'unused', unchecked: expect.arrayContaining(['age']) }]);
+    const env = { ...sandbox.env(), TOPICWISE_HOME: scratchFolder() };
+    const run = job(sandbox, env);
+    const flags = { '--connectors': 'new', '--yes': 'true' };
+    const pause = async () => (await inRun({ env, flags, now: () => sandbox.clock.now() }, pauseConnectors)).items;
+
+    expect((await run()).classes).toEqual({ new: 'IDLE unknown' });
+    expect(await pause()).toMatchObject([{ status: 'refused', reason: expect.stringContaining('Too early') }]);
+    sandbox.clock.advance(6 * DAY_MS);
+    expect((await run()).classes).toEqual({ new: 'IDLE unused' });
+    expect(await pause()).toMatchObject([{ status: 'done' }]);
   });
 
   test('429 is retried as often as the settings say', async () => {

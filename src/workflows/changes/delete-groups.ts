@@ -1,5 +1,5 @@
-import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
-import { clusterOf, clusterTarget, kafkaOf } from '../../apply/target.ts';
+import type { Confirm, PlanContext } from '../../apply/engine.ts';
+import { clusterOf, kafkaOf } from '../../apply/target.ts';
 import { oneCluster } from '../../collect/clusters.ts';
 import type { Run } from '../../collect/run.ts';
 import { type Approval, wholeNumberIn } from '../../model/approval.ts';
@@ -21,18 +21,14 @@ import { detailsOf, isObjection } from '../../retire/topic-recheck.ts';
 import { forceSettings, groupChoiceSettings } from '../../settings/changes.ts';
 import { findGroups } from '../../sources/kafka/groups/read-groups.ts';
 import { judgeClusterGroups } from '../groups/audit.ts';
+import { changeChosen } from './change-chosen.ts';
 import { adviceOn, isMissing } from './review-topics.ts';
-import { namesOf, select } from './selection.ts';
+import { namesOf } from './selection.ts';
 
 /** `groups delete`. It needs the Kafka protocol, since Confluent's REST API has no such call. */
 export async function deleteGroups(run: Run, confirm?: Confirm): Promise<ChangeReport> {
-  const cluster = await oneCluster(run);
-  const { chosen, notes } = select(run, groupChoiceSettings.fields.names, GROUP_LIST, [cluster.id]);
-  const plan = (context: PlanContext): Promise<Plan> => planDeletion(context, chosen);
-  return carryOut(
-    { command: 'groups delete', target: clusterTarget(run, cluster), identity: namesOf(chosen), notes, plan },
-    confirm,
-  );
+  const choice = { cluster: await oneCluster(run), flag: groupChoiceSettings.fields.names, format: GROUP_LIST };
+  return changeChosen(run, choice, { command: 'groups delete', plan: planDeletion }, confirm);
 }
 
 async function planDeletion(context: PlanContext, approvals: Approval[]): Promise<Plan> {

@@ -58,6 +58,7 @@ export async function planSchemas(
       versions,
       findings,
       seesClusters: registry.clusters.length > 0,
+      now: context.run.now(),
       save: (version) => ({
         ...version,
         subjectConfig: undefined,

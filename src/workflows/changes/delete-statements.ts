@@ -1,5 +1,5 @@
 import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
-import { oneCluster } from '../../collect/clusters.ts';
+import { namedClusters, oneCluster } from '../../collect/clusters.ts';
 import { judgeStatements } from '../../collect/flink/findings.ts';
 import { collectStatements, flinkScopes, NO_FLINK } from '../../collect/flink/statements.ts';
 import type { Run } from '../../collect/run.ts';
@@ -42,14 +42,21 @@ async function environmentOf(run: Run, namedInList: string[]): Promise<string> {
   const all = unique(scopes.flatMap(({ api }) => (api.measured ? api.value.environmentId : [])));
   const problem = scopes.map(({ api }) => api).find((api) => !api.measured) ?? NO_FLINK;
   if (all.length === 0) throw new UsageError(problem.detail, problem.nextStep);
-  const byCluster = run.settings.read(generalSettings).clusters && [(await oneCluster(run)).environmentId];
-  const [only, ...others] =
-    all.length === 1 && !byCluster ? all : all.filter((id) => (byCluster ?? namedInList).includes(id));
+  const meant = await environmentsMeant(run, all, namedInList);
+  const [only, ...others] = all.filter((id) => meant.includes(id));
   if (only !== undefined && others.length === 0) return only;
   throw new UsageError(
     `This command works on one environment, and there are Flink keys for ${all.join(', ')}.`,
     'Name one of its clusters with --cluster.',
   );
+}
+
+/** `--cluster` decides, then the only key, then the list, and last the cluster that the variables name. */
+async function environmentsMeant(run: Run, all: string[], namedInList: string[]): Promise<(string | undefined)[]> {
+  if (run.settings.read(generalSettings).clusters) return [(await oneCluster(run)).environmentId];
+  if (all.length === 1) return all;
+  const listed = all.filter((id) => namedInList.includes(id));
+  return listed.length === 1 ? listed : (await namedClusters(run)).map(({ environmentId }) => environmentId);
 }
 
 async function planDeletion(context: PlanContext, approvals: Approval[], policy: StatementPolicy): Promise<Plan> {

@@ -21,7 +21,7 @@ import {
 } from '../../model/plan.ts';
 import { barOnName, detailsOf, topicApprovalOf } from '../../retire/topic-recheck.ts';
 import { backupSettings, forceSettings } from '../../settings/changes.ts';
-import { changeTopics } from './change-topics.ts';
+import { changeTopics } from './change-chosen.ts';
 import { type PresentTopic, reviewTopics } from './review-topics.ts';
 
 export const NO_BACKUP = 'Undo restores an empty topic: without --backup-data, the records are lost for good.';

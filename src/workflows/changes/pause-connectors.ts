@@ -1,12 +1,13 @@
-import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
-import { clusterOf, clusterTarget } from '../../apply/target.ts';
+import type { Confirm, PlanContext } from '../../apply/engine.ts';
+import { clusterOf } from '../../apply/target.ts';
+import { onlyOne } from '../../collect/clusters.ts';
 import { collectConnectors, connectClusters } from '../../collect/connectors/connectors.ts';
 import { judgeConnectors } from '../../collect/connectors/findings.ts';
 import type { Run } from '../../collect/run.ts';
 import { type Approval, wholeNumberIn } from '../../model/approval.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { ConnectorFinding, ConnectorMark } from '../../model/connector.ts';
-import { SourceError, UsageError } from '../../model/errors.ts';
+import { SourceError } from '../../model/errors.ts';
 import {
   type ChangeReport,
   inPhase,
@@ -20,28 +21,16 @@ import { CONNECTOR_LIST } from '../../report/lists/formats.ts';
 import { detailsOf, isObjection } from '../../retire/topic-recheck.ts';
 import { connectorChoiceSettings, forceSettings } from '../../settings/changes.ts';
 import { storedFindings } from '../../store/findings.ts';
+import { changeChosen } from './change-chosen.ts';
 import { adviceOn } from './review-topics.ts';
-import { namesOf, select } from './selection.ts';
 
 const FILLS_DISK = "It follows a database's log, and a pause can fill that database's disk.";
 
 /** `connectors pause`. */
 export async function pauseConnectors(run: Run, confirm?: Confirm): Promise<ChangeReport> {
-  const clusters = await connectClusters(run);
-  const [cluster] = clusters;
-  if (!cluster || clusters.length > 1) {
-    const names = clusters.map(({ id }) => id).join(', ');
-    throw new UsageError(
-      `This command works on one cluster, and there are several: ${names}.`,
-      'Choose one with --cluster.',
-    );
-  }
-  const { chosen, notes } = select(run, connectorChoiceSettings.fields.names, CONNECTOR_LIST, [cluster.id]);
-  const plan = (context: PlanContext): Promise<Plan> => planPause(context, chosen);
-  return carryOut(
-    { command: 'connectors pause', target: clusterTarget(run, cluster), identity: namesOf(chosen), notes, plan },
-    confirm,
-  );
+  const cluster = onlyOne(await connectClusters(run));
+  const choice = { cluster, flag: connectorChoiceSettings.fields.names, format: CONNECTOR_LIST };
+  return changeChosen(run, choice, { command: 'connectors pause', plan: planPause }, confirm);
 }
 
 async function planPause(context: PlanContext, approvals: Approval[]): Promise<Plan> {

@@ -1,5 +1,6 @@
 import type { Target } from '../../apply/target.ts';
 import { collectRegistryId } from '../../collect/catalog.ts';
+import { namedClusters } from '../../collect/clusters.ts';
 import type { Run } from '../../collect/run.ts';
 import { chosenRegistries, type Registry } from '../../collect/schemas/registries.ts';
 import { unique } from '../../model/collections.ts';
@@ -33,7 +34,7 @@ export async function selectSchemas(run: Run): Promise<{ target: RegistryTarget;
   const flag = schemaChoiceSettings.fields.names;
   const named = placesNamedIn(select(run, flag, SCHEMA_LIST));
   const all = await registryTargets(run);
-  const [target, ...others] = all.length === 1 ? all : all.filter(({ ids }) => named.some((id) => ids.includes(id)));
+  const [target, ...others] = all.length === 1 ? all : await meantAmong(run, all, named);
   if (!target || others.length > 0) {
     throw new UsageError(
       `This command works on one registry, and there are several: ${all.map(({ place }) => place.id).join(', ')}.`,
@@ -41,4 +42,12 @@ export async function selectSchemas(run: Run): Promise<{ target: RegistryTarget;
     );
   }
   return { target, list: select(run, flag, SCHEMA_LIST, target.ids) };
+}
+
+/** The one registry that the list is about, or else that of the cluster that the variables name. */
+async function meantAmong(run: Run, all: RegistryTarget[], namedInList: string[]): Promise<RegistryTarget[]> {
+  const listed = all.filter(({ ids }) => namedInList.some((id) => ids.includes(id)));
+  if (listed.length === 1) return listed;
+  const clusterIds = (await namedClusters(run)).map(({ id }) => id);
+  return all.filter(({ registry }) => registry.clusters.some(({ id }) => clusterIds.includes(id)));
 }

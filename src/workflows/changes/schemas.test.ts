@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { type Estate, openEstate, said, statuses } from '../../../test/support/estate.ts';
+import { everyClusterEnv } from '../../../test/support/simulated.ts';
+import { HOUR_MS, isoTime } from '../../model/time.ts';
 import { OWN_ACCOUNT } from '../../sandbox/index.ts';
-import { deleteSchemas, tagSchemas, undoRun } from './index.ts';
+import { deleteSchemas, deleteStatements, tagSchemas, undoRun } from './index.ts';
 
 const PERMANENT = { '--permanent': 'true' };
 const undo = (estate: Estate) => estate.apply((run) => undoRun(run, undefined));
@@ -122,6 +124,54 @@ describe('the recheck of a schema', () => {
       'orders-value:2': 'refused',
     });
   });
+
+  test.each([
+    ['topic_exists', 'False'],
+    ['topic_marked_deleted', 'True'],
+  ])("with the registry's key alone, believes %s=%s for a day", async (column, value) => {
+    const estate = await openEstate();
+    withRegistryKeyAlone(estate);
+    const statusIn = async (scannedAt: string) => {
+      const rows = `subject,version,delete_candidate,verdict,${column},scanned_at\nlegacy-value,1,True,unused,${value},${scannedAt}\n`;
+      const flags = { '--input-file': estate.file('list.csv', rows), '--dry-run': 'true' };
+      return statuses(await estate.apply(deleteSchemas, flags))['legacy-value:1'];
+    };
+    const hoursAgo = (hours: number) => isoTime(estate.sandbox.clock.now() - hours * HOUR_MS);
+    expect([await statusIn(hoursAgo(23)), await statusIn(hoursAgo(25)), await statusIn('')]).toEqual([
+      'planned',
+      'refused',
+      'refused',
+    ]);
+  });
+
+  test("with the registry's key alone, keeps a subject that has got a new version since its topic was missed", async () => {
+    const estate = await openEstate();
+    withRegistryKeyAlone(estate);
+    const rows = `subject,version,delete_candidate,verdict,topic_exists,scanned_at\nlegacy-value,1,True,unused,False,${isoTime(Date.now())}\n`;
+    estate.registry.addSchema('legacy-value', { ageDays: 0 });
+    const report = await estate.apply(deleteSchemas, { '--input-file': estate.file('list.csv', rows) });
+    expect(said(report)).toMatch(/topic may be yet to come/);
+    expect(estate.sandbox.writes()).toEqual([]);
+  });
+});
+
+test('among several registries and Flink environments, the cluster that the variables name decides', async () => {
+  const { org, sandbox, apply, env } = await openEstate();
+  const environment = org.addEnvironment();
+  const other = environment.addCluster();
+  environment.addRegistry().addSubject('gone-value', [400]);
+  environment.addPool().addStatement('idle-insert');
+  for (const name of Object.keys(env)) if (name.startsWith('CONFLUENT')) delete env[name];
+  Object.assign(env, everyClusterEnv(sandbox));
+  const placeOf = async (change: typeof deleteSchemas, flags: object) =>
+    (await apply(change, { ...flags, '--dry-run': 'true' })).place.id;
+  const registry = () => placeOf(deleteSchemas, { '--schemas': 'gone-value:1' });
+  const flink = () => placeOf(deleteStatements, { '--statements': 'idle-insert' });
+
+  await expect(registry()).rejects.toThrow(/one registry/);
+  await expect(flink()).rejects.toThrow(/one environment/);
+  env.CONFLUENT_CLUSTER_ID = other.id;
+  expect([await registry(), await flink()]).toEqual([environment.registry?.id, environment.id]);
 });
 
 test("schemas tag works with contexts and the registry's key alone", async () => {

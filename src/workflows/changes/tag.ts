@@ -23,7 +23,7 @@ import { attributesOf, NOTHING_CARRIED, stepsToPost, stepsToWithdraw } from '../
 import { NOT_A_VERSION, parseVersionName } from '../../retire/schema-deletion.ts';
 import { barOnName } from '../../retire/topic-recheck.ts';
 import { contactSettings, tagSettings } from '../../settings/changes.ts';
-import { changeTopics } from './change-topics.ts';
+import { changeTopics } from './change-chosen.ts';
 import { selectSchemas } from './registry-target.ts';
 import { namesOf } from './selection.ts';
 

@@ -12,7 +12,7 @@ import { type ChangeReport, inPhase, type Plan, type PlanItem, refused, unlessOb
 import { aclDeletions, bindingDeletions, TopicAcls, TopicBindings } from '../../retire/topic-access.ts';
 import { detailsOf, topicApprovalOf } from '../../retire/topic-recheck.ts';
 import { denySettings, forceSettings, revokeSettings } from '../../settings/changes.ts';
-import { changeTopics } from './change-topics.ts';
+import { changeTopics } from './change-chosen.ts';
 import { reviewTopics } from './review-topics.ts';
 
 export const IAM_IGNORES_ACLS = 'Clients that log in with MSK IAM are not bound by ACLs.';

@@ -2,7 +2,13 @@ import { join } from 'node:path';
 import type { Cluster } from '../../collect/cluster.ts';
 import { allKnownClusters, oneCluster } from '../../collect/clusters.ts';
 import type { Run } from '../../collect/run.ts';
-import { type Transactions, topicsNamedBy, transactionsOf, type WaveInput } from '../../migrate/waves/input.ts';
+import {
+  stalenessNotes,
+  type Transactions,
+  topicsNamedBy,
+  transactionsOf,
+  type WaveInput,
+} from '../../migrate/waves/input.ts';
 import { planWaves } from '../../migrate/waves/plan-waves.ts';
 import { UsageError } from '../../model/errors.ts';
 import { type Gap, gapsOf, notMeasured } from '../../model/evidence.ts';
@@ -81,7 +87,10 @@ function planFromFile(run: Run, { clusterId, transactions }: TransactionsFile): 
 }
 
 async function planAndStore(run: Run, input: WaveInput): Promise<Planned> {
-  const plan = planWaves(input);
+  const plan = planWaves({
+    ...input,
+    blindSpots: [...stalenessNotes(input.transactions, run.now()), ...input.blindSpots],
+  });
   const { clusterId } = plan;
   if (clusterId !== undefined) {
     await storedWavePlans.write(run.workspace, [[clusterId, { ...plan, plannedAt: run.startedAt }]]);

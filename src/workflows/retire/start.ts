@@ -10,7 +10,7 @@ import { deletionDayOf } from '../../retire/announcements.ts';
 import { attributesOf, stepsToPost } from '../../retire/notice.ts';
 import { detailsOf, SINCE_APPROVAL, topicApprovalOf, waiverOf } from '../../retire/topic-recheck.ts';
 import { contactSettings, forceSettings, waitingSettings, webhookSettings } from '../../settings/changes.ts';
-import { changeTopics } from '../changes/change-topics.ts';
+import { changeTopics } from '../changes/change-chosen.ts';
 import { backupFolderOf, NO_BACKUP } from '../changes/delete-topics.ts';
 import { type PresentTopic, reviewTopics } from '../changes/review-topics.ts';
 import { catalogNotes } from '../changes/tag.ts';
