@@ -46,7 +46,7 @@ export interface TransactionGroup {
   warnings: string[];
 }
 
-/** An application that ran transactions, or may have, whose output topics no source knows any more. */
+/** An application that ran transactions, or may have, whose output topics no source knows. */
 export interface UnresolvedApplication {
   name: string;
   transactionalIds: string[];

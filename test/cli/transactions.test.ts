@@ -1,13 +1,14 @@
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { ROLE } from '../../src/collect/transactions/decoder-thread.ts';
+import { coordinatorPartitionOf } from '../../src/migrate/transactions/partition-count.ts';
 import { goDuration } from '../../src/report/transactions/discovery.ts';
 import { BINARY, scratchFolder, topicwise } from '../support/cli.ts';
-import { batchesOf, transaction } from '../support/transaction-log.ts';
+import { batchesOf, compacted, transaction } from '../support/transaction-log.ts';
 
 const SEGMENT = '__transaction_state-0/00000000000000000000.log';
 const RECORDS = [...transaction('first', 0, ['a', 'b']), ...transaction('second', 1, ['c'])];
@@ -49,6 +50,80 @@ test.each([
   expect(yaml().groups[0].topics).toEqual(['a', 'b']);
 });
 
+test('history that one replica has compacted away is taken from another, even a smaller one', async () => {
+  const later = Array(5)
+    .fill(transaction('first', 0, ['a']))
+    .flat();
+  const { code, yaml } = await discoverIn({
+    [`stale/${SEGMENT}`]: batchesOf(RECORDS),
+    [`live/${SEGMENT}`]: batchesOf([compacted('second', 1), ...later], { firstOffset: 5 }),
+  });
+  expect([code, yaml().individual_topics, yaml().groups[0].topics]).toEqual([0, ['c'], ['a', 'b']]);
+  expect(yaml().warnings).not.toContainEqual(expect.stringContaining('Compaction'));
+});
+
+const ID_OF_PARTITION_0 = Array.from({ length: 500 }, (_, at) => `app${at}`).find(
+  (id) => coordinatorPartitionOf(id, 50) === 0,
+);
+
+test.each([
+  [
+    'its first segments',
+    { [SEGMENT.replace('00.log', '90.log')]: batchesOf(RECORDS, { firstOffset: 90 }) },
+    'lacks the segment 00000000000000000000.log',
+  ],
+  [
+    'a later segment',
+    { [SEGMENT]: batchesOf(RECORDS), [SEGMENT.replace('0.log', '6.index')]: '' },
+    'lacks the segment 00000000000000000006.log',
+  ],
+  [
+    'all but the first of 50 partitions',
+    { [SEGMENT]: batchesOf(transaction(ID_OF_PARTITION_0, 0, ['c'])) },
+    'lacks partition(s) 1, 2',
+  ],
+  ['every record', { [SEGMENT]: '' }, 'hold no record'],
+  [
+    'a partition of the offsets log',
+    { [SEGMENT]: batchesOf(RECORDS), '__consumer_offsets-1/00000000000000000000.log': '' },
+    'lacks partition(s) 0 of __consumer_offsets',
+  ],
+])('a copy that lacks %s is incomplete', async (_, files, reason) => {
+  const { code, yaml } = await discoverIn(files);
+  expect([code, yaml().individual_topics, yaml().incomplete]).toEqual([3, [], [expect.stringContaining(reason)]]);
+});
+
+test('a segment that cannot be opened is named, with what to do', async () => {
+  const cwd = scratchFolder();
+  mkdirSync(dirname(join(cwd, SEGMENT)));
+  symlinkSync('unmounted', join(cwd, SEGMENT));
+  const { code, stderr } = await topicwise(['migrate', 'transactions', '--log-dir', '.'], { cwd });
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/Cannot read .*0\.log.*Check --log-dir/s)]);
+});
+
+test.each([
+  ['an input that was not captured', transaction('copier', 2, ['d', '__consumer_offsets']), 'inputs of 1 application'],
+  ["a Flink sink's input", transaction('sink-0-1', 2, ['d']), 'inputs of 1 application'],
+  ['an output of an unresolved application', [compacted('rare', 2)], 'topics of 1 unresolved application'],
+])('an individual topic could be %s, and every output says so', async (_, records, doubt) => {
+  const files = { [SEGMENT]: batchesOf([...records, ...RECORDS]) };
+  const [{ yaml, stdout }, why] = await Promise.all([
+    discoverIn(files, '--tail-consumer-offsets=false'),
+    discoverIn(files, '--tail-consumer-offsets=false', '--why', 'a', 'c'),
+  ]);
+  expect(yaml()).toMatchObject({
+    individual_topics: ['c'],
+    warnings: expect.arrayContaining([expect.stringContaining(doubt)]),
+  });
+  expect(stdout).toMatch(new RegExp(`one at a time\\): 1\n +c\n +WARNING: The ${doubt}`));
+  expect(why.stdout).toContain(doubt);
+});
+
+test('a log with gaps warns that a topic may have been tied by a transaction that compaction removed', async () => {
+  const { code, yaml } = await discoverIn({ [SEGMENT]: batchesOf(RECORDS, { firstOffset: 90 }) });
+  expect([code, yaml().warnings]).toEqual([0, expect.arrayContaining([expect.stringMatching(/^Compaction .* 90 /)])]);
+});
+
 test('names stay text, for readers of either YAML version and on the terminal', async () => {
   const [id, topics] = ['\x1b[2J: #\n- x', ['010', '1e3', '2027-01-02', 'constructor', 'no', 'null']];
   const { yaml, stdout } = await discoverIn({
@@ -69,6 +144,7 @@ test.each([
   [['--why', 'a'], {}, 'expected two different topics'],
   [['--interval', '0'], {}, 'expected 100ms or more'],
   [['--out', '.'], {}, 'it is a folder'],
+  [['--stats-out', './migration.yaml'], {}, 'would overwrite the groups'],
 ])('wrong usage is refused: %j %j', async (args, files, message) => {
   expect(await discoverIn(files, ...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
 });

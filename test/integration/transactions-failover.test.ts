@@ -1,11 +1,12 @@
 import { readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { connectKafka } from '../../src/sources/kafka/connection.ts';
 import { produce } from '../../src/sources/kafka/writes/produce.ts';
 import { runKafkaTool } from '../rig/java.ts';
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
-import { scratchFolder, startTopicwise } from '../support/cli.ts';
-import { batchesOf, transaction } from '../support/transaction-log.ts';
+import { scratchFolder, startTopicwise, topicwise } from '../support/cli.ts';
+import { batchesOf, type LogRecord, transaction } from '../support/transaction-log.ts';
 import {
   command,
   consumed,
@@ -38,6 +39,12 @@ beforeAll(async () => {
 });
 afterAll(() => kafka?.stop());
 
+async function append(topic: string, partition: number, records: LogRecord[]) {
+  const writer = await connectKafka(kafka.access);
+  await produce(writer, [{ topic, partition, batch: batchesOf(records, { perBatch: records.length }) }]);
+  writer.close();
+}
+
 test('reads transaction version 0, and joins on producer id 0', async () => {
   const { code, stats, groupOf } = await discover(kafka);
   expect(code).toBe(0);
@@ -60,6 +67,34 @@ test('records that were deleted between two runs make the result incomplete', as
   const { code, yaml } = await discover(kafka, args, { cwd });
   expect([before, code]).toEqual([0, 3]);
   expect(yaml.incomplete).toEqual(['d-1-0: 1 record(s) were deleted before they could be read.']);
+});
+
+test('so does a log that was created again between two runs, which is read from its start', async () => {
+  const args = ['--txn-state-topic', 'again'];
+  await kafka.clients.createTopics(['again']);
+  await append('again', 0, transaction('old', 50, ['p', 'q']));
+  const { cwd } = await discover(kafka, args);
+  await kafka.clients.deleteTopics(['again']);
+  await kafka.clients.createTopics(['again']);
+  await append('again', 0, transaction('new', 51, ['q', 'r']));
+  const { code, yaml } = await discover(kafka, args, { cwd });
+  expect([code, yaml.groups[0].topics]).toEqual([3, ['p', 'q', 'r']]);
+  expect(yaml.incomplete).toEqual([expect.stringContaining('again was deleted and created again')]);
+});
+
+test('where only the offsets show that history is gone, the partitions are asked too', async () => {
+  await kafka.clients.createTopics(['trimmed']);
+  await append('trimmed', 0, [...transaction('first', 0, ['out', 'gone']), ...transaction('first', 0, ['lately'])]);
+  await kafka.clients.deleteRecords({ topic: 'trimmed', partition: 0, offset: 3 });
+  const { groupOf } = await discover(kafka, ['--txn-state-topic', 'trimmed']);
+  expect(groupOf('lately')?.topics).toEqual(['in', 'lately', 'out']);
+});
+
+test("a look at another topic does not replace the cluster's stored groups", async () => {
+  const { cwd } = await discover(kafka);
+  await discover(kafka, ['--txn-state-topic', 'backlog'], { cwd });
+  const { stdout } = await topicwise(['migrate', 'transactions', '--why', 'in', 'out'], { cwd });
+  expect(stdout).toContain('  first\n    reads in');
 });
 
 test('a backlog that Ctrl-C leaves unread makes the result incomplete, and the next run reads the rest', async () => {
@@ -128,12 +163,22 @@ test("a watch survives its own death, a broker's death and the change of leaders
   await expectToAgreeWithKafka(kafka.brokers[0].logDir, stats);
 });
 
-test('a partition with no leader makes the result incomplete', async () => {
-  const { code, yaml } = await discover(kafka, ['--txn-state-topic', 'unreplicated'], {
-    env: { REQUEST_TIMEOUT_SECONDS: '3' },
-  });
-  expect([code, yaml.complete]).toEqual([3, false]);
-  expect(yaml.incomplete).toEqual([expect.stringMatching(/^Partition unreplicated-\d is stalled\. .*no leader/)]);
+test('a partition with no leader ends the run as incomplete, however busy the other one is', async () => {
+  const live = readdirSync(kafka.brokers[0].logDir).includes('unreplicated-0') ? 0 : 1;
+  const write = () => append('unreplicated', live, transaction('busy', 60, ['x', 'y']));
+  await write();
+  let isRunning = true;
+  const run = discover(kafka, ['--txn-state-topic', 'unreplicated'], { env: { REQUEST_TIMEOUT_SECONDS: '3' } }).finally(
+    () => {
+      isRunning = false;
+    },
+  );
+  while (isRunning) await Promise.all([write(), sleep(50)]);
+  const { code, yaml, groupOf } = await run;
+  expect([code, yaml.complete, groupOf('x').topics]).toEqual([3, false, ['x', 'y']]);
+  expect(yaml.incomplete).toEqual([
+    expect.stringMatching(`^Partition unreplicated-${1 - live} is stalled. .*no leader`),
+  ]);
 });
 
 test('a log that the cluster does not show, though it has had transactions, is called hidden, and a misspelt one absent', async () => {

@@ -41,9 +41,8 @@ export class FactFinder {
 
   private async listGroups(): Promise<Evidence<void>> {
     const [{ groups, failure }, denial] = await Promise.all([listGroups(this.kafka), findListingDenial(this.kafka)]);
-    for (const { id, protocolType } of groups.values()) {
-      (protocolType === 'connect' ? this.facts.connectWorkerGroups : this.facts.consumerGroups).add(id);
-    }
+    for (const { id, protocolType } of groups.values())
+      if (protocolType !== 'connect') this.facts.consumerGroups.add(id);
     const shortfall = failure ?? denial;
     return shortfall ? gapOf(shortfall) : measured(undefined);
   }

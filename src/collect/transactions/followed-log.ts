@@ -6,7 +6,7 @@ import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { at, LATEST, listOffsets } from '../../sources/kafka/offsets.ts';
 import type { TopicPartition } from '../../sources/kafka/partitions.ts';
 import { hasCode } from '../../sources/kafka/refusals.ts';
-import { describeTopics } from '../../sources/kafka/topics.ts';
+import { describeTopics, NO_TOPIC_ID } from '../../sources/kafka/topics.ts';
 import type { LogKind, LogPlace } from './log-reader.ts';
 
 export const NOTHING_READ = -1;
@@ -40,8 +40,10 @@ export class FollowedLog {
   /** Why the topic could not be described. One that does not exist yet is no failure. */
   failure: SourceError | undefined;
   private topicId: string | undefined;
+  private readonly noteDamage: (sentence: string) => void;
 
-  constructor(topic: string, kind: LogKind, saved: LogPosition | undefined) {
+  constructor(topic: string, kind: LogKind, saved: LogPosition | undefined, noteDamage: FollowedLog['noteDamage']) {
+    this.noteDamage = noteDamage;
     this.topic = topic;
     this.kind = kind;
     this.topicId = saved?.topicId;
@@ -50,6 +52,10 @@ export class FollowedLog {
 
   get lag(): number {
     return sumOf(this.partitions, lagOf);
+  }
+
+  get offsetsPassed(): number {
+    return sumOf(this.partitions, ({ position }) => Math.max(0, position));
   }
 
   get isCaughtUp(): boolean {
@@ -69,8 +75,14 @@ export class FollowedLog {
       return;
     }
     this.failure = undefined;
-    if (metadata.topicId !== this.topicId || metadata.partitions.length < this.partitions.length) this.partitions = [];
-    this.topicId = metadata.topicId;
+    // Brokers from before 2.8 tell no id, so one can come or go during an upgrade.
+    const ids = [this.topicId, metadata.topicId].filter((id) => id !== undefined && id !== NO_TOPIC_ID);
+    const hasNewId = ids[0] !== ids.at(-1);
+    if (hasNewId || metadata.partitions.length < this.partitions.length) {
+      this.noteDamage(`${this.topic} was deleted and created again, so its last records may not have been read.`);
+      this.partitions = [];
+    }
+    this.topicId = ids.at(-1);
     while (this.partitions.length < metadata.partitions.length) this.addPartition(NOTHING_READ);
     const { partitions } = this;
     const positions = partitions.map(({ position }) => position);

@@ -14,7 +14,8 @@ export class LogFollower {
   private readonly kafka: KafkaConnection;
   private readonly log: Log;
   private readonly lanes: FetchLanes;
-  private readonly startedAt = Date.now();
+  /** When the first fetches were sent. Asking for the end of a partition with no leader takes seconds before that. */
+  private startedAt = Number.POSITIVE_INFINITY;
   private checkedAt = 0;
   private crash: { error: unknown } | undefined;
   private wake: (() => void) | undefined;
@@ -71,6 +72,7 @@ export class LogFollower {
   private async deal(): Promise<void> {
     await this.lanes.deal(this.logs.flatMap(({ partitions }) => partitions));
     this.checkedAt = Date.now();
+    this.startedAt = Math.min(this.startedAt, this.checkedAt);
   }
 
   private showProgress(): void {

@@ -1,13 +1,17 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { OFFSETS_TOPIC } from '../../migrate/transactions/id-history.ts';
+import { Ledger } from '../../migrate/transactions/ledger.ts';
 import { groupBy, sumOf, unique } from '../../model/collections.ts';
-import { messageOf, UsageError } from '../../model/errors.ts';
+import { messageOf, systemCodeOf, UsageError } from '../../model/errors.ts';
 import { readUserText } from '../../settings/user-file.ts';
 import { readBatchFile } from '../../sources/kafka/batches/batch-file.ts';
-import type { LogKind, LogPlace, LogReader } from './log-reader.ts';
+import { type LogKind, type LogPlace, LogReader } from './log-reader.ts';
 
-const SEGMENT_NAME = /^(\d{20})\.log$/;
+const SEGMENT_NAME = /^\d{20}\.log$/;
+const INDEX_NAME = /^\d{20}\.index$/;
+/** Compaction empties a log's first segment, but never removes it. */
+const FIRST_SEGMENT = `${'0'.repeat(20)}.log`;
 const PARTITION_FOLDER = /^(.+)-(\d+)$/;
 
 interface Segment {
@@ -16,12 +20,18 @@ interface Segment {
   bytes: number;
 }
 
-/** One partition, as a list of segments for each replica that was copied. */
+/** One broker's folder of a partition. */
+interface Replica {
+  segments: Segment[];
+  /** The path of a segment that the broker had, and that was not copied. */
+  lacks: string | undefined;
+}
+
 export interface CopiedPartition {
   kind: LogKind;
   /** Undefined for segments that lie loose in the folder. */
   partition: number | undefined;
-  replicas: Segment[][];
+  replicas: Replica[];
 }
 
 export interface CopiedLogs {
@@ -34,26 +44,21 @@ export interface CopiedLogs {
 export async function findCopiedLogs(folder: string, stateTopic: string): Promise<CopiedLogs> {
   const paths = await readdir(folder, { recursive: true }).then(
     (names) => names.sort().map((name) => join(folder, name)),
-    (error: unknown) => {
-      throw new UsageError(`Cannot read the folder ${folder}: ${messageOf(error)}.`, 'Check --log-dir.');
-    },
-  );
-  const segmentsByFolder = groupBy(
-    paths.filter((path) => SEGMENT_NAME.test(basename(path))),
-    dirname,
+    (error: unknown) => unreadable(folder, error),
   );
   const kinds = new Map<string | undefined, LogKind>([
     [stateTopic, 'state'],
     [OFFSETS_TOPIC, 'offsets'],
   ]);
   const partitions = new Map<string, CopiedPartition>();
-  for (const [path, files] of segmentsByFolder) {
+  for (const [path, files] of groupBy(paths, dirname)) {
+    if (!files.some((file) => SEGMENT_NAME.test(basename(file)))) continue;
     const [, topic, number] = PARTITION_FOLDER.exec(basename(resolve(path))) ?? [];
     const kind = kinds.get(topic) ?? (resolve(path) === resolve(folder) ? 'state' : undefined);
     if (!kind) continue;
     const partition = kinds.has(topic) ? Number(number) : undefined;
     const copied = partitions.get(`${kind} ${partition}`) ?? { kind, partition, replicas: [] };
-    copied.replicas.push(await Promise.all(files.map(segmentAt)));
+    copied.replicas.push(await replicaIn(path, files));
     partitions.set(`${kind} ${partition}`, copied);
   }
   if (![...partitions.values()].some(({ kind }) => kind === 'state')) {
@@ -65,8 +70,24 @@ export async function findCopiedLogs(folder: string, stateTopic: string): Promis
   return { clusterId: clusterIdIn(paths), partitions: [...partitions.values()] };
 }
 
+async function replicaIn(folder: string, files: string[]): Promise<Replica> {
+  const named = (pattern: RegExp): string[] => files.filter((file) => pattern.test(basename(file)));
+  const copied = new Set(named(SEGMENT_NAME));
+  const expected = [join(folder, FIRST_SEGMENT), ...named(INDEX_NAME).map((file) => file.replace(/index$/, 'log'))];
+  return { segments: await Promise.all([...copied].map(segmentAt)), lacks: expected.find((file) => !copied.has(file)) };
+}
+
 async function segmentAt(path: string): Promise<Segment> {
-  return { path, baseOffset: Number.parseInt(basename(path), 10), bytes: (await stat(path)).size };
+  const { size } = await stat(path).catch((error: unknown) => unreadable(path, error));
+  return { path, baseOffset: Number.parseInt(basename(path), 10), bytes: size };
+}
+
+function unreadable(path: string, error: unknown): never {
+  if (systemCodeOf(error) === undefined) throw error;
+  throw new UsageError(
+    `Cannot read ${path}: ${messageOf(error)}.`,
+    'Check --log-dir. A running broker replaces its files as it compacts them, so read a copy.',
+  );
 }
 
 function clusterIdIn(paths: string[]): string | undefined {
@@ -79,22 +100,51 @@ function clusterIdIn(paths: string[]): string | undefined {
 }
 
 export function bytesOf({ replicas }: CopiedPartition): number {
-  return sumOf(replicas.flat(), ({ bytes }) => bytes);
+  return sumOf(
+    replicas.flatMap(({ segments }) => segments),
+    ({ bytes }) => bytes,
+  );
 }
 
-/** Reads the largest replica, which compaction has thinned least, and then what the others have beyond its end. */
+/** Reads the replica that has lost least, then what the others have beyond its end. Gives the offset that it came to. */
 export async function readCopiedPartition(
   reader: LogReader,
   { kind, replicas }: CopiedPartition,
   signal: AbortSignal,
-): Promise<void> {
-  const sizeOf = (segments: Segment[]): number => sumOf(segments, ({ bytes }) => bytes);
+): Promise<number> {
+  const lacking = replicas.flatMap(({ lacks }) => lacks ?? []);
+  if (lacking.length === replicas.length) {
+    for (const path of lacking) reader.noteDamage(`${dirname(path)} lacks the segment ${basename(path)}.`);
+  }
+  const ranked: { replica: Replica; lost: number }[] = [];
+  for (const replica of replicas) {
+    ranked.push({ replica, lost: replicas.length > 1 ? await countLostRecords(replica, kind, signal) : 0 });
+  }
   const place: LogPlace = { kind, label: '', position: 0 };
-  for (const segments of replicas.toSorted((a, b) => sizeOf(b) - sizeOf(a))) {
-    for (const [index, segment] of segments.entries()) {
-      place.label = segment.path;
-      await readSegment(reader, segment, place, segments[index + 1]?.baseOffset ?? Number.MAX_SAFE_INTEGER, signal);
-    }
+  for (const { replica } of ranked.sort((a, b) => a.lost - b.lost)) await readReplica(reader, replica, place, signal);
+  return place.position;
+}
+
+/** Each broker compacts by itself, and size does not tell how far: a replica that was copied later is longer. */
+async function countLostRecords(replica: Replica, kind: LogKind, signal: AbortSignal): Promise<number> {
+  const ledger = new Ledger();
+  const place: LogPlace = { kind, label: '', position: 0 };
+  await readReplica(new LogReader(ledger), replica, place, signal);
+  return place.position - ledger.stateLog.records - ledger.offsetsLog.records;
+}
+
+async function readReplica(
+  reader: LogReader,
+  { segments }: Replica,
+  place: LogPlace,
+  signal: AbortSignal,
+): Promise<void> {
+  for (const [index, segment] of segments.entries()) {
+    place.label = segment.path;
+    const highest = segments[index + 1]?.baseOffset ?? Number.MAX_SAFE_INTEGER;
+    await readSegment(reader, segment, place, highest, signal).catch((error: unknown) =>
+      unreadable(segment.path, error),
+    );
   }
 }
 

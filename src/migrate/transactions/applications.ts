@@ -18,12 +18,15 @@ interface Context {
   ledger: Ledger;
   /** False for internal topics and Connect's offsets. */
   couples(topic: string): boolean;
+  /** True where consumers or connectors keep their positions, which says nothing of what they produce. */
+  holdsOffsets(topic: string): boolean;
 }
 
 const ROLE_ORDER: TopicTie['role'][] = ['reads', 'writes', 'state'];
 
 const REASONS = {
   compacted: 'The records that listed its topics are no longer in the transaction log.',
+  offsetsOnly: 'Its transactions in the log commit offsets and write nothing else, so its outputs were not seen.',
   expired: 'Its id expired, and only the tombstone is left in the transaction log.',
   listed: 'Its coordinator lists it, but no partition that could be asked remembers it.',
   committer: 'It committed offsets in a transaction under a producer id that the transaction log no longer names.',
@@ -97,20 +100,23 @@ function judgeProgram(program: Program, idleState: string[], context: Context): 
     warnings: [],
     lastActiveAt: lastActiveAt < 0 ? undefined : lastActiveAt,
   };
-  const isInLog = histories.some(({ topics }) => topics.size > 0);
+  const isInLog = histories.some(({ topics }) => [...topics].some((topic) => !context.holdsOffsets(topic)));
   application.warnings = warningsOf(application, isInLog);
   const hasOutputs = isInLog || application.ties.some(({ role }) => role === 'writes');
-  const hasRun = groups.length > 0 || histories.some(({ hasLostHistory }) => hasLostHistory);
+  const hasRun = groups.length > 0 || histories.some(({ topics, hasLostHistory }) => topics.size > 0 || hasLostHistory);
   return { application, unresolvedReason: !hasOutputs && hasRun ? reasonOf(program, lastActiveAt) : undefined };
 }
 
 function reasonOf({ histories }: Program, lastActiveAt: number): string {
+  if (histories.some(({ topics }) => topics.size > 0)) return REASONS.offsetsOnly;
   if (lastActiveAt >= 0) return REASONS.compacted;
   return histories.some(({ records }) => records > 0) ? REASONS.expired : REASONS.listed;
 }
 
-export function lacksInputs({ readProcessWrite, ties }: TransactionalApplication): boolean {
-  return readProcessWrite && !ties.some(({ role }) => role === 'reads');
+/** A Streams application also reads its own repartition topics, which are not where its data comes from. */
+export function lacksInputs({ name, readProcessWrite, ties }: TransactionalApplication): boolean {
+  const isOwn = (topic: string): boolean => topic.startsWith(`${name}-`) && isStreamsInternalTopic(topic);
+  return readProcessWrite && !ties.some(({ role, topic }) => role === 'reads' && !isOwn(topic));
 }
 
 function warningsOf(application: TransactionalApplication, isInLog: boolean): string[] {
@@ -146,14 +152,16 @@ function idleStateTopicsOf(programs: Program[], facts: ClusterFacts): Map<Progra
 
 /** An earlier producer id of a known application says nothing new, and is left out. */
 function judgeUnnamedProducers(named: JudgedApplication[], context: Context): JudgedApplication[] {
-  const topicSetsWith = new Map<string, Set<string>[]>();
+  const knownByTopic = new Map<string, { topics: Set<string>; consumes: boolean }[]>();
   for (const { application } of named) {
     const topics = new Set(application.ties.map(({ topic }) => topic));
-    for (const topic of topics) addTo(topicSetsWith, topic, topics);
+    for (const topic of topics) addTo(knownByTopic, topic, { topics, consumes: application.readProcessWrite });
   }
-  const isNews = ({ ties }: TransactionalApplication): boolean =>
+  const isNews = ({ ties, readProcessWrite }: TransactionalApplication): boolean =>
     ties[0] !== undefined &&
-    !topicSetsWith.get(ties[0].topic)?.some((topics) => ties.every(({ topic }) => topics.has(topic)));
+    !knownByTopic
+      .get(ties[0].topic)
+      ?.some(({ topics, consumes }) => (consumes || !readProcessWrite) && ties.every(({ topic }) => topics.has(topic)));
   return [...context.ledger.unnamedProducers.values()]
     .map((producer) => describeUnnamed(producer, context))
     .filter(isNews)

@@ -4,7 +4,6 @@ export interface ClusterFacts {
   /** Asked about by name, and shown to be absent. */
   deletedTopics: Set<string>;
   consumerGroups: Set<string>;
-  connectWorkerGroups: Set<string>;
   /** Topics of connectors that are shown not to be compacted, and so cannot hold Connect's offsets. */
   uncompactedTopics: Set<string>;
 }
@@ -14,7 +13,6 @@ export function noClusterFacts(): ClusterFacts {
     topics: [],
     deletedTopics: new Set(),
     consumerGroups: new Set(),
-    connectWorkerGroups: new Set(),
     uncompactedTopics: new Set(),
   };
 }

@@ -144,6 +144,20 @@ describe('inputs', () => {
     expect(judge(ledger).individualTopics).toEqual(['out']);
   });
 
+  test('that a plain commit overwrote are found under the name of the group that the producer commits to', () => {
+    const ledger = logged({ 'payments-1': ['out', OFFSETS_TOPIC], other: ['overwritten'] });
+    feedCommit(ledger, commitKey('payments', 'in'), 0);
+    ledger.addNamedGroup('payments', ['in', 'overwritten']);
+    ledger.addNamedGroup('payments-1', ['unrelated']);
+    expect(judge(ledger).sets).toEqual([['in', 'out', 'overwritten']]);
+  });
+
+  test('are not individual where no transaction in the log wrote anything but offsets', () => {
+    const ledger = logged({ filter: [OFFSETS_TOPIC], blind: [OFFSETS_TOPIC] });
+    feedCommit(ledger, commitKey('g', 'in'), 0);
+    expect(judge(ledger)).toMatchObject({ individualTopics: [], sets: [['in']], lost: ['blind', 'filter'] });
+  });
+
   test('whose producer id the log no longer names are listed as unresolved, and held in a group', () => {
     const ledger = new Ledger();
     feedCommit(ledger, commitKey('g', 'in'), 77);
@@ -171,6 +185,12 @@ describe('Kafka Streams', () => {
     expect(judge(logged({ [`pay-${THREAD}`]: ['a', OFFSETS_TOPIC] }), facts).sets).toEqual([['a', ...own]]);
   });
 
+  test('its own repartition topic does not stand in for an input that is missing', () => {
+    const ledger = logged({ [`app-${THREAD}`]: ['out', 'app-x-repartition', OFFSETS_TOPIC] });
+    feedCommit(ledger, commitKey('app', 'app-x-repartition'), 0);
+    expect(judge(ledger).groups[0].warnings).toEqual([expect.stringContaining('not captured')]);
+  });
+
   test('ids with a random UUID are not one application because they share a prefix', () => {
     expect(judge(logged({ [`tx-${THREAD}`]: ['a'], [`tx-${OTHER_THREAD}`]: ['b'] })).individualTopics).toEqual([
       'a',
@@ -180,7 +200,8 @@ describe('Kafka Streams', () => {
 });
 
 describe('Kafka Connect', () => {
-  const workers = { connectWorkerGroups: new Set(['etl']) };
+  const withWorkers = (topicsById: Record<string, string[]>) =>
+    feed(logged(topicsById), [stateRecord('connect-cluster-etl', { producerId: 99, status: STATUS.empty })]);
 
   test('its usual offsets topic chains no connectors, and the tasks of one stay together', () => {
     const result = judge(
@@ -197,31 +218,37 @@ describe('Kafka Connect', () => {
     });
   });
 
-  test("the leader's id gives the workers away where groups cannot be listed", () => {
+  test("the leader's id gives the workers away", () => {
     const ledger = logged({ 'connect-cluster-etl': ['configs'], 'etl-x-0': ['a', 'marks'], 'etl-y-0': ['b', 'marks'] });
     expect(judge(ledger).individualTopics).toEqual(['a', 'b', 'configs']);
   });
 
+  test('without such a leader, ids that start with the name of a group are no connectors', () => {
+    const ledger = logged({ 'etl-x-0': ['a', 'shared'], 'etl-y-0': ['b', 'shared'] });
+    expect(judge(ledger, { consumerGroups: new Set(['etl']) }).sets).toEqual([['a', 'b', 'shared']]);
+  });
+
   test('a data topic that connectors share is not taken for it', () => {
-    expect(
-      judge(logged({ 'etl-x-0': ['data', 'x-offsets'], 'etl-y-0': ['data', 'y-offsets'] }), workers).individualTopics,
-    ).toEqual(['data']);
-    const unnamed = logged({ 'etl-x-0': ['data', 'x-marks'], 'etl-y-0': ['data', 'y-marks'] });
-    expect(judge(unnamed, { ...workers, uncompactedTopics: new Set(['data']) }).sets).toEqual([
-      ['data', 'x-marks', 'y-marks'],
-    ]);
+    const named = withWorkers({ 'etl-x-0': ['data', 'x-offsets'], 'etl-y-0': ['data', 'y-offsets'] });
+    expect(judge(named).individualTopics).toEqual(['data']);
+    const unnamed = withWorkers({ 'etl-x-0': ['data', 'x-marks'], 'etl-y-0': ['data', 'y-marks'] });
+    expect(judge(unnamed, { uncompactedTopics: new Set(['data']) }).sets).toEqual([['data', 'x-marks', 'y-marks']]);
   });
 
   test('where two topics could be it, both stay in the group until the user names one', () => {
-    const ledger = logged({ 'etl-x-0': ['a', 'both', 'marks'], 'etl-y-0': ['both', 'marks'] });
-    expect(judge(ledger, workers).sets).toEqual([['a', 'both', 'marks']]);
-    expect(judge(ledger, workers, { connectOffsetsTopics: ['marks'] }).sets).toEqual([['a', 'both']]);
+    const ledger = withWorkers({ 'etl-x-0': ['a', 'both', 'marks'], 'etl-y-0': ['both', 'marks'] });
+    expect(judge(ledger).sets).toEqual([['a', 'both', 'marks']]);
+    expect(judge(ledger, {}, { connectOffsetsTopics: ['marks'] }).sets).toEqual([['a', 'both']]);
   });
 
   test('a topic of other applications is not taken for it by its name', () => {
-    expect(judge(logged({ 'etl-x-0': ['a', 'carbon-offsets'], other: ['b', 'carbon-offsets'] }), workers).sets).toEqual(
-      [['a', 'b', 'carbon-offsets']],
-    );
+    expect(judge(withWorkers({ 'etl-x-0': ['a', 'carbon-offsets'], other: ['b', 'carbon-offsets'] })).sets).toEqual([
+      ['a', 'b', 'carbon-offsets'],
+    ]);
+  });
+
+  test('a connector that was seen to write nothing but its offsets is unresolved', () => {
+    expect(judge(logged({ 'w-quiet-0': ['connect-offsets'] })).lost).toEqual(['w-quiet']);
   });
 });
 
@@ -256,6 +283,12 @@ describe('lost history', () => {
     const { sets, lost, groups } = judge(ledger);
     expect([sets, lost]).toEqual([[['p', 'q'], ['x', 'y'], ['a']], []]);
     expect(groups.map(({ warnings }) => warnings.length)).toEqual([1, 0, 1]);
+  });
+
+  test('a nameless producer that commits offsets is no old producer id of one that only writes', () => {
+    const ledger = logged({ writer: ['out'] });
+    ledger.addSightings('describe-producers', new Map([[50, ['out', OFFSETS_TOPIC]]]));
+    expect(judge(ledger)).toMatchObject({ individualTopics: [], sets: [['out']] });
   });
 });
 

@@ -1,9 +1,11 @@
 import { compareText, unique } from '../../model/collections.ts';
+import { plural, someOf } from '../../model/format.ts';
 import type { TransactionalApplication, TransactionGroup, TransactionGroups } from '../../model/transactions.ts';
-import { type JudgedApplication, judgeApplications } from './applications.ts';
+import { type JudgedApplication, judgeApplications, lacksInputs } from './applications.ts';
 import type { ClusterFacts } from './cluster-facts.ts';
 import { componentsOf } from './components.ts';
 import { findConnectOffsetsTopics } from './connect-offsets.ts';
+import { OFFSETS_TOPIC } from './id-history.ts';
 import type { Ledger } from './ledger.ts';
 import { programsOf } from './programs.ts';
 
@@ -28,7 +30,8 @@ export function groupTransactions(
   // Every exactly-once application commits to __consumer_offsets, which would chain them all into one group.
   const couples = (topic: string): boolean =>
     !apart.has(topic) && (policy.includeInternalTopics || !topic.startsWith('__'));
-  const judged = withUniqueNames(judgeApplications(programs, facts, { ledger, couples }));
+  const holdsOffsets = (topic: string): boolean => topic === OFFSETS_TOPIC || apart.has(topic);
+  const judged = withUniqueNames(judgeApplications(programs, facts, { ledger, couples, holdsOffsets }));
 
   const tied = judged.map(({ application }) => application).filter(({ ties }) => ties.length > 0);
   const components = componentsOf(tied, topicsOf)
@@ -59,6 +62,18 @@ export function groupTransactions(
 export function markIncomplete(result: TransactionGroups, reasons: string[]): TransactionGroups {
   if (reasons.length === 0) return result;
   return { ...result, incomplete: reasons, individualTopics: [], unconfirmedTopics: result.individualTopics };
+}
+
+/** What could tie any topic to another, though everything was read. As sentences. */
+export function doubtsAbout(result: TransactionGroups): string[] {
+  const blind = applicationsOf(result).filter((one) => one.kind === 'flink' || lacksInputs(one));
+  const doubt = (what: string, noun: string, applications: { name: string }[]): string[] => {
+    const whose = `${plural(applications.length, noun)} (${someOf(applications.map(({ name }) => name))})`;
+    return applications.length > 0
+      ? [`The ${what} of ${whose} are not known, and could be any topic, individual or not.`]
+      : [];
+  };
+  return [...doubt('topics', 'unresolved application', result.unresolved), ...doubt('inputs', 'application', blind)];
 }
 
 export function applicationsOf(result: TransactionGroups): TransactionalApplication[] {

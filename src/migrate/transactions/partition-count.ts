@@ -1,4 +1,5 @@
-/** Beyond any setting that is seen in practice, where the default is 50. */
+const DEFAULT_PARTITIONS = 50;
+/** Beyond any setting that is seen in practice. */
 const MOST_PARTITIONS = 10_000;
 
 /** Where Kafka logs a transactional id or a group: by Java's hash of its name. */
@@ -20,7 +21,8 @@ export function missingPartitions(present: number[], samples: { name: string; pa
   );
   const fits = (count: number): boolean =>
     samples.every(({ name, partition }) => coordinatorPartitionOf(name, count) === partition);
-  let count = least;
+  // Names from the first 1, 2, 5, 10 or 25 partitions of 50 fit those counts too, so the default is tried first.
+  let count = samples.length > 0 && fits(DEFAULT_PARTITIONS) ? Math.max(least, DEFAULT_PARTITIONS) : least;
   while (count <= MOST_PARTITIONS && !fits(count)) count++;
   // Where no count fits, the records were replayed into this topic, and their places tell nothing.
   const all = Array.from({ length: count > MOST_PARTITIONS ? least : count }, (_, partition) => partition);

@@ -39,7 +39,8 @@ export function programsOf(ledger: Ledger, facts: ClusterFacts, offsetsTopics: r
   const groupsByProducerId = ledger.groupsByProducerId();
   const groupsOf = (history: IdHistory): string[] =>
     unique([...history.producerIds].flatMap((producerId) => groupsByProducerId.get(producerId) ?? []));
-  const workers = new Set([...facts.connectWorkerGroups, ...histories.flatMap(({ id }) => workerGroupLedBy(id) ?? [])]);
+  // Workers that are not exactly-once have a group too, but no such leader, and no transactional id is theirs.
+  const workers = new Set(histories.flatMap(({ id }) => workerGroupLedBy(id) ?? []));
   const isGroup = (name: string): boolean =>
     facts.consumerGroups.has(name) || ledger.commitsByGroup.has(name) || ledger.topicsByNamedGroup.has(name);
   const writesOffsets = (history: IdHistory): boolean =>
@@ -119,9 +120,11 @@ function splitSinks(histories: IdHistory[]): IdHistory[][] {
 /**
  * The consumer groups that a program's inputs could be looked up under, best first. Besides Streams, only a program
  * that commits offsets in its transactions has any, and only the whole of its id counts, less an instance number.
+ * Where its groups are known, the name only adds to one of them: a plain commit can overwrite a transactional one.
  */
 export function groupNamesOf({ kind, name, histories, groups }: Program): string[] {
   if (kind === 'streams') return [name];
-  if (groups.length > 0 || !histories.some((history) => history.commitsOffsets)) return [];
-  return unique([name, withoutInstanceNumber(name) ?? name]);
+  const names = unique([name, withoutInstanceNumber(name) ?? name]);
+  if (groups.length > 0) return names.filter((one) => groups.includes(one));
+  return histories.some((history) => history.commitsOffsets) ? names : [];
 }

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
+import { doubtsAbout } from '../../migrate/transactions/grouping.ts';
 import { compareText, groupBy } from '../../model/collections.ts';
-import { plural } from '../../model/format.ts';
 import { isoTime } from '../../model/time.ts';
 import type { TransactionalApplication, TransactionGroup } from '../../model/transactions.ts';
 import { type Discovery, goDuration, recoveredInputsOf } from './discovery.ts';
@@ -16,14 +16,7 @@ const CONNECT_WARNING =
 export function migrationYaml({ result, reading, gaps }: Discovery): string {
   const deleted = new Set(result.deletedTopics);
   const { unresolved, incomplete } = result;
-  const warnings = [
-    ...(unresolved.length > 0
-      ? [
-          `The topics of ${plural(unresolved.length, 'unresolved application')} are not known, and could be any of those listed here.`,
-        ]
-      : []),
-    ...gaps.filter(({ required }) => !required).map(({ detail }) => detail),
-  ];
+  const warnings = [...doubtsAbout(result), ...gaps.filter(({ required }) => !required).map(({ detail }) => detail)];
   const content = {
     generated_by: 'topicwise migrate transactions',
     generated_at: isoTime(result.generatedAt),

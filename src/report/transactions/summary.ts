@@ -1,4 +1,4 @@
-import { applicationsOf } from '../../migrate/transactions/grouping.ts';
+import { applicationsOf, doubtsAbout } from '../../migrate/transactions/grouping.ts';
 import { sumOf, unique } from '../../model/collections.ts';
 import { plural, someOf } from '../../model/format.ts';
 import { isoTime } from '../../model/time.ts';
@@ -89,14 +89,16 @@ function groupLines(
   ];
 }
 
-function individuals({ individualTopics, unconfirmedTopics, incomplete, deletedTopics }: TransactionGroups): Lines {
+function individuals(result: TransactionGroups): Lines {
+  const { individualTopics, unconfirmedTopics, incomplete, deletedTopics } = result;
   const deleted = new Set(deletedTopics);
   const [title, topics] =
     incomplete.length > 0
       ? ['Unconfirmed topics (seen alone so far, but the result is incomplete)', unconfirmedTopics]
       : ['Individual topics (no cross-topic transaction — can migrate one at a time)', individualTopics];
   const names = topics.map((topic) => (deleted.has(topic) ? `${topic} (deleted)` : topic));
-  return [`${title}: ${topics.length}`, topics.length > 0 && `    ${someOf(names, SHOWN.names)}`];
+  const lines = [someOf(names, SHOWN.names), ...doubtsAbout(result).map((doubt) => `WARNING: ${doubt}`)];
+  return [`${title}: ${topics.length}`, ...lines.map((line) => topics.length > 0 && `    ${line}`)];
 }
 
 function recovery({ result, reading }: Discovery): Lines {
@@ -122,7 +124,7 @@ function apart({ connectOffsetsTopics, unresolved }: TransactionGroups): Lines {
       'Kafka Connect offsets topics (in no group — carry the offsets over with each connector):',
     ...connectOffsetsTopics.map(({ topic, connectors }) => `    ${topic}   <- ${someOf(connectors)}`),
     unresolved.length > 0 &&
-      `Unresolved applications (their topics are no longer known — ask their owners, or try --scan-topics): ${unresolved.length}`,
+      `Unresolved applications (their topics are not known — ask their owners, or try --scan-topics): ${unresolved.length}`,
     unresolved.length > 0 &&
       `    ${someOf(
         unresolved.map(({ name }) => name),

@@ -7,7 +7,7 @@ import type { KafkaConnection, TopicMetadata } from './connection.ts';
 import { type Answer, type Asked, checked, evidenceOf, hasCode, mapAnswer, refusal } from './refusals.ts';
 import { anyBroker, indexBy, route, withRetries, zip } from './routing.ts';
 
-const NO_TOPIC_ID = '00000000-0000-0000-0000-000000000000';
+export const NO_TOPIC_ID = '00000000-0000-0000-0000-000000000000';
 
 /** Every topic that this principal may describe, by name. `seesAllTopics` tells whether others may be hidden. */
 export async function listTopics(kafka: KafkaConnection): Promise<Topic[]> {

@@ -1,12 +1,13 @@
+import { resolve } from 'node:path';
 import { oneCluster } from '../../collect/clusters.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import type { Run } from '../../collect/run.ts';
 import { OFFSETS_TOPIC } from '../../migrate/transactions/id-history.ts';
-import { messageOf, TopicwiseError } from '../../model/errors.ts';
+import { messageOf, TopicwiseError, UsageError } from '../../model/errors.ts';
 import { demand } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
 import { isoTime } from '../../model/time.ts';
-import { checkWritable, writeOutput } from '../../report/output-file.ts';
+import { checkWritable, isStream, writeOutput } from '../../report/output-file.ts';
 import { type Discovery, goDuration } from '../../report/transactions/discovery.ts';
 import { migrationYaml } from '../../report/transactions/migration-yaml.ts';
 import { statsJson } from '../../report/transactions/stats-json.ts';
@@ -21,10 +22,17 @@ const GRACE_MS = 6000;
 /** Finds the topics that must move together, writes them to `--out`, and keeps them in the workspace. */
 export async function discoverTransactions(run: Run, overrides: Partial<TransactionOptions> = {}): Promise<Discovery> {
   const options = { ...run.settings.read(transactionSettings), ...overrides };
-  if (!options.dryRun) for (const path of [options.out, options.statsOut ?? []].flat()) await checkWritable(path);
+  if (!options.dryRun) await checkOutputs(options);
   return options.logDir === undefined
     ? discoverOnCluster(run, overrides)
     : discoverInCopy(run, options.logDir, options);
+}
+
+async function checkOutputs({ out, statsOut }: TransactionOptions): Promise<void> {
+  if (statsOut !== undefined && resolve(statsOut) === resolve(out) && !(await isStream(out))) {
+    throw new UsageError(`The diagnostics would overwrite the groups in ${out}.`, 'Give --stats-out another path.');
+  }
+  for (const path of [out, statsOut ?? []].flat()) await checkWritable(path);
 }
 
 async function discoverInCopy(run: Run, folder: string, options: TransactionOptions): Promise<Discovery> {
@@ -95,10 +103,12 @@ async function keep(
   const { result } = discovery;
   const { state } = watch;
   const store = async (): Promise<void> => {
-    const put = await Promise.all([
-      storedTransactionWatches.stage(workspace, key, state),
-      storedTransactionGroups.stage(workspace, result.clusterId, result),
-    ]);
+    const put = [await storedTransactionWatches.stage(workspace, key, state)];
+    // The stored groups hold topics back from deletion, so a look at some other topic must not replace them.
+    const ownLog = `${result.clusterId}/${transactionSettings.fields.stateTopic.default}`;
+    if (key === ownLog || !(await storedTransactionWatches.read(workspace, ownLog))) {
+      put.push(await storedTransactionGroups.stage(workspace, result.clusterId, result));
+    }
     await workspace.commit(() => ({ put }));
   };
   const outcomes = await Promise.allSettled([writeOutputs(discovery, options), store()]);

@@ -19,6 +19,8 @@ export interface Collected {
   facts: ClusterFacts;
   observation: Observation;
   reading: Reading;
+  /** Offsets of the transaction log that were passed and held no record any more. */
+  lostRecords: number;
   damage: Iterable<string>;
   /** Whether `__consumer_offsets` could be read. Undefined where the user turned that off. */
   offsetsLog: Evidence<unknown> | undefined;
@@ -34,14 +36,28 @@ export function conclude(collected: Collected, options: TransactionOptions): Dis
   const { ledger, facts, observation, reading, offsetsLog } = collected;
   const policy = { ...options, connectOffsetsTopics: options.connectOffsetsTopics ?? [] };
   const found = groupTransactions(ledger, facts, policy, observation);
-  const inputsAreMissing = applicationsOf(found).some(lacksInputs);
+  // An ACL that is withheld is the user's choice, until an input goes missing. Brokers that fail to answer are not.
+  const needsOffsets =
+    (offsetsLog?.measured === false && offsetsLog.cause === 'failed') || applicationsOf(found).some(lacksInputs);
   const gaps = [
     ...collected.gaps,
     ...damageGaps(ledger, collected.damage),
-    ...(offsetsLog ? gapsOf(offsetsLog, { subject: 'consumed inputs', required: inputsAreMissing }) : []),
+    ...(offsetsLog ? gapsOf(offsetsLog, { subject: 'consumed inputs', required: needsOffsets }) : []),
   ];
   const reasons = unique(gaps.filter(({ required }) => required).map(({ detail }) => detail));
-  return { result: markIncomplete(found, reasons), ledger, reading, gaps };
+  const result = markIncomplete(found, reasons);
+  if (result.individualTopics.length > 0) gaps.push(...compactionGaps(collected.lostRecords));
+  return { result, ledger, reading, gaps };
+}
+
+function compactionGaps(lostRecords: number): Gap[] {
+  if (lostRecords <= 0) return [];
+  const history = notMeasured(
+    'cut_off',
+    `Compaction had removed ${plural(lostRecords, 'record')} of the transaction log. They may have tied a topic that is called individual to another.`,
+    'Watch for long enough that the rarest job runs, as with --duration 168h.',
+  );
+  return gapsOf(history, { subject: 'older transactions', required: false });
 }
 
 function damageGaps({ stateLog, offsetsLog }: Ledger, damage: Iterable<string>): Gap[] {

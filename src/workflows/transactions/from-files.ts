@@ -15,7 +15,7 @@ import { type Evidence, type Gap, gapsOf, measured, notMeasured } from '../../mo
 import { someOf } from '../../model/format.ts';
 import type { Discovery } from '../../report/transactions/discovery.ts';
 import type { TransactionOptions } from '../../settings/transactions.ts';
-import { conclude, requiredGap } from './discovery.ts';
+import { conclude } from './discovery.ts';
 
 const NO_LAG = { max: 0, final: 0 };
 const NO_TOPIC_LIST = notMeasured(
@@ -33,11 +33,13 @@ export async function discoverInFiles(run: Run, folder: string, options: Transac
   const samples: { kind: LogKind; name: string; partition: number }[] = [];
   const total = sumOf(wanted, bytesOf);
   let done = 0;
+  let offsetsPassed = 0;
   for (const copied of wanted) {
     const { kind, partition } = copied;
     const newestName = (): string | undefined => (kind === 'state' ? ledger.ids.newestId : ledger.newestGroup);
     const before = newestName();
-    await readCopiedPartition(reader, copied, run.signal);
+    const end = await readCopiedPartition(reader, copied, run.signal);
+    if (kind === 'state') offsetsPassed += end;
     const name = newestName();
     if (name !== undefined && name !== before && partition !== undefined) samples.push({ kind, name, partition });
     done += bytesOf(copied);
@@ -53,9 +55,9 @@ export async function discoverInFiles(run: Run, folder: string, options: Transac
   const hasOffsets = wanted.some(({ kind }) => kind === 'offsets');
   const gaps: Gap[] = [
     ...gapsOf(coverageOf('state', options.stateTopic), { subject: 'transaction log', required: true }),
-    ...(run.signal.aborted
-      ? requiredGap('transaction log', 'cut_off', 'Reading was interrupted.', 'Run it again.')
-      : []),
+    // A copy with none of the offsets log is a choice, as a withheld ACL is. One with a part of it is a slip.
+    ...(hasOffsets ? gapsOf(coverageOf('offsets', OFFSETS_TOPIC), { subject: 'consumed inputs', required: true }) : []),
+    ...gapsOf(outcomeOfReading(run, ledger), { subject: 'transaction log', required: true }),
     ...gapsOf(NO_TOPIC_LIST, { subject: 'topics', required: false }),
   ];
   return conclude(
@@ -71,11 +73,22 @@ export async function discoverInFiles(run: Run, folder: string, options: Transac
         stateLag: NO_LAG,
         offsetsLag: NO_LAG,
       },
+      lostRecords: offsetsPassed - ledger.stateLog.records,
       damage: reader.damage,
-      offsetsLog: options.tailConsumerOffsets ? coverageOf('offsets', OFFSETS_TOPIC) : undefined,
+      offsetsLog: options.tailConsumerOffsets && !hasOffsets ? coverageOf('offsets', OFFSETS_TOPIC) : undefined,
       gaps,
     },
     options,
+  );
+}
+
+function outcomeOfReading({ signal }: Run, { stateLog }: Ledger): Evidence<void> {
+  if (signal.aborted) return notMeasured('cut_off', 'Reading was interrupted.', 'Run it again.');
+  if (stateLog.records > 0) return measured(undefined);
+  return notMeasured(
+    'cut_off',
+    'The segments hold no record, though Kafka creates the log for a transaction.',
+    'Copy the folders of all its partitions, with their contents.',
   );
 }
 

@@ -9,6 +9,7 @@ import { scanTopics } from '../../collect/transactions/topic-scan.ts';
 import { OFFSETS_TOPIC } from '../../migrate/transactions/id-history.ts';
 import { Ledger } from '../../migrate/transactions/ledger.ts';
 import { restoreLedger, saveLedger } from '../../migrate/transactions/saved-ledger.ts';
+import { unique } from '../../model/collections.ts';
 import { demand, type Evidence, type Gap, gapsOf } from '../../model/evidence.ts';
 import type { LogPosition, SightingSource, TransactionWatch } from '../../model/transaction-watch.ts';
 import type { TieSource } from '../../model/transactions.ts';
@@ -64,6 +65,7 @@ export class Watch {
         topic,
         kind,
         saved?.positions.find((position) => position.topic === topic),
+        (sentence) => this.reader.noteDamage(sentence),
       );
     const logs = [
       ...(access.state.measured ? [follow(options.stateTopic, 'state')] : []),
@@ -111,7 +113,7 @@ export class Watch {
       access.offsets?.measured && 'consumer-offsets-log',
       ...sightings.keys(),
     ];
-    const shortfalls = follower.logs.flatMap((log) => log.shortfalls()).join(' ');
+    const shortfalls = unique(follower.logs.flatMap((log) => log.shortfalls())).join(' ');
     const gaps = [
       ...gapsOf(access.state, { subject: 'transaction log', required: true }),
       ...(shortfalls
@@ -137,9 +139,18 @@ export class Watch {
       offsetsLag: lagOf('offsets'),
     };
     const observation = { clusterId, observedSince: this.observedSince, generatedAt: this.run.now() };
-    const { facts } = this.finder;
+    const { finder, lostRecords } = this;
     return conclude(
-      { ledger, facts, observation, reading, damage: this.reader.damage, offsetsLog: access.offsets, gaps },
+      {
+        ledger,
+        facts: finder.facts,
+        observation,
+        reading,
+        lostRecords,
+        damage: this.reader.damage,
+        offsetsLog: access.offsets,
+        gaps,
+      },
       options,
     );
   }
@@ -161,6 +172,11 @@ export class Watch {
 
   private get observedSince(): number {
     return this.setup.saved?.observedSince ?? this.run.startedAt;
+  }
+
+  private get lostRecords(): number {
+    const passed = this.follower.logs.find(({ kind }) => kind === 'state')?.offsetsPassed ?? 0;
+    return passed - this.ledger.stateLog.records;
   }
 
   /** With no log to read, the brokers' own memory may give a partial answer. If not, the preflight has failed. */
@@ -220,7 +236,8 @@ export class Watch {
   }
 
   private async lookBeyondLog(): Promise<void> {
-    if (this.access.state.measured && this.ledger.hasLostHistory) await this.askProducers();
+    // Compaction can end between two transactions of an id, and then only the gaps in the offsets show it.
+    if (this.access.state.measured && (this.lostRecords > 0 || this.ledger.hasLostHistory)) await this.askProducers();
     await this.scan();
   }
 

@@ -1,5 +1,5 @@
 import type { Run } from '../../collect/run.ts';
-import { applicationsOf, topicsOf } from '../../migrate/transactions/grouping.ts';
+import { applicationsOf, doubtsAbout, topicsOf } from '../../migrate/transactions/grouping.ts';
 import { type ChainLink, chainBetween } from '../../migrate/transactions/why.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { TransactionGroups } from '../../model/transactions.ts';
@@ -17,7 +17,7 @@ export interface Explanation {
   chain: ChainLink[] | undefined;
   /** Those of the two that no transaction was seen to touch. */
   unseenTopics: string[];
-  /** What could tie them all the same: warnings on their groups, and unresolved applications. */
+  /** What could tie them all the same: warnings on their groups, and applications whose topics are not known. */
   doubts: string[];
   incomplete: string[];
 }
@@ -39,9 +39,7 @@ export async function explainCoupling(run: Run, topics: [string, string]): Promi
       ...result.groups
         .filter((group) => topics.some((topic) => group.topics.includes(topic)))
         .flatMap(({ warnings }) => warnings),
-      ...(result.unresolved.length > 0
-        ? [`The topics of ${result.unresolved.length} unresolved application(s) are not known.`]
-        : []),
+      ...doubtsAbout(result),
     ],
     incomplete: result.incomplete,
   };
