@@ -15,7 +15,11 @@ export const bundling: UserConfig = {
     // prom-client would get the CommonJS build, whose own names clash with those that the bundler makes up.
     '@opentelemetry/api': fileURLToPath(new URL('node_modules/@opentelemetry/api/dist/index.mjs', import.meta.url)),
   },
-  deps: { onlyBundle: false, neverBundle: ['protobufjs', '@node-rs/crc32'] },
+  deps: {
+    onlyBundle: false,
+    alwaysBundle: ['@duckdb/node-api'],
+    neverBundle: ['protobufjs', '@node-rs/crc32', '@duckdb/node-bindings'],
+  },
   treeshake: { moduleSideEffects: [{ test: /node_modules\/(@platformatic\/kafka|avsc|ajv)/, sideEffects: false }] },
 };
 

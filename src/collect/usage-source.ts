@@ -2,7 +2,8 @@ import { type Evidence, mapEvidence, measured, type NotMeasured, notMeasured } f
 import { DAY_MS, type Day, dayOf, startOfDay } from '../model/time.ts';
 import type { LastHours, UsageDay, UsageSource } from '../model/usage.ts';
 import { usageSettings } from '../settings/usage.ts';
-import { readLastHours, readUsageDays } from '../sources/confluent/metrics-usage.ts';
+import { METRICS_RETENTION_DAYS } from '../sources/confluent/metrics.ts';
+import { firstLiveDay, readLastHours, readUsageDays } from '../sources/confluent/metrics-usage.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
 import { metricsApi } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
@@ -36,6 +37,14 @@ function metricsApiReader(run: Run, cluster: Cluster, api: HttpReader): UsageRea
   const { retentionDays } = cluster.settings.read(usageSettings);
   const scope = { clusterId: cluster.id, retentionDays };
   const firstKeptDay = dayOf(run.startedAt - retentionDays * DAY_MS);
+  let birth: Promise<Day | undefined> | undefined;
+  /** With a long retention, every sync would otherwise ask again for each month before the cluster existed. */
+  const firstDayToAsk = async (wanted: Day[]): Promise<Day> => {
+    const usuallyKeptFrom = dayOf(run.startedAt - METRICS_RETENTION_DAYS * DAY_MS);
+    if (!wanted.some((day) => day >= firstKeptDay && day < usuallyKeptFrom)) return firstKeptDay;
+    birth ??= firstLiveDay(api, { ...scope, from: startOfDay(firstKeptDay), now: run.now() });
+    return (await birth) ?? firstKeptDay;
+  };
   return {
     source: 'metrics_api',
     firstKeptDay,
@@ -46,7 +55,8 @@ function metricsApiReader(run: Run, cluster: Cluster, api: HttpReader): UsageRea
         'Check the cluster id. A new cluster has metrics after about five minutes.',
       ),
     async days(wanted) {
-      const kept = wanted.filter((day) => day >= firstKeptDay);
+      const firstDay = await firstDayToAsk(wanted);
+      const kept = wanted.filter((day) => day >= firstDay);
       const [first, last] = [kept[0], kept.at(-1)];
       if (first === undefined || last === undefined) return [];
       // The day after the last shows which topics went.

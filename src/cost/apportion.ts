@@ -1,3 +1,4 @@
+import { quickselect } from 'd3-array';
 import type { Money } from '../model/money.ts';
 
 /** A usable weight: whole, and at least 1 for anything above zero. What is no amount at all weighs nothing. */
@@ -25,12 +26,13 @@ export function evenWeights(count: number): Float64Array {
 
 interface Division {
   parts: Float64Array;
-  remainders: Float64Array;
+  remainders: number[];
 }
 
 /** Dollars times bytes is often past 2^53, where only big integers are exact. Below it, floats are exact and quicker. */
 function divide(size: number, weights: Float64Array): Division {
-  const [parts, remainders] = [new Float64Array(weights.length), new Float64Array(weights.length)];
+  const parts = new Float64Array(weights.length);
+  const remainders: number[] = [];
   let total = 0;
   for (const weight of weights) total += weight;
   const fits = (value: number): boolean => value <= Number.MAX_SAFE_INTEGER;
@@ -42,18 +44,19 @@ function divide(size: number, weights: Float64Array): Division {
     if (fits(product) && fits(total)) {
       const part = Math.floor(product / total);
       parts[index] = part;
-      remainders[index] = product - part * total;
+      remainders.push(product - part * total);
     } else {
       const bigProduct = bigSize * BigInt(weight);
       parts[index] = Number(bigProduct / bigTotal);
-      remainders[index] = Number(bigProduct % bigTotal);
+      remainders.push(Number(bigProduct % bigTotal));
     }
   }
   return { parts, remainders };
 }
 
-function dealOut(units: number, parts: Float64Array, remainders: Float64Array, weights: Float64Array): void {
-  const threshold = remainders.toSorted()[remainders.length - units] ?? 0;
+function dealOut(units: number, parts: Float64Array, remainders: number[], weights: Float64Array): void {
+  const rank = remainders.length - units;
+  const threshold = quickselect([...remainders], rank)[rank] ?? 0;
   const tied: number[] = [];
   let left = units;
   for (let index = 0; index < remainders.length; index++) {

@@ -64,7 +64,7 @@ class Allocator {
     for (const shares of parts) {
       const teams = this.#teamsOfNames.get(shares.names) ?? this.#owners.ofShares(shares, line);
       this.#teamsOfNames.set(shares.names, teams);
-      const all: Allocation = { ...shares, line: position, teams, shared: false };
+      const all: Allocation = { line: position, teams, shared: false, ...shares };
       const whose = (shared: boolean): Allocation => {
         const keeps = (team: string | undefined): boolean => (team === SHARED) === shared;
         return { ...only(all, (at) => keeps(teams[at])), teams: teams.filter(keeps), shared };

@@ -18,8 +18,9 @@ import { apportion, evenWeights } from './apportion.ts';
 export class Owners {
   readonly #rules: readonly OwnershipRule[];
   readonly #displayNames: ReadonlyMap<string, string>;
-  readonly #topicRules = new Map<string, Map<string, OwnershipRule[]>>();
-  readonly #otherRules = new Map<string, OwnershipRule[]>();
+  readonly #rulesOfThings = new Map<string, OwnershipRule[]>();
+  /** By what the topics or principals of a list have in common, and then by name. */
+  readonly #rulesOfNames = new Map<string, Map<string, OwnershipRule[]>>();
 
   /** `displayNames` are those of clusters and principals by id. A rule may use either. */
   constructor(rules: readonly OwnershipRule[], displayNames: ReadonlyMap<string, string>) {
@@ -28,40 +29,49 @@ export class Owners {
   }
 
   ofTopic(clusterId: string, topic: string, day: Day): string | undefined {
-    const known = this.#topicRules.get(clusterId) ?? new Map<string, OwnershipRule[]>();
-    let claiming = known.get(topic);
-    if (!claiming) {
-      claiming = rulesFor(this.#rules, { clusters: this.#namesOf([clusterId]), topics: [topic] });
-      this.#topicRules.set(clusterId, known.set(topic, claiming));
-    }
-    return teamOn(claiming, day);
+    return this.of(clusterId, { topics: [topic] }, day);
   }
 
   of(clusterId: string, thing: Ownable, day: Day): string | undefined {
     if (this.#rules.length === 0) return undefined;
     const key = JSON.stringify([clusterId, thing]);
-    const claiming =
-      this.#otherRules.get(key) ??
-      rulesFor(this.#rules, {
-        ...thing,
-        clusters: this.#namesOf([clusterId, ...(thing.clusters ?? [])]),
-        principals: this.#namesOf(thing.principals),
-      });
-    this.#otherRules.set(key, claiming);
+    const claiming = this.#rulesOfThings.get(key) ?? this.#claiming(clusterId, thing);
+    this.#rulesOfThings.set(key, claiming);
     return teamOn(claiming, day);
   }
 
   /** Money that reached nobody is its cluster's owner's, and else shared. */
   ofShares({ kind, names, principal }: Shares, line: BillLine): string[] {
     const { clusterId, resourceId, resourceName, day } = line;
-    if (kind === 'topic') return names.map((topic) => this.ofTopic(clusterId, topic, day) ?? UNOWNED);
+    if (kind === 'topic') return this.#ofEach('topics', names, {}, line);
     const billed = {
       [resourceId === clusterId ? 'clusters' : 'resources']: [resourceId, resourceName].filter(Boolean),
     };
-    const ownerOf = (id: string | undefined): string | undefined =>
-      this.of(clusterId, { ...billed, principals: id === undefined ? [] : [id] }, day);
-    if (kind === 'principal') return names.map((id) => ownerOf(id) ?? UNOWNED);
-    return [ownerOf(principal) ?? (kind === 'resource' ? UNOWNED : SHARED)];
+    if (kind === 'principal') return this.#ofEach('principals', names, billed, line);
+    const owner = this.of(clusterId, { ...billed, principals: principal === undefined ? [] : [principal] }, day);
+    return [owner ?? (kind === 'resource' ? UNOWNED : SHARED)];
+  }
+
+  #ofEach(claim: keyof Ownable, names: readonly string[], inCommon: Ownable, { clusterId, day }: BillLine): string[] {
+    const key = JSON.stringify([clusterId, claim, inCommon]);
+    const known = this.#rulesOfNames.get(key) ?? new Map<string, OwnershipRule[]>();
+    this.#rulesOfNames.set(key, known);
+    return names.map((name) => {
+      let claiming = known.get(name);
+      if (!claiming) {
+        claiming = this.#claiming(clusterId, { ...inCommon, [claim]: [name] });
+        known.set(name, claiming);
+      }
+      return teamOn(claiming, day) ?? UNOWNED;
+    });
+  }
+
+  #claiming(clusterId: string, thing: Ownable): OwnershipRule[] {
+    return rulesFor(this.#rules, {
+      ...thing,
+      clusters: this.#namesOf([clusterId, ...(thing.clusters ?? [])]),
+      principals: this.#namesOf(thing.principals),
+    });
   }
 
   #namesOf(ids: string[] = []): string[] {

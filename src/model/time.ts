@@ -8,18 +8,23 @@ export const DAYS_PER_MONTH = 30.44;
 /** A UTC day, written `YYYY-MM-DD`. Such strings sort in time order. */
 export type Day = string;
 
-/** Formatting a date is slow, and a year of fifty clusters asks for the same few days again and again. */
+/** Formatting and parsing dates is slow, and a year of fifty clusters asks for the same few days again and again. */
 const knownDays = new Map<number, Day>();
+const knownStarts = new Map<Day, number>();
+const MOST_KNOWN = 4096;
+
+function remembered<K, V>(known: Map<K, V>, key: K, value: V): V {
+  if (known.size < MOST_KNOWN) known.set(key, value);
+  return value;
+}
 
 export function dayOf(epochMs: number): Day {
   const index = Math.floor(epochMs / DAY_MS);
-  const day = knownDays.get(index) ?? new Date(epochMs).toISOString().slice(0, 10);
-  if (knownDays.size < 4096) knownDays.set(index, day);
-  return day;
+  return knownDays.get(index) ?? remembered(knownDays, index, new Date(epochMs).toISOString().slice(0, 10));
 }
 
 export function startOfDay(day: Day): number {
-  return Date.parse(`${day}T00:00:00Z`);
+  return knownStarts.get(day) ?? remembered(knownStarts, day, Date.parse(`${day}T00:00:00Z`));
 }
 
 export function addDays(day: Day, count: number): Day {

@@ -75,23 +75,55 @@ export interface UsageAmounts {
   response?: Amounts;
 }
 
+/** Amounts that run parallel to a list of names. A name may have none. */
+export type Column = readonly (number | undefined)[];
+
+/** The names are in order. Those with no amount in any column are not of that day. */
+export interface UsageColumns extends Record<'produced' | 'sent' | 'retained' | 'mirrored', Column> {
+  topics: string[];
+  disk?: Column;
+  principals: { ids: string[]; request: Column; response: Column };
+}
+
 type DayFacts = Pick<UsageDay, 'clusterId' | 'day' | 'source' | 'complete' | 'part' | 'coverage'>;
 
 export function usageDayOf(facts: DayFacts, amounts: UsageAmounts): UsageDay {
-  const { produced, sent, retained, mirrored = new Map(), request = new Map(), response = new Map() } = amounts;
+  const { produced, sent, retained, disk, mirrored = new Map(), request = new Map(), response = new Map() } = amounts;
   const topics = namesIn([produced, sent, retained, mirrored]);
   const ids = namesIn([request, response]);
-  const mirroredBytes = column(topics, mirrored);
+  const column = (names: string[], byName: Amounts): Column => names.map((name) => byName.get(name));
+  return usageDayOfColumns(facts, {
+    topics,
+    produced: column(topics, produced),
+    sent: column(topics, sent),
+    retained: column(topics, retained),
+    mirrored: column(topics, mirrored),
+    disk: disk && column(topics, disk),
+    principals: { ids, request: column(ids, request), response: column(ids, response) },
+  });
+}
+
+export function usageDayOfColumns(facts: DayFacts, columns: UsageColumns): UsageDay {
+  const { produced, sent, retained, mirrored, disk, principals } = columns;
+  const topics = withAmounts(columns.topics, [produced, sent, retained, mirrored]);
+  const clients = withAmounts(principals.ids, [principals.request, principals.response]);
+  const mirroredBytes = topics.pick(mirrored);
   return {
     ...facts,
-    topics,
-    receivedBytes: column(topics, produced).map((bytes, at) => bytes + (mirroredBytes[at] ?? 0)),
+    topics: topics.names,
+    receivedBytes: topics.pick(produced).map((bytes, at) => bytes + (mirroredBytes[at] ?? 0)),
     mirroredBytes,
-    sentBytes: column(topics, sent),
-    retainedBytes: column(topics, retained, Number.NaN),
-    diskBytes: amounts.disk && column(topics, amounts.disk, Number.NaN),
+    sentBytes: topics.pick(sent),
+    retainedBytes: topics.pick(retained, Number.NaN),
+    diskBytes: disk && topics.pick(disk, Number.NaN),
     principals:
-      ids.length === 0 ? undefined : { ids, requestBytes: column(ids, request), responseBytes: column(ids, response) },
+      clients.names.length === 0
+        ? undefined
+        : {
+            ids: clients.names,
+            requestBytes: clients.pick(principals.request),
+            responseBytes: clients.pick(principals.response),
+          },
   };
 }
 
@@ -154,8 +186,18 @@ function namesIn(maps: Amounts[]): string[] {
   return [...names].sort();
 }
 
-function column(names: string[], amounts: Amounts, absent = 0): Float64Array {
-  const values = new Float64Array(names.length);
-  for (let at = 0; at < names.length; at++) values[at] = amounts.get(names[at] ?? '') ?? absent;
-  return values;
+/** The names that have an amount in any of the columns, and a way to pick theirs from a column. */
+function withAmounts(
+  all: string[],
+  columns: Column[],
+): { names: string[]; pick(column: Column, absent?: number): Float64Array } {
+  const places = all.map((_, at) => at).filter((at) => columns.some((column) => column[at] !== undefined));
+  return {
+    names: places.map((at) => all[at] ?? ''),
+    pick(column, absent = 0) {
+      const values = new Float64Array(places.length);
+      for (let at = 0; at < places.length; at++) values[at] = column[places[at] ?? 0] ?? absent;
+      return values;
+    },
+  };
 }

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { join, sep } from 'node:path';
 import type * as DuckDB from '@duckdb/node-api';
@@ -23,6 +22,7 @@ export interface Session {
 
 type Work<T> = (session: Session) => Promise<T>;
 
+let library: Promise<typeof DuckDB> | undefined;
 const instances = new Map<string, Promise<DuckDB.DuckDBInstance>>();
 
 /** The FROM clause for the Parquet files whose paths are in the named parameter. There must be at least one. */
@@ -31,8 +31,8 @@ export function parquet(parameter: string): string {
 }
 
 /**
- * Rows as plain data: integers of any width are numbers, and dates are `YYYY-MM-DD`.
- * Values go in by `$name`. Parameters that the statement does not use are left out.
+ * Rows as plain data: integers of any width are numbers, dates are `YYYY-MM-DD`, and a list of doubles, which must
+ * hold no NULL, is a Float64Array. Values go in by `$name`. Those that the statement does not use are left out.
  */
 export async function query<Row>(workspace: Workspace, sql: string, parameters?: Parameters): Promise<Row[]> {
   return withSession(workspace, async ({ duckdb, run }) => {
@@ -69,8 +69,8 @@ export function withWritingSession<T>(workspace: Workspace, work: Work<T>): Prom
 }
 
 async function inSession<T>(workspace: Workspace, threads: number, work: Work<T>): Promise<T> {
-  // `import` would first scan all of this CommonJS package for its exports, which doubles the time that it takes to load.
-  const duckdb: typeof DuckDB = createRequire(import.meta.url)('@duckdb/node-api');
+  library ??= import('@duckdb/node-api');
+  const duckdb = await library;
   const key = `${threads} ${workspace.folder}`;
   const instance = instances.get(key) ?? openInstance(duckdb, workspace.folder, threads);
   instances.set(key, instance);
@@ -133,6 +133,8 @@ function plainValues(duckdb: typeof DuckDB): DuckDB.DuckDBValueConverter<unknown
     if (typeof value === 'bigint') return Number(value);
     if (typeof value !== 'object' || value === null) return value;
     if (type.typeId === duckdb.DuckDBTypeId.DATE) return value.toString();
+    if (type instanceof duckdb.DuckDBListType && type.valueType.typeId === duckdb.DuckDBTypeId.DOUBLE)
+      return new Float64Array((value as DuckDB.DuckDBListValue).items as number[]);
     return duckdb.JSDuckDBValueConverter(value, type, converter as DuckDB.DuckDBValueConverter<DuckDB.JS>);
   };
 }

@@ -4,17 +4,20 @@ import { DAY_MS, startOfDay } from '../model/time.ts';
 import { type Parameters, parquet, type Session, withWritingSession } from './database.ts';
 import type { Workspace } from './workspace.ts';
 
+export const PARQUET_OPTIONS = 'FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1';
 /** The most that one DuckDB chunk holds. */
 const CHUNK_ROWS = 2048;
 /** Appending blocks the event loop, which replies and signals wait for. */
 const CHUNKS_BETWEEN_YIELDS = 32;
+/** Stands for NULL among integers, as NaN does among doubles. The library is slow to mark a cell as NULL. */
+const NO_INTEGER = -(2 ** 31);
 
-export type ColumnType = 'text' | 'date' | 'double' | 'bigint' | 'integer' | 'boolean';
+export type ColumnType = 'text' | 'date' | 'double' | 'bigint' | 'integer';
 export type Columns = Record<string, ColumnType>;
 
 type TextValues = string | undefined | readonly (string | undefined)[];
 type NumberValues = number | undefined | ArrayLike<number | undefined>;
-type ValuesOf<Type> = Type extends 'text' | 'date' ? TextValues : Type extends 'boolean' ? boolean : NumberValues;
+type ValuesOf<Type> = Type extends 'text' | 'date' ? TextValues : NumberValues;
 
 /** Some rows, by column: an array, or one value for all of them. Undefined and NaN are stored as NULL. */
 export interface Batch<C extends Columns> {
@@ -42,7 +45,7 @@ export function writeParquet<const C extends Columns>(
     const staged = await stageRows(session, 'staged', columns, batches);
     const earlier = kept ? `SELECT * FROM ${parquet('keptPath')} WHERE ${kept.where} UNION ALL ` : '';
     const parameters = { ...kept?.parameters, ...staged.parameters, keptPath: kept?.path ?? null, path };
-    await session.run(`COPY (${earlier}${staged.select}) TO $path (FORMAT parquet, COMPRESSION zstd)`, parameters);
+    await session.run(`COPY (${earlier}${staged.select}) TO $path (${PARQUET_OPTIONS})`, parameters);
   });
 }
 
@@ -54,7 +57,8 @@ export async function stageRows<const C extends Columns>(
   batches: Iterable<Batch<C>>,
 ): Promise<{ select: string; parameters: Parameters }> {
   const staged = Object.entries(columns).map(([name, type], at) => new StagedColumn(name, type, `${table}_${at}`));
-  await session.run(`CREATE OR REPLACE TEMP TABLE ${table} (${staged.map(({ id }) => `${id} DOUBLE`).join(', ')})`);
+  const declarations = staged.map(({ id, stagedAs }) => `${id} ${stagedAs}`);
+  await session.run(`CREATE OR REPLACE TEMP TABLE ${table} (${declarations.join(', ')})`);
   await appendAll(session, table, staged, batches);
   return {
     select: `SELECT ${staged.map((column) => column.selection()).join(', ')} FROM ${table}`,
@@ -69,7 +73,7 @@ async function appendAll(
   batches: Iterable<Batch<Columns>>,
 ): Promise<void> {
   const appender = await connection.createAppender(table, 'main', 'temp');
-  const chunk = duckdb.DuckDBDataChunk.create(columns.map(() => duckdb.DOUBLE));
+  const chunk = duckdb.DuckDBDataChunk.create(columns.map(({ stagedAs }) => duckdb[stagedAs]));
   let [filled, chunksWritten] = [0, 0];
   const flush = async (): Promise<void> => {
     // Setting the count throws the chunk's vectors away, and each new one is native memory to collect.
@@ -95,10 +99,12 @@ async function appendAll(
   }
 }
 
-/** Every value crosses into DuckDB as a double, text as its place in a dictionary, so a chunk is one copy of memory. */
+/** Every value crosses into DuckDB as a number, text as its place in a dictionary, so a chunk is one copy of memory. */
 class StagedColumn {
   readonly name: string;
   readonly id: string;
+  /** DuckDB stores and casts integers several times as fast as doubles. */
+  readonly stagedAs: 'INTEGER' | 'DOUBLE';
   readonly #type: ColumnType;
   readonly #buffer = new Float64Array(CHUNK_ROWS);
   readonly #codes = new Map<string, number>();
@@ -106,10 +112,11 @@ class StagedColumn {
   constructor(name: string, type: ColumnType, id: string) {
     this.name = name;
     this.id = id;
+    this.stagedAs = type === 'double' || type === 'bigint' ? 'DOUBLE' : 'INTEGER';
     this.#type = type;
   }
 
-  fill(at: number, values: TextValues | NumberValues | boolean, from: number, count: number): void {
+  fill(at: number, values: TextValues | NumberValues, from: number, count: number): void {
     if (typeof values !== 'object') this.#buffer.fill(this.#encode(values), at, at + count);
     else if (values instanceof Float64Array || values instanceof Int32Array)
       this.#buffer.set(values.subarray(from, from + count), at);
@@ -118,8 +125,15 @@ class StagedColumn {
 
   copyTo(duckdb: typeof DuckDB, chunk: DuckDB.DuckDBDataChunk, index: number): void {
     const vector = chunk.getColumnVector(index);
-    if (!(vector instanceof duckdb.DuckDBDoubleVector)) throw new TypeError('A staged column is not a double.');
-    for (let row = 0, rows = chunk.rowCount; row < rows; row++) vector.setItem(row, this.#buffer[row] ?? Number.NaN);
+    const [values, rows] = [this.#buffer, chunk.rowCount];
+    if (vector instanceof duckdb.DuckDBDoubleVector) {
+      for (let row = 0; row < rows; row++) vector.setItem(row, values[row] ?? Number.NaN);
+    } else if (vector instanceof duckdb.DuckDBIntegerVector) {
+      for (let row = 0; row < rows; row++) {
+        const value = values[row] ?? Number.NaN;
+        vector.setItem(row, Number.isNaN(value) ? NO_INTEGER : value);
+      }
+    } else throw new TypeError('A staged column is not a number.');
     vector.flush();
   }
 
@@ -128,19 +142,18 @@ class StagedColumn {
   }
 
   selection(): string {
-    const value = `nullif(${this.id}, 'NaN'::DOUBLE)`;
+    const value = `nullif(${this.id}, ${this.stagedAs === 'DOUBLE' ? "'NaN'" : `'${NO_INTEGER}'`}::${this.stagedAs})`;
     const decoded = {
-      text: `$${this.id}_texts[${value}::BIGINT]`,
-      date: `DATE '1970-01-01' + ${value}::INTEGER`,
+      text: `$${this.id}_texts[${value}]`,
+      date: `DATE '1970-01-01' + ${value}`,
       double: value,
       bigint: `${value}::BIGINT`,
-      integer: `${value}::INTEGER`,
-      boolean: `${value} = 1`,
+      integer: value,
     }[this.#type];
     return `${decoded} AS "${this.name}"`;
   }
 
-  #encode(value: string | number | boolean | undefined): number {
+  #encode(value: string | number | undefined): number {
     if (typeof value !== 'string') return Number(value);
     let code = this.#codes.get(value);
     if (code === undefined) {

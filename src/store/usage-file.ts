@@ -31,12 +31,13 @@ interface PackedRows {
   clusterId: string;
   day: Day;
   kind: 'cluster' | 'topic' | 'principal';
+  /** As JSON. */
   names: string;
-  bytesIn: string;
-  bytesOut: string;
-  mirrored: string;
-  retained: string;
-  disk: string | null;
+  bytesIn: Float64Array;
+  bytesOut: Float64Array;
+  mirrored: Float64Array;
+  retained: Float64Array;
+  disk: Float64Array | null;
   source: UsageSource;
   part: 'start' | 'end' | null;
   coverage: number;
@@ -86,12 +87,13 @@ async function readPart(
   { from, to }: Period,
   namesOf: (json: string) => string[],
 ): Promise<UsageDay[]> {
+  const listOf = (column: string): string => `list(coalesce(${column}, 'NaN'))`;
   const rows = await query<PackedRows>(
     workspace,
     `SELECT cluster_id AS clusterId, day, kind, to_json(list(name)) AS names,
-       to_json(list(bytes_in)) AS bytesIn, to_json(list(bytes_out)) AS bytesOut,
-       to_json(list(mirrored_bytes)) AS mirrored, to_json(list(retained_bytes)) AS retained,
-       to_json(list(disk_bytes) FILTER (source = 'jmx')) AS disk,
+       ${listOf('bytes_in')} AS bytesIn, ${listOf('bytes_out')} AS bytesOut,
+       ${listOf('mirrored_bytes')} AS mirrored, ${listOf('retained_bytes')} AS retained,
+       ${listOf('disk_bytes')} FILTER (source = 'jmx') AS disk,
        first(source) AS source, first(part) AS part, first(coverage) AS coverage
      FROM ${parquet('paths')} WHERE day BETWEEN $from::DATE AND $to::DATE GROUP BY cluster_id, day, kind`,
     { paths, from, to },
@@ -129,24 +131,17 @@ function dayOfRows(
     part: part ?? undefined,
     coverage,
     topics: namesOf(topics?.names ?? '[]'),
-    receivedBytes: numbersOf(topics?.bytesIn),
-    mirroredBytes: numbersOf(topics?.mirrored),
-    sentBytes: numbersOf(topics?.bytesOut),
-    retainedBytes: numbersOf(topics?.retained),
-    diskBytes: topics?.disk ? numbersOf(topics.disk) : undefined,
+    receivedBytes: topics?.bytesIn ?? new Float64Array(),
+    mirroredBytes: topics?.mirrored ?? new Float64Array(),
+    sentBytes: topics?.bytesOut ?? new Float64Array(),
+    retainedBytes: topics?.retained ?? new Float64Array(),
+    diskBytes: topics?.disk ?? undefined,
     principals: principals && {
       ids: namesOf(principals.names),
-      requestBytes: numbersOf(principals.bytesIn),
-      responseBytes: numbersOf(principals.bytesOut),
+      requestBytes: principals.bytesIn,
+      responseBytes: principals.bytesOut,
     },
   };
-}
-
-function numbersOf(json = '[]'): Float64Array {
-  const values: (number | null)[] = JSON.parse(json);
-  const numbers = new Float64Array(values.length);
-  for (let at = 0; at < values.length; at++) numbers[at] = values[at] ?? Number.NaN;
-  return numbers;
 }
 
 function batchesOf(usage: UsageDay): UsageBatch[] {

@@ -18,8 +18,13 @@ export function floorTo(time: number, step: number): number {
   return Math.floor(time / step) * step;
 }
 
+/** Formatting a date is slow, and every cluster is asked about the same hours. */
+const knownTimestamps = new Map<number, string>();
+
 export function timestamp(time: number): string {
-  return new Date(time).toISOString().replace('.000Z', 'Z');
+  const text = knownTimestamps.get(time) ?? new Date(time).toISOString().replace('.000Z', 'Z');
+  if (knownTimestamps.size < 20_000) knownTimestamps.set(time, text);
+  return text;
 }
 
 export function dateOf(time: number): string {

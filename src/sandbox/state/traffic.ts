@@ -38,16 +38,19 @@ function steadyAmount(perDay: number, from: number, until: number): number {
 
 /** A flow from each day's total, and the share of it that has moved by a given fraction of the day. */
 function byDay(totalOn: (day: number) => number, shareBy: (fraction: number) => number): Flow {
+  // Buckets follow one another, so the end of one is asked for again as the start of the next.
+  const last = { time: Number.NaN, moved: 0 };
+  const sinceMidnight = (time: number): number => {
+    if (time === last.time) return last.moved;
+    const day = Math.floor(time / DAY);
+    last.time = time;
+    last.moved = time === day * DAY ? 0 : Math.round(totalOn(day) * shareBy((time - day * DAY) / DAY));
+    return last.moved;
+  };
   return (from, until) => {
-    let amount = 0;
-    for (let day = Math.floor(from / DAY); day * DAY < until; day++) {
-      const total = totalOn(day);
-      const start = from - day * DAY;
-      const end = until - day * DAY;
-      amount += Math.round(end >= DAY ? total : total * shareBy(end / DAY));
-      if (start > 0) amount -= Math.round(total * shareBy(start / DAY));
-    }
-    return amount;
+    let amount = 0 - sinceMidnight(from);
+    for (let day = Math.floor(from / DAY); (day + 1) * DAY <= until; day++) amount += Math.round(totalOn(day));
+    return amount + sinceMidnight(until);
   };
 }
 
@@ -67,10 +70,11 @@ export function rhythm(perDay: number, shape: Rhythm = {}): Flow {
   const { seed = 0, weekend = 0.7, swing = 0.5, peakHourUtc = 16, trend } = shape;
   const turn = 2 * Math.PI;
   const peak = peakHourUtc / 24;
+  const atMidnight = Math.sin(turn * peak);
   const isWeekend = (day: number): boolean => day % 7 === 2 || day % 7 === 3; // day 0 was a Thursday
   return byDay(
     (day) => perDay * (isWeekend(day) ? weekend : 1) * (0.92 + 0.16 * noise(seed, day)) * (trend?.(day * DAY) ?? 1),
-    (fraction) => fraction + (swing * (Math.sin(turn * (fraction - peak)) + Math.sin(turn * peak))) / turn,
+    (fraction) => fraction + (swing * (Math.sin(turn * (fraction - peak)) + atMidnight)) / turn,
   );
 }
 

@@ -1,7 +1,16 @@
+import { spanOf } from '../../model/blocks.ts';
 import { groupBy, sumOf, unique } from '../../model/collections.ts';
 import { addDays, DAY_MS, type Day, dayOf, daysBetween, HOUR_MS, MINUTE_MS, startOfDay } from '../../model/time.ts';
-import { type Amounts, activityOf, addAmount, type LastHours, type UsageDay, usageDayOf } from '../../model/usage.ts';
+import {
+  type Amounts,
+  activityOf,
+  type Column,
+  type LastHours,
+  type UsageDay,
+  usageDayOfColumns,
+} from '../../model/usage.ts';
 import type { HttpReader } from '../http/reader.ts';
+import { type ColumnsByDay, SeriesNames } from './daily-amounts.ts';
 import {
   GROUPS_PER_PAGE,
   isUnknownName,
@@ -23,8 +32,6 @@ export const PRINCIPAL = 'metric.principal_id';
 const MIRRORED_BYTES = 'cluster_link_mirror_topic_bytes';
 
 export type KafkaMetricScope = Pick<MetricQuery, 'from' | 'until' | 'now' | 'retentionDays'> & { clusterId: string };
-
-type ByDay = Map<Day, Amounts>;
 
 /** One of `io.confluent.kafka.server/`, for one cluster: whole, or by a label. */
 export function queryKafkaMetric(
@@ -60,24 +67,26 @@ export async function readUsageDays(api: HttpReader, scope: KafkaMetricScope): P
     partitions.series.flatMap(({ points }) => points),
     ({ at }) => dayOf(at),
   );
+  const topics = new SeriesNames([produced, sent, sizes, mirrored]);
+  const principals = new SeriesNames([request, response]);
   const amounts = {
-    produced: byDay(produced),
-    sent: byDay(sent),
-    retained: byDay(sizes),
-    mirrored: byDay(mirrored),
-    request: byDay(request),
-    response: byDay(response),
+    produced: topics.byDay(produced),
+    sent: topics.byDay(sent),
+    retained: topics.byDay(sizes),
+    mirrored: topics.byDay(mirrored),
+    request: principals.byDay(request),
+    response: principals.byDay(response),
   };
   const days = daysBetween(dayOf(from), dayOf(produced.until - 1)).filter((day) =>
     [hoursByDay, amounts.retained, amounts.produced, amounts.sent].some((signal) => signal.has(day)),
   );
   const sampledHours = (day: Day): number => hoursSampled(day, hoursByDay.get(day), from, produced.until);
-  await weighShortLives(api, { ...scope, from }, days, amounts.retained, sampledHours);
+  await weighShortLives(api, { ...scope, from }, days, topics, amounts.retained, sampledHours);
 
   return days.map((day) => {
     const part = partOf(day, from, scope.now);
-    const on = (amountsByDay: ByDay): Amounts => amountsByDay.get(day) ?? new Map();
-    return usageDayOf(
+    const on = (columns: ColumnsByDay): Column => columns.get(day) ?? [];
+    return usageDayOfColumns(
       {
         clusterId: scope.clusterId,
         day,
@@ -87,15 +96,24 @@ export async function readUsageDays(api: HttpReader, scope: KafkaMetricScope): P
         coverage: sampledHours(day) / 24,
       },
       {
+        topics: topics.names,
         produced: on(amounts.produced),
         sent: on(amounts.sent),
         retained: on(amounts.retained),
         mirrored: on(amounts.mirrored),
-        request: on(amounts.request),
-        response: on(amounts.response),
+        principals: { ids: principals.names, request: on(amounts.request), response: on(amounts.response) },
       },
     );
   });
+}
+
+/** The first day of the scope on which the cluster has partitions or a size. Undefined where it never has. */
+export async function firstLiveDay(api: HttpReader, scope: KafkaMetricScope): Promise<Day | undefined> {
+  const results = await Promise.all(
+    ['partition_count', 'retained_bytes'].map((name) => queryKafkaMetric(api, scope, name, 'P1D')),
+  );
+  const points = results.flatMap(({ series }) => series.flatMap((one) => one.points));
+  return spanOf(points.map(({ at }) => dayOf(at)))?.from;
 }
 
 export async function readLastHours(api: HttpReader, scope: KafkaMetricScope): Promise<LastHours> {
@@ -147,20 +165,6 @@ export async function unlessUnknown(result: Promise<MetricResult>): Promise<Metr
   }
 }
 
-function byDay(result: MetricResult | undefined): ByDay {
-  const byNumber = new Map<number, Amounts>();
-  for (const { labels, points } of result?.series ?? []) {
-    const [name = ''] = labels;
-    for (const { at, value } of name === '' ? [] : points) {
-      const dayNumber = Math.floor(at / DAY_MS);
-      const amounts = byNumber.get(dayNumber) ?? new Map();
-      if (amounts.size === 0) byNumber.set(dayNumber, amounts);
-      addAmount(amounts, name, value);
-    }
-  }
-  return new Map([...byNumber].map(([dayNumber, amounts]) => [dayOf(dayNumber * DAY_MS), amounts]));
-}
-
 /**
  * A daily point is the mean over the time that the topic existed, so 100 GB held for an hour looks like 100 GB held
  * all day. The sizes of topics that came or went are read again by the hour, and replaced in `sizes`.
@@ -169,22 +173,23 @@ async function weighShortLives(
   api: HttpReader,
   scope: KafkaMetricScope,
   days: Day[],
-  sizes: ByDay,
+  all: SeriesNames,
+  sizes: ColumnsByDay,
   sampledHours: (day: Day) => number,
 ): Promise<void> {
   const shortLived = new Map(
     days
       .filter((day) => !partOf(day, scope.from, scope.now))
       .map((day) => [day, cameOrWent(day, sizes)] as const)
-      .filter(([, topics]) => topics.length > 0),
+      .filter(([, places]) => places.length > 0),
   );
   const [first] = shortLived.keys();
   const last = [...shortLived.keys()].at(-1);
   if (first === undefined || last === undefined) return;
-  const topics = unique([...shortLived.values()].flat());
+  const topics = unique([...shortLived.values()].flat()).map((place) => all.names[place] ?? '');
   const span = { ...scope, from: startOfDay(first), until: startOfDay(last) + DAY_MS };
-  const allAtOnceIsFewer =
-    topics.length / VALUES_PER_FILTER > Math.ceil((sizes.get(last)?.size ?? 0) / GROUPS_PER_PAGE) * 4;
+  const topicCount = sizes.get(last)?.filter((size) => size !== undefined).length ?? 0;
+  const allAtOnceIsFewer = topics.length / VALUES_PER_FILTER > Math.ceil(topicCount / GROUPS_PER_PAGE) * 4;
   const hourly = allAtOnceIsFewer
     ? queryKafkaMetric(api, span, 'retained_bytes', 'PT1H', TOPIC)
     : queryMetric(api, {
@@ -195,18 +200,20 @@ async function weighShortLives(
         groupBy: [TOPIC],
         granularity: 'PT1H',
       });
-  const byteHours = byDay(await hourly);
-  for (const [day, names] of shortLived) {
-    for (const name of names) {
-      const held = byteHours.get(day)?.get(name);
-      if (held !== undefined) sizes.get(day)?.set(name, held / sampledHours(day));
+  const byteHours = all.byDay(await hourly);
+  for (const [day, places] of shortLived) {
+    const own = sizes.get(day) ?? [];
+    for (const place of places) {
+      const held = byteHours.get(day)?.[place];
+      if (held !== undefined) own[place] = held / sampledHours(day);
     }
   }
 }
 
-function cameOrWent(day: Day, sizes: ByDay): string[] {
-  const [before, own, after] = [-1, 0, 1].map((offset) => sizes.get(addDays(day, offset)));
-  return [...(own?.keys() ?? [])].filter(
-    (topic) => (before?.has(topic) === false || after?.has(topic) === false) && (own?.get(topic) ?? 0) > 0,
-  );
+/** The places of the topics that held data on this day, and are missing from the day before or after. */
+function cameOrWent(day: Day, sizes: ColumnsByDay): number[] {
+  const [before, own = [], after] = [-1, 0, 1].map((offset) => sizes.get(addDays(day, offset)));
+  const lacks = (column: Column | undefined, place: number): boolean =>
+    column !== undefined && column[place] === undefined;
+  return [...own.keys()].filter((place) => (lacks(before, place) || lacks(after, place)) && (own[place] ?? 0) > 0);
 }

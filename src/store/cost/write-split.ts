@@ -2,7 +2,7 @@ import { type CostView, METHODS, RECEIVER_KINDS } from '../../model/cost.ts';
 import type { Allocation, BillSplit } from '../../model/split.ts';
 import type { Day } from '../../model/time.ts';
 import { type Parameters, parquet, type Session, withWritingSession } from '../database.ts';
-import { type Batch, stageRows, writeParquet } from '../parquet.ts';
+import { type Batch, PARQUET_OPTIONS, stageRows, writeParquet } from '../parquet.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Labels } from './labels.ts';
 import { type Grain, LINE_COLUMNS, linesName, REASON_CODES, ROW_COLUMNS, rowsName } from './tables.ts';
@@ -12,8 +12,11 @@ export interface StagedFile {
   path: string;
 }
 
-/** Rows are in order of cluster, so with small groups one topic's history reads little of each file. */
-const PARQUET_OPTIONS = 'FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 40960';
+/**
+ * Rows are in order of cluster, so with small groups one topic's history reads little of each file.
+ * Dictionaries would take a third of the time, and leave these columns of numbers no smaller than zstd alone does.
+ */
+const SPLIT_OPTIONS = `${PARQUET_OPTIONS}, ROW_GROUP_SIZE 40960, DICTIONARY_SIZE_LIMIT 0`;
 
 /** What the rows of one allocation have in common. It crosses into DuckDB once, and not with each row. */
 const PART_COLUMNS = {
@@ -28,14 +31,18 @@ const PART_COLUMNS = {
   reason: 'integer',
 } as const;
 
-/** Loading takes time by the column, so two pairs of small numbers travel as one number each. */
-const SHARE_COLUMNS = { part_activity: 'integer', name_team: 'bigint', usage: 'double', amount: 'bigint' } as const;
+/** Loading takes time by the column, so a row's team and activity travel as one number. */
+const SHARE_COLUMNS = {
+  part: 'integer',
+  name: 'integer',
+  team_activity: 'integer',
+  usage: 'double',
+  amount: 'bigint',
+} as const;
 const ACTIVITY_BITS = 2;
-const LABEL_BITS = 26;
 
 function unpacked(shares: string): string {
-  return `SELECT part_activity >> ${ACTIVITY_BITS} AS part, part_activity & ${2 ** ACTIVITY_BITS - 1} AS activity,
-      (name_team >> ${LABEL_BITS})::INTEGER AS name, (name_team & ${2 ** LABEL_BITS - 1})::INTEGER AS team, usage, amount
+  return `SELECT *, team_activity >> ${ACTIVITY_BITS} AS team, team_activity & ${2 ** ACTIVITY_BITS - 1} AS activity
     FROM (${shares})`;
 }
 
@@ -66,9 +73,8 @@ export async function stageBlock(
   const stageView = (view: CostView): Promise<StagedFile[]> =>
     withWritingSession(workspace, async (session) => {
       const parts = await stageRows(session, 'parts', PART_COLUMNS, [partBatch(split, view, labels)]);
-      const shares = unpacked(
-        (await stageRows(session, 'shares', SHARE_COLUMNS, shareBatches(split[view], labels))).select,
-      );
+      const staged = await stageRows(session, 'shares', SHARE_COLUMNS, shareBatches(split[view], labels));
+      const shares = unpacked(staged.select);
       const write = (grain: Grain, select: string, parameters: Parameters = {}): Promise<StagedFile> =>
         copy(workspace, session, rowsName(view, grain, day), select, parameters);
       const rows = await write('rows', withParts(shares, parts.select));
@@ -96,7 +102,7 @@ async function copy(
   parameters: Parameters,
 ): Promise<StagedFile> {
   const path = await workspace.newFilePath(name, 'parquet');
-  await session.run(`COPY (${select}) TO $path (${PARQUET_OPTIONS})`, { ...parameters, path });
+  await session.run(`COPY (${select}) TO $path (${SPLIT_OPTIONS})`, { ...parameters, path });
   return { name, path };
 }
 
@@ -149,16 +155,17 @@ function partBatch(split: BillSplit, view: CostView, labels: Labels): Batch<type
 }
 
 function* shareBatches(allocations: Allocation[], labels: Labels): Iterable<Batch<typeof SHARE_COLUMNS>> {
-  // The lines of one cluster-day have one list of teams between them, for one list of names.
-  let packed: { of?: Allocation; pairs?: Float64Array } = {};
+  // The lines of one cluster-day follow one another, and have these lists between them.
+  let [previous, name, team_activity]: [Allocation?, Int32Array?, Int32Array?] = [];
   for (const [part, allocation] of allocations.entries()) {
     const { names, teams, activity, usage, amounts } = allocation;
-    if (packed.of?.names !== names || packed.of.teams !== teams) {
-      const pairs = amounts.map((_, at) => labels.add(names[at] ?? '') * 2 ** LABEL_BITS + labels.add(teams[at] ?? ''));
-      packed = { of: allocation, pairs };
+    if (names !== previous?.names || teams !== previous.teams || activity !== previous.activity) {
+      name = new Int32Array(names.map((text) => labels.add(text)));
+      team_activity = new Int32Array(
+        teams.map((team, at) => (labels.add(team) << ACTIVITY_BITS) + (activity?.[at] ?? 0)),
+      );
     }
-    const base = part << ACTIVITY_BITS;
-    const part_activity = activity?.map((level) => base + level) ?? base;
-    yield { rows: names.length, values: { part_activity, name_team: packed.pairs, usage, amount: amounts } };
+    previous = allocation;
+    yield { rows: names.length, values: { part, name, team_activity, usage, amount: amounts } };
   }
 }

@@ -3,6 +3,7 @@ import { idleOverrides } from '../../cost/drivers.ts';
 import type { RateCard } from '../../model/bill.ts';
 import { unique } from '../../model/collections.ts';
 import type { CostPolicy } from '../../model/cost-policy.ts';
+import { UsageError } from '../../model/errors.ts';
 import type { LedgerCluster } from '../../model/ledger.ts';
 import { costSettings, DEFAULT_STORAGE_SHARE } from '../../settings/cost.ts';
 import type { Settings } from '../../settings/settings.ts';
@@ -17,6 +18,17 @@ export function warnOfIdleOverrides(run: Run, billedLineTypes: string[]): void {
   for (const lineType of unique(everywhere.flatMap((settings) => idleOverrides(policyOf(settings), billedLineTypes)))) {
     run.log.warn(`cost_mapping_overrides names ${lineType}, which is on no stored bill. Check its spelling.`);
   }
+}
+
+/** `--monthly-total` is one cluster's price. If none of these clusters takes it, the result would pass for one that has it. */
+export function refuseIdleTotal({ settings }: Run, ofClusters: Settings[]): void {
+  if (!settings.isSetByFlag(costSettings.fields.monthlyTotal)) return;
+  const { monthlyTotal } = settings.read(costSettings);
+  if (ofClusters.some((own) => own.read(costSettings).monthlyTotal === monthlyTotal)) return;
+  throw new UsageError(
+    '--monthly-total is the price of one self-managed cluster, and it is not clear which.',
+    "Run `topicwise cost sync --brokers HOST:PORT --monthly-total DOLLARS`, or set cost.monthly_total in that cluster's entry in topicwise.yaml.",
+  );
 }
 
 /** Those of the settings, and else those that the cluster was last synced with. */

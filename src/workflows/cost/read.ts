@@ -16,8 +16,9 @@ import { someOf } from '../../model/format.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import { type ExportFormat, exportRows } from '../../store/cost/export.ts';
 import { type CostBook, openCostBook } from './book.ts';
-import { warnOfIdleOverrides } from './policies.ts';
+import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
 import { refreshCost } from './refresh.ts';
+import { SplitTerms } from './terms.ts';
 
 const TOTALS_BY = { team: 'team', cluster: 'cluster', 'line-type': 'lineType' } as const;
 
@@ -140,6 +141,11 @@ async function bookFor(run: Run, filter: CostFilter): Promise<CostBook> {
   if (!billed) {
     throw new TopicwiseError(`No bill is stored in ${run.workspace.folder}.`, 'Run `topicwise cost sync` first.');
   }
+  const terms = new SplitTerms(run, book.ledger, book.reader.index.fileTerms);
+  refuseIdleTotal(
+    run,
+    book.ledger.clusters.flatMap(({ id, priced }) => (priced ? terms.settingsOf(id) : [])),
+  );
   refuseUnknown(
     'cluster',
     filter.clusters,

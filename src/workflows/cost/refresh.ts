@@ -16,8 +16,8 @@ import { type StagedFile, stageBlock, stageMonth } from '../../store/cost/write-
 import type { WorkspaceView } from '../../store/workspace.ts';
 import { SplitInputs } from './split-inputs.ts';
 
-/** While DuckDB writes one block, the next is split. */
-const BLOCKS_AT_ONCE = 2;
+/** While DuckDB reads one block and writes another, a third is split. */
+const BLOCKS_AT_ONCE = 3;
 
 type Block = SplitIndex['blocks'][number];
 
@@ -69,7 +69,9 @@ async function splitAndCommit(run: Run, { view, inputs, kept, outdated, toSplit 
 
   const blocks = [...kept, ...fresh].sort((a, b) => (a.span.from < b.span.from ? -1 : 1));
   const changedMonths = unique([...outdated, ...fresh].map(({ span }) => monthOf(span.from)));
-  for (const month of changedMonths) files.push(...(await stageMonthOf(run, view, month, blocks, files)));
+  files.push(
+    ...(await Promise.all(changedMonths.map((month) => stageMonthOf(run, view, month, blocks, files)))).flat(),
+  );
   const fileTerms = inputs.terms.fileTerms(blocks.flatMap(({ clusters }) => clusters));
   const index: SplitIndex = { blocks, sharedCost: inputs.terms.teams.sharedCost, fileTerms };
   const put = [...files, ...(await labels.stage(workspace)), await storedSplitIndex.stage(workspace, 'current', index)];

@@ -3,10 +3,12 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { costSandbox, costWorkspace, dollarsBy, dollarsOf } from '../../../test/support/cost.ts';
+import { inRun } from '../../../test/support/run.ts';
 import { EMPTY_LEDGER } from '../../model/ledger.ts';
 import { addDays, DAY_MS, dayOf, HOUR_MS, startOfDay } from '../../model/time.ts';
 import { GiB, Organisation } from '../../sandbox/index.ts';
 import { storedLedger } from '../../store/cost/documents.ts';
+import { showCost, syncCost } from './index.ts';
 
 const TODAY = '2026-12-20';
 const NOW = startOfDay(TODAY) + 10 * HOUR_MS;
@@ -272,6 +274,24 @@ describe('a change of settings', () => {
   });
 });
 
+describe('a long retention', () => {
+  it("gives a young cluster's first day, and is not searched again month by month", async () => {
+    const org = new Organisation({ now: NOW });
+    const cluster = org.addCluster({ ageDays: 60 });
+    cluster.addTopic('only', { bytesIn: GiB, retainedBytes: GiB, ageDays: 60 });
+    const born = addDays(TODAY, -60);
+    org.bill.lines.push({ day: born, lineType: 'KAFKA_NETWORK_WRITE', amount: 100, resourceId: cluster.id });
+    const { sandbox, sync, rows } = await costSandbox(org, { metricsRetentionDays: 364 });
+    const queries = () => sandbox.requests.filter(({ service }) => service === 'metrics').length;
+    await sync();
+    expect(dollarsBy(await rows({ from: born, to: born }), 'topic_name')).toEqual({ only: 100 });
+    const before = queries();
+    await sync();
+    // Two for the first day, and today's seven metrics.
+    expect(queries() - before).toBe(9);
+  });
+});
+
 describe('a monthly total', () => {
   it.each([{}, { clusters: [{ id: 'first', kafka: { brokers: '127.0.0.1:1' } }] }])(
     'prices only the cluster that it is given with, under the settings %j',
@@ -286,6 +306,22 @@ describe('a monthly total', () => {
       expect(dollarsBy(await rows(), 'resource_id')).toEqual({ first: 100, second: 10 });
     },
   );
+
+  it('is refused as a flag that could mean either of two clusters, and works where there is one', async () => {
+    const { env, run, configure } = costWorkspace({}, () => NOW);
+    const flagged = { env, now: () => NOW, flags: { '--monthly-total': '310' } };
+    const price = (...ids: string[]) => {
+      const rateCards = [{ monthlyTotal: 3100, storageShare: 0 }];
+      const clusters = ids.map((id) => ({ id, name: id, failedSyncs: {}, priced: { from: DAY, to: DAY }, rateCards }));
+      return run(({ workspace }) => storedLedger.write(workspace, [['current', { ...EMPTY_LEDGER, clusters }]]));
+    };
+    await price('first');
+    expect((await inRun(flagged, (one) => showCost(one, 'day', {}))).summary.reconciliation.billed).toBe(100_000);
+    await price('first', 'second');
+    await expect(inRun(flagged, (one) => showCost(one, 'day', {}))).rejects.toThrow(/not clear which/);
+    configure({ clusters: [1, 2].map((port) => ({ id: `own-${port}`, kafka: { brokers: `127.0.0.1:${port}` } })) });
+    await expect(inRun(flagged, syncCost)).rejects.toThrow(/not clear which/);
+  });
 
   it('does not pass for the whole bill on a day whose Confluent part was never read', async () => {
     const { org, bill } = estate();

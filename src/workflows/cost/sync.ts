@@ -14,7 +14,7 @@ import { addDays, type Day, dayOf } from '../../model/time.ts';
 import { BILL_HISTORY_DAYS } from '../../sources/confluent/billing.ts';
 import { readLedger } from '../../store/cost/documents.ts';
 import { openCostBook } from './book.ts';
-import { warnOfIdleOverrides } from './policies.ts';
+import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
 import { type ClusterSync, recordSync } from './record-sync.ts';
 import { refreshCost } from './refresh.ts';
 import { syncGaps } from './sync-gaps.ts';
@@ -38,6 +38,10 @@ export interface CostSync {
 export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<CostSync> {
   const reach = reachOf(asked, dayOf(run.startedAt));
   const [clusters, ledger] = await Promise.all([everyCluster(run), readLedger(run.workspace)]);
+  refuseIdleTotal(
+    run,
+    clusters.map(({ settings }) => settings),
+  );
   const synced = await Promise.all(clusters.map((cluster) => syncCluster(run, asRemembered(cluster, ledger), reach)));
   const periodOf = (some: ClusterSync[]): Period => {
     const first =

@@ -91,10 +91,13 @@ function resourceFields(call: Call, line: BillLine, directory: Directory): objec
   if (!line.resourceId) return {};
   const known = directory.get(line.resourceId);
   const id = line.environmentId ?? known?.environmentId;
-  const resource = { id: line.resourceId, display_name: known?.name };
-  if (call.quirks.billShape === 'legacy')
-    return { resource: { ...resource, environment: id }, environment: id && { id } };
-  return { resource: { ...resource, environment: id ? { id } : null } };
+  const resourceIn = (environment: unknown): object => ({
+    id: line.resourceId,
+    display_name: known?.name,
+    environment,
+  });
+  if (call.quirks.billShape === 'legacy') return { resource: resourceIn(id), environment: id && { id } };
+  return { resource: resourceIn(id ? { id } : null) };
 }
 
 function renderCharge(line: BillLine): object {
@@ -102,8 +105,8 @@ function renderCharge(line: BillLine): object {
   const original = toFourPlaces(amount + discount);
   const amounts = { line_type: lineType, original_amount: original, discount_amount: discount, amount };
   if (lineType === 'PROMO_CREDIT') return { ...amounts, description: line.description };
-  return {
-    ...amounts,
+  // Not a spread: V8 is many times as slow to add fields after one.
+  return Object.assign(amounts, {
     product: line.product ?? PRODUCTS.find(([pattern]) => pattern.test(lineType))?.[1],
     network_access_type: lineType.startsWith('KAFKA_') ? 'INTERNET' : undefined,
     price: line.price ?? original / (line.quantity || 1),
@@ -111,7 +114,7 @@ function renderCharge(line: BillLine): object {
     unit: line.unit ?? 'Unit',
     tier_dimensions: line.tier,
     description: line.description,
-  };
+  });
 }
 
 function listCosts(call: Call): Reply {

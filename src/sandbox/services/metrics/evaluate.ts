@@ -16,11 +16,6 @@ export interface SeriesGroup {
   series: Series[];
 }
 
-export interface Point {
-  timestamp: string;
-  value: number;
-}
-
 export function bucketsOf(call: Call, query: Query, retentionDays: number): Bucket[] {
   const step = stepOf(query.granularity);
   const kept = { from: floorTo(call.now - retentionDays * DAY, MINUTE), until: floorTo(call.now - LATENCY, MINUTE) };
@@ -58,24 +53,26 @@ export function groupSeries(series: Series[], groupBy: string[]): SeriesGroup[] 
 
 const COMBINE = { SUM: (first: number, second: number) => first + second, MIN: Math.min, MAX: Math.max };
 
-/** `agg` combines the series of a group. Over time, each series has already been summed or averaged. */
-export function pointsOf(
+/**
+ * The group's value in each bucket, or NaN where it has no point. `agg` combines the series of the group. Over time,
+ * each series has already been summed or averaged.
+ */
+export function valuesOf(
   group: SeriesGroup,
   buckets: Bucket[],
   agg: keyof typeof COMBINE,
   keepZeros: boolean,
-): Point[] {
-  const points: Point[] = [];
-  for (const bucket of buckets) {
-    let value: number | undefined;
+): number[] {
+  const combine = COMBINE[agg];
+  return buckets.map((bucket) => {
+    let value = Number.NaN;
     for (const { alive, valueIn } of group.series) {
       const from = Math.max(alive.from, bucket.from);
       const until = Math.min(alive.until, bucket.until);
       const own = from < until ? valueIn(from, until) : undefined;
       if (own === undefined || (own === 0 && !keepZeros)) continue;
-      value = value === undefined ? own : COMBINE[agg](value, own);
+      value = Number.isNaN(value) ? own : combine(value, own);
     }
-    if (value !== undefined) points.push({ timestamp: bucket.timestamp, value });
-  }
-  return points;
+    return value;
+  });
 }

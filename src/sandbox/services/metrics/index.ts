@@ -2,7 +2,7 @@ import { CLUSTER_ADMINS } from '../../access.ts';
 import { json, type Reply, streamedList } from '../../http/reply.ts';
 import { type Call, parseBody, type Service } from '../../http/service.ts';
 import { type Cursor, Cursors } from './cursors.ts';
-import { bucketsOf, groupSeries, type Point, pointsOf, type SeriesGroup } from './evaluate.ts';
+import { type Bucket, bucketsOf, groupSeries, type SeriesGroup, valuesOf } from './evaluate.ts';
 import { KAFKA_METRICS } from './kafka-metrics.ts';
 import { OTHER_METRICS } from './other-metrics.ts';
 import { conditionsOf, passes, Query } from './query.ts';
@@ -13,7 +13,12 @@ const VIEWERS = [...CLUSTER_ADMINS, 'MetricsViewer', 'Operator'];
 
 interface Row {
   group: SeriesGroup;
-  points: Point[];
+  /** Parallel to the buckets. */
+  values: number[];
+}
+
+function isPoint(value: number): boolean {
+  return !Number.isNaN(value);
 }
 
 function checkedMetric(call: Call, query: Query): Metric {
@@ -58,14 +63,21 @@ function matchingSeries(call: Call, query: Query, metric: Metric): Series[] {
 /** `ALL` cannot be paged: it keeps the largest groups, and drops the rest without a word. */
 function largestRows(rows: Row[], query: Query): Row[] {
   const direction = query.order_by?.[0]?.order === 'ASCENDING' ? 1 : -1;
-  const size = ({ points }: Row): number => points[0]?.value ?? 0;
+  const size = ({ values }: Row): number => values.find(isPoint) ?? 0;
   return rows.sort((first, second) => direction * (size(first) - size(second))).slice(0, query.limit ?? 1000);
 }
 
-function* rowTexts(rows: Row[], format: Query['format']): Generator<string> {
-  for (const { group, points } of rows) {
-    if (format === 'GROUPED') yield JSON.stringify({ ...group.labels, points });
-    else yield points.map((point) => JSON.stringify({ ...point, ...group.labels })).join(',');
+/** Put together from pieces, since a year has millions of points and `JSON.stringify` takes twice as long over them. */
+function* rowTexts(rows: Row[], buckets: Bucket[], format: Query['format']): Generator<string> {
+  const openings = buckets.map(({ timestamp }) => `{"timestamp":"${timestamp}","value":`);
+  for (const { group, values } of rows) {
+    const labels = JSON.stringify(group.labels).slice(1, -1);
+    const closing = format === 'FLAT' && labels ? `,${labels}}` : '}';
+    const points: string[] = [];
+    for (let at = 0; at < values.length; at++)
+      if (isPoint(values[at] ?? 0)) points.push(`${openings[at]}${values[at]}`);
+    const text = points.join(`${closing},`) + closing;
+    yield format === 'FLAT' ? text : `{${labels && `${labels},`}"points":[${text}]}`;
   }
 }
 
@@ -87,13 +99,13 @@ function runQuery(call: Call, cursors: Cursors, retentionDays: number): Reply {
   let nextToken: string | undefined;
   for (let next = first; next < groups.length && !nextToken; next++) {
     const group = groups[next];
-    const points = group ? pointsOf(group, buckets, query.aggregations[0].agg, keepZeros) : [];
-    if (!group || points.length === 0) continue;
+    const values = group ? valuesOf(group, buckets, query.aggregations[0].agg, keepZeros) : [];
+    if (!group || !values.some(isPoint)) continue;
     if (paged && rows.length === pageSize) nextToken = cursors.save(call, { groups, next });
-    else rows.push({ group, points });
+    else rows.push({ group, values });
   }
   const meta = nextToken && { pagination: { page_size: pageSize, next_page_token: nextToken } };
-  return streamedList({ meta }, rowTexts(paged ? rows : largestRows(rows, query), query.format));
+  return streamedList({ meta }, rowTexts(paged ? rows : largestRows(rows, query), buckets, query.format));
 }
 
 function descriptorPage(call: Call, descriptors: object[]): Reply {

@@ -1,4 +1,4 @@
-import { DAY, overlap, type Span } from '../../state/clock.ts';
+import { DAY, type Span } from '../../state/clock.ts';
 import type { Client, Cluster } from '../../state/cluster.ts';
 import { offsetsAt } from '../../state/group.ts';
 import type { Topic } from '../../state/topic.ts';
@@ -141,19 +141,26 @@ function byPrincipal(field: Exclude<keyof Client, 'principal'>): ClusterSeries {
     });
 }
 
-/** A gauge that is there for as long as the cluster is, and adds up something about its topics. */
-function clusterTotal(cluster: Cluster, shareOf: (topic: Topic, alive: Span, bucketMs: number) => number): Series[] {
-  const topics = cluster.everyTopicEver();
-  const valueIn = (from: number, until: number): number =>
-    topics.reduce((total, topic) => {
-      const alive = overlap(spanOf(topic), { from, until });
-      return alive ? total + shareOf(topic, alive, until - from) : total;
-    }, 0);
+/** A gauge that is there for as long as the cluster is, and adds up something about its topics while they exist. */
+function clusterTotal(
+  cluster: Cluster,
+  shareOf: (topic: Topic, from: number, until: number, bucketMs: number) => number,
+): Series[] {
+  const lives = cluster.everyTopicEver().map((topic) => ({ topic, alive: spanOf(topic) }));
+  const valueIn = (start: number, end: number): number => {
+    let total = 0;
+    for (const { topic, alive } of lives) {
+      const from = Math.max(alive.from, start);
+      const until = Math.min(alive.until, end);
+      if (from < until) total += shareOf(topic, from, until, end - start);
+    }
+    return total;
+  };
   return [{ labels: {}, alive: spanOf(cluster), valueIn }];
 }
 
 const partitionCount: ClusterSeries = (cluster) =>
-  clusterTotal(cluster, (topic, { from, until }, bucketMs) => (topic.partitions * (until - from)) / bucketMs);
+  clusterTotal(cluster, (topic, from, until, bucketMs) => (topic.partitions * (until - from)) / bucketMs);
 
 const CKU_INGRESS_PER_DAY = 60 * MiB * 86_400;
 
@@ -162,7 +169,7 @@ const clusterLoad: ClusterSeries = (cluster) => {
   const capacityPerMs = (cluster.units * CKU_INGRESS_PER_DAY) / DAY;
   return clusterTotal(
     cluster,
-    (topic, { from, until }, bucketMs) => amountIn(topic.bytesIn, from, until) / bucketMs / capacityPerMs,
+    (topic, from, until, bucketMs) => amountIn(topic.bytesIn, from, until) / bucketMs / capacityPerMs,
   );
 };
 
