@@ -1,4 +1,5 @@
 import { compareText } from './collections.ts';
+import { UNOWNED } from './ownership.ts';
 
 export const PAGE_SIZE = 50;
 
@@ -27,9 +28,11 @@ export interface Page<Row> {
 export function pageOf<Row extends object>(rows: readonly Row[], options: ListingOptions): Page<Row> {
   const { search = '', verdict, owner, sort, order = 'asc', offset = 0, limit = PAGE_SIZE } = options;
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-  const conditions = Object.entries({ verdict, owner }).filter(([, value]) => value !== undefined);
   const matching = rows.filter(
-    (row) => conditions.every(([field, value]) => Reflect.get(row, field) === value) && mentionsAll(row, words),
+    (row) =>
+      (verdict === undefined || Reflect.get(row, 'verdict') === verdict) &&
+      (owner === undefined || (Reflect.get(row, 'owner') ?? UNOWNED) === owner) &&
+      mentionsAll(row, words),
   );
   if (sort !== undefined) matching.sort((a, b) => compareFields(Reflect.get(a, sort), Reflect.get(b, sort), order));
   return { rows: matching.slice(offset, offset + limit), total: matching.length };

@@ -5,7 +5,8 @@ import type { CostTotal } from '../model/cost.ts';
 import { type Money, UNITS_PER_DOLLAR } from '../model/money.ts';
 import { DAY_MS, startOfDay } from '../model/time.ts';
 import { readView } from '../workflows/views/catalog.ts';
-import type { EstateView, OverviewView, ScheduleView } from '../workflows/views/shapes.ts';
+import type { OverviewView, ScheduleView } from '../workflows/views/shapes.ts';
+import { openSnapshot, type Snapshot } from '../workflows/views/snapshot.ts';
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -19,12 +20,12 @@ type Sample = [labels: Record<string, string>, value: number | undefined];
 type Metric = [name: string, help: string, samples: Sample[]];
 
 export async function renderMetrics(run: Run, schedule: ScheduleView): Promise<string> {
-  const [estate, overview] = await Promise.all([readView(run, 'estate'), readView(run, 'overview')]);
+  const [snapshot, overview] = await Promise.all([openSnapshot(run), readView(run, 'overview')]);
   const registry = new Registry();
   for (const [name, help, samples] of [
     ...cost(overview),
     ...waste(overview),
-    ...freshness(estate, overview, schedule),
+    ...freshness(snapshot, overview, schedule),
   ]) {
     const known = samples.filter((sample): sample is [Record<string, string>, number] => sample[1] !== undefined);
     if (known[0] === undefined) continue;
@@ -81,7 +82,7 @@ function waste(overview: OverviewView): Metric[] {
     Object.entries(counts).map(([verdict, count]): Sample => [{ kind, verdict }, count]),
   );
   const savings = kinds.map(
-    ({ kind, counts, saving }): Sample => [{ kind }, counts.unused === 0 ? 0 : dollars(saving)],
+    ({ kind, counts, saving }): Sample => [{ kind }, counts.unused + counts.unknown === 0 ? 0 : dollars(saving)],
   );
   return [
     ['findings', 'Items by kind and verdict.', counts],
@@ -89,17 +90,17 @@ function waste(overview: OverviewView): Metric[] {
   ];
 }
 
-function freshness(estate: EstateView, { gaps }: OverviewView, schedule: ScheduleView): Metric[] {
-  const { scan, stale, auditedAt, catalog } = estate;
+function freshness(
+  { scan, audits, book: { catalog } }: Snapshot,
+  { gaps }: OverviewView,
+  schedule: ScheduleView,
+): Metric[] {
+  const oldestAt = audits.length === 0 ? undefined : Math.min(...audits.map((audit) => audit.scannedAt));
   const billedUntil = catalog.billed && startOfDay(catalog.billed.to) + DAY_MS;
   const required = gaps.filter((gap) => gap.severity === 'required');
   return [
     ['last_scan_timestamp_seconds', 'When the latest scan finished.', only(seconds(scan?.finishedAt))],
-    [
-      'oldest_findings_timestamp_seconds',
-      'When the oldest findings on show were made.',
-      only(seconds(stale?.since ?? auditedAt)),
-    ],
+    ['oldest_findings_timestamp_seconds', 'When the oldest findings on show were made.', only(seconds(oldestAt))],
     ['billed_until_timestamp_seconds', 'The end of the last billed day.', only(seconds(billedUntil))],
     ['required_gaps', 'Kinds of required evidence that the latest scan lacked.', only(scan && required.length)],
     [

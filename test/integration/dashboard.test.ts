@@ -245,6 +245,8 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
       expect(await page.locator('#root :is(img, script, b, i:not(.swatch))').count()).toBe(0);
     }
     expect(await page.title()).toBe('Waste · Topicwise');
+    await follow(page, /^Topics/);
+    expect(await page.locator('summary').allTextContents()).toContainEqual(expect.stringContaining(AWKWARD.group));
   });
 
   it('shows retirements and the history of changes', async () => {
@@ -377,6 +379,23 @@ describe('what differs', () => {
       expect.stringMatching(/did not renew every finding for big.*Mar 4, 2026/),
       'Rows 1 to 50 of 5,000. This file leaves out the last 100 rows of the list.',
     ]);
+  });
+
+  it('on a phone, no name is broken up and no amount is cut off', async () => {
+    const base = pathToFileURL(estate.report).href;
+    const page = await visit(base, '', { viewport: { width: 390, height: 800 } });
+    for (const view of ['', 'cost', 'teams', 'team?team=Shop', 'waste', 'retirements', 'migration']) {
+      await page.goto(`${base}#/${view}`);
+      await settled(page);
+      const cramped = await page
+        .locator('html, .table, td > a.name, .ties .name')
+        .evaluateAll((all) =>
+          all
+            .filter((one) => one.scrollWidth > one.clientWidth + 1 || one.getClientRects().length > 2)
+            .map((one) => one.textContent.slice(0, 40)),
+        );
+      expect(cramped, view).toEqual([]);
+    }
   });
 
   it('a file that was cut short says so', async () => {

@@ -10,7 +10,7 @@ import { smallEstate } from './small-estate.ts';
 
 /** Names that would do harm if anything took them for markup, SQL, a formula or a key of an object. */
 export const AWKWARD = {
-  group: '</script><img src=x onerror="document.title=1">',
+  group: '</script><img src=x onerror="document.title=1">`ticks`',
   connector: '=1+1,"quoted" & <b>bold</b>',
   team: "R&D '); -- <i>#?/%",
   topic: '__proto__',

@@ -1,10 +1,18 @@
 import { expect, it } from 'vitest';
-import { formatPeriod, formatShare, formatTime, formatTrend } from './format.ts';
+import { formatPart, formatPeriod, formatShare, formatTime, formatTrend } from './format.ts';
 import { lineTypeLabel, methodLabel } from './labels.ts';
 
 it('writes days and times in UTC', () => {
   expect(formatPeriod({ from: '2026-12-31', to: '2027-01-01' })).toMatch(/^Dec 31, 2026\s–\sJan 1, 2027$/);
   expect(formatTime(Date.UTC(2027, 0, 2, 0, 5))).toBe('Jan 2, 2027, 00:05 UTC');
+});
+
+it('gives no share of a bill that credits have turned upside down', () => {
+  expect([400, 100, 0].map((whole) => formatPart(300 * 10_000, whole * 10_000))).toEqual([
+    '75.0%',
+    '$300.00',
+    '$300.00',
+  ]);
 });
 
 it('never rounds a part to nothing or to the whole', () => {

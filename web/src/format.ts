@@ -51,6 +51,11 @@ export function formatShare(share: number): string {
   return Math.abs(share) >= 10 ? `${formatCount(share * 100)}%` : `${(share * 100).toFixed(1)}%`;
 }
 
+/** As a share, unless credits make that meaningless: a part can then exceed the whole, or the whole be nothing. */
+export function formatPart(part: Money, whole: Money): string {
+  return whole > 0 && part >= 0 && part <= whole ? formatShare(part / whole) : formatMoney(part);
+}
+
 /** `up 4.2%`, or undefined where there is nothing to compare with. */
 export function formatTrend(amount: Money, previous: Money | undefined): string | undefined {
   if (previous === undefined || previous <= 0) return undefined;

@@ -76,7 +76,7 @@ export function Notices({ unreachable }: { unreachable: boolean }): ReactNode {
     failure &&
       `The scheduled scan of ${formatTime(failure.at)} failed.${lastGood} ${failure.message} ${failure.nextStep}`,
     stale &&
-      `The latest scan did not renew every finding for ${someOf(stale.clusterNames)}. Those on show date from ${formatTime(stale.since)}. \`topicwise doctor\` says what cannot be reached.`,
+      `The latest run did not renew every finding for ${someOf(stale.clusterNames)}. The oldest date from ${formatTime(stale.since)}. \`topicwise scan\` renews them all, and \`topicwise doctor\` says what cannot be reached.`,
   ].filter((notice) => typeof notice === 'string');
   if (notices.length === 0) return undefined;
   return (

@@ -1,17 +1,18 @@
 import { monthOf, monthPeriod } from '../../model/blocks.ts';
 import { compareText, unique } from '../../model/collections.ts';
 import type { CostCatalog } from '../../model/cost.ts';
-import { addDays } from '../../model/time.ts';
+import { addDays, DAY_MS } from '../../model/time.ts';
 import type { EstateView } from './shapes.ts';
 import { clusterName, type Snapshot } from './snapshot.ts';
 
 export function estateView(snapshot: Snapshot): EstateView {
   const { scan, audits, book, clusterNames } = snapshot;
   const clusters = [...clusterNames].map(([id, name]) => ({ id, name }));
+  const auditedAt = audits.length === 0 ? undefined : Math.max(...audits.map((audit) => audit.scannedAt));
   return {
     scan: scan && { finishedAt: scan.finishedAt, simulated: scan.simulated },
-    auditedAt: audits.length === 0 ? undefined : Math.max(...audits.map((audit) => audit.scannedAt)),
-    stale: staleFindings(snapshot),
+    auditedAt,
+    stale: staleFindings(snapshot, Math.max(scan?.startedAt ?? 0, (auditedAt ?? 0) - DAY_MS)),
     clusters: clusters.sort((a, b) => compareText(a.name, b.name)),
     catalog: book.catalog,
     months: book.catalog.months.toReversed().map((month) => ({ month, period: monthPeriod(month) })),
@@ -20,8 +21,8 @@ export function estateView(snapshot: Snapshot): EstateView {
   };
 }
 
-function staleFindings(snapshot: Snapshot): EstateView['stale'] {
-  const stale = snapshot.audits.filter((audit) => audit.scannedAt < (snapshot.scan?.startedAt ?? 0));
+function staleFindings(snapshot: Snapshot, freshFrom: number): EstateView['stale'] {
+  const stale = snapshot.audits.filter((audit) => audit.scannedAt < freshFrom);
   if (stale.length === 0) return undefined;
   return {
     clusterNames: unique(stale.map((audit) => clusterName(snapshot, audit.clusterId))),

@@ -1,12 +1,14 @@
+import { doubtsAbout } from '../../migrate/transactions/grouping.ts';
 import { type Assessment, describeWindow, type Sizing } from '../../model/assessment.ts';
 import { DEFAULT_PRICES, DIMENSION_NAMES, DIMENSIONS, type Figures } from '../../model/capacity.ts';
-import { groupBy, sumOf } from '../../model/collections.ts';
-import { formatCount } from '../../model/format.ts';
+import { groupBy, sumOf, unique } from '../../model/collections.ts';
+import { formatCount, someOf } from '../../model/format.ts';
 import { type Page, pageOf } from '../../model/listing.ts';
 import type { TransactionGroup, TransactionGroups } from '../../model/transactions.ts';
 import type { StoredWavePlan, Wave } from '../../model/waves.ts';
 import { storedAssessments, storedWavePlans } from '../../store/migration.ts';
 import { storedTransactionGroups } from '../../store/transaction-groups.ts';
+import { NotFoundError } from './cost.ts';
 import type {
   MigrationView,
   Names,
@@ -45,13 +47,23 @@ export async function migrationView(
     .flatMap(([id]) => (id === undefined ? [] : { id, name: nameOf(id) }));
   const id = parameters.cluster ?? clusters[0]?.id;
   const [found, assessment, plan] = [discoveries.find(isOf(id)), assessments.find(isOf(id)), wavePlans.find(isOf(id))];
+  if (id !== undefined && !snapshot.clusterNames.has(id) && !(found ?? assessment ?? plan)) {
+    throw notStored('migration', id, 'transactions');
+  }
   return {
     clusters,
     cluster: id === undefined ? undefined : { id, name: nameOf(id) },
     transactions: found && transactionSummary(found),
     sizing: assessment && sizingOf(assessment),
-    waves: plan && waveSummary(plan),
+    waves: plan && waveSummary(plan, found),
   };
+}
+
+function notStored(what: string, cluster: string, command: string): NotFoundError {
+  return new NotFoundError(
+    `No ${what} of a cluster with the id ${cluster} is stored.`,
+    `Check the id, or run \`topicwise migrate ${command}\`.`,
+  );
 }
 
 function fewOf(sentences: string[]): string[] {
@@ -70,6 +82,7 @@ function transactionSummary(found: TransactionGroups): TransactionSummary {
     unconfirmedTopicCount: found.unconfirmedTopics.length,
     doubts: fewOf([
       ...found.incomplete.map((reason) => `Incomplete: ${reason}`),
+      ...doubtsAbout(found),
       ...found.unresolved.map(({ name, reason }) => `${name} is unresolved: ${reason}`),
     ]),
   };
@@ -80,8 +93,9 @@ export async function transactionGroups(
   options: ViewParameters['transaction-groups'],
 ): Promise<Page<TransactionGroupRow>> {
   const found = (await plans(snapshot)).discoveries.find(isOf(options.cluster));
-  const deleted = new Set(found?.deletedTopics);
-  const { rows, total } = pageOf(found?.groups ?? [], options);
+  if (!found) throw notStored('transaction discovery', options.cluster, 'transactions');
+  const deleted = new Set(found.deletedTopics);
+  const { rows, total } = pageOf(found.groups, options);
   return { rows: rows.map((group) => groupRow(group, deleted)), total };
 }
 
@@ -140,19 +154,33 @@ function assumptionsOf(figures: Figures): SizingView['assumptions'] {
   });
 }
 
-function waveSummary({ plannedAt, waves: all, leftBehind, unresolved }: StoredWavePlan): WaveSummary {
+function waveSummary(
+  { plannedAt, waves: all, leftBehind, unresolved }: StoredWavePlan,
+  found: TransactionGroups | undefined,
+): WaveSummary {
   return {
     plannedAt,
     waveCount: all.length,
     topicCount: sumOf(all, (wave) => wave.topics.length),
     unusedTopicCount: leftBehind.filter(({ kind }) => kind === 'unused').length,
-    unresolved: fewOf(unresolved),
+    unresolved: fewOf([...splitGroups(all, found?.groups ?? []), ...unresolved]),
   };
+}
+
+/** A watch goes on finding ties after the waves were planned. */
+function splitGroups(all: Wave[], groups: TransactionGroup[]): string[] {
+  const waveOf = new Map(all.flatMap((wave) => wave.topics.map((topic) => [topic, wave])));
+  const split = groups.filter(({ topics }) => unique(topics.flatMap((topic) => waveOf.get(topic) ?? [])).length > 1);
+  if (split.length === 0) return [];
+  return [
+    `These waves split ${someOf(split.map(({ name }) => name))}. Run \`topicwise migrate waves\` again before any cutover.`,
+  ];
 }
 
 export async function waves(snapshot: Snapshot, options: ViewParameters['waves']): Promise<Page<WaveRow>> {
   const plan = (await plans(snapshot)).wavePlans.find(isOf(options.cluster));
-  const { rows, total } = pageOf(plan?.waves ?? [], options);
+  if (!plan) throw notStored('wave plan', options.cluster, 'waves');
+  const { rows, total } = pageOf(plan.waves, options);
   return { rows: rows.map(waveRow), total };
 }
 

@@ -79,9 +79,10 @@ async function addMigrations(contents: ReportContents): Promise<void> {
   const { clusters } = await contents.add('migration', {});
   for (const { id: cluster, name } of contents.first(clusters, MOST.filterValues, 'migrations')) {
     const firstRows = { cluster, limit: MOST.otherRows };
-    await contents.add('migration', { cluster });
-    contents.note(await contents.add('transaction-groups', firstRows), `transaction groups of ${name}`);
-    contents.note(await contents.add('waves', firstRows), `waves of ${name}`);
+    const { transactions, waves } = await contents.add('migration', { cluster });
+    if (transactions)
+      contents.note(await contents.add('transaction-groups', firstRows), `transaction groups of ${name}`);
+    if (waves) contents.note(await contents.add('waves', firstRows), `waves of ${name}`);
   }
 }
 

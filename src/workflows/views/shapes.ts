@@ -25,7 +25,7 @@ export interface EstateView {
   scan: { finishedAt: number; simulated: boolean } | undefined;
   /** When the newest findings were made. */
   auditedAt: number | undefined;
-  /** Findings that the latest scan could not renew, and the time of the oldest. */
+  /** Findings that the latest scan, or an audit a day newer, did not renew, and the time of the oldest. */
   stale: { clusterNames: string[]; since: number } | undefined;
   clusters: { id: string; name: string }[];
   catalog: CostCatalog;
@@ -98,7 +98,7 @@ export interface WasteView {
   kinds: KindSummary[];
   /** Silent topics that lack the evidence for a verdict, and what they would save. */
   unconfirmed: { count: number; saving: Money | undefined };
-  /** Absent without a bill. */
+  /** Absent without a bill, or where no traffic was measured. */
   zombies: { count: number; storageCost: Money } | undefined;
   owners: string[];
   removalFiles: Record<FindingKind, RemovalFile>;
@@ -141,13 +141,16 @@ export interface TeamRow {
   amount: Money | undefined;
   /** Absent where the month before is not billed. */
   previousAmount: Money | undefined;
-  unusedCount: number;
+  /** Absent until an audit has run. */
+  unusedCount: number | undefined;
   saving: Money | undefined;
 }
 
 export interface TeamsView {
   month: string | undefined;
   summary: CostSummary | undefined;
+  /** Present where only some days of the month before are billed. */
+  previousBilledDays: number | undefined;
   teams: TeamRow[];
 }
 

@@ -25,10 +25,12 @@ function teamNames(snapshot: Snapshot): string[] {
 export async function teamsView(snapshot: Snapshot, parameters: ViewParameters['teams']): Promise<TeamsView> {
   const { book } = snapshot;
   const month = book.catalog.billed && (parameters.month ?? defaultMonth(book.catalog));
-  const [summary, amounts, previousAmounts] = await Promise.all([
+  const monthBefore = month && monthOf(addDays(`${month}-01`, -1));
+  const [summary, before, amounts, previousAmounts] = await Promise.all([
     month === undefined ? undefined : book.summary(monthPeriod(month)),
+    monthBefore === undefined ? undefined : book.summary(monthPeriod(monthBefore)),
     amountsIn(snapshot, month),
-    amountsIn(snapshot, month && monthOf(addDays(`${month}-01`, -1))),
+    amountsIn(snapshot, monthBefore),
   ]);
   const teams = teamNames(snapshot).map((team) => {
     const unused = unusedByTeam(snapshot).get(team) ?? [];
@@ -36,12 +38,13 @@ export async function teamsView(snapshot: Snapshot, parameters: ViewParameters['
       team,
       amount: amounts && (amounts.get(team) ?? 0),
       previousAmount: previousAmounts && (previousAmounts.get(team) ?? 0),
-      unusedCount: unused.length,
+      unusedCount: snapshot.audits.length > 0 ? unused.length : undefined,
       saving: sumOfKnown(unused, (row) => row.saving),
     };
   });
   teams.sort((a, b) => (b.amount ?? 0) - (a.amount ?? 0) || (b.saving ?? 0) - (a.saving ?? 0));
-  return { month, summary, teams };
+  const isPartOfMonth = before !== undefined && before.billedDays > 0 && before.notBilledDays.length > 0;
+  return { month, summary, previousBilledDays: isPartOfMonth ? before.billedDays : undefined, teams };
 }
 
 async function amountsIn({ book }: Snapshot, month: string | undefined): Promise<Map<string, number> | undefined> {

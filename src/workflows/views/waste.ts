@@ -3,7 +3,9 @@ import type { CostItem } from '../../model/cost.ts';
 import type { Finding, FindingKind, Verdict } from '../../model/finding.ts';
 import { type Page, pageOf } from '../../model/listing.ts';
 import type { Money } from '../../model/money.ts';
+import { UNOWNED } from '../../model/ownership.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
+import { measuredDays } from '../../store/usage.ts';
 import { REMOVAL_FILES, removalOf } from './removals.ts';
 import type { FindingRow, KindSummary, ViewParameters, WasteView } from './shapes.ts';
 import { clusterName, derived, findingsOf, type Snapshot, sumOfKnown } from './snapshot.ts';
@@ -75,15 +77,26 @@ export async function wasteView(snapshot: Snapshot): Promise<WasteView> {
   const { findings, book } = snapshot;
   const unused = findings.filter((finding) => finding.verdict === 'unused');
   const unconfirmed = unconfirmedTopics(snapshot);
-  const zombies = book.catalog.billed && (await book.items({}, { zombies: true, limit: 1 }));
+  const zombies = (await hasBilledTraffic(snapshot)) ? await book.items({}, { zombies: true, limit: 1 }) : undefined;
   return {
     saving: savingOf(unused),
     kinds: FINDING_KINDS.map((kind) => kindSummary(snapshot, kind)),
     unconfirmed: { count: unconfirmed.length, saving: savingOf(unconfirmed) },
     zombies: zombies && { count: zombies.count, storageCost: zombies.storageAmount },
-    owners: unique(findings.flatMap((finding) => finding.owner ?? [])).sort(compareText),
+    owners: findings.some(({ owner }) => owner)
+      ? unique(findings.map(({ owner }) => owner ?? UNOWNED)).sort(compareText)
+      : [],
     removalFiles: REMOVAL_FILES,
   };
+}
+
+/** Whether any day of the default period has both a bill and metrics. Without one, no topic can show as a zombie. */
+async function hasBilledTraffic({ run, book }: Snapshot): Promise<boolean> {
+  if (!book.catalog.billed) return false;
+  const [view, { from, to }] = [await run.workspace.view(), book.select().period];
+  return book.catalog.clusters.some(({ id }) =>
+    [...measuredDays(view, id).keys()].some((day) => day >= from && day <= to),
+  );
 }
 
 function kindSummary(snapshot: Snapshot, kind: FindingKind): KindSummary {

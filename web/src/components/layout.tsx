@@ -81,9 +81,9 @@ export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): 
   );
 }
 
-/** A message whose `backticks` mark commands. */
+/** A message whose `backticks` mark our commands. Any others belong to a name, and stay. */
 export function Prose({ text }: { text: string }): ReactNode {
-  return [...text.matchAll(/`([^`]+)`|[^`]+|`/g)].map((part) =>
+  return [...text.matchAll(/`(topicwise\b[^`]*)`|[^`]+|`/g)].map((part) =>
     part[1] === undefined ? part[0] : <code key={part.index}>{part[1]}</code>,
   );
 }

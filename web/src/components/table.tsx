@@ -6,6 +6,8 @@ import { offsetOf } from '../data/use-view.ts';
 import { changeState, useRoute } from '../route.ts';
 import { Icon } from './icon.tsx';
 
+const MOST_COLUMNS_ON_A_PHONE = 3;
+
 export interface Column<Row> {
   title: string;
   /** Shown in place of the title. */
@@ -29,14 +31,21 @@ interface TableProps<Row> {
 
 export function Table<Row>({ label, rows, columns: offered, keyOf }: TableProps<Row>): ReactNode {
   const columns = offered.filter((column) => column !== false);
+  // On a phone the row of a wide table is a card: its name on the first line, and each later cell under a label.
+  const nameAt = columns.findIndex(({ width }) => width === undefined);
   const cells = (contentOf: (column: Column<Row>) => ReactNode): ReactNode =>
-    columns.map((column) => (
-      <td key={column.title} className={column.numeric ? 'number' : undefined}>
+    columns.map((column, at) => (
+      <td
+        key={column.title}
+        className={column.numeric ? 'number' : undefined}
+        data-name={at === nameAt || undefined}
+        data-label={at > nameAt ? column.title : undefined}
+      >
         {contentOf(column)}
       </td>
     ));
   return (
-    <div className="table">
+    <div className="table" data-wide={columns.length > MOST_COLUMNS_ON_A_PHONE || undefined}>
       <table aria-label={label}>
         <thead>
           <tr>

@@ -24,7 +24,7 @@ export function SizingSummary({ sizing }: { sizing: SizingView }): ReactNode {
     <div className="columns wide-first">
       <Section
         title="Dedicated against Enterprise"
-        note={`Assessed on ${formatDay(sizing.assessedAt)}. ${sizing.today?.basis ?? ''}`}
+        note={`For a month, as assessed on ${formatDay(sizing.assessedAt)}. ${sizing.today?.basis ?? ''}`}
       >
         <Comparison sizing={sizing} />
         <Warnings texts={unique([...asIs.blockers, ...(withoutWaste?.blockers ?? [])])} />

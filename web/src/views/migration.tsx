@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { plural } from '../../../src/model/format.ts';
+import { plural, shellWord } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { MigrationView } from '../../../src/workflows/views/migration-shapes.ts';
 import { Command } from '../components/command.tsx';
 import { Select } from '../components/fields.tsx';
 import { PageHeading, Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
-import { useView } from '../data/use-view.ts';
+import { useEstate, useView } from '../data/use-view.ts';
 import { linkTo, useRoute } from '../route.ts';
 import { TransactionGroups } from './migration-groups.tsx';
 import { SizingSummary, Workloads } from './migration-sizing.tsx';
@@ -91,20 +91,23 @@ function headlineOf({ sizing, transactions, waves }: MigrationView): ReactNode {
     );
   }
   if (waves) return `${plural(waves.topicCount, 'topic')} can move in ${plural(waves.waveCount, 'wave')}.`;
+  if (transactions?.groupCount === 0) return 'No transaction was seen to tie topics together.';
   if (transactions) return `${plural(transactions.groupedTopicCount, 'topic')} cannot move alone.`;
   return sizing ? 'No move to Enterprise could be sized.' : 'No migration is planned yet.';
 }
 
 function NextSteps({ view }: { view: MigrationView }): ReactNode {
   const steps = STEPS.filter(({ part }) => !view[part]);
+  const { clusters } = useEstate();
   if (steps.length === 0) return undefined;
+  const which = view.cluster && clusters.length > 1 ? ` --cluster ${shellWord(view.cluster.id)}` : '';
   return (
     <Section title="Not worked out yet" note="Each of these only reads. Its result appears on this page.">
       <ul className="entries steps">
         {steps.map(({ purpose, command }) => (
           <li key={command}>
             {purpose}
-            <Command text={command} />
+            <Command text={command + which} />
           </li>
         ))}
       </ul>

@@ -9,7 +9,7 @@ import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx'
 import { Loaded } from '../components/loaded.tsx';
 import { Meter } from '../components/table.tsx';
 import { useEstate, useView } from '../data/use-view.ts';
-import { capitalised, formatPeriod, formatShare } from '../format.ts';
+import { capitalised, formatPart, formatPeriod } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { Actions, Gaps } from './overview-sections.tsx';
 import { OverviewWithoutBill } from './overview-without-bill.tsx';
@@ -60,7 +60,7 @@ function Overview({ view, cost }: { view: OverviewView; cost: NonNullable<Overvi
           <Figure label="Can be saved a year" tone="good" value={yearlySaving(waste)} note={savingNote(waste)} />
           <Figure
             label="Traced to a topic or resource"
-            value={billed === 0 ? undefined : formatShare(1 - (unattributed + pending) / billed)}
+            value={formatPart(billed - unattributed - pending, billed)}
             note={`${formatMoney(unattributed + pending)} is unattributed${pending === 0 ? '' : ' or pending'}`}
           />
           <Figure

@@ -169,7 +169,10 @@ function TeamWaste({ view: { team, waste } }: { view: TeamView }): ReactNode {
       {more > 0 && (
         <p className="small muted">
           Not listed here:{' '}
-          <a href={linkTo('waste', { owner: team, verdict: 'unused' })}>{plural(more, 'smaller item')}</a>.
+          <a href={linkTo('waste', { list: waste.rows.at(-1)?.kind, owner: team, verdict: 'unused' })}>
+            {plural(more, 'smaller item')}
+          </a>
+          .
         </p>
       )}
     </Section>

@@ -20,9 +20,9 @@ export function TeamsPage(): ReactNode {
   );
 }
 
-function Teams({ view: { month, summary, teams } }: { view: TeamsView }): ReactNode {
+function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: TeamsView }): ReactNode {
   const { catalog } = useEstate();
-  const unused = sumOf(teams, (team) => team.unusedCount);
+  const unused = sumOf(teams, (team) => team.unusedCount ?? 0);
   const billed = summary !== undefined && summary.billedDays > 0;
   const hasRules = teams.some(({ team }) => team !== 'unowned' && team !== 'shared');
   const money = (title: string, amountOf: (row: TeamRow) => Money | undefined): Column<TeamRow> | false =>
@@ -77,14 +77,18 @@ function Teams({ view: { month, summary, teams } }: { view: TeamsView }): ReactN
             ),
           },
           money('Cost', (row) => row.amount),
-          money('Month before', (row) => row.previousAmount),
-          {
+          money(
+            previousBilledDays ? `Month before, ${plural(previousBilledDays, 'day')} only` : 'Month before',
+            (row) => row.previousAmount,
+          ),
+          teams.some((row) => row.unusedCount !== undefined) && {
             title: 'Unused items',
             numeric: true,
-            cell: (row) => formatCount(row.unusedCount),
+            cell: (row) => <Measure value={row.unusedCount} format={formatCount} />,
             total: formatCount(unused),
           },
-          money('Saving a month', (row) => (row.unusedCount === 0 && billed ? 0 : row.saving)),
+          teams.some((row) => row.saving !== undefined) &&
+            money('Saving a month', (row) => (row.unusedCount === 0 ? 0 : row.saving)),
         ]}
       />
     </div>
