@@ -12,6 +12,7 @@ export const bundling: UserConfig = {
   logLevel: 'warn',
   alias: {
     '@platformatic/wasm-utils$': fileURLToPath(new URL('scripts/lazy-wasm-utils.js', import.meta.url)),
+    'ajv/dist/2020.js': fileURLToPath(new URL('scripts/no-ajv.js', import.meta.url)),
     // prom-client would get the CommonJS build, whose own names clash with those that the bundler makes up.
     '@opentelemetry/api': fileURLToPath(new URL('node_modules/@opentelemetry/api/dist/index.mjs', import.meta.url)),
   },

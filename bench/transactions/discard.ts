@@ -14,7 +14,8 @@ import { fetchPartitions } from '../../src/sources/kafka/fetch.ts';
 import { readOffsets } from '../../src/sources/kafka/offsets.ts';
 import { orThrow } from '../../src/sources/kafka/refusals.ts';
 
-const LANES = 4;
+const LANES = 8;
+const FETCH_BYTES = 4 * 2 ** 20;
 
 /** Fetches a whole topic and reads no more of it than the next offset. Gives the seconds that took. */
 export async function fetchAndDiscard(access: KafkaAccess, topic: string): Promise<number> {
@@ -24,9 +25,14 @@ export async function fetchAndDiscard(access: KafkaAccess, topic: string): Promi
   const lanes = groupBy(ranges, ({ partition }) => partition % LANES);
   await Promise.all(
     [...lanes.values()].map(async (lane) => {
+      const memory = Buffer.alloc(2 * FETCH_BYTES);
+      const allocate = (bytes: number) => memory.subarray(0, bytes);
       for (const { partition, start, end } of lane) {
         for (let offset = start; offset < end; ) {
-          const [answer] = await fetchPartitions(kafka, [{ topic, partition, offset }], { maxBytes: 2 * 2 ** 20 });
+          const [answer] = await fetchPartitions(kafka, [{ topic, partition, offset }], {
+            maxBytes: FETCH_BYTES,
+            allocate,
+          });
           offset = offsetAfter(orThrow(answer).batches);
         }
       }

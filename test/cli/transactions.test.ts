@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { ROLE } from '../../src/collect/transactions/decoder-thread.ts';
+import { ROLE } from '../../src/collect/transactions/checksum-thread.ts';
 import { coordinatorPartitionOf } from '../../src/migrate/transactions/partition-count.ts';
 import { goDuration } from '../../src/report/transactions/discovery.ts';
 import { BINARY, scratchFolder, topicwise } from '../support/cli.ts';
@@ -149,17 +149,17 @@ test.each([
   expect(await discoverIn(files, ...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
 });
 
-test.each([/^decoder-thread-.*\.js$/, /^topicwise-transactions\.mjs$/])(
-  'the decoding thread runs from %s',
+test.each([/^checksum-thread-.*\.js$/, /^topicwise-transactions\.mjs$/])(
+  'the checksum thread runs from %s',
   async (name) => {
     const [file] = readdirSync(dirname(BINARY)).filter((built) => name.test(built));
     const thread = new Worker(join(dirname(BINARY), file), { workerData: ROLE });
     expect(await once(thread, 'message')).toEqual(['ready']);
     const batches = batchesOf(Array(10).fill(RECORDS).flat());
-    thread.postMessage([{ kind: 'state', label: '', position: 0, batches, highWatermark: 60 }]);
-    const [digest] = await once(thread, 'message');
+    thread.postMessage([batches, Buffer.concat([batches, Buffer.from(batches).fill(0xff, 70, 71), batches])]);
+    const [soundBytes] = await once(thread, 'message');
     await thread.terminate();
-    expect(digest).toMatchObject({ positions: [60], ledger: { stateLog: { committed: 20 } } });
+    expect(soundBytes).toEqual([batches.length, batches.length]);
   },
 );
 

@@ -442,7 +442,7 @@ describe('logging in', () => {
     const server = createServer(async (request, response) => {
       requests.push(`${request.url} ${request.headers.authorization} ${await text(request)}`);
       response.setHeader('content-type', 'application/json');
-      response.end(JSON.stringify({ access_token: unsignedToken('ann', 3), expires_in: 2 }));
+      response.end(JSON.stringify({ access_token: unsignedToken('ann', 4), expires_in: 2 }));
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
     onTestFinished(() => void server.close());
@@ -457,7 +457,12 @@ describe('logging in', () => {
     };
     await inRun({}, async ({ http }) => {
       const kafka = await connect('sasl_plaintext', { sasl }, { http });
-      await vi.waitFor(() => expect(requests.length).toBeGreaterThan(1), { timeout: 30_000 });
+      // Each of these is a single try, and the broker hangs up on one that comes after its token's end.
+      for (let round = 0; round < 50; round++) {
+        await kafka.refreshMetadata(['orders']);
+        await kafka.pause(100);
+      }
+      expect(requests.length).toBeGreaterThan(1);
       expect(await names(kafka)).toEqual(['orders']);
     });
     expect(requests[0]).toBe(

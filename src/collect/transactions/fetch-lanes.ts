@@ -1,4 +1,4 @@
-import { groupBy } from '../../model/collections.ts';
+import { groupBy, sumOf } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
 import { formatCount } from '../../model/format.ts';
@@ -7,18 +7,22 @@ import { type FetchedPartition, fetchPartitions } from '../../sources/kafka/fetc
 import { readOffsets } from '../../sources/kafka/offsets.ts';
 import { locateLeaders } from '../../sources/kafka/partitions.ts';
 import { type Answer, hasCode } from '../../sources/kafka/refusals.ts';
-import { type FollowedPartition, NOTHING_READ } from './followed-log.ts';
+import { ChecksumHelper } from './checksum-helper.ts';
+import { type FollowedPartition, isAtTarget, NOTHING_READ } from './followed-log.ts';
 import type { LogReader } from './log-reader.ts';
-import { ReplyDecoder } from './reply-decoder.ts';
 
-/** A leader fills some sockets while two threads decode what came through the others. */
-const LANES_PER_LEADER = 4;
-const FETCH_BYTES = { inAllLanes: 32 * 2 ** 20, most: 2 * 2 ** 20, least: 2 ** 19 };
+/** A leader fills some sockets while what came through the others is checked and decoded. */
+const LANES_PER_LEADER = 8;
+const FETCH_BYTES = { inAllLanes: 32 * 2 ** 20, most: 4 * 2 ** 20, least: 2 ** 19 };
+/** Room for what a reply holds beside records, which is 42 bytes for a partition. */
+const REPLY_FIELDS_BYTES = 2 ** 14;
 const LONG_POLL_MS = 500;
 /** At the end of a busy log, a fetch returns for every record. A rest lets them gather. */
 const REST_MS = 100;
 
-/** One lane's replies all land in the same memory, which the decoding thread can read where it lies. */
+type Outcome = 'filled' | 'some left' | 'none left';
+
+/** One lane's replies all land in the same memory, which the checking thread can read where it lies. */
 class ReplyMemory {
   private shared = new SharedArrayBuffer(0);
 
@@ -38,7 +42,7 @@ class ReplyMemory {
 export class FetchLanes {
   private readonly kafka: KafkaConnection;
   private readonly reader: LogReader;
-  private readonly decoder: ReplyDecoder;
+  private readonly helper = new ChecksumHelper();
   private readonly events: { fetched(): void; failed(error: unknown): void };
   private partitionsByLane = new Map<string, FollowedPartition[]>();
   private readonly running = new Set<string>();
@@ -47,7 +51,6 @@ export class FetchLanes {
   constructor(kafka: KafkaConnection, reader: LogReader, events: FetchLanes['events']) {
     this.kafka = kafka;
     this.reader = reader;
-    this.decoder = new ReplyDecoder(reader);
     this.events = events;
   }
 
@@ -74,24 +77,25 @@ export class FetchLanes {
   stop(): void {
     this.isStopped = true;
     this.partitionsByLane.clear();
-    this.decoder.stop();
+    this.helper.stop();
   }
 
   private async drive(lane: string): Promise<void> {
     this.running.add(lane);
     const memory = new ReplyMemory();
+    let outcome: Outcome = 'some left';
     for (let turn = 0; this.partitionsByLane.has(lane); turn++) {
       const free = (this.partitionsByLane.get(lane) ?? []).filter(({ isFetching }) => !isFetching);
-      // A reply is filled in the order of its request, so each partition gets a turn at the front.
-      const front = turn % Math.max(1, free.length);
-      const hasMore = await this.fetch([...free.slice(front), ...free.slice(0, front)], memory);
-      if (!hasMore && !this.isStopped) await this.kafka.pause(REST_MS);
+      const behind = outcome === 'filled' ? free.filter((partition) => !isAtTarget(partition)) : [];
+      // The leader looks up every partition that is named, also when the first one fills the reply.
+      const asked = behind.length > 0 ? rotated(behind, turn).slice(0, 1) : rotated(free, turn);
+      outcome = await this.fetch(asked, memory);
+      if (outcome === 'none left' && behind.length === 0 && !this.isStopped) await this.kafka.pause(REST_MS);
     }
     this.running.delete(lane);
   }
 
-  /** True if there is more to fetch at once. */
-  private async fetch(partitions: FollowedPartition[], memory: ReplyMemory): Promise<boolean> {
+  private async fetch(partitions: FollowedPartition[], memory: ReplyMemory): Promise<Outcome> {
     const share = FETCH_BYTES.inAllLanes / this.partitionsByLane.size;
     const maxBytes = Math.floor(Math.min(FETCH_BYTES.most, Math.max(FETCH_BYTES.least, share)));
     const positions = partitions.map(({ topic, partition, position }) => ({
@@ -100,9 +104,9 @@ export class FetchLanes {
       offset: Math.max(0, position),
     }));
     for (const partition of partitions) partition.isFetching = true;
-    const allocate = memory.reuse(maxBytes);
+    const allocate = memory.reuse(maxBytes + REPLY_FIELDS_BYTES);
     const answers = await fetchPartitions(this.kafka, positions, { maxBytes, maxWaitMs: LONG_POLL_MS, allocate });
-    if (this.isStopped) return false;
+    if (this.isStopped) return 'none left';
 
     const fetched = partitions.flatMap((partition, index) => {
       const answer = answers[index] as Answer<FetchedPartition>;
@@ -112,19 +116,20 @@ export class FetchLanes {
       const { batches, highWatermark } = answer;
       return [{ partition, part: { kind, label, position: Math.max(0, position), batches, highWatermark } }];
     });
-    await this.decoder.decode(
-      fetched.map(({ part }) => part),
-      (positions) => {
-        for (const [index, { partition }] of fetched.entries()) partition.position = positions[index] as number;
-      },
-    );
+    const checked = await this.helper.check(fetched.map(({ part }) => part));
+    if (this.isStopped) return 'none left';
+    for (const [index, { partition, part }] of fetched.entries()) {
+      partition.position = this.reader.readFetched({ ...part, checkedBytes: checked[index] });
+    }
     const outOfRange = partitions.filter(({ fetchFailure }) => hasCode(fetchFailure, 'OFFSET_OUT_OF_RANGE'));
     await this.moveToStart(outOfRange);
     for (const partition of partitions) partition.isFetching = false;
     const advanced = fetched.filter(({ partition, part }) => partition.position > part.position);
     for (const { partition } of advanced) partition.advancedAt = Date.now();
     this.events.fetched();
-    return advanced.length > 0 && fetched.some(({ partition, part }) => partition.position < part.highWatermark);
+    if (advanced.length === 0) return 'none left';
+    if (sumOf(fetched, ({ part }) => part.batches.length) * 2 > maxBytes) return 'filled';
+    return fetched.some(({ partition, part }) => partition.position < part.highWatermark) ? 'some left' : 'none left';
   }
 
   /** Below the start, records were deleted unread. Past the end, the log was cut back, and is read again. */
@@ -144,4 +149,10 @@ export class FetchLanes {
       partition.position = start;
     }
   }
+}
+
+/** A reply is filled in the order of its request, so each partition gets a turn at the front. */
+function rotated<Item>(items: Item[], turn: number): Item[] {
+  const front = turn % Math.max(1, items.length);
+  return [...items.slice(front), ...items.slice(0, front)];
 }

@@ -3,14 +3,21 @@ import { expect, test } from 'vitest';
 import { batchesOf, transaction } from '../../../test/support/transaction-log.ts';
 import { Ledger } from '../../migrate/transactions/ledger.ts';
 import { saveLedger } from '../../migrate/transactions/saved-ledger.ts';
-import { digestOf } from './decoder-thread.ts';
+import { soundBytesIn } from './checksum-thread.ts';
 import { LogReader } from './log-reader.ts';
 
 const RECORDS = ['one', 'two', 'three'].flatMap((id, at) => transaction(id, at, [`${id}-a`, `${id}-b`]));
 const layouts = fc.record({ perBatch: fc.integer({ min: 1, max: 4 }), gzip: fc.boolean() });
 
-function read(batches: Buffer, position = 0, reader = new LogReader(new Ledger())) {
-  const next = reader.readFetched({ kind: 'state', label: 'log-0', position, batches, highWatermark: RECORDS.length });
+function read(batches: Buffer, position = 0, reader = new LogReader(new Ledger()), checkedBytes = 0) {
+  const next = reader.readFetched({
+    kind: 'state',
+    label: 'log-0',
+    position,
+    batches,
+    checkedBytes,
+    highWatermark: RECORDS.length,
+  });
   return { reader, next, ledger: saveLedger(reader.ledger), damage: [...reader.damage] };
 }
 
@@ -58,17 +65,14 @@ test('a corrupt batch is stepped over, also when nothing follows it in the reply
   );
 });
 
-test('a digest is declined where nearly every record brings a new id', () => {
-  const partOf = (records: typeof RECORDS) => ({
-    kind: 'state' as const,
-    label: '',
-    position: 0,
-    batches: batchesOf(records),
-    highWatermark: 1000,
-  });
-  expect(digestOf([partOf(RECORDS)])).toBeUndefined();
-  expect(digestOf([partOf(Array(10).fill(RECORDS).flat())])).toMatchObject({
-    positions: [90],
-    ledger: { stateLog: { committed: 30 } },
-  });
+test('a reply that another thread has checked gives the same result, sound or not', () => {
+  fc.assert(
+    fc.property(layouts, fc.nat(), fc.nat(255), (layout, at, flip) => {
+      const batches = batchesOf(RECORDS, layout);
+      batches[at % batches.length] ^= flip;
+      const { reader: _, ...alone } = read(batches);
+      expect(read(batches, 0, undefined, soundBytesIn(batches))).toMatchObject(alone);
+    }),
+    { numRuns: 1000 },
+  );
 });

@@ -1,6 +1,6 @@
 import type { Ledger } from '../../migrate/transactions/ledger.ts';
 import { BatchCursor } from '../../sources/kafka/batches/batch-cursor.ts';
-import { CorruptBatchError, viewOf } from '../../sources/kafka/batches/format.ts';
+import { CorruptBatchError } from '../../sources/kafka/batches/format.ts';
 import { RecordCursor } from '../../sources/kafka/batches/record-cursor.ts';
 
 const DAMAGE_KEPT = 5;
@@ -25,7 +25,9 @@ export interface OffsetBounds {
 
 /** One partition's share of a Fetch reply. */
 export interface FetchedPart extends LogPlace {
-  batches: Uint8Array;
+  batches: Buffer;
+  /** How many of those bytes another thread found to have the right checksums. */
+  checkedBytes?: number | undefined;
   highWatermark: number;
 }
 
@@ -69,9 +71,9 @@ export class LogReader {
   }
 
   /** Gives the offset to fetch next. */
-  readFetched({ batches, highWatermark, ...place }: FetchedPart): number {
+  readFetched({ batches, checkedBytes, highWatermark, ...place }: FetchedPart): number {
     const from = place.position;
-    const cursor = new BatchCursor(Buffer.from(batches.buffer, batches.byteOffset, batches.length));
+    const cursor = new BatchCursor(batches, checkedBytes);
     const isWhole = this.read(cursor, place, { lowest: 0, highest: highWatermark });
     // Nothing but a corrupt batch came, and it is on record as damage. Asking from the same offset would bring it again.
     const isStuck = place.position === from && (!isWhole || cursor.end > 0) && from < highWatermark;
@@ -90,8 +92,8 @@ export class LogReader {
   private readStateBatch(batches: BatchCursor, from: number): void {
     if (batches.isControl) return;
     const { records, ledger } = this;
-    const view = this.open(batches);
-    while (records.next()) if (records.offset >= from) ledger.addStateRecord(view, records);
+    records.open(batches);
+    while (records.next()) if (records.offset >= from) ledger.addStateRecord(records.view, records);
   }
 
   /** Nearly all of this log is plain commits, which the header alone gives away. */
@@ -100,12 +102,7 @@ export class LogReader {
     ledger.offsetsLog.records += batches.recordCount;
     if (!batches.isTransactional || batches.isControl) return;
     const { producerId } = batches;
-    const view = this.open(batches);
-    while (records.next()) ledger.addOffsetCommit(view, records, producerId);
-  }
-
-  private open(batches: BatchCursor): DataView {
-    this.records.open(batches);
-    return this.records.bytes === batches.bytes ? batches.view : viewOf(this.records.bytes);
+    records.open(batches);
+    while (records.next()) ledger.addOffsetCommit(records.view, records, producerId);
   }
 }

@@ -13,7 +13,7 @@ import { type GroupingPolicy, groupTransactions, markIncomplete } from './groupi
 import { OFFSETS_TOPIC } from './id-history.ts';
 import { Ledger } from './ledger.ts';
 import { ledgerOf } from './observed.ts';
-import { continueLedger, restoreLedger, saveLedger } from './saved-ledger.ts';
+import { restoreLedger, saveLedger } from './saved-ledger.ts';
 import { STATUS } from './state-record.ts';
 import { chainBetween } from './why.ts';
 
@@ -330,7 +330,7 @@ describe('numbered ids', () => {
     expect(judge(feed(new Ledger(), records.flat())).individualTopics).toHaveLength(600);
   });
 
-  test('reading in one go, across a restart, or in digests gives the same result', () => {
+  test('reading in one go or across a restart gives the same result', () => {
     const records = [
       ...checkpoints(400, (at) => `out-${at % 2}`),
       compacted('lost', 900),
@@ -341,11 +341,7 @@ describe('numbered ids', () => {
       fc.property(fc.nat(records.length), (cut) => {
         const saved = JSON.parse(JSON.stringify(saveLedger(feed(new Ledger(), records.slice(0, cut)))));
         const restarted = feed(restoreLedger(saved), records.slice(cut));
-        const digested = restoreLedger(saved);
-        for (let at = cut; at < records.length; at += 100)
-          continueLedger(digested, saveLedger(feed(new Ledger(), records.slice(at, at + 100))));
-        for (const ledger of [restarted, digested])
-          expect([judge(ledger), ledger.stateLog]).toEqual([judge(whole), whole.stateLog]);
+        expect([judge(restarted), restarted.stateLog]).toEqual([judge(whole), whole.stateLog]);
       }),
       { numRuns: 20 },
     );

@@ -81,9 +81,9 @@ export class IdHistory {
     this.sightings.set(source, known);
   }
 
-  /** Adds what is known of a member of this family, or of a later part of this id's life. */
+  /** Adds what is known of a member of this family. */
   absorb(member: IdHistory): void {
-    if (this.members || this.records === 0) this.hasEarlierLife ||= member.hasEarlierLife;
+    this.hasEarlierLife ||= member.hasEarlierLife;
     for (const producerId of member.producerIds) this.producerIds.add(producerId);
     for (const topic of member.topics) this.topics.add(topic);
     for (const [source, topics] of member.sightings ?? []) this.sight(source, topics);

@@ -173,8 +173,9 @@ export class Ledger {
     if (record.updatedAt > history.lastActiveAt) history.lastActiveAt = record.updatedAt;
     if (producerId !== history.latestProducerId) addProducerId(history, producerId);
     history.latestProducerId = producerId;
-    if (record.previousProducerId >= 0) addProducerId(history, record.previousProducerId);
-    if (record.nextProducerId >= 0) addProducerId(history, record.nextProducerId);
+    const { previousProducerId, nextProducerId } = record;
+    if (previousProducerId >= 0 && previousProducerId !== producerId) addProducerId(history, previousProducerId);
+    if (nextProducerId >= 0) addProducerId(history, nextProducerId);
 
     if (status === STATUS.prepareCommit || status === STATUS.prepareAbort) history.prepares++;
     else if (status === STATUS.completeCommit || status === STATUS.completeAbort) {

@@ -5,9 +5,19 @@ const WORD_BYTES = 8;
 interface Entry<T> {
   readonly hash: number;
   readonly bytes: string;
-  /** The name as doubles, the last one overlapping. Empty where that would not tell it from every other name. */
-  readonly words: number[];
+  readonly length: number;
+  /** Undefined where doubles would not tell the name from every other. */
+  readonly words: Words | undefined;
   readonly value: T;
+}
+
+/** A name as doubles, which are the widest numbers that compare without allocation. At its end they overlap. */
+interface Words {
+  readonly first: number;
+  readonly second: number;
+  readonly third: number;
+  readonly fourth: number;
+  readonly rest: Words | undefined;
 }
 
 /** A map whose keys are ranges of bytes, so that a name which was seen before is never turned into a string again. */
@@ -18,14 +28,9 @@ export class NameTable<T> {
   private readonly recent = emptySlots<T>(RECENT_SIZE);
 
   find(view: DataView, start: number, length: number): T | undefined {
-    if (length < WORD_BYTES) return this.search(view, start, length)?.value;
-    const place = guessOf(view, start, length);
-    const guess = this.recent[place];
-    if (guess !== undefined && guess.bytes.length === length && hasWords(view, start, length, guess.words))
-      return guess.value;
-    const entry = this.search(view, start, length);
-    if (entry !== undefined && entry.words.length > 0) this.recent[place] = entry;
-    return entry?.value;
+    const guess = length < WORD_BYTES ? undefined : this.recent[guessOf(view, start, length)];
+    if (guess?.length === length && hasWords(view, start, start + length - WORD_BYTES, guess.words)) return guess.value;
+    return this.search(view, start, length);
   }
 
   /** The name must not be in the table yet. */
@@ -36,16 +41,20 @@ export class NameTable<T> {
       for (const entry of entries) if (entry) this.place(entry);
     }
     const bytes = textAt(view, start, length, 'latin1');
-    this.place({ hash: hashOf(view, start, length), bytes, words: wordsOf(view, start, length), value });
+    const words = length < WORD_BYTES ? undefined : wordsOf(view, start, start + length - WORD_BYTES);
+    this.place({ hash: hashOf(view, start, length), bytes, length, words, value });
     return value;
   }
 
-  private search(view: DataView, start: number, length: number): Entry<T> | undefined {
+  private search(view: DataView, start: number, length: number): T | undefined {
     const { slots } = this;
     const hash = hashOf(view, start, length);
     for (let slot = hash & (slots.length - 1); ; slot = (slot + 1) & (slots.length - 1)) {
       const entry = slots[slot];
-      if (entry === undefined || (entry.hash === hash && isNamed(entry, view, start, length))) return entry;
+      if (entry === undefined) return undefined;
+      if (entry.hash !== hash || !isNamed(entry, view, start, length)) continue;
+      if (entry.words) this.recent[guessOf(view, start, length)] = entry;
+      return entry.value;
     }
   }
 
@@ -90,27 +99,32 @@ function mix(hash: number, word: number): number {
   return product ^ (product >>> 15);
 }
 
-/** Doubles are the widest numbers that compare without allocation. Equal ones have equal bytes, but for 0 and NaN. */
-function wordsOf(view: DataView, start: number, length: number): number[] {
-  const count = length < WORD_BYTES ? 0 : Math.ceil(length / WORD_BYTES);
-  const words: number[] = [];
-  for (let index = 0; index < count; index++) {
-    words.push(view.getFloat64(start + Math.min(index * WORD_BYTES, length - WORD_BYTES), true));
-  }
-  return words.every(Boolean) ? words.slice() : [];
+/** `last` is where the name's last word starts. Equal doubles have equal bytes, but for 0 and NaN. */
+function wordsOf(view: DataView, start: number, last: number): Words | undefined {
+  const wordAt = (index: number): number => view.getFloat64(Math.min(start + index * WORD_BYTES, last), true);
+  const hasRest = start + 3 * WORD_BYTES < last;
+  const rest = hasRest ? wordsOf(view, Math.min(start + 4 * WORD_BYTES, last), last) : undefined;
+  const words = { first: wordAt(0), second: wordAt(1), third: wordAt(2), fourth: wordAt(3), rest };
+  return words.first && words.second && words.third && words.fourth && (rest || !hasRest) ? words : undefined;
 }
 
-function hasWords(view: DataView, start: number, length: number, words: number[]): boolean {
-  const last = words.length - 1;
-  for (let index = 0; index < last; index++) {
-    if (view.getFloat64(start + index * WORD_BYTES, true) !== words[index]) return false;
+/** Four at a step, since V8 checks the view anew in each turn of a loop. */
+function hasWords(view: DataView, start: number, last: number, words: Words | undefined): boolean {
+  for (let at = start, next = words; next !== undefined; at = Math.min(at + 32, last), next = next.rest) {
+    if (
+      view.getFloat64(at, true) !== next.first ||
+      view.getFloat64(Math.min(at + 8, last), true) !== next.second ||
+      view.getFloat64(Math.min(at + 16, last), true) !== next.third ||
+      view.getFloat64(Math.min(at + 24, last), true) !== next.fourth
+    )
+      return false;
   }
-  return view.getFloat64(start + length - WORD_BYTES, true) === words[last];
+  return true;
 }
 
 function isNamed({ bytes, words }: Entry<unknown>, view: DataView, start: number, length: number): boolean {
   if (bytes.length !== length) return false;
-  if (words.length > 0) return hasWords(view, start, length, words);
+  if (words) return hasWords(view, start, start + length - WORD_BYTES, words);
   for (let at = 0; at < length; at++) if (view.getUint8(start + at) !== bytes.charCodeAt(at)) return false;
   return true;
 }

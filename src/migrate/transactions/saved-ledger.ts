@@ -20,17 +20,6 @@ export function saveLedger(ledger: Ledger): SavedLedger {
 export function restoreLedger(saved: SavedLedger): Ledger {
   const ledger = new Ledger();
   for (const history of saved.histories) ledger.ids.adopt(restoreHistory(history));
-  addAllButHistories(ledger, saved);
-  return ledger;
-}
-
-/** Adds the ledger of a later stretch of the logs, as if its records had been read here. It must hold no family. */
-export function continueLedger(ledger: Ledger, later: SavedLedger): void {
-  for (const history of later.histories) ledger.ids.historyOf(history.id).absorb(restoreHistory(history));
-  addAllButHistories(ledger, later);
-}
-
-function addAllButHistories(ledger: Ledger, saved: SavedLedger): void {
   for (const { group, topics, producerIds } of saved.commits) {
     const commits = ledger.commitsOf(group);
     for (const topic of topics) commits.topics.add(topic);
@@ -38,10 +27,9 @@ function addAllButHistories(ledger: Ledger, saved: SavedLedger): void {
   }
   for (const { group, topics } of saved.namedGroups) ledger.addNamedGroup(group, topics);
   for (const producer of saved.unnamedProducers) ledger.addUnnamed(producer);
-  for (const log of ['stateLog', 'offsetsLog'] as const) {
-    const sums = Object.entries(ledger[log]).map(([name, count]) => [name, count + (saved[log][name] ?? 0)]);
-    Object.assign(ledger[log], Object.fromEntries(sums));
-  }
+  Object.assign(ledger.stateLog, saved.stateLog);
+  Object.assign(ledger.offsetsLog, saved.offsetsLog);
+  return ledger;
 }
 
 function saveHistory(history: IdHistory): SavedHistory {

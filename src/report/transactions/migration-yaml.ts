@@ -1,4 +1,4 @@
-import { stringify } from 'yaml';
+import { DUMP_SCHEMA, dump, realMapTag } from 'js-yaml';
 import { doubtsAbout } from '../../migrate/transactions/grouping.ts';
 import { compareText, groupBy } from '../../model/collections.ts';
 import { isoTime } from '../../model/time.ts';
@@ -8,6 +8,9 @@ import { type Discovery, goDuration, recoveredInputsOf } from './discovery.ts';
 const HEADER = `# Topics that Kafka transactions tie together. Move each group in one cutover.
 # Read every warning, then set each group's bootstrap_url.
 `;
+
+/** It quotes a topic called `no` or `010`, which readers of YAML 1.1 would take for something else. */
+const SCHEMA = DUMP_SCHEMA.withTags(realMapTag);
 
 const CONNECT_WARNING =
   'Each of these connectors commits its position here in the same transaction as its data. Carry its offsets over when it moves.';
@@ -42,8 +45,7 @@ export function migrationYaml({ result, reading, gaps }: Discovery): string {
     deleted_topics: ifAny(result.deletedTopics),
   };
   const banner = incomplete.length > 0 ? '# INCOMPLETE: groups may lack topics. See `incomplete` below.\n' : '';
-  // Readers of YAML 1.1 would take a topic called `no` or `010` for something else.
-  return HEADER + banner + stringify(content, { compat: 'yaml-1.1', lineWidth: 0, aliasDuplicateObjects: false });
+  return HEADER + banner + dump(content, { schema: SCHEMA, quoteStyle: 'double', lineWidth: -1, noRefs: true });
 }
 
 function ifAny<T>(items: T[]): T[] | undefined {

@@ -5,7 +5,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { SourceError } from '../../model/errors.ts';
 import type { KafkaAccess } from '../../model/kafka-access.ts';
 import { connectKafka } from './connection.ts';
-import { saslOptionsFor } from './login.ts';
+import { tokensFor } from './login.ts';
 
 const PLAIN = { mechanism: 'plain', username: 'ann', password: 'ann-secret' } as const;
 
@@ -100,11 +100,9 @@ test('MSK IAM signs a token for the region, and uses it again while it is fresh'
   vi.stubEnv('AWS_PROFILE', undefined);
   vi.stubEnv('AWS_ACCESS_KEY_ID', 'AKIAMADEUP');
   vi.stubEnv('AWS_SECRET_ACCESS_KEY', 'made-up-secret');
-  const { mechanism, token } = saslOptionsFor({ mechanism: 'aws-msk-iam', region: 'eu-west-1' }, undefined);
-  const provide = token as () => Promise<string>;
+  const provide = tokensFor({ mechanism: 'aws-msk-iam', region: 'eu-west-1' }, undefined);
   const first = provide();
   const signed = new URL(Buffer.from(await first, 'base64url').toString());
-  expect(mechanism).toBe('OAUTHBEARER');
   expect(signed.searchParams.get('Action')).toBe('kafka-cluster:Connect');
   expect(signed.searchParams.get('X-Amz-Credential')).toMatch(/^AKIAMADEUP\/\d{8}\/eu-west-1\/kafka-cluster\//);
   expect(provide()).toBe(first);

@@ -5,8 +5,9 @@ import { SourceError } from '../../model/errors.ts';
 import type { KafkaAccess } from '../../model/kafka-access.ts';
 import { scrub } from '../../model/secrets.ts';
 import type { HttpPool } from '../http/pool.ts';
-import { type BrokerAddress, FETCH_API_KEY, Link, type LinkOptions, type Versions } from './link.ts';
-import { saslOptionsFor, tlsOptionsFor } from './login.ts';
+import type { BrokerAddress } from './broker-socket.ts';
+import { FETCH_API_KEY, Link, type LinkOptions, type Versions } from './link.ts';
+import { loginFor, tlsOptionsFor } from './login.ts';
 import { type Answer, answerOf, CHECK_BROKERS, CONNECTION_LOST } from './refusals.ts';
 
 export interface KafkaOptions {
@@ -70,10 +71,10 @@ export class KafkaConnection {
     this.timeoutMs = timeoutMs;
     this.seeds = access.brokers.map(parseAddress);
     this.linkOptions = {
-      connectTimeout: Math.min(timeoutMs, LONGEST_CONNECT_MS),
-      requestTimeout: timeoutMs,
+      connectTimeoutMs: Math.min(timeoutMs, LONGEST_CONNECT_MS),
+      requestTimeoutMs: timeoutMs,
       tls: access.tls && tlsOptionsFor(access.tls),
-      sasl: access.sasl && saslOptionsFor(access.sasl, http),
+      login: access.sasl && loginFor(access.sasl, http),
     };
     setMaxListeners(0, this.closing.signal);
     signal?.addEventListener('abort', () => this.close(), { signal: this.closing.signal });
@@ -170,10 +171,13 @@ export class KafkaConnection {
 
   private linkTo(broker: BrokerAddress, forFetch: boolean): Link {
     const key = `${keyOf(broker)} ${forFetch}`;
-    const links = (this.pools.get(key) ?? []).filter((link) => !link.isClosed);
+    const pool = this.pools.get(key) ?? [];
+    for (const link of pool) if (link.isExpiring && link.pendingRequests === 0) link.close();
+    const links = pool.filter((link) => !link.isClosed);
     this.pools.set(key, links);
-    const [leastBusy] = links.sort((a, b) => a.pendingRequests - b.pendingRequests);
-    const isFull = links.length >= (forFetch ? FETCH_SOCKETS_PER_BROKER : 1);
+    const usable = links.filter((link) => !link.isExpiring);
+    const [leastBusy] = usable.sort((a, b) => a.pendingRequests - b.pendingRequests);
+    const isFull = usable.length >= (forFetch ? FETCH_SOCKETS_PER_BROKER : 1);
     if (leastBusy && (isFull || leastBusy.pendingRequests === 0)) return leastBusy;
     const link = new Link(broker, this.access, this.linkOptions);
     links.push(link);

@@ -1,4 +1,4 @@
-import { ResponseError } from '@platformatic/kafka';
+import { AuthenticationError, NetworkError, ResponseError } from '@platformatic/kafka';
 import { messageOf, SourceError, systemCodeOf } from '../../model/errors.ts';
 import type { KafkaAccess } from '../../model/kafka-access.ts';
 import { scrub } from '../../model/secrets.ts';
@@ -9,7 +9,7 @@ export interface Symptoms {
   address: string;
   access: KafkaAccess;
   timeoutMs: number;
-  errors: unknown[];
+  error: unknown;
   /** The first bytes received, if they were no Kafka reply. */
   foreignReply: Buffer | undefined;
 }
@@ -19,7 +19,7 @@ const TLS_RECORD_TYPES = [0x14, 0x15, 0x16, 0x17];
 
 /** One message, with the next step, for a connection that could not be opened. */
 export function diagnose(symptoms: Symptoms): SourceError {
-  const causes = symptoms.errors.flatMap(causesOf);
+  const causes = causesOf(symptoms.error);
   return (
     causes.find((cause) => cause instanceof SourceError) ??
     wrongService(symptoms) ??
@@ -45,7 +45,7 @@ function wrongService({ address, foreignReply }: Symptoms): SourceError | undefi
     const nextStep = 'Turn TLS on with --tls, or use a plaintext port.';
     return new SourceError('failed', `${address} expects TLS, but TLS is turned off.`, nextStep);
   }
-  const service = foreignReply.toString('latin1', 0, 5) === 'HTTP/' ? 'an HTTP server' : 'some other service';
+  const service = foreignReply.toString('latin1') === 'HTTP' ? 'an HTTP server' : 'some other service';
   const nextStep = 'Give --brokers the bootstrap address (often port 9092), not a REST endpoint.';
   return new SourceError('failed', `${address} is ${service}, not a Kafka broker.`, nextStep);
 }
@@ -92,9 +92,8 @@ function saslFault({ address, access: { sasl } }: Symptoms, causes: Error[]): So
     return new SourceError('failed', message, 'Choose one of those with --sasl.');
   }
   // The library calls it a failed login also when the connection merely broke during one.
-  const loginFailure = causesOf(causes.find((cause) => systemCodeOf(cause) === 'PLT_KFK_AUTHENTICATION'));
-  if (loginFailure.length === 0 || loginFailure.some((cause) => systemCodeOf(cause) === 'PLT_KFK_NETWORK'))
-    return undefined;
+  if (causes.some((cause) => cause instanceof NetworkError)) return undefined;
+  if (!reply && !causes.some((cause) => cause instanceof AuthenticationError)) return undefined;
   if ('username' in sasl) {
     const nextStep = `Check the user name and password, and that they were made for ${sasl.mechanism} on this cluster.`;
     return new SourceError('denied', `${address} rejected the user name or password.`, nextStep);

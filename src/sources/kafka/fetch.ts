@@ -1,10 +1,10 @@
-import { createAPI, type Reader, Writer } from '@platformatic/kafka';
+import { Reader, Writer } from '@platformatic/kafka';
 import { sumOf } from '../../model/collections.ts';
 import type { KafkaConnection } from './connection.ts';
-import { FETCH_API_KEY } from './link.ts';
+import { FETCH_API_KEY, type Versions } from './link.ts';
 import type { Isolation } from './offsets.ts';
 import { checkedAtLeader, locateLeaders, lookUpIn, nestByTopic, type TopicPartition } from './partitions.ts';
-import { type Answer, mapAnswer, refusal } from './refusals.ts';
+import { type Answer, refusal } from './refusals.ts';
 import { route } from './routing.ts';
 
 export interface FetchPosition extends TopicPartition {
@@ -18,7 +18,7 @@ export interface FetchOptions extends Isolation {
   maxBytesPerPartition?: number;
   /** How long a leader that has nothing to send waits for something. 0 unless given. */
   maxWaitMs?: number;
-  /** Gives the memory for one partition's batches, to a caller that uses its own again and again. */
+  /** Gives the memory for a leader's reply, to a caller that uses its own again and again. */
   allocate?(bytes: number): Buffer;
 }
 
@@ -32,12 +32,7 @@ export interface FetchedPartition {
   abortedTransactions: { producerId: number; firstOffset: number }[];
 }
 
-/** Its batches are still in the pieces in which they came off the socket. */
-type PartitionReply = Omit<FetchedPartition, 'batches'> & {
-  partitionIndex: number;
-  errorCode: number;
-  pieces: Buffer[];
-};
+type PartitionReply = FetchedPartition & { partitionIndex: number; errorCode: number };
 
 interface FetchReply {
   throttleTimeMs: number;
@@ -45,13 +40,19 @@ interface FetchReply {
   topics: { name: string; partitions: PartitionReply[] }[];
 }
 
-/**
- * The library's own Fetch decodes every record, and throws for all partitions when one has an error. Version 11 is
- * on every broker from 2.3 to 4.x, and can carry zstd.
- */
-const FETCH = [
-  createAPI<[FetchPosition[], FetchOptions], FetchReply>(FETCH_API_KEY, 11, writeRequest, readReply, false, false),
-] as const;
+/** On every broker from 2.3 to 4.x, and it can carry zstd. */
+const VERSION = { key: FETCH_API_KEY, version: 11 };
+
+/** The library's own Fetch decodes every record, and throws for all partitions when one has an error. */
+const FETCH: Versions<[FetchPosition[], FetchOptions], FetchReply> = [
+  {
+    ...VERSION,
+    async: async (wire, positions, options) =>
+      readReply(
+        await wire.exchange({ ...VERSION, body: writeRequest(positions, options), allocate: options.allocate }),
+      ),
+  },
+];
 
 /**
  * One Fetch to each leader, giving undecoded batches in the order of the positions. It joins no group and commits
@@ -68,32 +69,16 @@ export function fetchPartitions(
     async ask(leader, items) {
       const reply = await fetchWithinQuota(kafka, leader, items, options);
       for (const { name, partitions } of reply.topics) {
-        const bytes = sumOf(partitions, ({ pieces }) => sizeOf(pieces));
+        const bytes = sumOf(partitions, ({ batches }) => batches.length);
         if (bytes > 0) kafka.fetchedBytes.set(name, (kafka.fetchedBytes.get(name) ?? 0) + bytes);
       }
       const entryOf = lookUpIn(reply.topics);
       return (item) => {
         const asked = { action: `read topic ${item.topic}`, needs: `Read on topic ${item.topic}` };
-        const entry = reply.errorCode === 0 ? checkedAtLeader(entryOf(item), asked) : refusal(reply.errorCode, asked);
-        return mapAnswer(entry, ({ pieces, ...rest }) => ({ ...rest, batches: join(pieces, options) }));
+        return reply.errorCode === 0 ? checkedAtLeader(entryOf(item), asked) : refusal(reply.errorCode, asked);
       };
     },
   });
-}
-
-function sizeOf(pieces: Buffer[]): number {
-  return sumOf(pieces, ({ length }) => length);
-}
-
-function join(pieces: Buffer[], { allocate = Buffer.allocUnsafe }: FetchOptions): Buffer {
-  const joined = allocate(sizeOf(pieces));
-  let at = 0;
-  for (const piece of pieces.filter(({ length }) => length > 0)) {
-    // Into shared memory, `copy` and `set` go byte by byte, where `fill` is one memcpy.
-    joined.fill(piece, at, at + piece.length);
-    at += piece.length;
-  }
-  return joined;
 }
 
 const LEAST_THROTTLE_MS = 100;
@@ -144,12 +129,15 @@ function writeRequest(positions: FetchPosition[], options: FetchOptions): Writer
     .appendString('', false); // rack_id
 }
 
-function readReply(_correlationId: number, _key: number, _version: number, reader: Reader): FetchReply {
+function readReply(reply: Buffer): FetchReply {
+  const reader = Reader.from(reply);
   const list = <Entry>(read: () => Entry): Entry[] => reader.readArray(read, false, false);
   const int64 = (): number => Number(reader.readInt64());
-  const pieces = (): Buffer[] => {
+  const batches = (): Buffer => {
     const size = Math.max(0, reader.readInt32());
-    return reader.skip(size).buffer.subarray(reader.position - size, reader.position).buffers;
+    const end = reader.skip(size).position;
+    if (end > reply.length) throw new Error('Its records are cut off');
+    return reply.subarray(end - size, end);
   };
   const throttleTimeMs = reader.readInt32();
   const errorCode = reader.readInt16();
@@ -164,7 +152,7 @@ function readReply(_correlationId: number, _key: number, _version: number, reade
       logStartOffset: int64(),
       abortedTransactions: list(() => ({ producerId: int64(), firstOffset: int64() })),
       preferredReadReplica: reader.readInt32(),
-      pieces: pieces(),
+      batches: batches(),
     })),
   }));
   return { throttleTimeMs, errorCode, topics };

@@ -1,23 +1,18 @@
-import {
-  apiVersionsV2,
-  type Callback,
-  Connection,
-  type ConnectionOptions,
-  protocolAPIsById,
-  Reader,
-  ResponseError,
-  type ResponseParser,
-  type Writer,
-} from '@platformatic/kafka';
+import { apiVersionsV2, type Connection, protocolAPIsById, ResponseError } from '@platformatic/kafka';
 import { messageOf, SourceError } from '../../model/errors.ts';
 import type { KafkaAccess } from '../../model/kafka-access.ts';
+import { type BrokerAddress, BrokerSocket, type SocketOptions } from './broker-socket.ts';
 import { diagnose, isTimeout } from './diagnose.ts';
+import { type Login, SASL_AUTHENTICATE } from './login.ts';
 import { CHECK_BROKERS, CONNECTION_LOST } from './refusals.ts';
+
+/** The library's APIs name its own connection, but call only `send`. */
+type Wire = BrokerSocket & Connection;
 
 export interface Api<Args extends unknown[], Reply> {
   key: number;
   version: number;
-  async: (connection: Connection, ...args: Args) => Promise<Reply>;
+  async: (wire: Wire, ...args: Args) => Promise<Reply>;
 }
 
 /** The versions of one API that we speak, the preferred one first. It sets the types. */
@@ -26,65 +21,49 @@ export type Versions<Args extends unknown[], Reply> = readonly [
   ...Api<NoInfer<Args>, NoInfer<Reply>>[],
 ];
 
-export interface BrokerAddress {
-  host: string;
-  port: number;
+export interface LinkOptions extends SocketOptions {
+  connectTimeoutMs: number;
+  login: Login | undefined;
 }
-
-export type LinkOptions = ConnectionOptions & { connectTimeout: number; requestTimeout: number };
 
 export const FETCH_API_KEY = 1;
 
-/** The first reply is to ApiVersions, and takes a few hundred bytes. */
-const LARGEST_FIRST_REPLY_BYTES = 2 ** 20;
-
-/**
- * The library's reader searches its list of socket chunks for every field, which is quadratic in a large reply, so
- * replies are joined first. A Fetch reply has few fields, and its records are copied once, as they are sliced.
- */
-class JoiningConnection extends Connection {
-  override send<Reply>(
-    apiKey: number,
-    apiVersion: number,
-    createPayload: () => Writer | Promise<Writer>,
-    parse: ResponseParser<Reply>,
-    hasRequestTags: boolean,
-    hasReplyTags: boolean,
-    callback: Callback<Reply>,
-  ): void {
-    const parseJoined: ResponseParser<Reply> = (id, key, version, reader) =>
-      parse(id, key, version, key === FETCH_API_KEY ? reader : Reader.from(reader.buffer.buffer));
-    super.send(apiKey, apiVersion, createPayload, parseJoined, hasRequestTags, hasReplyTags, callback);
-  }
-}
+/** A broker hangs up on a request that comes after the session's end. The rest is left for those under way. */
+const SHARE_OF_SESSION_USED = 0.8;
 
 /** One socket to one broker. It starts to connect and log in at once, and is never reopened. */
 export class Link {
   readonly address: string;
   pendingRequests = 0;
-  isClosed = false;
-  private readonly connection: Connection;
+  private readonly wire: Wire;
   private readonly requestTimeoutMs: number;
-  private readonly versions: Promise<Map<number, { minVersion: number; maxVersion: number }>>;
+  private readonly opened: Promise<void>;
+  private offered = new Map<number, { minVersion: number; maxVersion: number }>();
+  private expiresAt = Number.POSITIVE_INFINITY;
 
   constructor(broker: BrokerAddress, access: KafkaAccess, options: LinkOptions) {
     this.address = broker.host.includes(':') ? `[${broker.host}]:${broker.port}` : `${broker.host}:${broker.port}`;
-    this.requestTimeoutMs = options.requestTimeout;
-    this.connection = new JoiningConnection('topicwise', options);
-    this.connection.on('error', () => this.close()).on('close', () => this.close());
-    this.versions = this.open(broker, access, options.connectTimeout);
+    this.requestTimeoutMs = options.requestTimeoutMs;
+    this.wire = new BrokerSocket(broker, options) as Wire;
+    this.opened = this.open(access, options);
+  }
+
+  get isClosed(): boolean {
+    return this.wire.failure !== undefined;
+  }
+
+  /** Its login is running out, so it should be given no new request. */
+  get isExpiring(): boolean {
+    return Date.now() >= this.expiresAt;
   }
 
   /** Sends the best version that the broker has. Errors of single items stay in the reply, for the caller to read. */
   async send<Args extends unknown[], Reply>(candidates: Versions<Args, Reply>, args: Args): Promise<Reply> {
     this.pendingRequests++;
     try {
-      const offered = (await this.versions).get(candidates[0].key);
-      const api = candidates.find(
-        ({ version }) => offered && offered.minVersion <= version && version <= offered.maxVersion,
-      );
-      if (!api) throw this.unsupported(candidates[0].key);
-      return await api.async(this.connection, ...args).catch((error: unknown) => {
+      await this.opened;
+      const api = this.bestOf(candidates);
+      return await api.async(this.wire, ...args).catch((error: unknown) => {
         if (error instanceof ResponseError) return error.response as Reply;
         throw this.noReply(api.key, error);
       });
@@ -94,45 +73,39 @@ export class Link {
   }
 
   close(): void {
-    if (this.isClosed) return;
-    this.isClosed = true;
-    // Only an error ends the library's connect timer, and only its own close ends its login timer.
-    this.connection.socket.on('error', () => {}).destroy(new Error('Connection closed'));
-    this.connection.socket.once('close', () => this.connection.close(() => {}));
-    if (this.connection.status === 'closed') this.connection.close(() => {});
+    this.wire.close();
   }
 
-  private async open(broker: BrokerAddress, access: KafkaAccess, timeoutMs: number): Link['versions'] {
-    const errors: unknown[] = [];
-    let foreignReply: Buffer | undefined;
-    const connected = new Promise<void>((resolve, reject) => {
-      this.connection.connect(broker.host, broker.port, (error) => (error ? reject(error) : resolve()));
-    });
-    const { socket } = this.connection;
-    socket.prependOnceListener('error', (error) => errors.push(error));
-    socket.once('data', (chunk: Buffer) => {
-      if (chunk.length < 4 || chunk.readUInt32BE(0) <= LARGEST_FIRST_REPLY_BYTES) return;
-      foreignReply = chunk;
-      this.close();
-    });
-    const timer = setTimeout(() => socket.destroy(new Error('Connecting timed out')), timeoutMs);
+  private async open(access: KafkaAccess, { connectTimeoutMs: timeoutMs, login }: LinkOptions): Promise<void> {
+    const { wire, address } = this;
+    const timer = setTimeout(() => wire.close(new Error('Connecting timed out')), timeoutMs);
     try {
-      await connected;
+      await wire.connected;
       // The oldest version that MSK Serverless offers.
-      const { apiKeys } = await apiVersionsV2.api.async(this.connection, '', '');
-      return new Map(apiKeys.map((api) => [api.apiKey, api]));
+      const { apiKeys } = await apiVersionsV2.api.async(wire, '', '');
+      this.offered = new Map(apiKeys.map((api) => [api.apiKey, api]));
+      const sessionMs = login && (await Promise.race([login(wire, this.bestOf(SASL_AUTHENTICATE)), wire.closed]));
+      if (sessionMs) this.expiresAt = Date.now() + sessionMs * SHARE_OF_SESSION_USED;
     } catch (error) {
       this.close();
-      throw diagnose({ address: this.address, access, timeoutMs, errors: [error, ...errors], foreignReply });
+      throw diagnose({ address, access, timeoutMs, error, foreignReply: wire.foreignReply });
     } finally {
       clearTimeout(timer);
     }
   }
 
-  private unsupported(apiKey: number): SourceError {
-    return new SourceError(
+  private bestOf<Candidate extends { key: number; version: number }>(
+    candidates: readonly [Candidate, ...Candidate[]],
+  ): Candidate {
+    const [{ key }] = candidates;
+    const offered = this.offered.get(key);
+    const best = candidates.find(
+      ({ version }) => offered && offered.minVersion <= version && version <= offered.maxVersion,
+    );
+    if (best) return best;
+    throw new SourceError(
       'failed',
-      `The broker at ${this.address} offers no version of ${apiNameOf(apiKey)} that Topicwise speaks.`,
+      `The broker at ${this.address} offers no version of ${apiNameOf(key)} that Topicwise speaks.`,
       'Some managed services and older brokers leave this call out. Nothing on your side can turn it on.',
       { code: 'UNSUPPORTED_VERSION' },
     );

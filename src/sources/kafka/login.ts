@@ -1,5 +1,17 @@
 import { createSecureContext, type ConnectionOptions as TlsOptions } from 'node:tls';
-import type { SASLOptions } from '@platformatic/kafka';
+import { promisify } from 'node:util';
+import {
+  AuthenticationError,
+  type Callback,
+  type Connection,
+  saslAuthenticateV0,
+  saslAuthenticateV1,
+  saslAuthenticateV2,
+  saslHandshakeV1,
+  saslOAuthBearer,
+  saslPlain,
+  saslScramSha,
+} from '@platformatic/kafka';
 import { z } from 'zod';
 import { messageOf, SourceError, systemCodeOf } from '../../model/errors.ts';
 import type { SaslAccess, TlsAccess } from '../../model/kafka-access.ts';
@@ -14,11 +26,16 @@ interface Token {
   expiresAt: number;
 }
 
-const PASSWORD_MECHANISMS = {
-  plain: 'PLAIN',
-  'scram-sha-256': 'SCRAM-SHA-256',
-  'scram-sha-512': 'SCRAM-SHA-512',
-} as const;
+type AuthenticateApi = typeof saslAuthenticateV2.api;
+
+/** Logs a socket in, and gives the milliseconds that its session lasts, or 0 if it never ends. */
+export type Login = (connection: Connection, api: AuthenticateApi) => Promise<number>;
+
+type LastReply = saslAuthenticateV2.SaslAuthenticateResponse;
+type Conversation = (connection: Connection, api: AuthenticateApi) => Promise<LastReply>;
+type TokenAccess = Exclude<SaslAccess, { username: string }>;
+
+export const SASL_AUTHENTICATE = [saslAuthenticateV2.api, saslAuthenticateV1.api, saslAuthenticateV0.api] as const;
 
 export function tlsOptionsFor({ insecure, ...files }: TlsAccess): TlsOptions {
   try {
@@ -32,32 +49,53 @@ export function tlsOptionsFor({ insecure, ...files }: TlsAccess): TlsOptions {
   }
 }
 
-export function saslOptionsFor(sasl: SaslAccess, http: HttpPool | undefined): SASLOptions {
-  if ('username' in sasl) {
-    registerSecret(sasl.password);
-    return { mechanism: PASSWORD_MECHANISMS[sasl.mechanism], username: sasl.username, password: sasl.password };
-  }
-  return {
-    mechanism: 'OAUTHBEARER',
-    token: reused(() => obtainToken(sasl, http)),
-    oauthBearerExtensions: 'extensions' in sasl ? sasl.extensions : {},
-    // A broker rejects a token with a successful reply that holds a JSON status (RFC 7628, section 3.2.2).
-    authBytesValidator: (reply, done) => done(reply.includes('"status"') ? new Error('Token rejected') : null, reply),
+export function loginFor(sasl: SaslAccess, http: HttpPool | undefined): Login {
+  const mechanism = 'username' in sasl ? sasl.mechanism.toUpperCase() : 'OAUTHBEARER';
+  const converse = 'username' in sasl ? withPassword(sasl) : withToken(sasl, http);
+  return async (connection, api) => {
+    await saslHandshakeV1.api.async(connection, mechanism);
+    return Number((await converse(connection, api)).sessionLifetimeMs);
   };
 }
 
-/**
- * All sockets share a token for the first half of its life. The library logs in again at four fifths of a session,
- * and by then has to be given a new one.
- */
-function reused(obtain: () => Promise<Token>): () => Promise<string> {
+function withPassword({ mechanism, username, password }: Extract<SaslAccess, { username: string }>): Conversation {
+  registerSecret(password);
+  if (mechanism === 'plain') {
+    return (connection, api) => lastReply((done) => saslPlain.authenticate(api, connection, username, password, done));
+  }
+  const hash = mechanism === 'scram-sha-256' ? 'SHA-256' : 'SHA-512';
+  return (connection, api) =>
+    lastReply((done) =>
+      saslScramSha.authenticate(api, connection, hash, username, password, saslScramSha.defaultCrypto, done),
+    );
+}
+
+function withToken(sasl: TokenAccess, http: HttpPool | undefined): Conversation {
+  const token = tokensFor(sasl, http);
+  const extensions = 'extensions' in sasl ? sasl.extensions : {};
+  return async (connection, api) => {
+    const bearer = await token();
+    const reply = await lastReply((done) => saslOAuthBearer.authenticate(api, connection, bearer, extensions, done));
+    // A broker rejects a token with a successful reply that holds a JSON status (RFC 7628, section 3.2.2).
+    if (reply.authBytes.includes('"status"')) throw new AuthenticationError('Token rejected');
+    return reply;
+  };
+}
+
+/** The library's own promises need `Promise.withResolvers`, which Node 20 lacks. */
+function lastReply(converse: (done: Callback<LastReply>) => void): Promise<LastReply> {
+  return promisify(converse)() as Promise<LastReply>;
+}
+
+/** All sockets share a token for the first half of its life, so one that takes over from an expiring one gets a new token. */
+export function tokensFor(sasl: TokenAccess, http: HttpPool | undefined): () => Promise<string> {
   let current: Promise<string> | undefined;
   let renewAt = 0;
 
   async function renew(): Promise<string> {
     renewAt = Number.POSITIVE_INFINITY;
     try {
-      const { value, expiresAt } = await obtain();
+      const { value, expiresAt } = await obtainToken(sasl, http);
       registerSecret(value);
       renewAt = (Date.now() + expiresAt) / 2;
       return value;
@@ -73,10 +111,7 @@ function reused(obtain: () => Promise<Token>): () => Promise<string> {
   };
 }
 
-async function obtainToken(
-  sasl: Exclude<SaslAccess, { username: string }>,
-  http: HttpPool | undefined,
-): Promise<Token> {
+async function obtainToken(sasl: TokenAccess, http: HttpPool | undefined): Promise<Token> {
   if (sasl.mechanism === 'aws-msk-iam') return signMskToken(sasl.region);
   if ('token' in sasl) return { value: sasl.token, expiresAt: Number.POSITIVE_INFINITY };
   if (!http) throw new Error('OAuth client credentials need the http option');

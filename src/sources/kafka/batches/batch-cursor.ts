@@ -35,22 +35,27 @@ export class BatchCursor {
   start = 0;
   end = 0;
   baseOffset = 0;
-  /** Where to fetch next. Compaction leaves gaps, so this is not `baseOffset + recordCount`. */
-  nextOffset = 0;
+  lastOffsetDelta = -1;
   attributes = 0;
   recordCount = 0;
   /** A message in a format from before Kafka 0.11. It is stepped over: only `nextOffset` tells anything about it. */
   isLegacy = false;
 
-  constructor(bytes: Buffer) {
+  private readonly byteCount: number;
+  private readonly checkedBytes: number;
+
+  /** The checksums within the first `checkedBytes` are known to be right. */
+  constructor(bytes: Buffer, checkedBytes = 0) {
+    this.byteCount = bytes.length | 0;
+    this.checkedBytes = checkedBytes | 0;
     this.bytes = bytes;
     this.view = viewOf(bytes);
   }
 
   /** Moves to the next whole batch. After a `CorruptBatchError` the cursor still shows the last good one. */
   next(): boolean {
-    const { view, end: start } = this;
-    if (start + MAGIC_AT >= this.bytes.length) return false;
+    const { view, end: start, byteCount } = this;
+    if (start + MAGIC_AT >= byteCount) return false;
     const baseOffset = int64At(view, start);
     const size = view.getInt32(start + LENGTH_AT) + LENGTH_PREFIX_BYTES;
     const magic = view.getUint8(start + MAGIC_AT);
@@ -60,9 +65,9 @@ export class BatchCursor {
       throw new CorruptBatchError(baseOffset, `it claims a size of ${size} bytes`);
     }
     const end = start + size;
-    if (end > this.bytes.length) return false;
+    if (end > byteCount) return false;
     if (isLegacy) this.checkLegacyMessage(start, end);
-    else if (view.getInt32(start + CRC_AT) !== crc32c(view, start + ATTRIBUTES_AT, end)) {
+    else if (end > this.checkedBytes && view.getInt32(start + CRC_AT) !== crc32c(view, start + ATTRIBUTES_AT, end)) {
       throw new CorruptBatchError(baseOffset, 'its checksum is wrong');
     }
     const lastOffsetDelta = isLegacy ? 0 : view.getInt32(start + LAST_OFFSET_DELTA_AT);
@@ -71,7 +76,7 @@ export class BatchCursor {
     this.end = end;
     this.isLegacy = isLegacy;
     this.baseOffset = baseOffset;
-    this.nextOffset = baseOffset + lastOffsetDelta + 1;
+    this.lastOffsetDelta = lastOffsetDelta;
     this.attributes = isLegacy ? 0 : view.getInt16(start + ATTRIBUTES_AT);
     this.recordCount = isLegacy ? 0 : view.getInt32(start + RECORD_COUNT_AT);
     return true;
@@ -89,6 +94,11 @@ export class BatchCursor {
   private checkLegacyMessage(start: number, end: number): void {
     if (this.view.getUint32(start + LENGTH_PREFIX_BYTES) === crc32(this.bytes.subarray(start + MAGIC_AT, end))) return;
     throw new CorruptBatchError(int64At(this.view, start), 'its checksum is wrong');
+  }
+
+  /** Where to fetch next. Compaction leaves gaps, so this is not `baseOffset + recordCount`. */
+  get nextOffset(): number {
+    return this.baseOffset + this.lastOffsetDelta + 1;
   }
 
   get isCompressed(): boolean {

@@ -8,59 +8,58 @@ type Checksum = (view: DataView, start: number, end: number) => number;
  */
 export const crc32c: Checksum = createChecksum();
 
-/** Sixteen tables of 256 entries. Table n holds the effect of a byte that is followed by n more. */
-function buildTables(): Int32Array {
-  const tables = new Int32Array(16 * 256);
-  for (let byte = 0; byte < 256; byte++) {
-    let crc = byte;
-    for (let table = 0; table < 16; table++) {
-      for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? CASTAGNOLI : 0);
-      tables[table * 256 + byte] = crc;
-    }
+/** The effect on the sum of `width` bits that have `following` more bits after them. */
+function tableOf(width: number, following: number): Int32Array {
+  const table = new Int32Array(2 ** width);
+  for (let bit = 1; bit < table.length; bit *= 2) {
+    let effect = bit;
+    for (let step = 0; step < width + following; step++) effect = (effect >>> 1) ^ (effect & 1 ? CASTAGNOLI : 0);
+    for (let lower = 0; lower < bit; lower++) table[bit + lower] = (table[lower] as number) ^ effect;
   }
-  return tables;
+  return table;
 }
 
-/** V8 drops the bounds checks on tables that are constant, and the one-file bundle makes a module's constants `var`. */
+/** A word is looked up in three parts. With four there are more bounds checks, and with two the tables outgrow the cache. */
+function tablesOfWord(wordsAfter: number): [Int32Array, Int32Array, Int32Array] {
+  const following = 32 * wordsAfter;
+  return [tableOf(11, following + 21), tableOf(11, following + 10), tableOf(10, following)];
+}
+
+/** V8 builds the address of a constant table into the code, and the one-file bundle makes a module's constants `var`. */
 function createChecksum(): Checksum {
-  const tables = buildTables();
+  const [low1, middle1, high1] = tablesOfWord(3);
+  const [low2, middle2, high2] = tablesOfWord(2);
+  const [low3, middle3, high3] = tablesOfWord(1);
+  const [low4, middle4, high4] = tablesOfWord(0);
+  const lastByte = tableOf(8, 0);
+  // Written out, since V8 does not always inline a helper here. `| 0` spares it the checks for overflow.
   return (view, start, end) => {
     let crc = -1;
-    let at = start;
-    // Written out, since V8 does not always inline a helper here, and then takes twice as long.
-    for (const last = end - 16; at <= last; at += 16) {
-      const first = view.getInt32(at, true) ^ crc;
-      const second = view.getInt32(at + 4, true);
-      const third = view.getInt32(at + 8, true);
-      const fourth = view.getInt32(at + 12, true);
+    let at = start | 0;
+    for (const last = (end - 16) | 0; at <= last; at = (at + 16) | 0) {
       // Only the first word depends on the step before, so it comes last and the processor can run ahead.
+      let word = view.getInt32((at + 12) | 0, true);
+      let sum =
+        (low4[word & 0x7ff] as number) ^ (middle4[(word >>> 11) & 0x7ff] as number) ^ (high4[word >>> 22] as number);
+      word = view.getInt32((at + 8) | 0, true);
+      sum ^=
+        (low3[word & 0x7ff] as number) ^ (middle3[(word >>> 11) & 0x7ff] as number) ^ (high3[word >>> 22] as number);
+      word = view.getInt32((at + 4) | 0, true);
+      sum ^=
+        (low2[word & 0x7ff] as number) ^ (middle2[(word >>> 11) & 0x7ff] as number) ^ (high2[word >>> 22] as number);
+      word = view.getInt32(at, true) ^ crc;
       crc =
-        (tables[0x300 + (fourth & 0xff)] as number) ^
-        (tables[0x200 + ((fourth >>> 8) & 0xff)] as number) ^
-        (tables[0x100 + ((fourth >>> 16) & 0xff)] as number) ^
-        (tables[fourth >>> 24] as number) ^
-        (tables[0x700 + (third & 0xff)] as number) ^
-        (tables[0x600 + ((third >>> 8) & 0xff)] as number) ^
-        (tables[0x500 + ((third >>> 16) & 0xff)] as number) ^
-        (tables[0x400 + (third >>> 24)] as number) ^
-        (tables[0xb00 + (second & 0xff)] as number) ^
-        (tables[0xa00 + ((second >>> 8) & 0xff)] as number) ^
-        (tables[0x900 + ((second >>> 16) & 0xff)] as number) ^
-        (tables[0x800 + (second >>> 24)] as number) ^
-        (tables[0xf00 + (first & 0xff)] as number) ^
-        (tables[0xe00 + ((first >>> 8) & 0xff)] as number) ^
-        (tables[0xd00 + ((first >>> 16) & 0xff)] as number) ^
-        (tables[0xc00 + (first >>> 24)] as number);
+        sum ^
+        (low1[word & 0x7ff] as number) ^
+        (middle1[(word >>> 11) & 0x7ff] as number) ^
+        (high1[word >>> 22] as number);
     }
-    for (; at + 4 <= end; at += 4) {
+    for (; at + 4 <= end; at = (at + 4) | 0) {
       const word = view.getInt32(at, true) ^ crc;
       crc =
-        (tables[0x300 + (word & 0xff)] as number) ^
-        (tables[0x200 + ((word >>> 8) & 0xff)] as number) ^
-        (tables[0x100 + ((word >>> 16) & 0xff)] as number) ^
-        (tables[word >>> 24] as number);
+        (low4[word & 0x7ff] as number) ^ (middle4[(word >>> 11) & 0x7ff] as number) ^ (high4[word >>> 22] as number);
     }
-    for (; at < end; at++) crc = (tables[(crc ^ view.getUint8(at)) & 0xff] as number) ^ (crc >>> 8);
+    for (; at < end; at = (at + 1) | 0) crc = (lastByte[(crc ^ view.getUint8(at)) & 0xff] as number) ^ (crc >>> 8);
     return ~crc;
   };
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../model/errors.ts';
-import type { BatchCursor } from './batch-cursor.ts';
+import { BatchCursor } from './batch-cursor.ts';
 import { decompress } from './decompress.ts';
 import {
   CODEC_BITS,
@@ -8,19 +8,20 @@ import {
   type KafkaRecord,
   LOG_APPEND_TIME_BIT,
   type RecordHeader,
+  viewOf,
 } from './format.ts';
 
 const LONGEST_VARINT_BYTES = 10;
+const LARGEST_INT = 0x7fff_ffff;
 
 /**
  * Walks the records of one batch after another, allocating only to decompress:
- * `records.open(batch); while (records.next()) { ... }`.
+ * `records.open(batch); while (records.next()) { ... }`. The batch has to stay where it is meanwhile.
  */
 export class RecordCursor {
+  private batch = new BatchCursor(Buffer.alloc(0));
   /** What the positions below point into: the batch's own buffer, or its decompressed records. */
-  bytes: Buffer = Buffer.alloc(0);
-  offset = 0;
-  timestamp = 0;
+  view = this.batch.view;
   keyStart = 0;
   /** -1 for null, as is `valueLength`. */
   keyLength = 0;
@@ -28,68 +29,42 @@ export class RecordCursor {
   valueLength = 0;
 
   private position = 0;
-  private headersStart = 0;
+  private timestampStart = 0;
   private recordEnd = 0;
   private batchEnd = 0;
   private remaining = 0;
-  private baseOffset = 0;
-  private nextOffset = 0;
-  private baseTimestamp = 0;
-  private hasLogAppendTime = false;
+  private offsetDelta = 0;
+
+  get offset(): number {
+    return this.batch.baseOffset + this.offsetDelta;
+  }
 
   open(batch: BatchCursor): void {
-    this.baseOffset = batch.baseOffset;
-    this.nextOffset = batch.nextOffset;
-    this.offset = batch.baseOffset - 1;
+    // Storing an object costs the collector's bookkeeping, and most batches are in the buffer of the one before.
+    if (this.batch !== batch) this.batch = batch;
+    if (this.view !== batch.view) this.view = batch.view;
+    this.offsetDelta = -1;
     this.remaining = batch.recordCount;
-    this.hasLogAppendTime = (batch.attributes & LOG_APPEND_TIME_BIT) !== 0;
-    this.baseTimestamp = this.hasLogAppendTime ? batch.maxTimestamp : batch.baseTimestamp;
-    const codec = batch.attributes & CODEC_BITS;
-    if (codec === 0 || batch.recordCount === 0) {
-      this.bytes = batch.bytes;
-      this.batchEnd = batch.end;
-      this.recordEnd = batch.recordCount === 0 ? batch.end : batch.start + HEADER_BYTES;
-      return;
-    }
-    try {
-      this.bytes = decompress(codec, batch.bytes.subarray(batch.start + HEADER_BYTES, batch.end));
-    } catch (error) {
-      throw this.corrupt(`it does not decompress (${messageOf(error)})`);
-    }
-    this.recordEnd = 0;
-    this.batchEnd = this.bytes.length;
+    this.batchEnd = batch.end;
+    this.recordEnd = batch.recordCount === 0 ? batch.end : batch.start + HEADER_BYTES;
+    if (batch.isCompressed && batch.recordCount !== 0) this.inflate();
   }
 
   next(): boolean {
-    if (this.remaining <= 0) {
-      if (this.recordEnd !== this.batchEnd) throw this.corrupt('it holds more than its record count says');
-      return false;
-    }
-    this.remaining--;
-    this.position = this.recordEnd;
-    this.recordEnd = this.batchEnd;
-    const length = this.readVarint();
-    if (length < 0 || this.position + length > this.batchEnd) throw this.corrupt('a record runs past its end');
-    this.recordEnd = this.position + length;
-    this.position++; // A record's attributes byte has no meaning yet.
-    const timestampDelta = this.readVarint();
-    this.timestamp = this.hasLogAppendTime ? this.baseTimestamp : this.baseTimestamp + timestampDelta;
-    const offset = this.baseOffset + this.readVarint();
-    if (offset <= this.offset || offset >= this.nextOffset) throw this.corrupt('its offsets are out of order');
-    this.offset = offset;
-    this.keyLength = this.readVarint();
-    this.keyStart = this.skip(this.keyLength);
-    this.valueLength = this.readVarint();
-    this.valueStart = this.skip(this.valueLength);
-    this.headersStart = this.position;
-    return true;
+    if (this.remaining > 0) this.readRecord();
+    else if (this.recordEnd !== this.batchEnd) throw this.corrupt('it holds more than its record count says');
+    return this.remaining-- > 0;
   }
 
   /** The current record. Its buffers share the batch's memory. */
   toRecord(): KafkaRecord {
-    this.position = this.headersStart;
+    const { batch } = this;
+    this.position = this.timestampStart;
+    const hasLogAppendTime = (batch.attributes & LOG_APPEND_TIME_BIT) !== 0;
+    const timestamp = hasLogAppendTime ? batch.maxTimestamp : batch.baseTimestamp + this.readLong();
+    this.position = this.valueStart + Math.max(0, this.valueLength);
     const headers: RecordHeader[] = [];
-    for (let count = this.readVarint(); count > 0; count--) {
+    for (let count = this.readInt(); count > 0; count--) {
       const key = this.readField();
       if (key === null) throw this.corrupt('a header has no name');
       headers.push({ key, value: this.readField() });
@@ -97,59 +72,91 @@ export class RecordCursor {
     if (this.position !== this.recordEnd) throw this.corrupt('a record is longer than its fields');
     const key = this.slice(this.keyStart, this.keyLength);
     const value = this.slice(this.valueStart, this.valueLength);
-    return { offset: this.offset, timestamp: this.timestamp, key, value, headers };
+    return { offset: this.offset, timestamp, key, value, headers };
   }
 
   /** How a control batch ends its transaction. Undefined for other control records, and once compaction emptied it. */
   markerOf(batch: BatchCursor): 'abort' | 'commit' | undefined {
     this.open(batch);
     if (!this.next() || this.keyLength < 4) return undefined;
-    const type = this.bytes.readInt16BE(this.keyStart + 2);
+    const type = this.view.getInt16(this.keyStart + 2);
     if (type === 0) return 'abort';
     return type === 1 ? 'commit' : undefined;
   }
 
+  private inflate(): void {
+    const { attributes, bytes, start, end } = this.batch;
+    try {
+      this.view = viewOf(decompress(attributes & CODEC_BITS, bytes.subarray(start + HEADER_BYTES, end)));
+    } catch (error) {
+      throw this.corrupt(`it does not decompress (${messageOf(error)})`);
+    }
+    this.recordEnd = 0;
+    this.batchEnd = this.view.byteLength;
+  }
+
+  private readRecord(): void {
+    const { view, batchEnd } = this;
+    this.position = this.recordEnd;
+    const length = this.readInt();
+    const recordEnd = this.position + length;
+    if (length < 0 || recordEnd > batchEnd) throw this.corrupt('a record runs past its end');
+    this.recordEnd = recordEnd;
+    // A record's attributes byte has no meaning yet, and its timestamp is decoded only on demand.
+    let at = this.position + 1;
+    this.timestampStart = at;
+    while (at < recordEnd && view.getInt8(at) < 0) at++;
+    this.position = at + 1;
+    const offsetDelta = this.readInt();
+    if (offsetDelta <= this.offsetDelta || offsetDelta > this.batch.lastOffsetDelta) {
+      throw this.corrupt('its offsets are out of order');
+    }
+    this.offsetDelta = offsetDelta;
+    this.keyLength = this.readInt();
+    this.keyStart = this.skip(this.keyLength);
+    this.valueLength = this.readInt();
+    this.valueStart = this.skip(this.valueLength);
+  }
+
   private readField(): Buffer | null {
-    const length = this.readVarint();
+    const length = this.readInt();
     return this.slice(this.skip(length), length);
   }
 
   private slice(start: number, length: number): Buffer | null {
-    return length < 0 ? null : this.bytes.subarray(start, start + length);
+    return length < 0 ? null : Buffer.from(this.view.buffer, this.view.byteOffset + start, length);
   }
 
   /** Steps over a field, and gives its start. */
   private skip(length: number): number {
     const start = this.position;
-    if (length < -1 || start + length > this.recordEnd) throw this.corrupt('a field runs past its record');
-    if (length > 0) this.position += length;
+    if (length > 0) this.position = start + length;
+    if (length < -1 || this.position > this.recordEnd) throw this.corrupt('a field runs past its record');
     return start;
   }
 
-  /** Zigzag, of up to 64 bits. Nearly all take one or two bytes. */
-  private readVarint(): number {
-    const { bytes, position } = this;
-    if (position + 1 < this.recordEnd) {
-      const first = bytes[position] as number;
-      if (first < 0x80) {
-        this.position = position + 1;
-        return (first >>> 1) ^ -(first & 1);
-      }
-      const second = bytes[position + 1] as number;
-      if (second < 0x80) {
-        this.position = position + 2;
-        return (((first & 0x7f) | (second << 7)) >>> 1) ^ -(first & 1);
-      }
-    }
-    return this.readAnyVarint();
+  /** A zigzag varint. Nearly all take one or two bytes, which are read at once. */
+  private readInt(): number {
+    const { position } = this;
+    const pair = position + 1 < this.batchEnd ? this.view.getUint16(position, true) : 0x8080;
+    if ((pair & 0x8080) === 0x8080) return this.readLongerInt();
+    const hasSecond = (pair >> 7) & 1;
+    this.position = position + 1 + hasSecond;
+    return (((pair & 0x7f) >> 1) | (((pair >> 8) << 6) & -hasSecond)) ^ -(pair & 1);
+  }
+
+  private readLongerInt(): number {
+    const value = this.readLong();
+    if (Math.abs(value) > LARGEST_INT) throw this.corrupt('a length or an offset is too large');
+    return value | 0;
   }
 
   /** By multiplication, since bit operators stop at 32 bits. */
-  private readAnyVarint(): number {
-    const end = Math.min(this.recordEnd, this.position + LONGEST_VARINT_BYTES);
+  private readLong(): number {
+    const end = Math.min(this.batchEnd, this.position + LONGEST_VARINT_BYTES);
     let zigzag = 0;
     for (let scale = 1; this.position < end; scale *= 0x80) {
-      const byte = this.bytes[this.position++] as number;
+      const byte = this.view.getUint8(this.position++);
       zigzag += (byte & 0x7f) * scale;
       if (byte < 0x80) return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
     }
@@ -157,6 +164,6 @@ export class RecordCursor {
   }
 
   private corrupt(problem: string): CorruptBatchError {
-    return new CorruptBatchError(this.baseOffset, problem);
+    return new CorruptBatchError(this.batch.baseOffset, problem);
   }
 }
