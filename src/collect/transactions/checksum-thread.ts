@@ -12,12 +12,13 @@ export function startChecksumThread(): Worker {
 /** Where the sound batches end. A corrupt one is left for the reader to find and report. */
 export function soundBytesIn(bytes: Uint8Array): number {
   const batches = new BatchCursor(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  let end = 0;
   try {
-    while (batches.next());
+    while (batches.next()) end = batches.end;
   } catch (error) {
     if (!(error instanceof CorruptBatchError)) throw error;
   }
-  return batches.end;
+  return end;
 }
 
 if (workerData === ROLE) {

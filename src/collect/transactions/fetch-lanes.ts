@@ -122,7 +122,7 @@ export class FetchLanes {
       partition.position = this.reader.readFetched({ ...part, checkedBytes: checked[index] });
     }
     const outOfRange = partitions.filter(({ fetchFailure }) => hasCode(fetchFailure, 'OFFSET_OUT_OF_RANGE'));
-    await this.moveToStart(outOfRange);
+    if (outOfRange.length > 0) await this.moveToStart(outOfRange);
     for (const partition of partitions) partition.isFetching = false;
     const advanced = fetched.filter(({ partition, part }) => partition.position > part.position);
     for (const { partition } of advanced) partition.advancedAt = Date.now();
