@@ -9,7 +9,7 @@ import { readOffsets } from '../src/sources/kafka/offsets.ts';
 import { runJava } from '../test/rig/java.ts';
 import { startKafka } from '../test/rig/kafka.ts';
 import { scratchFolder } from '../test/support/cli.ts';
-import { report, type Timing, timeProcess, timeTopicwise } from './support.ts';
+import { median, report, type Timing, timeProcess, timeTopicwise } from './support.ts';
 import { batchOf, recordsIn, writePartition } from './transactions/backlog.ts';
 import { fetchAndDiscard } from './transactions/discard.ts';
 
@@ -19,6 +19,7 @@ const peer = process.argv[2] && resolve(process.env.INIT_CWD ?? '.', process.arg
 const APPLICATIONS = 200;
 const PARTITIONS = 50;
 const RECORDS = 10_000_000;
+const ROUNDS = 5;
 const CHURN = { topic: 'churn', ids: 6_000_000, jobs: 4, subtasks: 100, recordsPerBatch: 100 };
 const BACKLOGS = [
   { topic: 'single', recordsPerBatch: 1, title: 'one to a batch, as a coordinator writes them' },
@@ -115,39 +116,42 @@ function checkpointsLike(records: KafkaRecord[]) {
 
 async function drain(topic: string) {
   // This also warms the broker up, for all who follow.
-  const floorSeconds = Math.min(await fetchAndDiscard(kafka.access, topic), await fetchAndDiscard(kafka.access, topic));
-  const runs = [await runTopicwise(topic), await runTopicwise(topic), await runTopicwise(topic)];
-  for (const { records } of runs) assert.equal(records, RECORDS);
-  const [, ours] = runs.sort((a, b) => a.seconds - b.seconds);
-  report('  wall time, start to exit', ours.seconds, 's');
-  report('  client CPU', ours.cpuSeconds, 's');
-  report('  records per second', RECORDS / ours.seconds, '');
-  report('  peak memory', Math.max(...runs.map((run) => run.peakMegabytes)), 'MB', { atMost: 250 });
-  report('  a fetch that discards its bytes', floorSeconds, 's');
-  report("  share of that fetch's speed", (100 * floorSeconds) / ours.seconds, '%');
-  if (!peer) return;
+  const floors = [];
+  for (let round = 0; round < ROUNDS; round++) floors.push(await fetchAndDiscard(kafka.access, topic));
+  // The peer never stops by itself, so it gets a window that ends before the backlog does.
+  const peerSeconds = peer ? Math.min(10, (0.7 * RECORDS) / ((await runPeer(peer, topic, 2)).records / 2)) : 0;
+  const [ours, theirs]: Outcome[][] = [[], []];
+  // They take turns, so that a slow spell of the machine falls on both.
+  for (let round = 0; round < ROUNDS; round++) {
+    ours.push(await runTopicwise(topic));
+    if (peer) theirs.push(await runPeer(peer, topic, peerSeconds));
+  }
+  for (const { records } of ours) assert.equal(records, RECORDS);
+  const seconds = median(ours.map((run) => run.seconds));
+  const cpuSeconds = median(ours.map((run) => run.cpuSeconds));
+  report('  wall time, start to exit', seconds, 's');
+  report('  client CPU', cpuSeconds, 's');
+  report('  records per second', RECORDS / seconds, '');
+  report('  peak memory', Math.max(...ours.map((run) => run.peakMegabytes)), 'MB', { atMost: 250 });
+  report('  a fetch that discards its bytes', Math.min(...floors), 's');
+  report("  share of that fetch's speed", (100 * Math.min(...floors)) / seconds, '%');
+  if (peer) compare({ ...ours[0], seconds, cpuSeconds }, theirs, peerSeconds);
+}
 
-  // It never stops by itself, so it gets a window that ends before the backlog does. Its start and exit are not counted.
-  const trialSeconds = 2;
-  const trial = await runPeer(peer, topic, trialSeconds);
-  const seconds = Math.min(10, (0.7 * RECORDS) / (trial.records / trialSeconds));
-  const theirs = await runPeer(peer, topic, seconds);
-  assert.ok(theirs.records < RECORDS, 'txn-discovery reached the end of the backlog, so its speed is understated.');
-  report('  txn-discovery, records per second', theirs.records / seconds, '');
-  report('  txn-discovery, peak memory', theirs.peakMegabytes, 'MB');
-  report('  our records per second over its', RECORDS / ours.seconds / (theirs.records / seconds), 'times', {
-    atLeast: 3,
-  });
-  report('  its CPU for a record over ours', theirs.cpuSeconds / theirs.records / (ours.cpuSeconds / RECORDS), 'times');
-  const isFound = (group: string[]) => ours.groups.some((own) => group.every((name) => own.includes(name)));
-  report(
-    `  of its ${theirs.groups.length} groups, we found`,
-    (100 * theirs.groups.filter(isFound).length) / theirs.groups.length,
-    '%',
-    {
-      atLeast: 100,
-    },
-  );
+/** Our time includes starting and exiting. Theirs is the window alone. */
+function compare(ours: Outcome, theirs: Outcome[], windowSeconds: number) {
+  for (const { records } of theirs) {
+    assert.ok(records < RECORDS, 'txn-discovery reached the end of the backlog, so its speed is understated.');
+  }
+  const theirSpeed = median(theirs.map(({ records }) => records / windowSeconds));
+  const theirCpu = median(theirs.map(({ cpuSeconds, records }) => cpuSeconds / records));
+  report('  txn-discovery, records per second', theirSpeed, '');
+  report('  txn-discovery, peak memory', Math.max(...theirs.map((run) => run.peakMegabytes)), 'MB');
+  report('  our records per second over its', RECORDS / ours.seconds / theirSpeed, 'times', { atLeast: 3 });
+  report('  its CPU for a record over ours', theirCpu / (ours.cpuSeconds / RECORDS), 'times');
+  const [{ groups }] = theirs;
+  const found = groups.filter((group) => ours.groups.some((own) => group.every((name) => own.includes(name))));
+  report(`  of its ${groups.length} groups, we found`, (100 * found.length) / groups.length, '%', { atLeast: 100 });
 }
 
 function runTopicwise(topic: string) {

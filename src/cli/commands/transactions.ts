@@ -30,7 +30,7 @@ async function discover(run: Run): Promise<CommandResult> {
   const { summaryText } = await import('../../report/transactions/summary.ts');
   const { keepUpOf } = await import('../../report/transactions/stats-json.ts');
   const { out, dryRun } = run.settings.read(transactionSettings);
-  await inlineMore();
+  await tuneCompiler();
   const discovery = await discoverTransactions(run);
   const { result, gaps } = discovery;
   const outcome = dryRun
@@ -39,13 +39,13 @@ async function discover(run: Run): Promise<CommandResult> {
   return { json: { ...result, keepUp: keepUpOf(discovery) }, text: paragraphs(summaryText(discovery), outcome), gaps };
 }
 
-/**
- * A record passes through some thirty small functions, and V8 stops inlining after about ten. With room for all, a
- * backlog is decoded a fifth faster. The flag holds for the whole process, so it is set here and not in the library.
- */
-async function inlineMore(): Promise<void> {
+/** These flags hold for the whole process, so they are set here and not in the library. */
+async function tuneCompiler(): Promise<void> {
   const { setFlagsFromString } = await import('node:v8');
+  // A record passes through some thirty small functions, and V8 stops inlining after about ten.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=4600');
+  // Node 20 also optimises what runs once for each fetch, which costs a tenth of the CPU. Later ones lack this flag.
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=600000');
 }
 
 async function explain(run: Run, topics: [string, string]): Promise<CommandResult> {

@@ -32,7 +32,10 @@ export class IdRegister {
   /** Allocates only for an id that is new, and in no family. */
   historyAt(view: DataView, start: number, length: number): IdHistory {
     const known = this.singlesByBytes.find(view, start, length);
-    if (known) return known.foldedInto ?? known;
+    return known ? (known.foldedInto ?? known) : this.familyOrNewAt(view, start, length);
+  }
+
+  private familyOrNewAt(view: DataView, start: number, length: number): IdHistory {
     const { numbered } = this;
     const isNumbered = numbered.read(view, start, length);
     const family = isNumbered ? this.familiesByBytes.find(view, start, numbered.prefixLength) : undefined;

@@ -7,6 +7,7 @@ const FIXED_HEAD_BYTES = 17;
 const TIMES_BYTES = 16;
 const PREVIOUS_PRODUCER_ID_TAG = 0;
 const NEXT_PRODUCER_ID_TAG = 1;
+const USUAL_MOST_TOPICS = 32;
 /** Longer than any record, so that reading on from it fails every bounds check. */
 const MALFORMED = 0x3fff_ffff;
 
@@ -23,8 +24,11 @@ export class StateRecord {
   status = 0;
   updatedAt = 0;
   topicCount = 0;
-  /** The start and length of each topic's name, in turn. Entries past `topicCount` are stale. */
-  readonly topicRanges: number[] = [];
+  /**
+   * The start and length of each topic's name, in turn. Entries past `topicCount` are stale. It starts with room, since
+   * V8 compiles the decoder anew when it first grows.
+   */
+  readonly topicRanges: number[] = new Array(2 * USUAL_MOST_TOPICS).fill(0);
 
   /** Where the last varint ended. */
   private afterVarint = 0;

@@ -40,9 +40,8 @@ export class RecordCursor {
   }
 
   open(batch: BatchCursor): void {
-    // Storing an object costs the collector's bookkeeping, and most batches are in the buffer of the one before.
-    if (this.batch !== batch) this.batch = batch;
-    if (this.view !== batch.view) this.view = batch.view;
+    this.batch = batch;
+    this.view = batch.view;
     this.offsetDelta = -1;
     this.remaining = batch.recordCount;
     this.batchEnd = batch.end;
@@ -135,14 +134,19 @@ export class RecordCursor {
     return start;
   }
 
-  /** A zigzag varint. Nearly all take one or two bytes, which are read at once. */
+  /** A zigzag varint. Nearly all take one or two bytes. */
   private readInt(): number {
-    const { position } = this;
-    const pair = position + 1 < this.batchEnd ? this.view.getUint16(position, true) : 0x8080;
-    if ((pair & 0x8080) === 0x8080) return this.readLongerInt();
-    const hasSecond = (pair >> 7) & 1;
-    this.position = position + 1 + hasSecond;
-    return (((pair & 0x7f) >> 1) | (((pair >> 8) << 6) & -hasSecond)) ^ -(pair & 1);
+    const { view, position } = this;
+    if (position + 1 >= this.batchEnd) return this.readLongerInt();
+    let zigzag = view.getUint8(position);
+    if (zigzag < 0x80) this.position = position + 1;
+    else {
+      const second = view.getUint8(position + 1);
+      if (second >= 0x80) return this.readLongerInt();
+      zigzag = (zigzag & 0x7f) | (second << 7);
+      this.position = position + 2;
+    }
+    return (zigzag >> 1) ^ -(zigzag & 1);
   }
 
   private readLongerInt(): number {
