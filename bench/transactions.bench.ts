@@ -118,8 +118,7 @@ async function drain(topic: string) {
   // This also warms the broker up, for all who follow.
   const floors = [];
   for (let round = 0; round < ROUNDS; round++) floors.push(await fetchAndDiscard(kafka.access, topic));
-  // The peer never stops by itself, so it gets a window that ends before the backlog does.
-  const peerSeconds = peer ? Math.min(10, (0.7 * RECORDS) / ((await runPeer(peer, topic, 2)).records / 2)) : 0;
+  const peerSeconds = peer ? await windowFor(peer, topic) : 0;
   const [ours, theirs]: Outcome[][] = [[], []];
   // They take turns, so that a slow spell of the machine falls on both.
   for (let round = 0; round < ROUNDS; round++) {
@@ -136,6 +135,13 @@ async function drain(topic: string) {
   report('  a fetch that discards its bytes', Math.min(...floors), 's');
   report("  share of that fetch's speed", (100 * Math.min(...floors)) / seconds, '%');
   if (peer) compare({ ...ours[0], seconds, cpuSeconds }, theirs, peerSeconds);
+}
+
+/** The peer never stops by itself, so it gets a window that ends before the backlog does. It speeds up at first. */
+async function windowFor(path: string, topic: string) {
+  let seconds = 1;
+  for (const share of [0.4, 0.7]) seconds *= (share * RECORDS) / (await runPeer(path, topic, seconds)).records;
+  return seconds;
 }
 
 /** Our time includes starting and exiting. Theirs is the window alone. */

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { BatchBuilder } from '../../src/sources/kafka/batches/batch-builder.ts';
 import { BatchCursor } from '../../src/sources/kafka/batches/batch-cursor.ts';
@@ -58,6 +58,8 @@ export function writePartition(
     written += writeSync(file, block, 0, filled);
     filled = 0;
   }
+  // Otherwise the system writes it out while the runs are timed.
+  fsyncSync(file);
   closeSync(file);
   writeFileSync(join(folder, `${FIRST_SEGMENT}.index`), Buffer.from(Int32Array.from(index).buffer).swap32());
   return written;
