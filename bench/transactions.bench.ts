@@ -20,11 +20,15 @@ const APPLICATIONS = 200;
 const PARTITIONS = 50;
 const RECORDS = 10_000_000;
 const ROUNDS = 5;
+/** A run on it takes as long as starting and exiting do. */
+const EMPTY_TOPIC = 'empty';
 const CHURN = { topic: 'churn', ids: 6_000_000, jobs: 4, subtasks: 100, recordsPerBatch: 100 };
 const BACKLOGS = [
   { topic: 'single', recordsPerBatch: 1, title: 'one to a batch, as a coordinator writes them' },
   { topic: 'packed', recordsPerBatch: 100, title: '100 to a batch, as a producer replays them' },
 ];
+
+const TOPICS = [...BACKLOGS.map(({ topic }) => topic), CHURN.topic, EMPTY_TOPIC];
 
 /** Within a value of the transaction log. */
 const [PRODUCER_ID_AT, STATUS_AT] = [2, 16];
@@ -59,9 +63,7 @@ try {
 async function fillTopics() {
   await runJava(new URL('transactions/Applications.java', import.meta.url), [kafka.bootstrap, String(APPLICATIONS)]);
   const configs = { 'retention.ms': -1 };
-  await kafka.clients.createTopics(
-    [...BACKLOGS, CHURN].map(({ topic }) => ({ name: topic, partitions: PARTITIONS, configs })),
-  );
+  await kafka.clients.createTopics(TOPICS.map((name) => ({ name, partitions: PARTITIONS, configs })));
   await kafka.clients.close();
   const [broker] = kafka.brokers;
   await broker.stop();
@@ -88,7 +90,7 @@ async function fillTopics() {
     );
   }
   await broker.start();
-  await untilServed([...BACKLOGS, CHURN].map(({ topic }) => topic).concat('__consumer_offsets'));
+  await untilServed([...TOPICS, '__consumer_offsets']);
 }
 
 /** A broker that has started takes a while more to become the leader of all its partitions. */
@@ -119,22 +121,25 @@ async function drain(topic: string) {
   const floors = [];
   for (let round = 0; round < ROUNDS; round++) floors.push(await fetchAndDiscard(kafka.access, topic));
   const peerSeconds = peer ? await windowFor(peer, topic) : 0;
-  const [ours, theirs]: Outcome[][] = [[], []];
+  const [ours, theirs, empty]: Outcome[][] = [[], [], []];
   // They take turns, so that a slow spell of the machine falls on both.
   for (let round = 0; round < ROUNDS; round++) {
     ours.push(await runTopicwise(topic));
+    empty.push(await runTopicwise(EMPTY_TOPIC));
     if (peer) theirs.push(await runPeer(peer, topic, peerSeconds));
   }
   for (const { records } of ours) assert.equal(records, RECORDS);
   const seconds = median(ours.map((run) => run.seconds));
   const cpuSeconds = median(ours.map((run) => run.cpuSeconds));
   report('  wall time, start to exit', seconds, 's');
+  const fixedSeconds = median(empty.map((run) => run.seconds));
+  report('  the same with no backlog', fixedSeconds, 's');
   report('  client CPU', cpuSeconds, 's');
-  report('  records per second', RECORDS / seconds, '');
+  report('  records per second, start to exit', RECORDS / seconds, '');
   report('  peak memory', Math.max(...ours.map((run) => run.peakMegabytes)), 'MB', { atMost: 250 });
   report('  a fetch that discards its bytes', Math.min(...floors), 's');
   report("  share of that fetch's speed", (100 * Math.min(...floors)) / seconds, '%');
-  if (peer) compare({ ...ours[0], seconds, cpuSeconds }, theirs, peerSeconds);
+  if (peer) compare({ ...ours[0], seconds, cpuSeconds }, fixedSeconds, theirs, peerSeconds);
 }
 
 /** The peer never stops by itself, so it gets a window that ends before the backlog does. It speeds up at first. */
@@ -144,8 +149,8 @@ async function windowFor(path: string, topic: string) {
   return seconds;
 }
 
-/** Our time includes starting and exiting. Theirs is the window alone. */
-function compare(ours: Outcome, theirs: Outcome[], windowSeconds: number) {
+/** Their time is the window alone, without starting and exiting. */
+function compare(ours: Outcome, fixedSeconds: number, theirs: Outcome[], windowSeconds: number) {
   for (const { records } of theirs) {
     assert.ok(records < RECORDS, 'txn-discovery reached the end of the backlog, so its speed is understated.');
   }
@@ -153,7 +158,11 @@ function compare(ours: Outcome, theirs: Outcome[], windowSeconds: number) {
   const theirCpu = median(theirs.map(({ cpuSeconds, records }) => cpuSeconds / records));
   report('  txn-discovery, records per second', theirSpeed, '');
   report('  txn-discovery, peak memory', Math.max(...theirs.map((run) => run.peakMegabytes)), 'MB');
-  report('  our records per second over its', RECORDS / ours.seconds / theirSpeed, 'times', { atLeast: 3 });
+  const ratioAt = (seconds: number) => RECORDS / seconds / theirSpeed;
+  report('  our speed over its, with start and exit left out of both', ratioAt(ours.seconds - fixedSeconds), 'times', {
+    atLeast: 3,
+  });
+  report('  with our start and exit counted against us', ratioAt(ours.seconds), 'times', { atLeast: 3 });
   report('  its CPU for a record over ours', theirCpu / (ours.cpuSeconds / RECORDS), 'times');
   const [{ groups }] = theirs;
   const found = groups.filter((group) => ours.groups.some((own) => group.every((name) => own.includes(name))));
