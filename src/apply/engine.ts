@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { hostname, userInfo } from 'node:os';
 import { lookAgain } from '../collect/run.ts';
 import { changeKey } from '../model/change-text.ts';
-import { UsageError } from '../model/errors.ts';
+import { TopicwiseError, UsageError, writeProblemOf } from '../model/errors.ts';
 import { isAt, type JournalRun } from '../model/journal.ts';
 import { type ChangeReport, hasSucceeded, type Plan, type PlanItem, refused } from '../model/plan.ts';
 import { confirmSettings, dryRunSettings } from '../settings/changes.ts';
@@ -95,10 +95,20 @@ function applyUnderLease(request: ChangeRequest, approved?: Plan): Promise<Chang
       const results = await executePlan(target, plan, journal, resumed?.steps.length ?? 0);
       await journal.append([{ type: 'end', complete: isComplete(request, plan, results, resumed) }]);
       return { ...reportFor(request, plan, results), runId: journal.runId };
+    } catch (error) {
+      throw journal && error instanceof Error && 'syscall' in error ? stoppedByDisk(journal.runId, error) : error;
     } finally {
       await journal?.close();
     }
   });
+}
+
+function stoppedByDisk(runId: number, error: Error): TopicwiseError {
+  return new TopicwiseError(
+    `Run ${runId} stopped, and may have made some of its changes. The workspace cannot be written: ${writeProblemOf(error)}.`,
+    `Make room, and run the same command to finish it. \`topicwise history ${runId}\` shows what was sent.`,
+    { cause: error },
+  );
 }
 
 /** A refused item has work left if an earlier attempt began it, or if it was to be taken back. */

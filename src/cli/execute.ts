@@ -1,4 +1,4 @@
-import { messageOf, systemCodeOf, TopicwiseError, UsageError } from '../model/errors.ts';
+import { messageOf, TopicwiseError, UsageError } from '../model/errors.ts';
 import { scrub } from '../model/secrets.ts';
 import { generalSettings } from '../settings/general.ts';
 import { loadSettings } from '../settings/load.ts';
@@ -28,7 +28,7 @@ export async function execute(command: Command, flags: Flags, argument: string |
     log.clearBar();
     log.record('info', text);
     if (json) printJson({ ...result.json, ...(result.gaps && { gaps }) });
-    else if (text !== '') process.stdout.write(`${printable(text)}\n`);
+    else if (text !== '') print(printable(text));
     return exitCodeOf(result);
   } catch (error) {
     const { message, nextStep } = explain(error);
@@ -44,18 +44,18 @@ function exitCodeOf({ outcome = 'done', gaps = [] }: CommandResult): number {
 }
 
 function printJson(value: object): void {
-  process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
+  print(JSON.stringify(value, undefined, 2));
+}
+
+/** Node overlooks a write to a file that fits only in part, so it takes a second one to find that the disk is full. */
+function print(text: string): void {
+  process.stdout.write(text);
+  process.stdout.write('\n');
 }
 
 function explain(error: unknown): { message: string; nextStep: string } {
   if (error instanceof TopicwiseError) return error;
   const message = messageOf(error);
-  if (systemCodeOf(error) === 'ENOSPC' || message.includes('No space left on device')) {
-    return {
-      message: 'The disk is full.',
-      nextStep: 'Make room and run again. The workspace keeps its last complete state.',
-    };
-  }
   if (error instanceof Error && error.name === 'AbortError')
     return { message: 'Interrupted.', nextStep: 'Run it again to finish.' };
   if (error instanceof Error && 'syscall' in error) {

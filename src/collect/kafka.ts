@@ -1,3 +1,4 @@
+import { writeProblemOf } from '../model/errors.ts';
 import { attempt, type Evidence, measured, notMeasured, valueIfMeasured } from '../model/evidence.ts';
 import type { KafkaAccess } from '../model/kafka-access.ts';
 import { httpSettings } from '../settings/general.ts';
@@ -39,7 +40,14 @@ export const kafkaConnection = connection(async (run, cluster: Cluster): Promise
       'Correct the brokers or the cluster id, or unset CONFLUENT_CLUSTER_ID.',
     );
   }
-  run.onClose(() => noteOwnReads(run.workspace, cluster.id, run.now(), fetchedBytes));
+  // A failure here must neither hide the command's result nor leave the connection open, which would never let it end.
+  run.onClose(() =>
+    noteOwnReads(run.workspace, cluster.id, run.now(), fetchedBytes).catch((error) =>
+      run.log.warn(
+        `What this run read may count as use of its topics, since it cannot be noted: ${writeProblemOf(error)}.`,
+      ),
+    ),
+  );
   return measured(kafka.value);
 });
 

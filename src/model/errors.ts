@@ -48,3 +48,18 @@ export function messageOf(error: unknown): string {
 export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
+
+const WRITE_PROBLEMS: Record<string, string> = {
+  EACCES: 'permission was denied',
+  EPERM: 'permission was denied',
+  EROFS: 'the file system is read-only',
+  ENOSPC: 'the disk is full',
+  ENOTDIR: 'a part of the path is a file',
+  EEXIST: 'a part of the path is a file',
+  ENOENT: 'its folder cannot be created',
+};
+
+/** Why a file could not be written, as the end of a sentence. */
+export function writeProblemOf(error: unknown): string {
+  return WRITE_PROBLEMS[systemCodeOf(error) ?? ''] ?? messageOf(error);
+}

@@ -1,26 +1,15 @@
-import { randomUUID } from 'node:crypto';
 import { mkdir, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { messageOf, systemCodeOf, TopicwiseError, UsageError } from '../model/errors.ts';
-import { type FileContent, replaceFile } from '../store/replace-file.ts';
+import PQueue from 'p-queue';
+import { systemCodeOf, TopicwiseError, UsageError, writeProblemOf } from '../model/errors.ts';
+import { type Draft, draftFile, draftPathIn, type FileContent, replaceFile } from '../store/replace-file.ts';
 
-const WRITE_PROBLEMS: Record<string, string> = {
-  EACCES: 'permission was denied',
-  EPERM: 'permission was denied',
-  EROFS: 'the file system is read-only',
-  ENOSPC: 'the disk is full',
-  ENOTDIR: 'a part of the path is a file',
-  EEXIST: 'a part of the path is a file',
-  ENOENT: 'its folder cannot be created',
-};
+const FILES_AT_ONCE = 8;
 
 export interface OutputFile {
   name: string;
   content: string | Buffer;
-}
-
-function problemOf(error: unknown): string {
-  return WRITE_PROBLEMS[systemCodeOf(error) ?? ''] ?? messageOf(error);
+  mode?: number;
 }
 
 /** A pipe or a device, such as /dev/stdout, which must be written to and not replaced. */
@@ -35,10 +24,11 @@ export async function checkWritable(path: string): Promise<void> {
     if (await isStream(path)) return;
     if ((await stat(path).catch(() => undefined))?.isDirectory()) throw new Error('it is a folder');
     await mkdir(dirname(path), { recursive: true });
-    const probe = join(dirname(path), `.topicwise-${randomUUID()}`);
+    const probe = draftPathIn(dirname(path));
     await writeFile(probe, 'probe').finally(() => rm(probe, { force: true }));
   } catch (error) {
-    throw new UsageError(`Cannot write ${path}: ${problemOf(error)}.`, 'Choose another output path.');
+    if (systemCodeOf(error) === 'ENOSPC' || systemCodeOf(error) === 'EFBIG') throw writeFailure(path, error);
+    throw new UsageError(`Cannot write ${path}: ${writeProblemOf(error)}.`, 'Choose another output path.');
   }
 }
 
@@ -48,20 +38,43 @@ export async function writeOutput(path: string, content: FileContent, options: {
     if (await isStream(path)) await writeFile(path, content);
     else await replaceFile(path, content, options);
   } catch (error) {
-    if (error instanceof TopicwiseError) throw error;
-    throw new TopicwiseError(
-      `Cannot write ${path}: ${problemOf(error)}.`,
-      'Make room or choose another path. Any earlier file is unchanged.',
-    );
+    throw writeFailure(path, error);
   }
 }
 
-/** Gives the paths. */
-export function writeOutputs(folder: string, files: OutputFile[]): Promise<string[]> {
-  return Promise.all(
-    files.map(async ({ name, content }) => {
-      await writeOutput(join(folder, name), content);
-      return join(folder, name);
-    }),
+/**
+ * Writes files that belong together, and gives their paths. None replaces an earlier one until all are on disk, and the
+ * `outdated` paths are removed just before.
+ */
+export async function writeOutputs(folder: string, files: OutputFile[], outdated: string[] = []): Promise<string[]> {
+  const drafts: Draft[] = [];
+  const queue = new PQueue({ concurrency: FILES_AT_ONCE });
+  const draft = async ({ name, content, mode }: OutputFile): Promise<void> => {
+    const path = join(folder, name);
+    if (await isStream(path)) return writeOutput(path, content);
+    try {
+      await mkdir(dirname(path), { recursive: true });
+      drafts.push(await draftFile(path, content, { mode }));
+    } catch (error) {
+      throw writeFailure(path, error);
+    }
+  };
+  try {
+    await queue.addAll(files.map((file) => () => draft(file)));
+    await Promise.all(outdated.map((path) => rm(path)));
+    await Promise.all(drafts.map(({ publish }) => publish()));
+  } catch (error) {
+    await queue.onIdle();
+    await Promise.all(drafts.map(({ discard }) => discard()));
+    throw error;
+  }
+  return files.map(({ name }) => join(folder, name));
+}
+
+function writeFailure(path: string, error: unknown): TopicwiseError {
+  if (error instanceof TopicwiseError) return error;
+  return new TopicwiseError(
+    `Cannot write ${path}: ${writeProblemOf(error)}.`,
+    'Make room or choose another path. Any earlier file is unchanged.',
   );
 }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Run } from '../collect/run.ts';
+import { messageOf, systemCodeOf, TopicwiseError } from '../model/errors.ts';
 import { type Log, silentLog } from '../model/log.ts';
 import { httpSettings } from '../settings/general.ts';
 import { type LoadedSettings, loadSettings, type SettingInputs } from '../settings/load.ts';
@@ -42,7 +43,17 @@ export async function withLoadedRun<T>(
     const workspace = new Workspace(workspaceFolder);
     const onClose: Run['onClose'] = (release) => releases.unshift(release);
     return await work({ settings, clusterEntries, log, workspace, http, signal, startedAt: now(), now, onClose });
+  } catch (error) {
+    throw explainedIfDiskIsFull(error);
   } finally {
     for (const release of releases) await release();
   }
+}
+
+/** Any write can meet it, Node's or DuckDB's, so it is explained here once for the CLI, the server and the library. */
+function explainedIfDiskIsFull(error: unknown): unknown {
+  const isFull = systemCodeOf(error) === 'ENOSPC' || messageOf(error).includes('No space left on device');
+  if (!isFull || error instanceof TopicwiseError) return error;
+  const nextStep = 'Make room and run again. The workspace keeps its last complete state.';
+  return new TopicwiseError('The disk is full.', nextStep, { cause: error });
 }

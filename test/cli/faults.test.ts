@@ -1,8 +1,11 @@
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { BINARY, readCsv, scratchFolder, startTopicwise, topicwise } from '../support/cli.ts';
+import { commands } from '../../src/cli/commands/index.ts';
+import { BINARY, scratchFolder, topicwise } from '../support/cli.ts';
 import { LINES, outcomeWithoutFaults, secretsIn, survivesFaults, textUnder } from '../support/fault-runs.ts';
+import { ROWS } from '../support/mishaps/table.ts';
+import { type Blow, STRIKE, survives } from '../support/mishaps/trial.ts';
 import { sandboxFor } from '../support/sandbox-client.ts';
 import { smallEstate } from '../support/small-estate.ts';
 
@@ -31,61 +34,45 @@ async function setUp() {
   return { sandbox, options };
 }
 
-async function expectWholeScan(options) {
-  expect(await topicwise(['scan'], options)).toMatchObject({ code: 0 });
-  const rows = readCsv(options.cwd, 'topicwise-report', 'orphaned_topics.csv');
-  expect(
-    rows
-      .filter(({ verdict }) => verdict === 'unused')
-      .map((row) => row.topic_name)
-      .sort(),
-  ).toEqual(['topic-a', 'topic-b', 'topic-c']);
-}
+/** `npm run bench -- faults mishaps` strikes every command at write after write. */
+describe('a kill or a full disk', () => {
+  test('has a row for every command', () => {
+    const covered = ({ name }) => ROWS.some(({ line }) => `${line} `.startsWith(`${name} `));
+    expect(commands.filter((command) => !covered(command)).map(({ name }) => name)).toEqual([]);
+  });
 
-test('scans killed at any point leave a workspace that the next one completes', async () => {
-  const { sandbox, options } = await setUp();
-  const codes = [];
-  for (const [service, delayMs] of [
-    ['metrics', 0],
-    ['billing', 40],
-    ['billing', 150],
-  ] as const) {
-    const { child, done } = startTopicwise(['scan'], options);
-    const stop = sandbox.onRequest((request) => {
-      if (request.service === service) setTimeout(() => child.kill('SIGKILL'), delayMs);
+  test.each<[string, Blow['mishap'], number, boolean]>([
+    ['scan', 'kill', 9, false],
+    ['scan', 'size-limit', 4, true],
+    ['cost export --out cost.csv', 'full-disk', 2, true],
+    ['migrate waves', 'kill', 6, true],
+    ['init', 'full-disk', 1, false],
+    ['topics delete', 'full-disk', 7, false],
+    ['schemas delete', 'kill', 5, true],
+  ])('does no harm to %s: %s at step %i', async (start, mishap, step, twice) => {
+    const row = ROWS.find(({ line }) => line.startsWith(start));
+    expect(await survives(row, { mishap, step, twice })).toBe(true);
+  });
+
+  test('leaves a demo that can be run again', async () => {
+    const options = { cwd: scratchFolder() };
+    const strike = (step: number) =>
+      topicwise(['demo'], { ...options, env: { NODE_OPTIONS: `--import=${STRIKE}`, MISHAP: `kill ${step}` } });
+    // The second write is the marker of its folder, and the third comes after the check of that marker.
+    for (const step of [2, 3]) expect(await strike(step)).toMatchObject({ code: null });
+  });
+
+  test('fails a command whose printed result fits only in part', async () => {
+    const { options } = await setUp();
+    const args = ['-c', 'ulimit -f 1 && exec "$@" >result.json', 'sh', process.execPath, '--import', STRIKE, BINARY];
+    const env = { ...options.env, MISHAP: 'size-limit 1' };
+    await expect(
+      promisify(execFile)('/bin/sh', [...args, 'doctor', '--json'], { ...options, env }),
+    ).rejects.toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^Error: The result cannot be printed: .*too large.*\nNext: .*\n$/),
     });
-    codes.push((await done).code);
-    stop();
-  }
-  expect(codes).toContain(null);
-  await expectWholeScan(options);
-});
-
-// A limit on the size of files makes writes fail part of the way through, as a full disk does.
-function scanWithFileLimit(blocks: number, options): Promise<{ code: unknown; output: string }> {
-  // A full disk sends no signal, so the one that comes with the limit is ignored.
-  const node = [process.execPath, '--import', "data:text/javascript,process.on('SIGXFSZ',()=>{})"];
-  const args = ['-c', `ulimit -f ${blocks} && exec "$@"`, 'sh', ...node, BINARY, 'scan'];
-  return new Promise((resolve) =>
-    execFile('/bin/sh', args, options, (error, stdout, stderr) =>
-      resolve({ code: error?.code, output: stdout + stderr }),
-    ),
-  );
-}
-
-test('a scan that runs out of room says so, and leaves the last report and a sound workspace', async () => {
-  const { options } = await setUp();
-  await expectWholeScan(options);
-  const report = textUnder(join(options.cwd, 'topicwise-report'));
-
-  for (const blocks of [0, 4]) {
-    const { code, output } = await scanWithFileLimit(blocks, options);
-    expect([1, 2], output).toContain(code);
-    expect(output).toMatch(/too large|disk is full/i);
-    expect(output).not.toMatch(STACK_TRACE);
-    expect(textUnder(join(options.cwd, 'topicwise-report'))).toBe(report);
-  }
-  await expectWholeScan(options);
+  });
 });
 
 test('no secret reaches any output, even when the services quote it back', async () => {

@@ -1,13 +1,11 @@
-import { readdir, readFile, realpath, rm } from 'node:fs/promises';
+import { readdir, readFile, realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import PQueue from 'p-queue';
 import { UsageError } from '../../model/errors.ts';
 import type { WavePlan } from '../../model/waves.ts';
-import { writeOutput, writeOutputs } from '../output-file.ts';
+import { writeOutputs } from '../output-file.ts';
 import { type KcpManifest, MANIFEST_MARK, manifestOf } from './kcp-manifest.ts';
 import { labelOf, runbook, wavesYaml } from './wave-files.ts';
 
-const FILES_AT_ONCE = 8;
 const [PLAN, RUNBOOK, MANIFESTS] = ['waves.yaml', 'runbook.md', 'kcp'];
 const MOVE_IT = 'Move it, or choose another --out folder.';
 
@@ -25,27 +23,26 @@ export async function refuseToOverwrite(folder: string, inputs: string[]): Promi
   }
 }
 
-/** Gives the paths of the manifests. Those of an earlier plan are removed first, since one of them could split a group. */
+/** Gives the paths of the manifests. Those of an earlier plan are removed, since one of them could split a group. */
 export async function writeWaveFolder(
   folder: string,
   plan: WavePlan,
   manifest: KcpManifest | undefined,
 ): Promise<string[]> {
-  for (const path of await earlierManifests(folder)) await rm(path);
-  await writeOutputs(folder, [
+  const manifests = plan.waves.flatMap((wave) => {
+    const label = labelOf(wave, plan);
+    // A manifest can hold credentials.
+    return manifest
+      ? { name: join(MANIFESTS, `${label}.yaml`), content: manifestOf(manifest, wave, label), mode: 0o600 }
+      : [];
+  });
+  const files = [
     { name: PLAN, content: wavesYaml(plan) },
     { name: RUNBOOK, content: runbook(plan, manifest !== undefined) },
-  ]);
-  if (!manifest) return [];
-  return new PQueue({ concurrency: FILES_AT_ONCE }).addAll(
-    plan.waves.map((wave) => async (): Promise<string> => {
-      const label = labelOf(wave, plan);
-      const path = join(folder, MANIFESTS, `${label}.yaml`);
-      // A manifest can hold credentials.
-      await writeOutput(path, manifestOf(manifest, wave, label), { mode: 0o600 });
-      return path;
-    }),
-  );
+    ...manifests,
+  ];
+  await writeOutputs(folder, files, await earlierManifests(folder));
+  return manifests.map(({ name }) => join(folder, name));
 }
 
 async function earlierManifests(folder: string): Promise<string[]> {

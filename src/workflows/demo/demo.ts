@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { everyCluster } from '../../collect/clusters.ts';
 import type { Run } from '../../collect/run.ts';
@@ -14,6 +14,7 @@ import { settingCatalog } from '../../settings/catalog.ts';
 import { variablesOf } from '../../settings/setting.ts';
 import type { Environment, Flags } from '../../settings/settings.ts';
 import { demoSettings } from '../../settings/topics.ts';
+import { isDraft } from '../../store/replace-file.ts';
 import { auditGroups } from '../groups/audit.ts';
 import { init } from '../init/init.ts';
 import { assessCluster, planClusterWaves } from '../migration/index.ts';
@@ -89,12 +90,15 @@ export async function demo(
   return result;
 }
 
+/** The marker is written first and never removed, so that a demo that was cut short can always be run again. */
 async function emptyWorkspace(folder: string): Promise<void> {
-  if (existsSync(folder) && !existsSync(join(folder, MARKER_FILE))) {
+  const names = existsSync(folder) ? await readdir(folder) : [];
+  if (!names.includes(MARKER_FILE) && !names.every(isDraft)) {
     throw new UsageError(`${folder} exists, and was not made by the demo.`, 'Choose another folder with --out.');
   }
-  await rm(folder, { recursive: true, force: true });
   await writeOutput(join(folder, MARKER_FILE), 'This workspace holds simulated data. `topicwise demo` replaces it.\n');
+  const leftovers = names.filter((name) => name !== MARKER_FILE);
+  await Promise.all(leftovers.map((name) => rm(join(folder, name), { recursive: true, force: true })));
 }
 
 /** Runs `init`, and gives the variables that its file names. */

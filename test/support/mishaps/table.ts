@@ -1,0 +1,78 @@
+export interface Row {
+  /** On a broker, `@` stands for a prefix that no other trial has. */
+  line: string;
+  /** Lines that set the scene. */
+  before?: string[];
+  /** It works on a real broker, and not on the sandbox. */
+  broker?: true;
+  /** `change` has a journal and an undo. That a command writes `nothing` is checked too. */
+  writes: 'files' | 'change' | 'nothing';
+  /** It runs until it is stopped, which happens once it has said this. */
+  until?: RegExp;
+  /** The only writes to strike at, for a command that is slow and is mostly another. */
+  steps?: number[];
+}
+
+const WASTE = '--topics orders-v1,legacy';
+const RETIRE = `retire start ${WASTE} --notice-period 0 --lock-period 0 --yes`;
+const DELETE_SCHEMAS = 'schemas delete --schemas address-value:1,gone-value:1 --permanent --yes';
+const BACK_UP = 'topics delete --topics @old --backup-data ../backups --force --yes';
+
+/** Every command, at least once. A test fails if one is missing. */
+export const ROWS: Row[] = [
+  { line: 'scan', writes: 'files' },
+  { line: 'demo', writes: 'files', steps: [2, 3, 30] },
+  {
+    line: 'serve --port 0 --schedule "* * * * * *"',
+    writes: 'files',
+    until: /scheduled scan (has|failed)/,
+    steps: [4],
+  },
+  { line: 'init --force', writes: 'files' },
+  { line: 'doctor', writes: 'files' },
+  { line: 'explain legacy', writes: 'files' },
+  { line: 'topics orphaned', writes: 'files' },
+  { line: 'groups health', writes: 'files' },
+  { line: 'schemas unused --all', writes: 'files' },
+  { line: 'schemas aged --all', writes: 'files' },
+  { line: 'schemas overlaps', writes: 'files' },
+  { line: 'connectors idle', writes: 'files' },
+  { line: 'connectors dump', writes: 'files' },
+  { line: 'flink idle', writes: 'files' },
+  { line: 'cost sync', writes: 'files' },
+  { line: 'cost show', before: ['cost sync'], writes: 'nothing' },
+  { line: 'cost explain orders', before: ['cost sync'], writes: 'nothing' },
+  { line: 'cost export --out cost.csv', before: ['cost sync'], writes: 'files' },
+  { line: 'cost export --out cost.parquet', before: ['cost sync'], writes: 'files' },
+  { line: 'migrate assess --out workloads.csv --xlsx sizing.xlsx', writes: 'files' },
+  { line: 'migrate waves --transactions ../groups.yaml --kcp-manifest ../kcp.yaml --max-topics 1', writes: 'files' },
+
+  { line: `topics tag ${WASTE} --owner platform`, writes: 'change' },
+  { line: `topics deny ${WASTE} --all-principals --yes`, writes: 'change' },
+  { line: `topics revoke ${WASTE} --yes`, writes: 'change' },
+  { line: `topics delete ${WASTE} --yes`, writes: 'change' },
+  { line: 'schemas tag --schemas gone-value:1', writes: 'change' },
+  { line: DELETE_SCHEMAS, writes: 'change' },
+  { line: 'connectors pause --connectors idle-source --yes', writes: 'change' },
+  { line: 'flink delete --statements idle-insert --yes', writes: 'change' },
+  { line: 'undo --yes', before: [DELETE_SCHEMAS], writes: 'change' },
+  { line: 'history', before: [DELETE_SCHEMAS], writes: 'nothing' },
+  { line: RETIRE, writes: 'change' },
+  { line: 'retire run --yes', before: [RETIRE], writes: 'change' },
+  { line: 'retire run --yes', before: [RETIRE, 'retire run --yes'], writes: 'change' },
+  { line: `retire cancel ${WASTE} --yes`, before: [RETIRE, 'retire run --yes'], writes: 'change' },
+  { line: 'retire status', before: [RETIRE], writes: 'nothing' },
+
+  { line: 'scan', broker: true, writes: 'files' },
+  {
+    line: 'topics create --prefix @new --num-topics 2 --num-partitions 1 --replication-factor 1',
+    broker: true,
+    writes: 'nothing',
+  },
+  { line: 'topics sample', broker: true, writes: 'files' },
+  { line: 'migrate transactions --duration 0 --stats-out stats.json', broker: true, writes: 'files' },
+  { line: 'topics deny --topics @old --principal User:app --force --yes', broker: true, writes: 'change' },
+  { line: 'groups delete --groups @stalled --force --yes', broker: true, writes: 'change' },
+  { line: BACK_UP, broker: true, writes: 'change' },
+  { line: 'undo --yes', before: [BACK_UP], broker: true, writes: 'change' },
+];
