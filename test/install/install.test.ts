@@ -4,6 +4,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { ensureCertificates } from '../rig/certificates.ts';
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
 import { freePort } from '../rig/ports.ts';
 import { readCsv, scratchFolder } from '../support/cli.ts';
@@ -27,7 +28,7 @@ let packedFiles: string[];
 const [prefix, project] = [scratchFolder(), scratchFolder()];
 
 beforeAll(async () => {
-  kafka = await startKafka();
+  kafka = await startKafka({ users: { ann: 'ann-secret' } });
   await kafka.clients.createTopics(['never-written']);
 
   const [packed] = JSON.parse(
@@ -83,6 +84,20 @@ describe.each(NODES)('on %s', (node) => {
       expect(metrics).toContain('Checkout');
       server.kill('SIGTERM');
       expect(await once(server, 'exit')).toEqual([0, null]);
+    });
+
+    it('logs in with SCRAM over TLS', async () => {
+      const cwd = scratchFolder();
+      const login = [
+        '--brokers',
+        kafka.address('sasl_ssl'),
+        '--username',
+        'ann',
+        '--ca-cert',
+        (await ensureCertificates()).ca,
+      ];
+      await run(cwd, join(bin, 'topicwise'), ['scan', ...login], { ...env, KAFKA_PASSWORD: 'ann-secret' });
+      expect(readCsv(cwd, 'topicwise-report/orphaned_topics.csv')).toMatchObject([{ topic_name: 'never-written' }]);
     });
 
     it('scans a real broker from the cron example, which speaks up only when something is wrong', async () => {
