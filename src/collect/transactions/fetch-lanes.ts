@@ -14,6 +14,8 @@ import type { LogReader } from './log-reader.ts';
 /** A leader fills some sockets while what came through the others is checked and decoded. */
 const LANES_PER_LEADER = 8;
 const FETCH_BYTES = { inAllLanes: 32 * 2 ** 20, most: 4 * 2 ** 20, least: 2 ** 19 };
+/** All lanes share one link, so a lane asks for little at first, and for more only while its replies come quickly. */
+const PACE = { leastBytes: 2 ** 16, mostGrowth: 4, shareOfTimeout: 0.1 };
 /** Room for what a reply holds beside records, which is 42 bytes for a partition. */
 const REPLY_FIELDS_BYTES = 2 ** 14;
 const LONG_POLL_MS = 500;
@@ -84,27 +86,41 @@ export class FetchLanes {
     this.running.add(lane);
     const memory = new ReplyMemory();
     let outcome: Outcome = 'some left';
+    let maxBytes = PACE.leastBytes;
     for (let turn = 0; this.partitionsByLane.has(lane); turn++) {
       const free = (this.partitionsByLane.get(lane) ?? []).filter(({ isFetching }) => !isFetching);
       const behind = outcome === 'filled' ? free.filter((partition) => !isAtTarget(partition)) : [];
       // The leader looks up every partition that is named, also when the first one fills the reply.
       const asked = behind.length > 0 ? rotated(behind, turn).slice(0, 1) : rotated(free, turn);
-      outcome = await this.fetch(asked, memory);
+      const askedAt = performance.now();
+      outcome = await this.fetch(asked, maxBytes, memory);
+      maxBytes = this.paced(maxBytes, outcome, performance.now() - askedAt);
       if (outcome === 'none left' && behind.length === 0 && !this.isStopped) await this.kafka.pause(REST_MS);
     }
     this.running.delete(lane);
   }
 
-  private async fetch(partitions: FollowedPartition[], memory: ReplyMemory): Promise<Outcome> {
+  /** What one lane may ask for at most. */
+  private get laneBytes(): number {
     const share = FETCH_BYTES.inAllLanes / this.partitionsByLane.size;
-    const maxBytes = Math.floor(Math.min(FETCH_BYTES.most, Math.max(FETCH_BYTES.least, share)));
+    return Math.floor(Math.min(FETCH_BYTES.most, Math.max(FETCH_BYTES.least, share)));
+  }
+
+  /** The size of a lane's next fetch, from how its last one went. */
+  private paced(maxBytes: number, outcome: Outcome, tookMs: number): number {
+    const aimMs = this.kafka.timeoutMs * PACE.shareOfTimeout;
+    const factor = Math.min(outcome === 'filled' ? PACE.mostGrowth : 1, aimMs / tookMs);
+    return Math.floor(Math.min(this.laneBytes, Math.max(PACE.leastBytes, maxBytes * factor)));
+  }
+
+  private async fetch(partitions: FollowedPartition[], maxBytes: number, memory: ReplyMemory): Promise<Outcome> {
     const positions = partitions.map(({ topic, partition, position }) => ({
       topic,
       partition,
       offset: Math.max(0, position),
     }));
     for (const partition of partitions) partition.isFetching = true;
-    const allocate = memory.reuse(maxBytes + REPLY_FIELDS_BYTES);
+    const allocate = memory.reuse(this.laneBytes + REPLY_FIELDS_BYTES);
     const answers = await fetchPartitions(this.kafka, positions, { maxBytes, maxWaitMs: LONG_POLL_MS, allocate });
     if (this.isStopped) return 'none left';
 
