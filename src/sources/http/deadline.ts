@@ -1,6 +1,10 @@
 /** A reply earns one more second for each of these that arrives, so a large one finishes and a trickle does not. */
 const BYTES_PER_EXTRA_SECOND = 256 * 1024;
 
+export function extraMsFor(bytes: number): number {
+  return (bytes / BYTES_PER_EXTRA_SECOND) * 1000;
+}
+
 /** Aborts when time is up or the run is stopped. */
 export class Deadline {
   readonly #controller = new AbortController();
@@ -23,7 +27,7 @@ export class Deadline {
 
   async *extendedBy(body: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
     for await (const chunk of body) {
-      this.#endsAt += (chunk.length / BYTES_PER_EXTRA_SECOND) * 1000;
+      this.#endsAt += extraMsFor(chunk.length);
       yield chunk;
     }
   }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { Writer } from '@platformatic/kafka';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
@@ -94,5 +94,22 @@ test('a reply that stops halfway times out', async () => {
   const { broker, ask } = await (await listen())(50);
   const answer = ask();
   broker.write(frame(1, Buffer.from('half'), 100));
+  await expect(answer).rejects.toThrow('timed out');
+});
+
+test('a large reply gets longer while it keeps coming', async () => {
+  const { broker, ask } = await (await listen())(300);
+  const answer = ask().catch(String);
+  const reply = frame(1, Buffer.alloc(2 ** 19));
+  broker.write(reply.subarray(0, -1));
+  await sleep(600);
+  broker.write(reply.subarray(-1));
+  expect(await answer).toHaveLength(2 ** 19);
+});
+
+test('a large reply that stops times out once the time that it earned is up', async () => {
+  const { broker, ask } = await (await listen())(50);
+  const answer = ask();
+  broker.write(frame(1, Buffer.alloc(2 ** 15), 2 ** 20));
   await expect(answer).rejects.toThrow('timed out');
 });

@@ -1,6 +1,7 @@
 import { connect, isIP, type OnReadOpts, type Socket } from 'node:net';
 import { connect as connectTls, type ConnectionOptions as TlsOptions } from 'node:tls';
 import { type Callback, NetworkError, Reader, type ResponseParser, Writer } from '@platformatic/kafka';
+import { extraMsFor } from '../http/deadline.ts';
 
 export interface BrokerAddress {
   host: string;
@@ -158,7 +159,14 @@ export class BrokerSocket {
 
   private timeNextReply(): void {
     clearTimeout(this.timer);
-    if (this.awaited.length === 0) return;
-    this.timer = setTimeout(() => this.close(new Error('Request timed out')), this.requestTimeoutMs);
+    if (this.awaited.length > 0) this.timer = setTimeout(() => this.expire(0), this.requestTimeoutMs);
+  }
+
+  /** What has arrived of the reply earns it more time, but for the bytes that have done so already. */
+  private expire(countedBytes: number): void {
+    const { filled } = this;
+    const extraMs = extraMsFor(filled - countedBytes);
+    if (extraMs > 1) this.timer = setTimeout(() => this.expire(filled), extraMs);
+    else this.close(new Error('Request timed out'));
   }
 }
