@@ -113,8 +113,9 @@ function objectionsToUse({ finding, approval, seesClusters, now }: VersionFacts)
     return finding.version === finding.latestVersion ? objections : [];
   }
   // Not the time at which the file was saved, which a copy renews.
-  const isFresh = now - Date.parse(cell('scanned_at')) <= TOPIC_FATE_HOLDS_MS;
-  if (!isFresh) return [`Topic ${finding.topic} ${MAY_BE_BACK}`];
+  const scannedAt = approval?.cells.has('scanned_at') ? approval.listedAt : undefined;
+  if (scannedAt === undefined || now - scannedAt > TOPIC_FATE_HOLDS_MS)
+    return [`Topic ${finding.topic} ${MAY_BE_BACK}`];
   return wasAbsent ? detailsOf(finding.checks.filter(({ name, outcome }) => name === 'age' && outcome === 'hold')) : [];
 }
 

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { type Estate, openEstate, said, statuses } from '../../../test/support/estate.ts';
 import { everyClusterEnv } from '../../../test/support/simulated.ts';
 import { HOUR_MS, isoTime } from '../../model/time.ts';
@@ -143,6 +143,25 @@ describe('the recheck of a schema', () => {
       'refused',
     ]);
   });
+
+  test.each(['America/Los_Angeles', 'Asia/Tokyo'])(
+    'counts that day in UTC from a time with no zone, in %s',
+    async (zone) => {
+      vi.stubEnv('TZ', zone);
+      onTestFinished(() => void vi.unstubAllEnvs());
+      const estate = await openEstate();
+      withRegistryKeyAlone(estate);
+      const statusAfter = async (hours: number) => {
+        const scannedAt = isoTime(estate.sandbox.clock.now() - hours * HOUR_MS)
+          .replace('T', ' ')
+          .replace('Z', '');
+        const rows = `subject,version,delete_candidate,verdict,topic_exists,scanned_at\nlegacy-value,1,True,unused,False,${scannedAt}\n`;
+        const flags = { '--input-file': estate.file('list.csv', rows), '--dry-run': 'true' };
+        return statuses(await estate.apply(deleteSchemas, flags))['legacy-value:1'];
+      };
+      expect([await statusAfter(23), await statusAfter(25)]).toEqual(['planned', 'refused']);
+    },
+  );
 
   test("with the registry's key alone, keeps a subject that has got a new version since its topic was missed", async () => {
     const estate = await openEstate();
