@@ -323,6 +323,12 @@ describe('a monthly total', () => {
     await expect(inRun(flagged, syncCost)).rejects.toThrow(/not clear which/);
   });
 
+  it('is refused as a flag that reaches only a Confluent Cloud cluster, whose price is its bill', async () => {
+    const { env } = await costSandbox(estate().org, { clusterKey: true });
+    const flagged = { env, now: () => NOW, flags: { '--monthly-total': '310' } };
+    await expect(inRun(flagged, syncCost)).rejects.toThrow(/one self-managed cluster/);
+  });
+
   it('does not pass for the whole bill on a day whose Confluent part was never read', async () => {
     const { org, bill } = estate();
     bill('KAFKA_BASE');

@@ -40,7 +40,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
   const [clusters, ledger] = await Promise.all([everyCluster(run), readLedger(run.workspace)]);
   refuseIdleTotal(
     run,
-    clusters.map(({ settings }) => settings),
+    clusters.flatMap(({ platform, settings }) => (platform === 'kafka' ? settings : [])),
   );
   const synced = await Promise.all(clusters.map((cluster) => syncCluster(run, asRemembered(cluster, ledger), reach)));
   const periodOf = (some: ClusterSync[]): Period => {
