@@ -18,11 +18,15 @@ export async function isStream(path: string): Promise<boolean> {
   return existing !== undefined && !existing.isFile() && !existing.isDirectory();
 }
 
+async function refuseFolder(path: string): Promise<void> {
+  if ((await stat(path).catch(() => undefined))?.isDirectory()) throw new Error('it is a folder');
+}
+
 /** Call it before the work starts. It creates the folder. */
 export async function checkWritable(path: string): Promise<void> {
   try {
     if (await isStream(path)) return;
-    if ((await stat(path).catch(() => undefined))?.isDirectory()) throw new Error('it is a folder');
+    await refuseFolder(path);
     await mkdir(dirname(path), { recursive: true });
     const probe = draftPathIn(dirname(path));
     await writeFile(probe, 'probe').finally(() => rm(probe, { force: true }));
@@ -53,6 +57,7 @@ export async function writeOutputs(folder: string, files: OutputFile[], outdated
     const path = join(folder, name);
     if (await isStream(path)) return writeOutput(path, content);
     try {
+      await refuseFolder(path);
       await mkdir(dirname(path), { recursive: true });
       drafts.push(await draftFile(path, content, { mode }));
     } catch (error) {
