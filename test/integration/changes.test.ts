@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { listGroupsV5 } from '@platformatic/kafka';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { oneCluster } from '../../src/collect/clusters.ts';
 import type { Run } from '../../src/collect/run.ts';
 import { shellWord } from '../../src/model/format.ts';
@@ -174,6 +175,23 @@ describe('on a broker that allows only what an ACL grants', () => {
       statuses(await apply(changes.deleteTopics, { '--topics': 'd', '--backup-data': join(folder, 'a-file') })),
     ).toEqual({ d: 'failed' });
     expect(await kafka.clients.listTopics()).toContain('d');
+  });
+
+  test("a topic that is to be backed up is kept while a fault hides its groups' positions, even with --force", async () => {
+    await oldTopic(kafka, 'positions');
+    await kafka.clients.commitOffsets('positions-reader', [{ topic: 'positions', partition: 0, offset: 1 }]);
+    const { apply, undo, folder } = operator(kafka);
+    const flags = { '--topics': 'positions', '--force': 'true', '--backup-data': folder };
+    const listing = vi.spyOn(listGroupsV5.api, 'async').mockRejectedValue(new Error('Connection reset'));
+    const kept = await apply(changes.deleteTopics, flags).finally(() => listing.mockRestore());
+    expect(statuses(kept)).toEqual({ positions: 'refused' });
+    expect(said(kept)).toContain("its groups' positions, and not all could be read");
+
+    expect(statuses(await apply(changes.deleteTopics, flags))).toEqual({ positions: 'done' });
+    await undo();
+    expect(await kafka.clients.committedOffsets('positions-reader')).toEqual([
+      { topic: 'positions', partition: 0, offset: 1 },
+    ]);
   });
 
   test('groups delete takes an idle group and no live one, and undo never overwrites newer offsets', async () => {

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import type { Confirm, PlanContext } from '../../apply/engine.ts';
 import { clusterOf, kafkaOf } from '../../apply/target.ts';
-import { collectGroups } from '../../collect/groups.ts';
+import { collectGroupListing } from '../../collect/groups.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import { collectOverrides } from '../../collect/named-topics.ts';
 import type { Run } from '../../collect/run.ts';
 import type { Approval } from '../../model/approval.ts';
 import type { BackupRef, ChangeOf, GroupOffsets, TopicMark } from '../../model/change.ts';
 import { addTo, groupBy } from '../../model/collections.ts';
-import { type Evidence, valueIfMeasured } from '../../model/evidence.ts';
+import { type Evidence, type NotMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import { formatBytes } from '../../model/format.ts';
 import {
   type ChangeReport,
@@ -34,6 +34,16 @@ export interface Belongings {
   overrides: Map<string, Evidence<Map<string, string>>>;
   /** By topic. Empty without the Kafka protocol, the only way to put them back. */
   commits: Map<string, GroupOffsets[]>;
+  /** Why some groups' commits may be missing. */
+  commitsGap: NotMeasured | undefined;
+}
+
+interface PlannedDeletion {
+  deletion: ChangeOf<'delete-topic'>;
+  objections: string[];
+  notes: string[];
+  /** Not even `--force` overrides it. */
+  refusal: string | undefined;
 }
 
 /** `topics delete`. */
@@ -55,11 +65,12 @@ async function planDeletion(context: PlanContext, approvals: Approval[]): Promis
     if (review.state === 'barred') return refused(name, review.reason);
     if (review.state === 'absent') return unchanged(name, 'It does not exist.');
     if (review.state === 'unseen') return refused(name, detailsOf(review.objections).join(' '));
-    const { deletion, objections } = deletionOf(review, belongings, folder);
+    const { deletion, objections, notes, refusal } = deletionOf(review, belongings, folder);
+    if (refusal) return refused(name, refusal);
     const { backup } = deletion;
     const steps = [...inPhase(0, backup ? [{ action: 'back-up-records', backup }] : []), ...inPhase(1, [deletion])];
     const bytes = review.finding.retainedBytes;
-    const item = { name, steps, notes: bytes ? [`It holds ${formatBytes(bytes)}.`] : [] };
+    const item = { name, steps, notes: [...(bytes ? [`It holds ${formatBytes(bytes)}.`] : []), ...notes] };
     return unlessObjected(item, [...detailsOf(review.objections), ...objections], force);
   });
   const losesRecords = folder === undefined && items.some(({ steps }) => steps.length > 0);
@@ -79,17 +90,18 @@ export async function backupFolderOf(context: PlanContext): Promise<string | und
 export async function collectBelongings(context: PlanContext, names: string[]): Promise<Belongings> {
   const [run, cluster] = [context.run, clusterOf(context)];
   const overProtocol = (await kafkaConnection(run, cluster)).measured;
-  const [overrides, groups] = await Promise.all([
+  const [overrides, listed] = await Promise.all([
     collectOverrides(run, cluster, names),
-    overProtocol ? collectGroups(run, cluster) : undefined,
+    overProtocol ? collectGroupListing(run, cluster) : undefined,
   ]);
+  const whole = listed?.measured ? listed.value.whole : listed;
   const commits = new Map<string, GroupOffsets[]>();
   // A share group's positions cannot be committed from outside.
-  for (const group of (valueIfMeasured(groups) ?? []).filter(({ type }) => type !== 'share')) {
+  for (const group of (valueIfMeasured(listed)?.groups ?? []).filter(({ type }) => type !== 'share')) {
     for (const [topic, offsets] of groupBy(group.offsets, ({ topic }) => topic))
       addTo(commits, topic, { group: group.id, offsets });
   }
-  return { overrides, commits };
+  return { overrides, commits, commitsGap: whole?.measured ? undefined : whole };
 }
 
 function markOf({ name, topic, finding }: PresentTopic): TopicMark {
@@ -104,9 +116,13 @@ export function deletionOf(
   review: PresentTopic,
   belongings: Belongings,
   backupFolder: string | undefined,
-): { deletion: ChangeOf<'delete-topic'>; objections: string[] } {
+): PlannedDeletion {
   const { name, partitionCount, replicationFactor } = review.topic;
   const configs = belongings.overrides.get(name);
+  // A topic that comes back empty has no use for its groups' positions.
+  const commitsGap = backupFolder === undefined ? undefined : belongings.commitsGap;
+  // Whoever asks for a backup counts on the undo, so a fault that may pass is worth another try.
+  const fault = backupFolder === undefined ? undefined : [configs, commitsGap].find(isFault);
   return {
     deletion: {
       action: 'delete-topic',
@@ -117,5 +133,13 @@ export function deletionOf(
     },
     objections:
       configs?.measured === false ? [`Undo could not restore its configs. ${configs.detail} ${configs.nextStep}`] : [],
+    notes: commitsGap ? [`Undo restores only the positions of the groups that we may see. ${commitsGap.detail}`] : [],
+    refusal:
+      fault &&
+      `Undo needs its configs and its groups' positions, and not all could be read. ${fault.detail} Run the command again.`,
   };
+}
+
+function isFault(evidence: Evidence<unknown> | undefined): evidence is NotMeasured {
+  return evidence?.measured === false && (evidence.cause === 'failed' || evidence.cause === 'cut_off');
 }

@@ -11,7 +11,7 @@ import { addTo } from '../../model/collections.ts';
 import { demand, valueIfMeasured } from '../../model/evidence.ts';
 import { type Acl, type Group, hasMembers } from '../../model/inventory.ts';
 import type { JournalStep } from '../../model/journal.ts';
-import { inPhase, type PlanItem, type Step, unlessObjected } from '../../model/plan.ts';
+import { inPhase, type PlanItem, refused, type Step, unlessObjected } from '../../model/plan.ts';
 import type { Retirement } from '../../model/retirement.ts';
 import { topicOfSubject, versionName } from '../../model/schema.ts';
 import { stepsToWithdraw } from '../../retire/notice.ts';
@@ -69,7 +69,13 @@ export async function planRemovals(context: PlanContext, removals: Removal[]): P
   return removals.map(({ retirement, review }): PlanItem => {
     const { topic: name } = retirement;
     const past = sent.get(name) ?? [];
-    const { deletion, objections = [] } = review ? deletionOf(review, belongings, retirement.backupFolder) : {};
+    const {
+      deletion,
+      objections = [],
+      notes = [],
+      refusal,
+    } = review ? deletionOf(review, belongings, retirement.backupFolder) : {};
+    if (refusal) return refused(name, refusal);
     const posting = valueIfMeasured(postings.get(name));
     const commits =
       deletion?.commits ?? past.flatMap(({ step }) => (step.action === 'delete-topic' ? step.commits : []));
@@ -87,7 +93,7 @@ export async function planRemovals(context: PlanContext, removals: Removal[]): P
     const item = {
       name,
       steps,
-      notes: [...(deletion && !deletion.backup ? [NO_BACKUP] : []), ...parts.flatMap((part) => part.notes)],
+      notes: [...(deletion && !deletion.backup ? [NO_BACKUP] : []), ...notes, ...parts.flatMap((part) => part.notes)],
     };
     const unsaved = wantsBackup && deletion && !deletion.backup ? [TOO_LATE_TO_BACK_UP] : [];
     return unlessObjected(item, [...detailsOf(review?.objections ?? []), ...objections, ...unsaved], force);
