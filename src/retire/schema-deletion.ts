@@ -114,7 +114,7 @@ function objectionsToUse({ finding, approval, seesClusters, now }: VersionFacts)
   }
   // Not the time at which the file was saved, which a copy renews.
   const scannedAt = approval?.cells.has('scanned_at') ? approval.listedAt : undefined;
-  if (scannedAt === undefined || now - scannedAt > TOPIC_FATE_HOLDS_MS)
+  if (scannedAt === undefined || Math.abs(now - scannedAt) > TOPIC_FATE_HOLDS_MS)
     return [`Topic ${finding.topic} ${MAY_BE_BACK}`];
   return wasAbsent ? detailsOf(finding.checks.filter(({ name, outcome }) => name === 'age' && outcome === 'hold')) : [];
 }
