@@ -6,13 +6,16 @@ import type { KafkaConnection } from '../sources/kafka/connection.ts';
 import { readGroups } from '../sources/kafka/groups/read-groups.ts';
 import { holdsOnlyMarkers } from '../sources/kafka/marker-lag.ts';
 import type { Cluster } from './cluster.ts';
-import { overEitherApi } from './either-api.ts';
+import { overEitherApi, overProtocol } from './either-api.ts';
 import { groupsOverRest } from './groups-over-rest.ts';
 import { collector, type Run } from './run.ts';
 import { collectOffsets } from './topics.ts';
 
 /** A committed transaction leaves one marker, and a few producers or an abort leave a few. More is real lag. */
 const MOST_MARKER_LAG = 10;
+
+/** The groups and their commits as the brokers gave them, before any lag is worked out. */
+export const collectGroupInventory = collector((run, cluster: Cluster) => overProtocol(run, cluster, readGroups));
 
 /** Every group with its lag, and whether that list is shown to be whole. */
 export const collectGroupListing = collector(
@@ -29,8 +32,8 @@ export async function collectGroups(run: Run, cluster: Cluster): Promise<Evidenc
 }
 
 async function groupsOverProtocol(run: Run, cluster: Cluster, kafka: KafkaConnection): Promise<GroupListing> {
-  const [inventory, offsetsRead] = await Promise.all([readGroups(kafka), collectOffsets(run, cluster)]);
-  const offsets = demand(offsetsRead);
+  const [groupsRead, offsetsRead] = await Promise.all([collectGroupInventory(run, cluster), collectOffsets(run, cluster)]);
+  const [inventory, offsets] = [demand(groupsRead), demand(offsetsRead)];
   const groups = inventory.groups.map((group) => ({
     ...withLikelySubscriptions(group),
     positions: measured(positionsOf(group, offsets)),

@@ -6,16 +6,17 @@ import { readGroups } from '../sources/kafka/groups/read-groups.ts';
 import { storeSample } from '../store/observations.ts';
 import type { Cluster } from './cluster.ts';
 import { overProtocol } from './either-api.ts';
-import { collectGroupListing } from './groups.ts';
+import { collectGroupInventory, collectGroupListing } from './groups.ts';
 import { collector, type Run } from './run.ts';
 import { collectOffsets, collectTopics, sampleOffsets } from './topics.ts';
 
 /** Earlier scans' observations with this run's added, and stored. Offsets seen for the first time are sampled twice. */
 export const collectObservations = collector(async (run, cluster: Cluster): Promise<Observations> => {
-  const [topics, offsets, listing] = await Promise.all([
+  const [topics, offsets, listing, readAt] = await Promise.all([
     collectTopics(run, cluster),
     collectOffsets(run, cluster),
     collectGroupListing(run, cluster),
+    Promise.all([collectOffsets(run, cluster), collectGroupInventory(run, cluster)]).then(() => performance.now()),
   ]);
   const readable = valueIfMeasured(listing)?.groups.filter(({ positions }) => positions.measured);
   const first: Sample = {
@@ -26,7 +27,7 @@ export const collectObservations = collector(async (run, cluster: Cluster): Prom
     groupsAreAll: valueIfMeasured(listing)?.whole.measured,
   };
   const gapMs = cluster.settings.read(topicAuditSettings).sampleSeconds * 1000;
-  const secondSampleDue = performance.now() + gapMs;
+  const secondSampleDue = readAt + gapMs;
   const known = await storeSample(run.workspace, cluster.id, first);
   if (!offsets.measured || !hasFirstSight(known, first.at)) return known;
 
