@@ -5,15 +5,16 @@ import { loadSettings } from '../settings/load.ts';
 import type { Flags } from '../settings/settings.ts';
 import { withLoadedRun } from '../workflows/open-run.ts';
 import type { Command, CommandResult } from './command.ts';
+import { optimiseOnlyHotCode, setHeapGrowth } from './engine-flags.ts';
 import { EXIT } from './exit-codes.ts';
 import { renderGaps } from './gaps.ts';
-import { setHeapGrowth } from './heap.ts';
 import { TerminalLog } from './log.ts';
 import { paragraphs, printable } from './terminal.ts';
 
 /** Runs one command, prints its result or its failure, and gives the exit code. */
 export async function execute(command: Command, flags: Flags, argument: string | undefined): Promise<number> {
   setHeapGrowth(command.makesMuchGarbage ? 200 : 50);
+  optimiseOnlyHotCode();
   const log = new TerminalLog();
   let json = flags['--json'] === 'true';
   try {

@@ -32,7 +32,10 @@ export async function collectGroups(run: Run, cluster: Cluster): Promise<Evidenc
 }
 
 async function groupsOverProtocol(run: Run, cluster: Cluster, kafka: KafkaConnection): Promise<GroupListing> {
-  const [groupsRead, offsetsRead] = await Promise.all([collectGroupInventory(run, cluster), collectOffsets(run, cluster)]);
+  const [groupsRead, offsetsRead] = await Promise.all([
+    collectGroupInventory(run, cluster),
+    collectOffsets(run, cluster),
+  ]);
   const [inventory, offsets] = [demand(groupsRead), demand(offsetsRead)];
   const groups = inventory.groups.map((group) => ({
     ...withLikelySubscriptions(group),

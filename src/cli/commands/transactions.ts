@@ -30,22 +30,14 @@ async function discover(run: Run): Promise<CommandResult> {
   const { summaryText } = await import('../../report/transactions/summary.ts');
   const { keepUpOf } = await import('../../report/transactions/stats-json.ts');
   const { out, dryRun } = run.settings.read(transactionSettings);
-  await tuneCompiler();
+  const { inlineMore } = await import('../engine-flags.ts');
+  inlineMore();
   const discovery = await discoverTransactions(run);
   const { result, gaps } = discovery;
   const outcome = dryRun
     ? 'Dry run: nothing was written.'
     : `Wrote ${result.groups.length} group(s) to ${out} (review topics, then set each bootstrap_url).`;
   return { json: { ...result, keepUp: keepUpOf(discovery) }, text: paragraphs(summaryText(discovery), outcome), gaps };
-}
-
-/** These flags hold for the whole process, so they are set here and not in the library. */
-async function tuneCompiler(): Promise<void> {
-  const { setFlagsFromString } = await import('node:v8');
-  // A record passes through some thirty small functions, and V8 stops inlining after about ten.
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=4600');
-  // Node 20 also optimises what runs once for each fetch, which costs a tenth of the CPU. Later ones lack this flag.
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=600000');
 }
 
 async function explain(run: Run, topics: [string, string]): Promise<CommandResult> {
