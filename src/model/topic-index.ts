@@ -1,4 +1,4 @@
-import { createContext, Script } from 'node:vm';
+import { type Context, createContext, Script } from 'node:vm';
 import { addTo } from './collections.ts';
 
 const MATCH_TIMEOUT_MS = 1000;
@@ -14,14 +14,21 @@ export function endsOf(name: string, separator = /\./g): string[] {
   return [name, ...Array.from(name.matchAll(separator), ({ index }) => name.slice(index + 1))];
 }
 
+let scope: Context | undefined;
+const callWork = new Script('work()');
+
+/** A pattern can backtrack for years, and only a script can be interrupted. Throws when the time is up. */
+function withinMatchTime<T>(work: () => T): T {
+  scope ??= createContext({});
+  scope.work = work;
+  return callWork.runInContext(scope, { timeout: MATCH_TIMEOUT_MS });
+}
+
 /** A cluster's topic names, for look-up by name, prefix or pattern. */
 export class TopicIndex {
   readonly #sorted: string[];
   readonly #names: Set<string>;
   readonly #byConnectorId = new Map<string, string[]>();
-  /** A pattern can backtrack for years, and only a script can be interrupted. */
-  readonly #filter = new Script('run()');
-  readonly #scope = createContext({});
 
   constructor(names: Iterable<string>) {
     this.#names = new Set(names);
@@ -51,8 +58,7 @@ export class TopicIndex {
     if (possible.length === 0 || JAVA_ONLY.test(source)) return possible;
     try {
       const regex = new RegExp(`^(?:${source.replace(/^\(\?i\)/, '')})$`, source.startsWith('(?i)') ? 'i' : '');
-      this.#scope.run = (): string[] => possible.filter((name) => regex.test(name));
-      return this.#filter.runInContext(this.#scope, { timeout: MATCH_TIMEOUT_MS });
+      return withinMatchTime(() => possible.filter((name) => regex.test(name)));
     } catch {
       return possible;
     }

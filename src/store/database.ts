@@ -11,6 +11,8 @@ const MEMORY_LIMIT = '2GB';
 const MAX_THREADS = 4;
 /** Each statement in flight holds one of libuv's four threads, which file and DNS calls need too. */
 const statements = new PQueue({ concurrency: 3 });
+/** A session holds its staged rows while it waits its turn, and a sync may bring hundreds of clusters at once. */
+const writingSessions = new PQueue({ concurrency: 6 });
 
 export type Parameters = Record<string, string | number | boolean | null | readonly string[]>;
 
@@ -65,7 +67,7 @@ export function withSession<T>(workspace: Workspace, work: Work<T>): Promise<T> 
  * DuckDB's threads would only spin while they wait for each other.
  */
 export function withWritingSession<T>(workspace: Workspace, work: Work<T>): Promise<T> {
-  return inSession(workspace, 1, work);
+  return writingSessions.add(() => inSession(workspace, 1, work));
 }
 
 async function inSession<T>(workspace: Workspace, threads: number, work: Work<T>): Promise<T> {

@@ -44,9 +44,11 @@ export async function priceFindings<F extends Finding>(run: Run, findings: F[]):
   const terms = new SplitTerms(run, book.ledger, book.reader.index.fileTerms);
   const owners = new Owners(terms.teams.rules, names);
   const costOf = await pricerOf(run, book, terms, known);
+  const day = dayOf(run.startedAt);
   return findings.map((finding) => {
     const any = finding as Finding as AnyFinding;
-    return { ...finding, owner: ownerOf(any, owners, dayOf(run.startedAt)), cost: costOf(any) };
+    // After a leading spread, Node 20 gives each copy a hidden class of its own, which slows all who read it.
+    return Object.assign({}, finding, { owner: ownerOf(any, owners, day), cost: costOf(any) });
   });
 }
 
