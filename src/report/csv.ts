@@ -1,4 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
+import { chunks } from '../model/collections.ts';
 import type { Finding } from '../model/finding.ts';
 import { decimalDollars, type Money } from '../model/money.ts';
 
@@ -11,10 +12,16 @@ export type Columns<Row> = Record<string, (row: Row) => Cell>;
 /** What a spreadsheet would run, after any apostrophes that are there already. A plain negative number is safe. */
 const FORMULA = /^'*(?!-\d+(\.\d+)?$)[=+\-@\t\r＝＋－＠]/;
 
+/** So that the cells of a long list are freed while they are young, which costs the collector next to nothing. */
+const ROWS_AT_ONCE = 200;
+
 export function toCsv<Row>(rows: readonly Row[], columns: Columns<Row>, { header = true } = {}): string {
   const readers = Object.values(columns);
-  const records = rows.map((row) => readers.map((read) => cellText(read(row))));
-  return stringify(header ? [Object.keys(columns), ...records] : records, { quoted_match: /[;\t\r]/ });
+  const linesOf = (records: string[][]): string => stringify(records, { quoted_match: /[;\t\r]/ });
+  const body = chunks(rows, ROWS_AT_ONCE).map((some) =>
+    linesOf(some.map((row) => readers.map((read) => cellText(read(row))))),
+  );
+  return [header ? linesOf([Object.keys(columns)]) : '', ...body].join('');
 }
 
 function cellText(cell: Cell): string {

@@ -7,20 +7,24 @@ import type { StoredFile, Workspace, WorkspaceView } from './workspace.ts';
 /** JSON documents of one kind in the workspace, by key. They need no DuckDB. */
 export class Documents<T> {
   readonly #kind: string;
+  /** By name. A file never changes, so its path says whether the value is still the stored one. */
+  readonly #lastWritten: WeakMap<Workspace, Map<string, { path: string; value: T }>> | undefined;
 
-  constructor(kind: string) {
+  /** With `sharesWritten`, readers get the very value that was written, in place of a copy. Nobody may change it. */
+  constructor(kind: string, { sharesWritten = false } = {}) {
     this.#kind = kind;
+    this.#lastWritten = sharesWritten ? new WeakMap() : undefined;
   }
 
   /** With a view, as it stood at that revision. */
   async read(workspace: Workspace, key: string, view?: WorkspaceView): Promise<T | undefined> {
     const file = (view ?? (await workspace.view())).file(this.#nameOf(key));
-    return file && this.#load(file);
+    return file && this.#load(workspace, file);
   }
 
   async readAll(workspace: Workspace, keyPrefix = ''): Promise<T[]> {
     const files = (await workspace.view()).files(this.#nameOf(keyPrefix));
-    return Promise.all(files.map((file) => this.#load(file)));
+    return Promise.all(files.map((file) => this.#load(workspace, file)));
   }
 
   /** Replaces these documents, all in one commit. */
@@ -33,7 +37,7 @@ export class Documents<T> {
   async update(workspace: Workspace, key: string, change: (current: T | undefined) => T): Promise<void> {
     await workspace.commit(async (view) => {
       const file = view.file(this.#nameOf(key));
-      return { put: [await this.stage(workspace, key, change(file && (await this.#load(file))))] };
+      return { put: [await this.stage(workspace, key, change(file && (await this.#load(workspace, file))))] };
     });
   }
 
@@ -50,6 +54,7 @@ export class Documents<T> {
     const name = this.#nameOf(key);
     const path = await workspace.newFilePath(name, 'json.gz');
     await writeFile(path, await promisify(gzip)(JSON.stringify(value), { level: 1 }));
+    this.#lastWritten?.set(workspace, (this.#lastWritten.get(workspace) ?? new Map()).set(name, { path, value }));
     return { name, path };
   }
 
@@ -57,7 +62,9 @@ export class Documents<T> {
     return `${this.#kind}/${key}`;
   }
 
-  async #load({ name, path }: StoredFile): Promise<T> {
+  async #load(workspace: Workspace, { name, path }: StoredFile): Promise<T> {
+    const written = this.#lastWritten?.get(workspace)?.get(name);
+    if (written?.path === path) return written.value;
     try {
       return JSON.parse((await promisify(gunzip)(await readFile(path))).toString());
     } catch (error) {

@@ -9,8 +9,11 @@ export interface StoredFindings {
   findings: Finding[];
 }
 
-/** The latest findings, keyed `kind/clusterId`. An audit that could not list its cluster leaves them as they were. */
-export const storedFindings = new Documents<StoredFindings>('findings');
+/**
+ * The latest findings, keyed `kind/clusterId`. An audit that could not list its cluster leaves them as they were.
+ * A scan reads them back for its report, and a second copy of a large estate's would nearly fill the heap.
+ */
+export const storedFindings = new Documents<StoredFindings>('findings', { sharesWritten: true });
 
 export interface ClusterSummary {
   id: string;

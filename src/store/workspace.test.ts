@@ -88,3 +88,13 @@ it('refuses data that has lost its manifest, which a new one would prune', async
   rmSync(join(folder, 'manifest.json'));
   await expect(counters.write(new Workspace(folder), [['b', 1]])).rejects.toThrow('has data but no manifest');
 });
+
+it('shares a document that it wrote only until another writer replaces it', async () => {
+  const folder = scratchFolder();
+  const [shared, ours] = [new Documents('list', { sharesWritten: true }), new Workspace(folder)];
+  const value = ['ours'];
+  await shared.write(ours, [['a', value]]);
+  expect(await shared.read(ours, 'a')).toBe(value);
+  await shared.write(new Workspace(folder), [['a', ['theirs']]]);
+  expect(await shared.read(ours, 'a')).toEqual(['theirs']);
+});
