@@ -118,8 +118,7 @@ function checkpointsLike(records: KafkaRecord[]) {
 
 async function drain(topic: string) {
   // This also warms the broker up, for all who follow.
-  const floors = [];
-  for (let round = 0; round < ROUNDS; round++) floors.push(await fetchAndDiscard(kafka.access, topic));
+  const floorSeconds = await fetchAndDiscard(kafka.access, topic, ROUNDS);
   const peerSeconds = peer ? await windowFor(peer, topic) : 0;
   const [ours, theirs, empty]: Outcome[][] = [[], [], []];
   // They take turns, so that a slow spell of the machine falls on both.
@@ -137,8 +136,8 @@ async function drain(topic: string) {
   report('  client CPU', cpuSeconds, 's');
   report('  records per second, start to exit', RECORDS / seconds, '');
   report('  peak memory', Math.max(...ours.map((run) => run.peakMegabytes)), 'MB', { atMost: 250 });
-  report('  a fetch that discards its bytes', Math.min(...floors), 's');
-  report("  share of that fetch's speed", (100 * Math.min(...floors)) / seconds, '%');
+  report('  a fetch that discards its bytes', floorSeconds, 's');
+  report("  share of that fetch's speed", (100 * floorSeconds) / seconds, '%');
   if (peer) compare({ ...ours[0], seconds, cpuSeconds }, fixedSeconds, theirs, peerSeconds);
 }
 
