@@ -1,6 +1,7 @@
 import { DUMP_SCHEMA, dump, realMapTag } from 'js-yaml';
 import { doubtsAbout } from '../../migrate/transactions/grouping.ts';
 import { compareText, groupBy } from '../../model/collections.ts';
+import type { Gap } from '../../model/evidence.ts';
 import { isoTime } from '../../model/time.ts';
 import type { TransactionalApplication, TransactionGroup } from '../../model/transactions.ts';
 import { type Discovery, goDuration, recoveredInputsOf } from './discovery.ts';
@@ -19,7 +20,7 @@ const CONNECT_WARNING =
 export function migrationYaml({ result, reading, gaps }: Discovery): string {
   const deleted = new Set(result.deletedTopics);
   const { unresolved, incomplete } = result;
-  const warnings = [...doubtsAbout(result), ...gaps.filter(({ required }) => !required).map(({ detail }) => detail)];
+  const warnings = [...doubtsAbout(result), ...gaps.filter(({ required }) => !required).map(warningOf)];
   const content = {
     generated_by: 'topicwise migrate transactions',
     generated_at: isoTime(result.generatedAt),
@@ -46,6 +47,11 @@ export function migrationYaml({ result, reading, gaps }: Discovery): string {
   };
   const banner = incomplete.length > 0 ? '# INCOMPLETE: groups may lack topics. See `incomplete` below.\n' : '';
   return HEADER + banner + dump(content, { schema: SCHEMA, quoteStyle: 'double', lineWidth: -1, noRefs: true });
+}
+
+/** A failure tells only what went wrong, and the file's reader needs to know what it left open. */
+function warningOf({ subject, cause, detail }: Gap): string {
+  return cause === 'failed' ? `Could not check ${subject}: ${detail}` : detail;
 }
 
 function ifAny<T>(items: T[]): T[] | undefined {

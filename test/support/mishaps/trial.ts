@@ -85,7 +85,7 @@ class Trial {
     } else {
       await this.succeed(line);
       // A result that owns up to a missing broker is whole, although it differs from the next one.
-      const isPartial = blow.mishap === 'restart' && code === 3;
+      const isPartial = blow.mishap === 'restart' && said.includes('Next: ');
       checkOutputs(earlier, left, isPartial ? left : outputs());
     }
     return true;
