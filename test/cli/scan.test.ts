@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { demoOrganisation } from '../../src/sandbox/demo/index.ts';
@@ -49,11 +49,12 @@ describe('demo', () => {
   it('refuses to empty a folder that it did not make', async () => {
     const cwd = scratchFolder();
     mkdirSync(join(cwd, 'workspace'));
+    writeFileSync(join(cwd, 'workspace', 'notes.txt'), 'mine');
     expect(await topicwise(['demo', '--out', '.'], { cwd })).toMatchObject({
       code: 2,
       stderr: saying('was not made by the demo'),
     });
-    expect(existsSync(join(cwd, 'workspace'))).toBe(true);
+    expect(readdirSync(join(cwd, 'workspace'))).toEqual(['notes.txt']);
   });
 });
 

@@ -148,6 +148,8 @@ it('gets every verdict right on a real cluster, from --brokers alone, and change
 
   await clients.commitOffsets('stalled', [{ topic: 'backlog', partition: 0, offset: 20 }]);
   await clients.createTopics(['newborn']);
+  // The next scan's window is 1.8 s, and the member has to stand still for all of it.
+  await sleep(1800);
   await topicwise(['scan', ...plaintext, '--window-hours', '0.0005', '--offset-sample-seconds', '0'], { cwd });
   expect(groups()).toMatchObject({ stalled: 'HEALTHY in_use 30', 'stuck-member': 'ZOMBIE held 40' });
   const explained = await topicwise(['explain', 'newborn', ...plaintext], { cwd });
