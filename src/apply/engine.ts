@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { hostname, userInfo } from 'node:os';
 import { lookAgain } from '../collect/run.ts';
 import { changeKey } from '../model/change-text.ts';
-import { TopicwiseError, UsageError, writeProblemOf } from '../model/errors.ts';
+import { isSystemError, TopicwiseError, UsageError, writeProblemOf } from '../model/errors.ts';
 import { isAt, type JournalRun } from '../model/journal.ts';
 import { type ChangeReport, hasSucceeded, type Plan, type PlanItem, refused } from '../model/plan.ts';
 import { confirmSettings, dryRunSettings } from '../settings/changes.ts';
@@ -96,7 +96,7 @@ function applyUnderLease(request: ChangeRequest, approved?: Plan): Promise<Chang
       await journal.append([{ type: 'end', complete: isComplete(request, plan, results, resumed) }]);
       return { ...reportFor(request, plan, results), runId: journal.runId };
     } catch (error) {
-      throw journal && error instanceof Error && 'syscall' in error ? stoppedByDisk(journal.runId, error) : error;
+      throw journal && isSystemError(error) ? stoppedByDisk(journal.runId, error) : error;
     } finally {
       await journal?.close();
     }

@@ -1,4 +1,4 @@
-import { messageOf, TopicwiseError, UsageError } from '../model/errors.ts';
+import { isSystemError, messageOf, TopicwiseError, UsageError } from '../model/errors.ts';
 import { scrub } from '../model/secrets.ts';
 import { generalSettings } from '../settings/general.ts';
 import { loadSettings } from '../settings/load.ts';
@@ -59,7 +59,7 @@ function explain(error: unknown): { message: string; nextStep: string } {
   const message = messageOf(error);
   if (error instanceof Error && error.name === 'AbortError')
     return { message: 'Interrupted.', nextStep: 'Run it again to finish.' };
-  if (error instanceof Error && 'syscall' in error) {
+  if (isSystemError(error)) {
     return {
       message: `${message}.`,
       nextStep: 'Check that path and its permissions. TOPICWISE_HOME moves the workspace.',

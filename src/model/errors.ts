@@ -49,6 +49,11 @@ export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
+/** A call to the operating system failed, as one for a file can. */
+export function isSystemError(error: unknown): error is Error {
+  return error instanceof Error && 'syscall' in error;
+}
+
 const WRITE_PROBLEMS: Record<string, string> = {
   EACCES: 'permission was denied',
   EPERM: 'permission was denied',

@@ -2,7 +2,7 @@ import { readdir, readFile, realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { UsageError } from '../../model/errors.ts';
 import type { WavePlan } from '../../model/waves.ts';
-import { writeOutputs } from '../output-file.ts';
+import { type OutputFile, writeOutputs } from '../output-file.ts';
 import { type KcpManifest, MANIFEST_MARK, manifestOf } from './kcp-manifest.ts';
 import { labelOf, runbook, wavesYaml } from './wave-files.ts';
 
@@ -29,13 +29,7 @@ export async function writeWaveFolder(
   plan: WavePlan,
   manifest: KcpManifest | undefined,
 ): Promise<string[]> {
-  const manifests = plan.waves.flatMap((wave) => {
-    const label = labelOf(wave, plan);
-    // A manifest can hold credentials.
-    return manifest
-      ? { name: join(MANIFESTS, `${label}.yaml`), content: manifestOf(manifest, wave, label), mode: 0o600 }
-      : [];
-  });
+  const manifests = manifest ? manifestFiles(plan, manifest) : [];
   const files = [
     { name: PLAN, content: wavesYaml(plan) },
     { name: RUNBOOK, content: runbook(plan, manifest !== undefined) },
@@ -43,6 +37,14 @@ export async function writeWaveFolder(
   ];
   await writeOutputs(folder, files, await earlierManifests(folder));
   return manifests.map(({ name }) => join(folder, name));
+}
+
+function manifestFiles(plan: WavePlan, manifest: KcpManifest): OutputFile[] {
+  return plan.waves.map((wave) => {
+    const label = labelOf(wave, plan);
+    // A manifest can hold credentials.
+    return { name: join(MANIFESTS, `${label}.yaml`), content: manifestOf(manifest, wave, label), mode: 0o600 };
+  });
 }
 
 async function earlierManifests(folder: string): Promise<string[]> {

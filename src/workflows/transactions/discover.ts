@@ -3,7 +3,7 @@ import { oneCluster } from '../../collect/clusters.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import type { Run } from '../../collect/run.ts';
 import { OFFSETS_TOPIC } from '../../migrate/transactions/id-history.ts';
-import { messageOf, TopicwiseError, UsageError } from '../../model/errors.ts';
+import { isSystemError, messageOf, TopicwiseError, UsageError } from '../../model/errors.ts';
 import { demand } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
 import { isoTime } from '../../model/time.ts';
@@ -86,7 +86,7 @@ async function checkpoint(run: Run, publish: () => Promise<Discovery>, options: 
     run.log.info(`${window}: ${counts.join(', ')}, lag ${reading.stateLag.final}.`);
     for (const reason of result.incomplete) run.log.info(`Incomplete so far: ${reason}`);
   } catch (error) {
-    if (!(error instanceof TopicwiseError || (error instanceof Error && 'syscall' in error))) throw error;
+    if (!(error instanceof TopicwiseError || isSystemError(error))) throw error;
     run.log.warn(`The result so far was not saved, and the watch goes on. ${messageOf(error)}`);
   }
 }
