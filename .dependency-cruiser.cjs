@@ -2,23 +2,24 @@
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 const inSrc = (folders) => `^src/(${folders})/`;
 
-const RULES = 'audit|cost|retire|migrate';
+const RULES = 'audit|advice|cost|retire|migrate';
 const OUTSIDE = 'sources|store';
-const FLOOR_3 = 'collect|apply|report';
-const TOP = 'cli|server';
+const FLOORS = [
+  'model|settings',
+  `${RULES}|${OUTSIDE}`,
+  'providers|run',
+  'collect|apply|report',
+  'workflows|views',
+  'cli|server',
+];
 const WRITE_CLIENTS = '^src/sources/(http/writer\\.ts|.*/writes/|.*writes\\.ts)';
 
 module.exports = {
   forbidden: [
     forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
-    forbid(
-      'floor-1',
-      { path: inSrc('model|settings') },
-      { path: inSrc(`${RULES}|${OUTSIDE}|${FLOOR_3}|workflows|${TOP}`) },
+    ...FLOORS.slice(0, -1).map((folders, at) =>
+      forbid(`floor-${at + 1}`, { path: inSrc(folders) }, { path: inSrc(FLOORS.slice(at + 1).join('|')) }),
     ),
-    forbid('floor-2', { path: inSrc(`${RULES}|${OUTSIDE}`) }, { path: inSrc(`${FLOOR_3}|workflows|${TOP}`) }),
-    forbid('floor-3', { path: inSrc(FLOOR_3) }, { path: inSrc(`workflows|${TOP}`) }),
-    forbid('floor-4', { path: inSrc('workflows') }, { path: inSrc(TOP) }),
     forbid('rules-see-no-outside', { path: inSrc(RULES) }, { path: inSrc(OUTSIDE) }),
     forbid('rules-do-no-io', { path: inSrc(RULES) }, { path: '^(node:)?(fs|net|tls|https?|child_process)(/|$)' }),
     forbid('outside-sees-no-rules', { path: inSrc(OUTSIDE) }, { path: inSrc(RULES) }),

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { addDays, dayOf } from '../src/model/time.ts';
 import { largeOrganisation, startSandbox } from '../src/sandbox/index.ts';
-import { writeReport } from '../src/workflows/views/index.ts';
+import { writeReport } from '../src/views/index.ts';
 import { startBrowser } from '../test/rig/browser.ts';
 import { scratchFolder } from '../test/support/cli.ts';
 import { inRun } from '../test/support/run.ts';

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { hostname, userInfo } from 'node:os';
-import { lookAgain } from '../collect/run.ts';
 import { changeKey } from '../model/change-text.ts';
 import { isSystemError, TopicwiseError, UsageError, writeProblemOf } from '../model/errors.ts';
 import { isAt, type JournalRun } from '../model/journal.ts';
 import { type ChangeReport, hasSucceeded, type Plan, type PlanItem, refused } from '../model/plan.ts';
+import { lookAgain } from '../run/run.ts';
 import { confirmSettings, dryRunSettings } from '../settings/changes.ts';
 import { JournalWriter, readJournal } from '../store/journal.ts';
 import { confirmEarlierSteps, executePlan, type StepResults } from './execute.ts';

@@ -1,9 +1,9 @@
 import type { Cluster } from '../collect/cluster.ts';
 import { kafkaConnection } from '../collect/kafka.ts';
-import type { Run } from '../collect/run.ts';
 import { type Registry, registryOf } from '../collect/schemas/registries.ts';
 import { demand } from '../model/evidence.ts';
 import type { Place } from '../model/plan.ts';
+import type { Run } from '../run/run.ts';
 import type { KafkaConnection } from '../sources/kafka/connection.ts';
 
 /** A place, with the means to reach it. */

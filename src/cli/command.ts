@@ -1,5 +1,5 @@
-import type { Run } from '../collect/run.ts';
 import type { Gap } from '../model/evidence.ts';
+import type { Run } from '../run/run.ts';
 import type { SettingGroup } from '../settings/setting.ts';
 
 export interface CommandResult {

@@ -1,9 +1,9 @@
 import { isSystemError, messageOf, TopicwiseError, UsageError } from '../model/errors.ts';
 import { scrub } from '../model/secrets.ts';
+import { withLoadedRun } from '../run/open-run.ts';
 import { generalSettings } from '../settings/general.ts';
 import { loadSettings } from '../settings/load.ts';
 import type { Flags } from '../settings/settings.ts';
-import { withLoadedRun } from '../workflows/open-run.ts';
 import type { Command, CommandResult } from './command.ts';
 import { optimiseOnlyHotCode, setHeapGrowth } from './engine-flags.ts';
 import { EXIT } from './exit-codes.ts';

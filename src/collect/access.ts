@@ -2,6 +2,7 @@ import type { Authorizer, ClusterBindings, RoleBinding } from '../model/access.t
 import { SourceError } from '../model/errors.ts';
 import { attempt, demand, type Evidence, valueIfMeasured } from '../model/evidence.ts';
 import type { Acl } from '../model/inventory.ts';
+import { collector, type Run } from '../run/run.ts';
 import { authorizerSettings } from '../settings/changes.ts';
 import { listRestAcls } from '../sources/confluent/acls.ts';
 import { listRoleBindings } from '../sources/confluent/role-bindings.ts';
@@ -11,7 +12,6 @@ import { cloudApi, collectOrganisationId } from './cloud.ts';
 import { type Cluster, kafkaRest } from './cluster.ts';
 import { overProtocol } from './either-api.ts';
 import { kafkaConnection } from './kafka.ts';
-import { collector, type Run } from './run.ts';
 
 /** Every ACL. REST comes first here, because Confluent's brokers name service accounts by number. */
 export const collectAcls = collector(

@@ -3,9 +3,9 @@ import { CATALOG_NAMES } from '../model/change-text.ts';
 import { SourceError } from '../model/errors.ts';
 import { attempt, type Evidence, valueIfMeasured } from '../model/evidence.ts';
 import { splitSubject } from '../model/schema.ts';
+import { collector, connection, type Run } from '../run/run.ts';
 import { listDefinitions, readBound, readRegistryId, searchTagged } from '../sources/confluent/catalog.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
-import { collector, connection, type Run } from './run.ts';
 import type { Registry } from './schemas/registries.ts';
 
 /** Up to here, each entity is asked for its tags. Beyond it, one search tells which ones need asking. */

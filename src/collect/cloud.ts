@@ -8,6 +8,7 @@ import {
   notMeasured,
   valueIfMeasured,
 } from '../model/evidence.ts';
+import { connection, type Run } from '../run/run.ts';
 import { cloudSettings, keyPair } from '../settings/confluent.ts';
 import {
   type CloudCluster,
@@ -20,7 +21,6 @@ import {
 } from '../sources/confluent/discovery.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
 import type { Service } from '../sources/http/service.ts';
-import { connection, type Run } from './run.ts';
 
 const CLOUD_KEY = 'CONFLUENT_CLOUD_API_KEY and CONFLUENT_CLOUD_API_SECRET';
 

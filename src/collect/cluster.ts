@@ -1,11 +1,11 @@
 import { type Evidence, measured, notMeasured } from '../model/evidence.ts';
 import type { KafkaAccess } from '../model/kafka-access.ts';
+import type { Run } from '../run/run.ts';
 import { clusterSettings, keyPair } from '../settings/confluent.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { CloudCluster } from '../sources/confluent/discovery.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
 import { route } from '../sources/http/service.ts';
-import type { Run } from './run.ts';
 
 /** A cluster that a run works on. Collectors remember their results by this object. */
 export interface Cluster {

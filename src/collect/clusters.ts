@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { UsageError } from '../model/errors.ts';
 import { demand, valueIfMeasured } from '../model/evidence.ts';
+import { connection, type Run } from '../run/run.ts';
 import { clusterSettings } from '../settings/confluent.ts';
 import { generalSettings } from '../settings/general.ts';
 import { kafkaSettings } from '../settings/kafka.ts';
@@ -9,7 +10,6 @@ import type { Settings } from '../settings/settings.ts';
 import { cloudApi, collectCloudClusters, collectEnvironments, findCloudCluster } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
 import { brokerClusterId } from './kafka.ts';
-import { connection, type Run } from './run.ts';
 
 /** A cluster as the settings describe it, before anything has been asked of it. */
 interface Described {

@@ -1,9 +1,9 @@
 import { attempt, demand, type Evidence } from '../model/evidence.ts';
+import type { Run } from '../run/run.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
 import type { KafkaConnection } from '../sources/kafka/connection.ts';
 import { type Cluster, kafkaRest } from './cluster.ts';
 import { kafkaConnection } from './kafka.ts';
-import type { Run } from './run.ts';
 
 export async function overProtocol<T>(
   run: Run,

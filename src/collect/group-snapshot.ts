@@ -2,13 +2,13 @@ import { unique } from '../model/collections.ts';
 import { type Evidence, mapEvidence, measured } from '../model/evidence.ts';
 import type { GroupListing, GroupSnapshot } from '../model/snapshot.ts';
 import { HOUR_MS } from '../model/time.ts';
+import type { Run } from '../run/run.ts';
 import { readOffsetsAtTime } from '../sources/kafka/offsets.ts';
 import type { Cluster } from './cluster.ts';
 import { collectConnectors } from './connectors/connectors.ts';
 import { overProtocol } from './either-api.ts';
 import { collectGroupListing } from './groups.ts';
 import { collectObservations } from './observations.ts';
-import type { Run } from './run.ts';
 import { collectTopicVisibility, measuredOnly } from './topics.ts';
 import { collectLastHours } from './usage.ts';
 

@@ -10,6 +10,7 @@ import {
 } from '../model/evidence.ts';
 import { type Group, withLikelySubscriptions } from '../model/inventory.ts';
 import type { GroupListing, GroupWithLag } from '../model/snapshot.ts';
+import type { Run } from '../run/run.ts';
 import {
   listRestGroups,
   listRestNewerGroups,
@@ -20,7 +21,6 @@ import {
 import type { HttpReader } from '../sources/http/reader.ts';
 import type { Cluster } from './cluster.ts';
 import { kafkaConnection } from './kafka.ts';
-import type { Run } from './run.ts';
 
 const NO_OFFSETS_OVER_REST = notMeasured(
   'not_configured',

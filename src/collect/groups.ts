@@ -2,13 +2,13 @@ import { compareText } from '../model/collections.ts';
 import { demand, type Evidence, mapEvidence, measured, type NotMeasured, valueIfMeasured } from '../model/evidence.ts';
 import { type Group, type PartitionOffsets, withLikelySubscriptions } from '../model/inventory.ts';
 import type { GroupListing, GroupWithLag, Position } from '../model/snapshot.ts';
+import { collector, type Run } from '../run/run.ts';
 import type { KafkaConnection } from '../sources/kafka/connection.ts';
 import { readGroups } from '../sources/kafka/groups/read-groups.ts';
 import { holdsOnlyMarkers } from '../sources/kafka/marker-lag.ts';
 import type { Cluster } from './cluster.ts';
 import { overEitherApi, overProtocol } from './either-api.ts';
 import { groupsOverRest } from './groups-over-rest.ts';
-import { collector, type Run } from './run.ts';
 import { collectOffsets } from './topics.ts';
 
 /** A committed transaction leaves one marker, and a few producers or an abort leave a few. More is real lag. */

@@ -1,12 +1,12 @@
 import { writeProblemOf } from '../model/errors.ts';
 import { attempt, type Evidence, measured, notMeasured, valueIfMeasured } from '../model/evidence.ts';
 import type { KafkaAccess } from '../model/kafka-access.ts';
+import { connection, type Run } from '../run/run.ts';
 import { httpSettings } from '../settings/general.ts';
 import { kafkaSettings } from '../settings/kafka.ts';
 import type { KafkaConnection } from '../sources/kafka/connection.ts';
 import { noteOwnReads } from '../store/own-reads.ts';
 import type { Cluster } from './cluster.ts';
-import { connection, type Run } from './run.ts';
 
 const connect = connection(async (run, access: KafkaAccess): Promise<Evidence<KafkaConnection>> => {
   const timeoutMs = run.settings.read(httpSettings).timeoutSeconds * 1000;

@@ -1,12 +1,12 @@
 import { attempt, demand, type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
 import type { Topic } from '../model/inventory.ts';
+import type { Run } from '../run/run.ts';
 import { readRestOverrides, restTopicExists } from '../sources/confluent/topic-definitions.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
 import { readTopicConfigs } from '../sources/kafka/configs.ts';
 import { findTopics } from '../sources/kafka/topics.ts';
 import type { Cluster } from './cluster.ts';
 import { overEitherApi } from './either-api.ts';
-import type { Run } from './run.ts';
 import { collectTopics } from './topics.ts';
 
 /** Measured as undefined where the topic is shown not to exist. One that the key may not see is not measured. */

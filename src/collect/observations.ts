@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { valueIfMeasured } from '../model/evidence.ts';
 import type { Observations, Sample } from '../model/observations.ts';
+import { collector, type Run } from '../run/run.ts';
 import { topicAuditSettings } from '../settings/topics.ts';
 import { readGroups } from '../sources/kafka/groups/read-groups.ts';
 import { storeSample } from '../store/observations.ts';
 import type { Cluster } from './cluster.ts';
 import { overProtocol } from './either-api.ts';
 import { collectGroupInventory, collectGroupListing } from './groups.ts';
-import { collector, type Run } from './run.ts';
 import { collectOffsets, collectTopics, sampleOffsets } from './topics.ts';
 
 /** Earlier scans' observations with this run's added, and stored. Offsets seen for the first time are sampled twice. */

@@ -1,9 +1,9 @@
 import { SourceError } from '../model/errors.ts';
 import { attempt, type Evidence, type Gap, gapsOf, measured, notMeasured, valueIfMeasured } from '../model/evidence.ts';
+import { connection, type Run } from '../run/run.ts';
 import { collectCloudClusters, collectEnvironments } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
 import { allKnownClusters } from './clusters.ts';
-import { connection, type Run } from './run.ts';
 
 /** For a service that the user gave a key for. A wrong key is a failure, where a missing role is a choice. */
 export function attemptConfigured<T>(read: () => Promise<T>): Promise<Evidence<T>> {

@@ -2,6 +2,7 @@ import { compareText } from '../model/collections.ts';
 import { type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
 import type { Topic, TopicPolicy } from '../model/inventory.ts';
 import type { ByTopic, TopicSnapshot } from '../model/snapshot.ts';
+import type { Run } from '../run/run.ts';
 import { lockedPeriods } from '../store/locked-periods.ts';
 import { storedOwnReads } from '../store/own-reads.ts';
 import type { Cluster } from './cluster.ts';
@@ -9,7 +10,6 @@ import { collectDependencies } from './dependencies/graph.ts';
 import { collectGroupListing } from './groups.ts';
 import { kafkaConnection } from './kafka.ts';
 import { collectObservations } from './observations.ts';
-import type { Run } from './run.ts';
 import {
   collectLastWrites,
   collectOffsets,

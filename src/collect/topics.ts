@@ -1,6 +1,7 @@
 import { demand, type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
 import type { PartitionOffsets, Topic, TopicPolicy } from '../model/inventory.ts';
 import type { ByTopic } from '../model/snapshot.ts';
+import { collector, type Run } from '../run/run.ts';
 import { listRestTopics, readRestPolicies, restSeesAllTopics } from '../sources/confluent/kafka-rest-topics.ts';
 import { readTopicPolicies } from '../sources/kafka/configs.ts';
 import { readLastWrites } from '../sources/kafka/last-write.ts';
@@ -9,7 +10,6 @@ import { readTopicSizes, type TopicSize } from '../sources/kafka/sizes.ts';
 import { listTopics, seesAllTopics } from '../sources/kafka/topics.ts';
 import type { Cluster } from './cluster.ts';
 import { overEitherApi, overProtocol } from './either-api.ts';
-import { collector, type Run } from './run.ts';
 
 /** Every topic that the key may see, internal ones included. */
 export const collectTopics = collector(

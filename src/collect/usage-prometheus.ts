@@ -3,6 +3,7 @@ import { type NotMeasured, notMeasured } from '../model/evidence.ts';
 import type { HttpCredentials } from '../model/http-access.ts';
 import { DAY_MS, type Day, dayOf, startOfDay } from '../model/time.ts';
 import { activityOf, type UsageDay, type UsageSource, usageDayOf } from '../model/usage.ts';
+import { collector, type Run } from '../run/run.ts';
 import type { ValuesOf } from '../settings/setting.ts';
 import { usageSettings } from '../settings/usage.ts';
 import { METRICS_DELAY_MS } from '../sources/confluent/metrics-usage.ts';
@@ -14,7 +15,6 @@ import { alignedSpan, anyOfNames, type ClusterSeries, sinceFirstSeries } from '.
 import type { Cluster } from './cluster.ts';
 import { allKnownClusters } from './clusters.ts';
 import { kafkaConnection } from './kafka.ts';
-import { collector, type Run } from './run.ts';
 import type { UsageReader } from './usage-source.ts';
 
 /** The cluster's series, and the required metrics that this Prometheus has never seen. */

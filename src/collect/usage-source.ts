@@ -1,13 +1,13 @@
 import { type Evidence, mapEvidence, measured, type NotMeasured, notMeasured } from '../model/evidence.ts';
 import { DAY_MS, type Day, dayOf, startOfDay } from '../model/time.ts';
 import type { LastHours, UsageDay, UsageSource } from '../model/usage.ts';
+import { collector, type Run } from '../run/run.ts';
 import { usageSettings } from '../settings/usage.ts';
 import { METRICS_RETENTION_DAYS } from '../sources/confluent/metrics.ts';
 import { firstLiveDay, readLastHours, readUsageDays } from '../sources/confluent/metrics-usage.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
 import { metricsApi } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
-import { collector, type Run } from './run.ts';
 import { prometheusReader, usesPrometheus } from './usage-prometheus.ts';
 
 /** Where one cluster's usage comes from. Its calls throw a SourceError when the source is down. */

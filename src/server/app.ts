@@ -1,12 +1,12 @@
 import { type Context, Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
-import type { Run } from '../collect/run.ts';
 import { messageOf, TopicwiseError, UsageError } from '../model/errors.ts';
 import { scrub } from '../model/secrets.ts';
 import { readBuiltFile } from '../report/page.ts';
-import { isViewName, readView } from '../workflows/views/catalog.ts';
-import { NotFoundError } from '../workflows/views/cost.ts';
-import type { ApiError, ScheduleView } from '../workflows/views/shapes.ts';
+import type { Run } from '../run/run.ts';
+import { isViewName, readView } from '../views/catalog.ts';
+import { NotFoundError } from '../views/cost.ts';
+import type { ApiError, ScheduleView } from '../views/shapes.ts';
 import { type AccessRules, checkHost, checkToken } from './access.ts';
 import { METRICS_CONTENT_TYPE, renderMetrics } from './metrics.ts';
 import { openApiDocument } from './openapi.ts';

@@ -1,12 +1,12 @@
 import { Gauge, Registry } from 'prom-client';
-import type { Run } from '../collect/run.ts';
 import { sumOf } from '../model/collections.ts';
 import type { CostTotal } from '../model/cost.ts';
 import { type Money, UNITS_PER_DOLLAR } from '../model/money.ts';
 import { DAY_MS, startOfDay } from '../model/time.ts';
-import { readView } from '../workflows/views/catalog.ts';
-import type { OverviewView, ScheduleView } from '../workflows/views/shapes.ts';
-import { openSnapshot, type Snapshot } from '../workflows/views/snapshot.ts';
+import type { Run } from '../run/run.ts';
+import { readView } from '../views/catalog.ts';
+import type { OverviewView, ScheduleView } from '../views/shapes.ts';
+import { openSnapshot, type Snapshot } from '../views/snapshot.ts';
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 

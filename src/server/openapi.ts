@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
 import { readBuiltFile } from '../report/page.ts';
-import { VIEWS } from '../workflows/views/catalog.ts';
+import { VIEWS } from '../views/catalog.ts';
 
 const ABOUT = [
   'The read-only API behind the Topicwise dashboard.',

@@ -1,8 +1,8 @@
 import { Cron } from 'croner';
-import type { Run } from '../collect/run.ts';
 import { messageOf, UsageError } from '../model/errors.ts';
-import { withNextRun } from '../workflows/open-run.ts';
-import type { ScheduleView } from '../workflows/views/shapes.ts';
+import { withNextRun } from '../run/open-run.ts';
+import type { Run } from '../run/run.ts';
+import type { ScheduleView } from '../views/shapes.ts';
 import { explain } from './app.ts';
 
 /** Runs scans at the times of a cron expression, one at a time. A failure is remembered, and ends nothing. */

@@ -1,10 +1,10 @@
 import type { Cluster } from '../collect/cluster.ts';
-import type { Run } from '../collect/run.ts';
 import { groupBy } from '../model/collections.ts';
 import { SourceError } from '../model/errors.ts';
 import { type Evidence, type Gap, gapsOf } from '../model/evidence.ts';
 import { bySaving, type Finding } from '../model/finding.ts';
 import type { OutputFile } from '../report/output-file.ts';
+import type { Run } from '../run/run.ts';
 import { type StoredFindings, storedFindings } from '../store/findings.ts';
 import { priceFindings } from './cost/index.ts';
 

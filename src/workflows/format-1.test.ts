@@ -9,9 +9,9 @@ import { storeSample } from '../store/observations.ts';
 import { storedOwnReads } from '../store/own-reads.ts';
 import { storedTransactionGroups, storedTransactionWatches } from '../store/transaction-groups.ts';
 import { readUsage } from '../store/usage.ts';
+import { readView } from '../views/index.ts';
 import { changeHistory, retirementStatus, undoRun } from './changes/index.ts';
 import { showCost } from './cost/index.ts';
-import { readView } from './views/index.ts';
 
 // test/fixtures/workspace-1 is what users of format 1 have on disk. Never regenerate it: migrate instead.
 const WRITTEN_AT = Date.parse('2026-12-20T12:00:00Z');

@@ -1,4 +1,6 @@
 // The library API. docs/library.md describes it.
+
+import * as views from '../views/index.ts';
 import * as audits from './audits/index.ts';
 import * as changes from './changes/index.ts';
 import * as cost from './cost/index.ts';
@@ -11,7 +13,6 @@ import * as topicTools from './topic-tools/index.ts';
 import * as explaining from './topics/explain.ts';
 import * as orphaned from './topics/orphaned.ts';
 import * as transactions from './transactions/index.ts';
-import * as views from './views/index.ts';
 
 export { SourceError, TopicwiseError, UsageError } from '../model/errors.ts';
 export type { Evidence, Gap } from '../model/evidence.ts';
@@ -20,8 +21,8 @@ export type { Log } from '../model/log.ts';
 export { decimalDollars, formatMoney, type Money } from '../model/money.ts';
 export type { ChangeReport } from '../model/plan.ts';
 export type { GroupFinding, TopicFinding } from '../model/topic-finding.ts';
+export type { ViewName, ViewParameters, ViewResults } from '../views/index.ts';
 export type { Options } from './library-call.ts';
-export type { ViewName, ViewParameters, ViewResults } from './views/index.ts';
 
 export const scan = asLibraryCall(scanning.scan);
 export const doctor = asLibraryCall(diagnose);

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import type { Cluster } from '../collect/cluster.ts';
 import { everyCluster } from '../collect/clusters.ts';
-import type { Run } from '../collect/run.ts';
 import type { CostSummary } from '../model/cost.ts';
 import { distinctGaps } from '../model/evidence.ts';
 import { bySaving, type Finding } from '../model/finding.ts';
@@ -9,14 +8,15 @@ import { plural, someOf } from '../model/format.ts';
 import { HISTORY_DAYS } from '../model/observations.ts';
 import { DAY_MS } from '../model/time.ts';
 import { checkWritable, writeOutputs } from '../report/output-file.ts';
+import type { Run } from '../run/run.ts';
 import { scanSettings } from '../settings/topics.ts';
 import { type ClusterSummary, type ScanRecord, storedFindings, storedScans } from '../store/findings.ts';
+import { writeReport } from '../views/report.ts';
 import { type Audit, demandCoverage, finishAudit } from './audit.ts';
 import { auditConnectors, auditFlink, auditSchemas } from './audits/index.ts';
 import { syncCost } from './cost/index.ts';
 import { auditGroups } from './groups/audit.ts';
 import { auditTopics } from './topics/audit.ts';
-import { writeReport } from './views/report.ts';
 
 export interface ScanResult extends ScanRecord {
   /** Dearest first. */

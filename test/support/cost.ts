@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import type { Run } from '../../src/collect/run.ts';
 import { groupBy, sumOf } from '../../src/model/collections.ts';
 import type { CostFilter, Period } from '../../src/model/cost.ts';
 import { moneyFromDollars } from '../../src/model/money.ts';
+import type { Run } from '../../src/run/run.ts';
 import { type Organisation, type SandboxOptions, startSandbox } from '../../src/sandbox/index.ts';
 import { type Breakdown, exportCost, showCost, syncCost } from '../../src/workflows/cost/index.ts';
 import { readCsv, scratchFolder } from './cli.ts';

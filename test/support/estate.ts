@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import type { Run } from '../../src/collect/run.ts';
 import type { ChangeReport } from '../../src/model/plan.ts';
+import type { Run } from '../../src/run/run.ts';
 import { GiB, Organisation, type SandboxOptions, startSandbox } from '../../src/sandbox/index.ts';
 import type { Flags } from '../../src/settings/settings.ts';
 import { scratchFolder } from './cli.ts';

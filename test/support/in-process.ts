@@ -1,7 +1,7 @@
 import type { CommandResult } from '../../src/cli/command.ts';
 import { commands } from '../../src/cli/commands/index.ts';
 import { parseAndRun } from '../../src/cli/program.ts';
-import type { RunOptions } from '../../src/workflows/open-run.ts';
+import type { RunOptions } from '../../src/run/open-run.ts';
 import { inRun } from './run.ts';
 
 export interface LineOptions extends RunOptions {

@@ -1,6 +1,6 @@
-import type { Run } from '../../src/collect/run.ts';
+import { type RunOptions, withRun } from '../../src/run/open-run.ts';
+import type { Run } from '../../src/run/run.ts';
 import type { SettingInputs } from '../../src/settings/load.ts';
-import { type RunOptions, withRun } from '../../src/workflows/open-run.ts';
 import { scratchFolder } from './cli.ts';
 
 /** Calls a workflow in this process, which is far quicker than the binary, with no waits between retries. */

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { someOf } from '../../src/model/format.ts';
-import type { EstateView } from '../../src/workflows/views/shapes.ts';
+import type { EstateView } from '../../src/views/shapes.ts';
 import { Icon } from './components/icon.tsx';
 import { Badge, Warnings } from './components/layout.tsx';
 import { useEstate, useSchedule, useSource } from './data/use-view.ts';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Run } from '../../collect/run.ts';
 import type { ActionName, ChangeOf } from '../../model/change.ts';
 import { SourceError, TopicwiseError } from '../../model/errors.ts';
 import type { Standing } from '../../model/plan.ts';
+import type { Run } from '../../run/run.ts';
 import type { Written } from '../../sources/kafka/writes/write.ts';
 import type { Target } from '../target.ts';
 

@@ -1,7 +1,7 @@
-import { lookAgain } from '../../collect/run.ts';
 import type { ActionName, Change } from '../../model/change.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Standing } from '../../model/plan.ts';
+import { lookAgain } from '../../run/run.ts';
 import type { Target } from '../target.ts';
 import { accessActions } from './access.ts';
 import type { Action, Actions } from './action.ts';

@@ -1,11 +1,11 @@
 import { kafkaRest } from '../../collect/cluster.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import { locateTopics } from '../../collect/named-topics.ts';
-import type { Run } from '../../collect/run.ts';
 import type { ChangeOf, TopicMark } from '../../model/change.ts';
 import { TopicwiseError } from '../../model/errors.ts';
 import { demand, type Evidence, measured } from '../../model/evidence.ts';
 import type { PartitionOffsets, Topic } from '../../model/inventory.ts';
+import type { Run } from '../../run/run.ts';
 import { httpSettings } from '../../settings/general.ts';
 import { createRestTopic, deleteRestTopic } from '../../sources/confluent/writes/topics.ts';
 import type { HttpReader } from '../../sources/http/reader.ts';

@@ -1,5 +1,5 @@
-import type { Run } from '../../collect/run.ts';
 import { UsageError } from '../../model/errors.ts';
+import type { Run } from '../../run/run.ts';
 import {
   connectorDumpSettings,
   connectorRuleSettings,

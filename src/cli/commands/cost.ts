@@ -1,7 +1,7 @@
-import type { Run } from '../../collect/run.ts';
 import { monthPeriod } from '../../model/blocks.ts';
 import type { CostFilter, CostSummary, Period } from '../../model/cost.ts';
 import { SourceError, UsageError } from '../../model/errors.ts';
+import type { Run } from '../../run/run.ts';
 import { connectionSettings } from '../../settings/connection.ts';
 import {
   costExportSettings,

@@ -1,6 +1,6 @@
-import type { Run } from '../../collect/run.ts';
 import { isoTime } from '../../model/time.ts';
 import type { TopicTie } from '../../model/transactions.ts';
+import type { Run } from '../../run/run.ts';
 import { connectionSettings } from '../../settings/connection.ts';
 import { transactionSettings } from '../../settings/transactions.ts';
 import type { Explanation } from '../../workflows/transactions/why.ts';

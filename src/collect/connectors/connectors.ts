@@ -8,6 +8,7 @@ import {
   notMeasured,
   valueIfMeasured,
 } from '../../model/evidence.ts';
+import { collector, connection, type Run } from '../../run/run.ts';
 import { clusterSettings, keyPair } from '../../settings/confluent.ts';
 import { connectSettings } from '../../settings/connectors.ts';
 import { generalSettings } from '../../settings/general.ts';
@@ -17,7 +18,6 @@ import { route } from '../../sources/http/service.ts';
 import { cloudApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { chosenClusters } from '../clusters.ts';
-import { collector, connection, type Run } from '../run.ts';
 import { attemptConfigured, attemptIfOffered, clustersIfAny, environmentOf, sourceGaps } from '../side-sources.ts';
 
 /** A cluster can have Confluent's connectors and its own at once, and either listing can fail alone. */

@@ -10,6 +10,7 @@ import {
   notMeasured,
   valueIfMeasured,
 } from '../../model/evidence.ts';
+import { collector, type Run } from '../../run/run.ts';
 import { connectorRuleSettings } from '../../settings/connectors.ts';
 import { type ConnectorRecords, readConnectorRecords } from '../../sources/confluent/workload-metrics.ts';
 import { type OffsetSample, sampleOffsets } from '../../sources/connect/connectors.ts';
@@ -17,7 +18,6 @@ import { storedFindings } from '../../store/findings.ts';
 import { metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectPartitionTotal } from '../partition-total.ts';
-import { collector, type Run } from '../run.ts';
 import { attemptIfOffered, sourceGaps } from '../side-sources.ts';
 import { collectConnectors, connectApis } from './connectors.ts';
 

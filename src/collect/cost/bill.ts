@@ -3,12 +3,12 @@ import { SourceError } from '../../model/errors.ts';
 import { attempt, demand, type Evidence, valueIfMeasured } from '../../model/evidence.ts';
 import type { Ledger } from '../../model/ledger.ts';
 import type { Day } from '../../model/time.ts';
+import type { Run } from '../../run/run.ts';
 import { readBill } from '../../sources/confluent/billing.ts';
 import { listServiceAccounts } from '../../sources/confluent/owners.ts';
 import type { HttpReader } from '../../sources/http/reader.ts';
 import { cloudApi, collectOrganisationId } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
-import type { Run } from '../run.ts';
 import { collectResourceUses, type ResourceUses } from './resource-users.ts';
 
 export interface ReadBill {

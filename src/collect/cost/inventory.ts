@@ -2,9 +2,9 @@ import type { DayInventory } from '../../model/bill.ts';
 import { compareText } from '../../model/collections.ts';
 import { type Evidence, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
 import type { Topic } from '../../model/inventory.ts';
+import type { Run } from '../../run/run.ts';
 import type { TopicSize } from '../../sources/kafka/sizes.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
-import type { Run } from '../run.ts';
 
 export interface TakenInventory {
   inventory: DayInventory | undefined;

@@ -3,6 +3,7 @@ import { addTo, compareText, unique } from '../../model/collections.ts';
 import { principalOf } from '../../model/connector.ts';
 import { attempt, demand, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
 import { DAY_MS, type Day, dayOf, startOfDay } from '../../model/time.ts';
+import type { Run } from '../../run/run.ts';
 import { usageSettings } from '../../settings/usage.ts';
 import { queryMetric } from '../../sources/confluent/metrics.ts';
 import { METRICS_DELAY_MS } from '../../sources/confluent/metrics-usage.ts';
@@ -11,7 +12,6 @@ import { cloudApi, metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors } from '../connectors/connectors.ts';
 import { collectStatements, NO_FLINK } from '../flink/statements.ts';
-import type { Run } from '../run.ts';
 
 export interface ResourceUses {
   /** What is known now of who used a line's resource on its day. */

@@ -3,10 +3,10 @@ import { unique } from '../../model/collections.ts';
 import { demand, type Evidence, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import { someOf } from '../../model/format.ts';
 import type { Mirror } from '../../model/replication.ts';
+import { collector, type Run } from '../../run/run.ts';
 import { findMirrorsInMetrics, listMirrors } from '../../sources/confluent/replication.ts';
 import { collectCloudClusters, collectEnvironments, metricsApi } from '../cloud.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
-import { collector, type Run } from '../run.ts';
 import { attemptIfOffered, clustersIfAny, isFailure, sourceGaps } from '../side-sources.ts';
 import type { Ties } from './ties.ts';
 

@@ -8,11 +8,11 @@ import {
 } from '../../audit/dependencies/service-edges.ts';
 import { demand, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
 import { type Group, hasMembers } from '../../model/inventory.ts';
+import type { Run } from '../../run/run.ts';
 import { readRecords } from '../../sources/kafka/read-records.ts';
 import type { Cluster } from '../cluster.ts';
 import { connectApis } from '../connectors/connectors.ts';
 import { overProtocol } from '../either-api.ts';
-import type { Run } from '../run.ts';
 import { registryOf } from '../schemas/registries.ts';
 import { collectOffsets, collectPolicies } from '../topics.ts';
 import type { Ties } from './ties.ts';

@@ -1,12 +1,12 @@
 import { type Place, statementEdges } from '../../audit/dependencies/statement-edges.ts';
 import { unique } from '../../model/collections.ts';
 import { demand, type Evidence, valueIfMeasured } from '../../model/evidence.ts';
+import { collector, type Run } from '../../run/run.ts';
 import { type MeteredTable, readStatementTables } from '../../sources/confluent/workload-metrics.ts';
 import { collectCloudClusters, collectEnvironments, metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { judgeStatements } from '../flink/findings.ts';
 import { collectComputePools, collectStatements, NO_FLINK, regionOf } from '../flink/statements.ts';
-import { collector, type Run } from '../run.ts';
 import { attemptIfOffered, isFailure, sourceGaps } from '../side-sources.ts';
 import type { Ties } from './ties.ts';
 

@@ -4,13 +4,13 @@ import { subjectEdges, tableflowEdges } from '../../audit/dependencies/other-edg
 import type { Connector } from '../../model/connector.ts';
 import { demand, type Evidence, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
 import type { TopicIndex } from '../../model/topic-index.ts';
+import type { Run } from '../../run/run.ts';
 import { listTableflowTopics } from '../../sources/confluent/replication.ts';
 import { listUsedTopics } from '../../sources/connect/connectors.ts';
 import { cloudApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors, connectApis } from '../connectors/connectors.ts';
 import { connectorKey, currentConnectorFindings } from '../connectors/findings.ts';
-import type { Run } from '../run.ts';
 import { registryOf } from '../schemas/registries.ts';
 import { collectSharing } from '../schemas/sharing.ts';
 import { collectSubjects } from '../schemas/versions.ts';

@@ -12,11 +12,11 @@ import {
 } from '../../model/evidence.ts';
 import { isFinished, type Statement, type StatementFinding } from '../../model/statement.ts';
 import { HOUR_MS } from '../../model/time.ts';
+import { collector, type Run } from '../../run/run.ts';
 import { statementRuleSettings } from '../../settings/flink.ts';
 import { METRICS_RETENTION_DAYS, type MetricPoint } from '../../sources/confluent/metrics.ts';
 import { type PoolMetric, readPoolMetric } from '../../sources/confluent/workload-metrics.ts';
 import { metricsApi } from '../cloud.ts';
-import { collector, type Run } from '../run.ts';
 import { collectStatements, listingGaps, type StatementListing } from './statements.ts';
 
 export interface StatementJudgement {

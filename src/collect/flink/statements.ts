@@ -1,13 +1,13 @@
 import { unique } from '../../model/collections.ts';
 import { demand, type Evidence, type Gap, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import type { Statement } from '../../model/statement.ts';
+import { collector, connection, type Run } from '../../run/run.ts';
 import { clusterSettings, keyPair } from '../../settings/confluent.ts';
 import { flinkSettings } from '../../settings/flink.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { type ComputePool, type FlinkApi, listComputePools, listStatements } from '../../sources/confluent/flink.ts';
 import { cloudApi, collectOrganisationId } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
-import { collector, connection, type Run } from '../run.ts';
 import { attemptConfigured, attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
 
 /** One environment in one region, for which there is a key. Either is undefined where it could not be found out. */

@@ -13,13 +13,13 @@ import {
 } from '../../model/evidence.ts';
 import { addDays, dayOf, daysBetween } from '../../model/time.ts';
 import type { Amounts } from '../../model/usage.ts';
+import type { Run } from '../../run/run.ts';
 import { readBill } from '../../sources/confluent/billing.ts';
 import { collectAcls, collectRoleBindings } from '../access.ts';
 import { collectCloudClusters } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors } from '../connectors/connectors.ts';
 import { billingApi, collectPrincipalNames } from '../cost/bill.ts';
-import type { Run } from '../run.ts';
 import { collectPolicies, collectTopics } from '../topics.ts';
 import { collectRecentUsage } from '../usage.ts';
 import { collectCkus, collectHistory, collectLoad } from './load.ts';

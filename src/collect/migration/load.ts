@@ -3,6 +3,7 @@ import { attempt, demand, valueIfMeasured } from '../../model/evidence.ts';
 import type { Load } from '../../model/load.ts';
 import { DAY_MS, dayOf, HOUR_MS } from '../../model/time.ts';
 import type { UsageDay } from '../../model/usage.ts';
+import type { Run } from '../../run/run.ts';
 import { usageSettings } from '../../settings/usage.ts';
 import { readCkuCount, readLoad } from '../../sources/confluent/metrics-load.ts';
 import { METRICS_DELAY_MS } from '../../sources/confluent/metrics-usage.ts';
@@ -11,7 +12,6 @@ import { readLoad as readExportedLoad } from '../../sources/prometheus/confluent
 import { readUsage } from '../../store/usage.ts';
 import { metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
-import type { Run } from '../run.ts';
 import { exportedSeries, prometheusOf, usesPrometheus } from '../usage-prometheus.ts';
 
 /** What Confluent's guide to right-sizing asks for. */

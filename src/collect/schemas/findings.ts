@@ -13,9 +13,9 @@ import {
 import { plural } from '../../model/format.ts';
 import { qualifiedSubject, type SchemaFinding, type SchemaVersion, topicOfSubject } from '../../model/schema.ts';
 import { endsOf } from '../../model/topic-index.ts';
+import type { Run } from '../../run/run.ts';
 import { schemaEvidenceSettings } from '../../settings/schemas.ts';
 import type { Cluster } from '../cluster.ts';
-import type { Run } from '../run.ts';
 import { collectTopics } from '../topics.ts';
 import { scanRecords } from './record-scan.ts';
 import type { Registry } from './registries.ts';

@@ -2,11 +2,11 @@ import PQueue from 'p-queue';
 import { RecordIds } from '../../audit/schemas/record-ids.ts';
 import { type Evidence, type Gap, gapsOf, notMeasured } from '../../model/evidence.ts';
 import { formatBytes, plural, someOf } from '../../model/format.ts';
+import { collector, type Run } from '../../run/run.ts';
 import { schemaEvidenceSettings } from '../../settings/schemas.ts';
 import { readRecords } from '../../sources/kafka/read-records.ts';
 import type { Cluster } from '../cluster.ts';
 import { overProtocol } from '../either-api.ts';
-import { collector, type Run } from '../run.ts';
 
 const TOPICS_AT_ONCE = 4;
 

@@ -1,6 +1,7 @@
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { type Evidence, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { connection, type Run } from '../../run/run.ts';
 import { clusterSettings, keyPair } from '../../settings/confluent.ts';
 import { registrySettings } from '../../settings/schemas.ts';
 import type { Settings } from '../../settings/settings.ts';
@@ -9,7 +10,6 @@ import type { HttpReader } from '../../sources/http/reader.ts';
 import { REGISTRY_HEADERS } from '../../sources/registry/schemas.ts';
 import { collectCloudRegistry, collectEnvironments } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
-import { connection, type Run } from '../run.ts';
 import { clustersIfAny, isFailure } from '../side-sources.ts';
 
 export interface Registry {

@@ -8,13 +8,13 @@ import {
   valueIfMeasured,
 } from '../../model/evidence.ts';
 import { someOf } from '../../model/format.ts';
+import { collector, type Run } from '../../run/run.ts';
 import { schemaEvidenceSettings } from '../../settings/schemas.ts';
 import { unlessRefused } from '../../sources/confluent/metrics.ts';
 import { latestSchemaCount } from '../../sources/confluent/totals.ts';
 import { collectCloudClusters, collectCloudRegistry, metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectPartitionTotal } from '../partition-total.ts';
-import { collector, type Run } from '../run.ts';
 import { isFailure } from '../side-sources.ts';
 import type { Registry } from './registries.ts';
 

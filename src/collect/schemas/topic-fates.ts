@@ -12,12 +12,12 @@ import {
 } from '../../model/evidence.ts';
 import { plural, someOf } from '../../model/format.ts';
 import type { Topic } from '../../model/inventory.ts';
+import type { Run } from '../../run/run.ts';
 import { restTopicExists } from '../../sources/confluent/topic-definitions.ts';
 import { findTopics } from '../../sources/kafka/topics.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
 import { overProtocol } from '../either-api.ts';
 import { collectPartitionTotal } from '../partition-total.ts';
-import type { Run } from '../run.ts';
 import { sourceGaps } from '../side-sources.ts';
 import { collectPolicies, collectTopics } from '../topics.ts';
 

@@ -1,7 +1,7 @@
 import type { Evidence } from '../../model/evidence.ts';
 import { type SchemaVersion, topicOfSubject } from '../../model/schema.ts';
+import { collector, type Run } from '../../run/run.ts';
 import { listSubjects, listVersions, withDetails } from '../../sources/registry/schemas.ts';
-import { collector, type Run } from '../run.ts';
 import { attemptConfigured } from '../side-sources.ts';
 import type { Registry } from './registries.ts';
 

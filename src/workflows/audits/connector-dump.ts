@@ -4,7 +4,6 @@ import PQueue from 'p-queue';
 import type { Cluster } from '../../collect/cluster.ts';
 import { collectConnectors, connectClusters } from '../../collect/connectors/connectors.ts';
 import { connectorKey } from '../../collect/connectors/findings.ts';
-import type { Run } from '../../collect/run.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Connector } from '../../model/connector.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
@@ -12,6 +11,7 @@ import type { Gap } from '../../model/evidence.ts';
 import { redactConfig } from '../../model/redaction.ts';
 import { fileNames } from '../../report/file-names.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
+import type { Run } from '../../run/run.ts';
 import { connectorDumpSettings } from '../../settings/connectors.ts';
 import { failWith, requiring } from './support.ts';
 

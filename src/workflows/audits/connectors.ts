@@ -6,13 +6,13 @@ import {
   currentConnectorFindings,
   judgeConnectors,
 } from '../../collect/connectors/findings.ts';
-import type { Run } from '../../collect/run.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { ConnectorFinding } from '../../model/connector.ts';
 import type { Gap } from '../../model/evidence.ts';
 import { fileStamp, MINUTE_MS } from '../../model/time.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import { connectorsCsv } from '../../report/workloads-csv.ts';
+import type { Run } from '../../run/run.ts';
 import { idleConnectorFileSettings } from '../../settings/connectors.ts';
 import { connectorStateText, readConnectorState, type StoredMark, setAside } from '../../store/connector-state.ts';
 import { type Audit, finishAudit } from '../audit.ts';

@@ -1,4 +1,3 @@
-import type { Run } from '../../collect/run.ts';
 import { UNNAMED_CLUSTER } from '../../collect/schemas/findings.ts';
 import type { Registry } from '../../collect/schemas/registries.ts';
 import type { Approval } from '../../model/approval.ts';
@@ -7,6 +6,7 @@ import { UsageError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
 import { TOPIC_LIST } from '../../report/lists/formats.ts';
 import { readList } from '../../report/lists/read-list.ts';
+import type { Run } from '../../run/run.ts';
 import { clusterSettings } from '../../settings/confluent.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { schemaEvidenceSettings } from '../../settings/schemas.ts';

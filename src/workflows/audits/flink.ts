@@ -7,7 +7,6 @@ import {
   NO_FLINK,
   type StatementListing,
 } from '../../collect/flink/statements.ts';
-import type { Run } from '../../collect/run.ts';
 import { sourceGaps } from '../../collect/side-sources.ts';
 import { unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
@@ -15,6 +14,7 @@ import { type Gap, gapsOf, notMeasured, valueIfMeasured } from '../../model/evid
 import type { StatementFinding } from '../../model/statement.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import { statementsCsv } from '../../report/workloads-csv.ts';
+import type { Run } from '../../run/run.ts';
 import { statementListSettings, statementOutputSettings } from '../../settings/flink.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { type Audit, finishAudit } from '../audit.ts';

@@ -3,12 +3,12 @@ import { collectConnectors } from '../../collect/connectors/connectors.ts';
 import { mirrorTies } from '../../collect/dependencies/mirrors.ts';
 import { tableflowTies } from '../../collect/dependencies/ties.ts';
 import { collectStatements, NO_FLINK } from '../../collect/flink/statements.ts';
-import type { Run } from '../../collect/run.ts';
 import { collectRegistries, NO_REGISTRY } from '../../collect/schemas/registries.ts';
 import { collectSharing } from '../../collect/schemas/sharing.ts';
 import { collectSubjects } from '../../collect/schemas/versions.ts';
 import { type Evidence, type Gap, mapEvidence, measured, notMeasured } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
+import type { Run } from '../../run/run.ts';
 import type { Probe } from '../doctor/probe.ts';
 
 function unlessGaps(gaps: Gap[], seen: string): Evidence<string> {

@@ -1,5 +1,4 @@
 import { findOverlaps, type SchemaOverlap } from '../../audit/schemas/overlaps.ts';
-import type { Run } from '../../collect/run.ts';
 import { chosenRegistries, type Registry } from '../../collect/schemas/registries.ts';
 import { collectSchemas } from '../../collect/schemas/versions.ts';
 import { sourceGaps } from '../../collect/side-sources.ts';
@@ -10,6 +9,7 @@ import { someOf } from '../../model/format.ts';
 import { qualifiedSubject, type SchemaFinding, topicOfSubject } from '../../model/schema.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import { agedSchemasCsv, isAgedCandidate, overlapsCsv, unusedSchemasCsv } from '../../report/schemas-csv.ts';
+import type { Run } from '../../run/run.ts';
 import { clusterSettings } from '../../settings/confluent.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { schemaAuditSettings, schemaOutputSettings } from '../../settings/schemas.ts';

@@ -1,8 +1,8 @@
-import type { Run } from '../../collect/run.ts';
 import { SourceError, UsageError } from '../../model/errors.ts';
 import type { Gap } from '../../model/evidence.ts';
 import type { Finding } from '../../model/finding.ts';
 import { fileStamp } from '../../model/time.ts';
+import type { Run } from '../../run/run.ts';
 import type { Audit } from '../audit.ts';
 
 /** The audit of a service that is not there. */

@@ -2,10 +2,10 @@ import { type ChangeRequest, type Confirm, carryOut, type PlanContext } from '..
 import { clusterTarget } from '../../apply/target.ts';
 import type { Cluster } from '../../collect/cluster.ts';
 import { oneCluster } from '../../collect/clusters.ts';
-import type { Run } from '../../collect/run.ts';
 import type { Approval } from '../../model/approval.ts';
 import type { ChangeReport, Plan } from '../../model/plan.ts';
 import { type ListFormat, TOPIC_LIST } from '../../report/lists/formats.ts';
+import type { Run } from '../../run/run.ts';
 import { topicChoiceSettings } from '../../settings/changes.ts';
 import type { Setting } from '../../settings/setting.ts';
 import { namesOf, select } from './selection.ts';

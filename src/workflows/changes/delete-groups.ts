@@ -1,7 +1,6 @@
 import type { Confirm, PlanContext } from '../../apply/engine.ts';
 import { clusterOf, kafkaOf } from '../../apply/target.ts';
 import { oneCluster } from '../../collect/clusters.ts';
-import type { Run } from '../../collect/run.ts';
 import { type Approval, wholeNumberIn } from '../../model/approval.ts';
 import { sumOf } from '../../model/collections.ts';
 import { demand, measured } from '../../model/evidence.ts';
@@ -18,6 +17,7 @@ import {
 import type { GroupFinding } from '../../model/topic-finding.ts';
 import { GROUP_LIST } from '../../report/lists/formats.ts';
 import { detailsOf, isObjection } from '../../retire/topic-recheck.ts';
+import type { Run } from '../../run/run.ts';
 import { forceSettings, groupChoiceSettings } from '../../settings/changes.ts';
 import { findGroups } from '../../sources/kafka/groups/read-groups.ts';
 import { judgeClusterGroups } from '../groups/audit.ts';

@@ -1,6 +1,5 @@
 import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
 import { registryAt } from '../../apply/target.ts';
-import type { Run } from '../../collect/run.ts';
 import { judgeRegistry } from '../../collect/schemas/findings.ts';
 import type { Registry } from '../../collect/schemas/registries.ts';
 import type { Approval } from '../../model/approval.ts';
@@ -11,6 +10,7 @@ import { demand, valueIfMeasured } from '../../model/evidence.ts';
 import type { ChangeReport, Plan } from '../../model/plan.ts';
 import { topicOfSubject } from '../../model/schema.ts';
 import { parseVersionName, planSchemaDeletion, type SchemaPolicy } from '../../retire/schema-deletion.ts';
+import type { Run } from '../../run/run.ts';
 import { forceSettings, schemaDeleteSettings } from '../../settings/changes.ts';
 import { parseBoolean } from '../../settings/types.ts';
 import { readSubjectConfig, readSubjectMode } from '../../sources/registry/subject-settings.ts';

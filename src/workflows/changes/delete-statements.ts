@@ -2,7 +2,6 @@ import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts'
 import { namedClusters, oneCluster } from '../../collect/clusters.ts';
 import { judgeStatements } from '../../collect/flink/findings.ts';
 import { collectStatements, flinkScopes, NO_FLINK } from '../../collect/flink/statements.ts';
-import type { Run } from '../../collect/run.ts';
 import type { Approval } from '../../model/approval.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
@@ -10,6 +9,7 @@ import { demand } from '../../model/evidence.ts';
 import { type ChangeReport, type Plan, type PlanItem, refused, unchanged } from '../../model/plan.ts';
 import { statementList } from '../../report/lists/formats.ts';
 import { planStatement, type StatementPolicy } from '../../retire/statement-deletion.ts';
+import type { Run } from '../../run/run.ts';
 import { forceSettings, statementChoiceSettings } from '../../settings/changes.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { adviceOn } from './review-topics.ts';

@@ -4,7 +4,6 @@ import { clusterOf, kafkaOf } from '../../apply/target.ts';
 import { collectGroupListing } from '../../collect/groups.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import { collectOverrides } from '../../collect/named-topics.ts';
-import type { Run } from '../../collect/run.ts';
 import type { Approval } from '../../model/approval.ts';
 import type { BackupRef, ChangeOf, GroupOffsets, TopicMark } from '../../model/change.ts';
 import { addTo, groupBy } from '../../model/collections.ts';
@@ -20,6 +19,7 @@ import {
   unlessObjected,
 } from '../../model/plan.ts';
 import { barOnName, detailsOf, topicApprovalOf } from '../../retire/topic-recheck.ts';
+import type { Run } from '../../run/run.ts';
 import { backupSettings, forceSettings } from '../../settings/changes.ts';
 import { changeTopics } from './change-chosen.ts';
 import { type PresentTopic, reviewTopics } from './review-topics.ts';

@@ -1,9 +1,9 @@
-import type { Run } from '../../collect/run.ts';
 import { changeKey, describeChange } from '../../model/change-text.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { type JournalRun, type JournalStep, undoneRunIds } from '../../model/journal.ts';
 import { hasSucceeded, type ItemReport, type RunSummary } from '../../model/plan.ts';
+import type { Run } from '../../run/run.ts';
 import { readJournal } from '../../store/journal.ts';
 
 /** Who changed what and when, newest first. It reads the workspace alone. */

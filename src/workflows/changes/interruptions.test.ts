@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { type Estate, openEstate } from '../../../test/support/estate.ts';
-import type { Run } from '../../collect/run.ts';
 import type { ChangeReport } from '../../model/plan.ts';
+import type { Run } from '../../run/run.ts';
 import type { Flags } from '../../settings/settings.ts';
 import * as changes from './index.ts';
 

@@ -3,7 +3,6 @@ import { clusterOf } from '../../apply/target.ts';
 import { onlyOne } from '../../collect/clusters.ts';
 import { collectConnectors, connectClusters } from '../../collect/connectors/connectors.ts';
 import { judgeConnectors } from '../../collect/connectors/findings.ts';
-import type { Run } from '../../collect/run.ts';
 import { type Approval, wholeNumberIn } from '../../model/approval.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { ConnectorFinding, ConnectorMark } from '../../model/connector.ts';
@@ -19,6 +18,7 @@ import {
 } from '../../model/plan.ts';
 import { CONNECTOR_LIST } from '../../report/lists/formats.ts';
 import { detailsOf, isObjection } from '../../retire/topic-recheck.ts';
+import type { Run } from '../../run/run.ts';
 import { connectorChoiceSettings, forceSettings } from '../../settings/changes.ts';
 import { storedFindings } from '../../store/findings.ts';
 import { changeChosen } from './change-chosen.ts';

@@ -1,13 +1,13 @@
 import type { Target } from '../../apply/target.ts';
 import { collectRegistryId } from '../../collect/catalog.ts';
 import { namedClusters } from '../../collect/clusters.ts';
-import type { Run } from '../../collect/run.ts';
 import { chosenRegistries, type Registry } from '../../collect/schemas/registries.ts';
 import { unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
 import { SCHEMA_LIST } from '../../report/lists/formats.ts';
 import type { List } from '../../report/lists/read-list.ts';
+import type { Run } from '../../run/run.ts';
 import { schemaChoiceSettings } from '../../settings/changes.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { placesNamedIn, select } from './selection.ts';

@@ -1,9 +1,9 @@
-import type { Run } from '../../collect/run.ts';
 import { type Approval, approvalByName } from '../../model/approval.ts';
 import { unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { ListFormat } from '../../report/lists/formats.ts';
 import { type List, readList } from '../../report/lists/read-list.ts';
+import type { Run } from '../../run/run.ts';
 import { listSettings } from '../../settings/changes.ts';
 import type { Setting } from '../../settings/setting.ts';
 

@@ -8,7 +8,6 @@ import {
   topicEntity,
   versionEntity,
 } from '../../collect/catalog.ts';
-import type { Run } from '../../collect/run.ts';
 import { registryOf } from '../../collect/schemas/registries.ts';
 import { collectSchemas } from '../../collect/schemas/versions.ts';
 import { type Approval, wholeNumberIn } from '../../model/approval.ts';
@@ -22,6 +21,7 @@ import { addDays, dayOf } from '../../model/time.ts';
 import { attributesOf, NOTHING_CARRIED, stepsToPost, stepsToWithdraw } from '../../retire/notice.ts';
 import { NOT_A_VERSION, parseVersionName } from '../../retire/schema-deletion.ts';
 import { barOnName } from '../../retire/topic-recheck.ts';
+import type { Run } from '../../run/run.ts';
 import { contactSettings, tagSettings } from '../../settings/changes.ts';
 import { changeTopics } from './change-chosen.ts';
 import { selectSchemas } from './registry-target.ts';

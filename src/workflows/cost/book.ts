@@ -1,4 +1,3 @@
-import type { Run } from '../../collect/run.ts';
 import { BillCalendar } from '../../cost/calendar.ts';
 import { FULL_COVERAGE } from '../../cost/cluster-day.ts';
 import { costDaysOf, reconcile, type TopicExplainer, topicExplainer, totalsOf } from '../../cost/explain.ts';
@@ -26,6 +25,7 @@ import type { Money } from '../../model/money.ts';
 import { matchesAny, SHARED_COST_POLICIES } from '../../model/ownership.ts';
 import type { Selection } from '../../model/split.ts';
 import { type Day, dayOf } from '../../model/time.ts';
+import type { Run } from '../../run/run.ts';
 import { readLedger, readSplitIndex } from '../../store/cost/documents.ts';
 import { Labels } from '../../store/cost/labels.ts';
 import { SplitReader } from '../../store/cost/read-split.ts';

@@ -1,10 +1,10 @@
-import type { Run } from '../../collect/run.ts';
 import { idleOverrides } from '../../cost/drivers.ts';
 import type { RateCard } from '../../model/bill.ts';
 import { unique } from '../../model/collections.ts';
 import type { CostPolicy } from '../../model/cost-policy.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { LedgerCluster } from '../../model/ledger.ts';
+import type { Run } from '../../run/run.ts';
 import { costSettings, DEFAULT_STORAGE_SHARE } from '../../settings/cost.ts';
 import type { Settings } from '../../settings/settings.ts';
 

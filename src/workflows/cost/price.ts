@@ -1,4 +1,3 @@
-import type { Run } from '../../collect/run.ts';
 import {
   type ClusterRates,
   connectorCost,
@@ -20,6 +19,7 @@ import type { StatementFinding } from '../../model/statement.ts';
 import { addDays, type Day, dayOf } from '../../model/time.ts';
 import type { GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
 import { addAmount } from '../../model/usage.ts';
+import type { Run } from '../../run/run.ts';
 import { storagePriceSettings } from '../../settings/cost.ts';
 import { readBillLines } from '../../store/cost/documents.ts';
 import { type CostBook, openCostBook } from './book.ts';

@@ -1,4 +1,3 @@
-import type { Run } from '../../collect/run.ts';
 import type {
   CostDay,
   CostFilter,
@@ -14,6 +13,7 @@ import type {
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
+import type { Run } from '../../run/run.ts';
 import { type ExportFormat, exportRows } from '../../store/cost/export.ts';
 import { type CostBook, openCostBook } from './book.ts';
 import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';

@@ -1,5 +1,4 @@
 import PQueue from 'p-queue';
-import type { Run } from '../../collect/run.ts';
 import { isRateCardLine } from '../../cost/rate-card.ts';
 import { splitBill } from '../../cost/split-bill.ts';
 import type { BillLine } from '../../model/bill.ts';
@@ -9,6 +8,7 @@ import type { Period } from '../../model/cost.ts';
 import type { BlockFacts, SplitIndex } from '../../model/ledger.ts';
 import type { Allocation, BillSplit } from '../../model/split.ts';
 import type { Day } from '../../model/time.ts';
+import type { Run } from '../../run/run.ts';
 import { readLedger, readSplitIndex, storedSplitIndex, withCostLease } from '../../store/cost/documents.ts';
 import { Labels } from '../../store/cost/labels.ts';
 import { namesOfBlock, rowsName } from '../../store/cost/tables.ts';

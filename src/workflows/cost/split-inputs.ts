@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
-import type { Run } from '../../collect/run.ts';
 import type { DayEvidence } from '../../cost/cluster-day.ts';
 import { rateCardLines } from '../../cost/rate-card.ts';
 import type { SplitContext } from '../../cost/split-bill.ts';
@@ -11,6 +10,7 @@ import { compareText, unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
 import type { BlockFacts, FileTerms, Ledger, LedgerCluster } from '../../model/ledger.ts';
 import type { Day } from '../../model/time.ts';
+import type { Run } from '../../run/run.ts';
 import { BILL_KIND, INVENTORY_KIND, readBillLines, storedInventories } from '../../store/cost/documents.ts';
 import { measuredDays, readUsageOfAll } from '../../store/usage.ts';
 import type { WorkspaceView } from '../../store/workspace.ts';

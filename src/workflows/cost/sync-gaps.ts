@@ -1,5 +1,4 @@
 import type { ReadBill } from '../../collect/cost/bill.ts';
-import type { Run } from '../../collect/run.ts';
 import { usageReader } from '../../collect/usage-source.ts';
 import { unpricedLineTypes } from '../../cost/rate-card.ts';
 import { unique } from '../../model/collections.ts';
@@ -15,6 +14,7 @@ import {
 import { plural, someOf } from '../../model/format.ts';
 import type { Ledger, LedgerCluster } from '../../model/ledger.ts';
 import { dayOf } from '../../model/time.ts';
+import type { Run } from '../../run/run.ts';
 import { readLedger } from '../../store/cost/documents.ts';
 import { policyOf } from './policies.ts';
 import type { ClusterSync } from './record-sync.ts';

@@ -1,6 +1,6 @@
-import type { Run } from '../../collect/run.ts';
 import type { CostPolicy } from '../../model/cost-policy.ts';
 import type { FileTerms, Ledger, TeamTerms } from '../../model/ledger.ts';
+import type { Run } from '../../run/run.ts';
 import { clusterSettings } from '../../settings/confluent.ts';
 import { costSettings, teamSettings } from '../../settings/cost.ts';
 import { kafkaSettings } from '../../settings/kafka.ts';

@@ -1,7 +1,7 @@
 import type { Cluster } from '../../collect/cluster.ts';
 import { everyCluster } from '../../collect/clusters.ts';
-import type { Run } from '../../collect/run.ts';
 import type { Evidence } from '../../model/evidence.ts';
+import type { Run } from '../../run/run.ts';
 import { auditProbes } from '../audits/index.ts';
 import { costProbes } from '../cost/index.ts';
 import { transactionProbes } from '../transactions/index.ts';

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../collect/cluster.ts';
-import type { Run } from '../../collect/run.ts';
 import type { Evidence } from '../../model/evidence.ts';
+import type { Run } from '../../run/run.ts';
 
 /** One thing that `doctor` tries. Measured evidence holds what it saw, in a few words: `312 topics`. */
 export type Probe = {

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { cloudApi, collectCloudClusters, collectCloudRegistry, collectEnvironments } from '../../collect/cloud.ts';
 import { collectComputePools } from '../../collect/flink/statements.ts';
-import type { Run } from '../../collect/run.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { demand, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
+import type { Run } from '../../run/run.ts';
 import { cloudSettings } from '../../settings/confluent.ts';
 import { flinkSettings } from '../../settings/flink.ts';
 import { generalSettings } from '../../settings/general.ts';

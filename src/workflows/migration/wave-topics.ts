@@ -1,7 +1,6 @@
 import type { Cluster } from '../../collect/cluster.ts';
 import { collectDependencies } from '../../collect/dependencies/graph.ts';
 import { collectGroupListing } from '../../collect/groups.ts';
-import type { Run } from '../../collect/run.ts';
 import { collectTopics } from '../../collect/topics.ts';
 import { collectRecentUsage } from '../../collect/usage.ts';
 import { topicTeams } from '../../migrate/topic-teams.ts';
@@ -10,6 +9,7 @@ import { groupBy, sumOf } from '../../model/collections.ts';
 import { demand, type Evidence, type Gap, gapsOf } from '../../model/evidence.ts';
 import { DAY_MS, dayOf } from '../../model/time.ts';
 import { type Amounts, addAmount, type UsageDay } from '../../model/usage.ts';
+import type { Run } from '../../run/run.ts';
 import { teamSettings } from '../../settings/cost.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { judgeClusterTopics } from '../topics/audit.ts';

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import type { Cluster } from '../../collect/cluster.ts';
 import { allKnownClusters, oneCluster } from '../../collect/clusters.ts';
-import type { Run } from '../../collect/run.ts';
 import {
   stalenessNotes,
   type Transactions,
@@ -17,6 +16,7 @@ import { readKcpManifest } from '../../report/migration/kcp-manifest.ts';
 import { readTransactionsFile, type TransactionsFile } from '../../report/migration/transactions-file.ts';
 import { refuseToOverwrite, writeWaveFolder } from '../../report/migration/wave-folder.ts';
 import { checkWritable } from '../../report/output-file.ts';
+import type { Run } from '../../run/run.ts';
 import { waveFileSettings, waveLimitSettings } from '../../settings/migration.ts';
 import { storedWavePlans } from '../../store/migration.ts';
 import { storedTransactionGroups } from '../../store/transaction-groups.ts';

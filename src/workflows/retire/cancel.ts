@@ -1,10 +1,10 @@
 import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
 import { clusterTarget } from '../../apply/target.ts';
 import { oneCluster } from '../../collect/clusters.ts';
-import type { Run } from '../../collect/run.ts';
 import { type ChangeReport, type Plan, refused, unchanged } from '../../model/plan.ts';
 import { isUnderWay } from '../../model/retirement.ts';
 import { TOPIC_LIST } from '../../report/lists/formats.ts';
+import type { Run } from '../../run/run.ts';
 import { listSettings, topicChoiceSettings } from '../../settings/changes.ts';
 import { namesOf, select } from '../changes/selection.ts';
 import { planCancellations } from './cancellation.ts';

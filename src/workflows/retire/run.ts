@@ -1,11 +1,11 @@
 import { type Confirm, carryOut } from '../../apply/engine.ts';
 import { clusterTarget } from '../../apply/target.ts';
 import { everyCluster } from '../../collect/clusters.ts';
-import type { Run } from '../../collect/run.ts';
 import { unique } from '../../model/collections.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { type Gap, gapsOf, notMeasured } from '../../model/evidence.ts';
 import type { ChangeReport } from '../../model/plan.ts';
+import type { Run } from '../../run/run.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { storedRetirements } from '../../store/retirements.ts';
 import { needsAttention, planAdvance } from './advance.ts';

@@ -1,6 +1,5 @@
 import type { Confirm, PlanContext } from '../../apply/engine.ts';
 import { clusterOf } from '../../apply/target.ts';
-import type { Run } from '../../collect/run.ts';
 import type { Approval } from '../../model/approval.ts';
 import { measured, valueIfMeasured } from '../../model/evidence.ts';
 import { type ChangeReport, type Plan, type PlanItem, refused, unchanged, unlessObjected } from '../../model/plan.ts';
@@ -9,6 +8,7 @@ import { dayOf } from '../../model/time.ts';
 import { deletionDayOf } from '../../retire/announcements.ts';
 import { attributesOf, stepsToPost } from '../../retire/notice.ts';
 import { detailsOf, SINCE_APPROVAL, topicApprovalOf, waiverOf } from '../../retire/topic-recheck.ts';
+import type { Run } from '../../run/run.ts';
 import { contactSettings, forceSettings, waitingSettings, webhookSettings } from '../../settings/changes.ts';
 import { changeTopics } from '../changes/change-chosen.ts';
 import { backupFolderOf, NO_BACKUP } from '../changes/delete-topics.ts';

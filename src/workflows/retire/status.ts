@@ -1,9 +1,9 @@
-import type { Run } from '../../collect/run.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Money } from '../../model/money.ts';
 import { CAME_BACK, nextStepOf, type Retirement, type RetirementStatus } from '../../model/retirement.ts';
 import { addDays, dayOf } from '../../model/time.ts';
 import { COMPARED_DAYS, confirmedMonthlySaving } from '../../retire/saving.ts';
+import type { Run } from '../../run/run.ts';
 import { storedFindings } from '../../store/findings.ts';
 import { storedRetirements } from '../../store/retirements.ts';
 import { openCostBook } from '../cost/index.ts';

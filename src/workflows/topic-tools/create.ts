@@ -1,10 +1,10 @@
 import { createMissing, type TestTopic, writeDummyMessages } from '../../apply/test-topics.ts';
 import { oneCluster } from '../../collect/clusters.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
-import type { Run } from '../../collect/run.ts';
 import { SourceError, UsageError } from '../../model/errors.ts';
 import { demand } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
+import type { Run } from '../../run/run.ts';
 import { dryRunSettings } from '../../settings/changes.ts';
 import { createSettings } from '../../settings/topic-tools.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';

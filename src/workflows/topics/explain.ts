@@ -1,8 +1,8 @@
 import { everyCluster } from '../../collect/clusters.ts';
-import type { Run } from '../../collect/run.ts';
 import { TopicwiseError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
+import type { Run } from '../../run/run.ts';
 import { acrossClusters, demandCoverage, type Judged } from '../audit.ts';
 import { priceFindings } from '../cost/index.ts';
 import { judgeClusterTopics } from './audit.ts';

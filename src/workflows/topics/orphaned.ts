@@ -1,10 +1,10 @@
 import { format, parse } from 'node:path';
 import { chosenClusters } from '../../collect/clusters.ts';
-import type { Run } from '../../collect/run.ts';
 import { someOf } from '../../model/format.ts';
 import { fileStamp } from '../../model/time.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import { checkWritable, isStream, writeOutput } from '../../report/output-file.ts';
+import type { Run } from '../../run/run.ts';
 import { orphanedOutputSettings } from '../../settings/topics.ts';
 import { demandCoverage, finishAudit, type Judged } from '../audit.ts';
 import { auditTopics } from './audit.ts';

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { oneCluster } from '../../collect/clusters.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
-import type { Run } from '../../collect/run.ts';
 import { OFFSETS_TOPIC } from '../../migrate/transactions/id-history.ts';
 import { isSystemError, messageOf, TopicwiseError, UsageError } from '../../model/errors.ts';
 import { demand } from '../../model/evidence.ts';
@@ -11,6 +10,7 @@ import { checkWritable, isStream, writeOutput } from '../../report/output-file.t
 import { type Discovery, goDuration } from '../../report/transactions/discovery.ts';
 import { migrationYaml } from '../../report/transactions/migration-yaml.ts';
 import { statsJson } from '../../report/transactions/stats-json.ts';
+import type { Run } from '../../run/run.ts';
 import { type TransactionOptions, transactionSettings } from '../../settings/transactions.ts';
 import { storedTransactionGroups, storedTransactionWatches } from '../../store/transaction-groups.ts';
 import { discoverInFiles } from './from-files.ts';

@@ -1,4 +1,3 @@
-import type { Run } from '../../collect/run.ts';
 import {
   bytesOf,
   type CopiedPartition,
@@ -14,6 +13,7 @@ import { sumOf } from '../../model/collections.ts';
 import { type Evidence, type Gap, gapsOf, measured, notMeasured } from '../../model/evidence.ts';
 import { someOf } from '../../model/format.ts';
 import type { Discovery } from '../../report/transactions/discovery.ts';
+import type { Run } from '../../run/run.ts';
 import type { TransactionOptions } from '../../settings/transactions.ts';
 import { conclude } from './discovery.ts';
 

@@ -1,8 +1,8 @@
-import type { Run } from '../../collect/run.ts';
 import { noClusterFacts } from '../../migrate/transactions/cluster-facts.ts';
 import { groupTransactions } from '../../migrate/transactions/grouping.ts';
 import { ledgerOf, type ObservedProducer } from '../../migrate/transactions/observed.ts';
 import type { TransactionGroups } from '../../model/transactions.ts';
+import type { Run } from '../../run/run.ts';
 import { storedTransactionGroups } from '../../store/transaction-groups.ts';
 
 /** Groups producers that are described directly, as those of a simulated cluster are, and stores the result. */

@@ -1,4 +1,3 @@
-import type { Run } from '../../collect/run.ts';
 import { FactFinder, settle } from '../../collect/transactions/cluster-facts.ts';
 import { FollowedLog } from '../../collect/transactions/followed-log.ts';
 import { LogFollower } from '../../collect/transactions/follower.ts';
@@ -14,6 +13,7 @@ import { demand, type Evidence, type Gap, gapsOf } from '../../model/evidence.ts
 import type { LogPosition, SightingSource, TransactionWatch } from '../../model/transaction-watch.ts';
 import type { TieSource } from '../../model/transactions.ts';
 import type { Discovery, Lag } from '../../report/transactions/discovery.ts';
+import type { Run } from '../../run/run.ts';
 import type { TransactionOptions } from '../../settings/transactions.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { conclude, requiredGap } from './discovery.ts';

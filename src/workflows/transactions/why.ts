@@ -1,8 +1,8 @@
-import type { Run } from '../../collect/run.ts';
 import { applicationsOf, doubtsAbout, topicsOf } from '../../migrate/transactions/grouping.ts';
 import { type ChainLink, chainBetween } from '../../migrate/transactions/why.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { TransactionGroups } from '../../model/transactions.ts';
+import type { Run } from '../../run/run.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { kafkaSettings } from '../../settings/kafka.ts';
 import { transactionSettings } from '../../settings/transactions.ts';

@@ -5,7 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { storedFindings } from '../../../src/store/findings.ts';
-import { readView } from '../../../src/workflows/views/index.ts';
+import { readView } from '../../../src/views/index.ts';
 import type { KafkaCluster } from '../../rig/kafka.ts';
 import { BINARY, scratchFolder } from '../cli.ts';
 import { runLine, splitLine } from '../in-process.ts';

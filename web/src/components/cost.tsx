@@ -3,7 +3,7 @@ import { sumOf } from '../../../src/model/collections.ts';
 import type { CostSummary, Period, Receiver, Reconciliation } from '../../../src/model/cost.ts';
 import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import type { CostRow, DailyCost } from '../../../src/workflows/views/shapes.ts';
+import type { CostRow, DailyCost } from '../../../src/views/shapes.ts';
 import { DailyBars } from '../charts/daily-bars.tsx';
 import { OTHER_COLOUR, SERIES_COUNT, seriesColour } from '../charts/palette.ts';
 import { MONEY_SCALE } from '../charts/scales.ts';

@@ -3,7 +3,7 @@ import type { Check, FindingKind, Verdict } from '../../../src/model/finding.ts'
 import { formatBytes } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { RetirementStage } from '../../../src/model/retirement.ts';
-import type { FindingRow } from '../../../src/workflows/views/shapes.ts';
+import type { FindingRow } from '../../../src/views/shapes.ts';
 import { capitalised } from '../format.ts';
 import { linkTo, topicLink } from '../route.ts';
 import { Badge, Prose, type Tone } from './layout.tsx';

@@ -1,5 +1,5 @@
 import { type ListingOptions, type Page, pageOf } from '../../../src/model/listing.ts';
-import type { ApiError, ReportData } from '../../../src/workflows/views/shapes.ts';
+import type { ApiError, ReportData } from '../../../src/views/shapes.ts';
 import { queryString } from '../route.ts';
 
 /** Where answers come from: the server, or the file that the page is in. */

@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Movers } from '../../../src/model/cost.ts';
 import { formatMoney, type Money } from '../../../src/model/money.ts';
-import type { CostParameters } from '../../../src/workflows/views/shapes.ts';
+import type { CostParameters } from '../../../src/views/shapes.ts';
 import { keyOfReceiver, methodColumn, ReceiverName } from '../components/cost.tsx';
 import { SearchField } from '../components/fields.tsx';
 import { Icon } from '../components/icon.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { CostNode, CostSummary } from '../../../src/model/cost.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import type { CostParameters, CostView } from '../../../src/workflows/views/shapes.ts';
+import type { CostParameters, CostView } from '../../../src/views/shapes.ts';
 import { Treemap } from '../charts/treemap.tsx';
 import { billingCaveats, CostChart, NoBill, ReconciliationSection, trendOf } from '../components/cost.tsx';
 import { choicesOf, Select } from '../components/fields.tsx';

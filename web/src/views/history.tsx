@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatCount, plural } from '../../../src/model/format.ts';
-import type { RunRow } from '../../../src/workflows/views/shapes.ts';
+import type { RunRow } from '../../../src/views/shapes.ts';
 import { Badge, Disclosure, Prose, Section, type Tone } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { type Column, Pager, Table } from '../components/table.tsx';

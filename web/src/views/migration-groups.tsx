@@ -1,11 +1,7 @@
 import type { ReactNode } from 'react';
 import { formatCount, plural } from '../../../src/model/format.ts';
 import type { TieSource } from '../../../src/model/transactions.ts';
-import type {
-  GroupTie,
-  TransactionGroupRow,
-  TransactionSummary,
-} from '../../../src/workflows/views/migration-shapes.ts';
+import type { GroupTie, TransactionGroupRow, TransactionSummary } from '../../../src/views/migration-shapes.ts';
 import { type TieNode, Ties } from '../charts/ties.tsx';
 import { Disclosure, Section, Warnings } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';

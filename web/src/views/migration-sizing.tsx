@@ -3,7 +3,7 @@ import type { Scenario, Sizing, Workload } from '../../../src/model/assessment.t
 import { unique } from '../../../src/model/collections.ts';
 import { formatCount, plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import type { SizingView } from '../../../src/workflows/views/migration-shapes.ts';
+import type { SizingView } from '../../../src/views/migration-shapes.ts';
 import { Badge, Disclosure, Prose, Section, Warnings } from '../components/layout.tsx';
 import { type Column, Measure, Meter, Table } from '../components/table.tsx';
 import { capitalised, formatDay } from '../format.ts';

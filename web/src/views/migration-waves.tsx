@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatBytes, formatCount, plural } from '../../../src/model/format.ts';
-import type { Names, WaveRow, WaveSummary } from '../../../src/workflows/views/migration-shapes.ts';
+import type { Names, WaveRow, WaveSummary } from '../../../src/views/migration-shapes.ts';
 import { Badge, Disclosure, Section, Warnings } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { type Column, Measure, Pager, Table } from '../components/table.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { plural, shellWord } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import type { MigrationView } from '../../../src/workflows/views/migration-shapes.ts';
+import type { MigrationView } from '../../../src/views/migration-shapes.ts';
 import { Command } from '../components/command.tsx';
 import { Select } from '../components/fields.tsx';
 import { PageHeading, Section } from '../components/layout.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { unique } from '../../../src/model/collections.ts';
 import { someOf } from '../../../src/model/format.ts';
-import type { FindingRow, GapSummary, WasteView } from '../../../src/workflows/views/shapes.ts';
+import type { FindingRow, GapSummary, WasteView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
 import { actionColumn, keyOfFinding, savingColumn, sizeColumn } from '../components/findings.tsx';
 import { Badge, Disclosure, Prose, Section } from '../components/layout.tsx';

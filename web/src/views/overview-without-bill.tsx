@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import { formatBytes, formatCount, plural, someOf } from '../../../src/model/format.ts';
 import { formatMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
-import type { FindingRow, KindSummary, OverviewView, WasteView } from '../../../src/workflows/views/shapes.ts';
+import type { FindingRow, KindSummary, OverviewView, WasteView } from '../../../src/views/shapes.ts';
 import {
   FindingLink,
   KINDS,

@@ -3,7 +3,7 @@ import { sumOf } from '../../../src/model/collections.ts';
 import type { CostTotal } from '../../../src/model/cost.ts';
 import { formatCount, plural } from '../../../src/model/format.ts';
 import { formatMoney, type Money, roundMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
-import type { OverviewView, WasteView } from '../../../src/workflows/views/shapes.ts';
+import type { OverviewView, WasteView } from '../../../src/views/shapes.ts';
 import { billingCaveats, CostChart, ReconciliationSection, trendOf } from '../components/cost.tsx';
 import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';

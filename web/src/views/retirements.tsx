@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import type { RetirementRow, RetirementsView } from '../../../src/workflows/views/shapes.ts';
+import type { RetirementRow, RetirementsView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
 import { SearchField } from '../components/fields.tsx';
 import { StageBadge } from '../components/findings.tsx';

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { CostTotal } from '../../../src/model/cost.ts';
 import { plural } from '../../../src/model/format.ts';
 import { formatMoney, type Money } from '../../../src/model/money.ts';
-import type { CostRow, Statement, TeamView } from '../../../src/workflows/views/shapes.ts';
+import type { CostRow, Statement, TeamView } from '../../../src/views/shapes.ts';
 import { billingCaveats, keyOfReceiver, methodColumn, ReceiverName, trendOf } from '../components/cost.tsx';
 import { actionColumn, keyOfFinding, savingColumn } from '../components/findings.tsx';
 import { Icon } from '../components/icon.tsx';

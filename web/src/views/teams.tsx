@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import { formatCount, plural } from '../../../src/model/format.ts';
 import { formatMoney, type Money } from '../../../src/model/money.ts';
-import type { TeamRow, TeamsView } from '../../../src/workflows/views/shapes.ts';
+import type { TeamRow, TeamsView } from '../../../src/views/shapes.ts';
 import { billingCaveats, NoBill } from '../components/cost.tsx';
 import { PageHeading } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { formatCount } from '../../../src/model/format.ts';
 import type { Dependant, DependantKind } from '../../../src/model/graph.ts';
-import type { FindingList, TopicView } from '../../../src/workflows/views/shapes.ts';
+import type { FindingList, TopicView } from '../../../src/views/shapes.ts';
 import { type TieNode, Ties } from '../charts/ties.tsx';
 import { Section } from '../components/layout.tsx';
 import { linkTo } from '../route.ts';

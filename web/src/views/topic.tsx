@@ -3,7 +3,7 @@ import type { ExplainedLine } from '../../../src/model/cost.ts';
 import { formatBytes, formatCount, formatSpan, plural } from '../../../src/model/format.ts';
 import type { TopicPolicy } from '../../../src/model/inventory.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import type { TopicUsageDay, TopicView } from '../../../src/workflows/views/shapes.ts';
+import type { TopicUsageDay, TopicView } from '../../../src/views/shapes.ts';
 import { DailyBars } from '../charts/daily-bars.tsx';
 import { seriesColour } from '../charts/palette.ts';
 import { BYTE_SCALE } from '../charts/scales.ts';

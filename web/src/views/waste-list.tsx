@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { sumOf, unique } from '../../../src/model/collections.ts';
 import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import type { FindingList, FindingRow, RemovalFile } from '../../../src/workflows/views/shapes.ts';
+import type { FindingList, FindingRow, RemovalFile } from '../../../src/views/shapes.ts';
 import { Command } from '../components/command.tsx';
 import {
   Checks,

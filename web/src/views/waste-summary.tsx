@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import type { Verdict } from '../../../src/model/finding.ts';
 import { plural } from '../../../src/model/format.ts';
-import type { WasteView } from '../../../src/workflows/views/shapes.ts';
+import type { WasteView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
 import { KINDS } from '../components/findings.tsx';
 

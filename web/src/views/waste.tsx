@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import { formatCount, plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import type { FindingList, KindSummary, WasteView } from '../../../src/workflows/views/shapes.ts';
+import type { FindingList, KindSummary, WasteView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
 import { choicesOf, SearchField, Select } from '../components/fields.tsx';
 import { KINDS, VERDICT_ORDER, VERDICTS } from '../components/findings.tsx';

@@ -1,9 +1,9 @@
-import type { Run } from '../../collect/run.ts';
-import { groupBy } from '../../model/collections.ts';
-import { formatCount } from '../../model/format.ts';
-import type { Page } from '../../model/listing.ts';
-import { writeOutput } from '../../report/output-file.ts';
-import { reportPage } from '../../report/page.ts';
+import { groupBy } from '../model/collections.ts';
+import { formatCount } from '../model/format.ts';
+import type { Page } from '../model/listing.ts';
+import { writeOutput } from '../report/output-file.ts';
+import { reportPage } from '../report/page.ts';
+import type { Run } from '../run/run.ts';
 import { batchedBook } from './batched-book.ts';
 import { VIEWS } from './catalog.ts';
 import type { CostParameters, EstateView, ReportData, ViewName, ViewParameters, ViewResults } from './shapes.ts';

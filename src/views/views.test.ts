@@ -1,15 +1,15 @@
 import { expect, it } from 'vitest';
-import { inRun } from '../../../test/support/run.ts';
-import { sandboxFor } from '../../../test/support/sandbox-client.ts';
-import { everyClusterEnv } from '../../../test/support/simulated.ts';
-import type { Run } from '../../collect/run.ts';
-import type { FindingKind, Verdict } from '../../model/finding.ts';
-import { DAY_MS } from '../../model/time.ts';
-import { GiB, Organisation } from '../../sandbox/index.ts';
-import { storedFindings } from '../../store/findings.ts';
-import { storedWavePlans } from '../../store/migration.ts';
-import { syncCost } from '../cost/index.ts';
-import { storeObservedTransactions } from '../transactions/index.ts';
+import { inRun } from '../../test/support/run.ts';
+import { sandboxFor } from '../../test/support/sandbox-client.ts';
+import { everyClusterEnv } from '../../test/support/simulated.ts';
+import type { FindingKind, Verdict } from '../model/finding.ts';
+import { DAY_MS } from '../model/time.ts';
+import type { Run } from '../run/run.ts';
+import { GiB, Organisation } from '../sandbox/index.ts';
+import { storedFindings } from '../store/findings.ts';
+import { storedWavePlans } from '../store/migration.ts';
+import { syncCost } from '../workflows/cost/index.ts';
+import { storeObservedTransactions } from '../workflows/transactions/index.ts';
 import { readView } from './catalog.ts';
 
 function storeAudit(run: Run, kind: FindingKind, scannedAt: number, owners: Record<string, string | undefined> = {}) {

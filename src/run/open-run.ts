@@ -1,5 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import type { Run } from '../collect/run.ts';
 import { messageOf, systemCodeOf, TopicwiseError } from '../model/errors.ts';
 import { type Log, silentLog } from '../model/log.ts';
 import { httpSettings } from '../settings/general.ts';
@@ -7,6 +6,7 @@ import { type LoadedSettings, loadSettings, type SettingInputs } from '../settin
 import { readUserText } from '../settings/user-file.ts';
 import { HttpPool } from '../sources/http/pool.ts';
 import { Workspace } from '../store/workspace.ts';
+import type { Run } from './run.ts';
 
 export interface RunOptions {
   log?: Log;

@@ -1,7 +1,7 @@
-import { monthOf, monthPeriod } from '../../model/blocks.ts';
-import { compareText, unique } from '../../model/collections.ts';
-import type { CostCatalog } from '../../model/cost.ts';
-import { addDays, DAY_MS } from '../../model/time.ts';
+import { monthOf, monthPeriod } from '../model/blocks.ts';
+import { compareText, unique } from '../model/collections.ts';
+import type { CostCatalog } from '../model/cost.ts';
+import { addDays, DAY_MS } from '../model/time.ts';
 import type { EstateView } from './shapes.ts';
 import { clusterName, type Snapshot } from './snapshot.ts';
 

@@ -1,7 +1,7 @@
-import { groupBy, unique } from '../../model/collections.ts';
-import type { Gap } from '../../model/evidence.ts';
-import { scrub } from '../../model/secrets.ts';
-import type { TopicFinding } from '../../model/topic-finding.ts';
+import { groupBy, unique } from '../model/collections.ts';
+import type { Gap } from '../model/evidence.ts';
+import { scrub } from '../model/secrets.ts';
+import type { TopicFinding } from '../model/topic-finding.ts';
 import { dailyCost } from './cost.ts';
 import type { FindingRow, GapSummary, OverviewView } from './shapes.ts';
 import { clusterName, findingsOf, type Snapshot, sumOfKnown } from './snapshot.ts';

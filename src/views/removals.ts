@@ -1,13 +1,13 @@
-import type { ConnectorFinding } from '../../model/connector.ts';
-import type { Finding, FindingKind } from '../../model/finding.ts';
-import { shellWord } from '../../model/format.ts';
-import type { SchemaFinding } from '../../model/schema.ts';
-import type { StatementFinding } from '../../model/statement.ts';
-import type { GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
-import { GROUP_FILES, groupFiles } from '../../report/groups-csv.ts';
-import { unusedSchemasCsv } from '../../report/schemas-csv.ts';
-import { topicsCsv } from '../../report/topics-csv.ts';
-import { connectorsCsv, statementsCsv } from '../../report/workloads-csv.ts';
+import type { ConnectorFinding } from '../model/connector.ts';
+import type { Finding, FindingKind } from '../model/finding.ts';
+import { shellWord } from '../model/format.ts';
+import type { SchemaFinding } from '../model/schema.ts';
+import type { StatementFinding } from '../model/statement.ts';
+import type { GroupFinding, TopicFinding } from '../model/topic-finding.ts';
+import { GROUP_FILES, groupFiles } from '../report/groups-csv.ts';
+import { unusedSchemasCsv } from '../report/schemas-csv.ts';
+import { topicsCsv } from '../report/topics-csv.ts';
+import { connectorsCsv, statementsCsv } from '../report/workloads-csv.ts';
 import type { FindingRow, RemovalFile } from './shapes.ts';
 
 /** The column that this decides is one that no removal reads. */

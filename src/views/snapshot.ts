@@ -1,10 +1,10 @@
-import type { Run } from '../../collect/run.ts';
-import { bySaving, type Finding } from '../../model/finding.ts';
-import { isUnderWay, type Retirement } from '../../model/retirement.ts';
-import { type ScanRecord, type StoredFindings, storedFindings, storedScans } from '../../store/findings.ts';
-import { storedRetirements } from '../../store/retirements.ts';
-import type { Workspace } from '../../store/workspace.ts';
-import { type CostBook, openCostBook } from '../cost/index.ts';
+import { bySaving, type Finding } from '../model/finding.ts';
+import { isUnderWay, type Retirement } from '../model/retirement.ts';
+import type { Run } from '../run/run.ts';
+import { type ScanRecord, type StoredFindings, storedFindings, storedScans } from '../store/findings.ts';
+import { storedRetirements } from '../store/retirements.ts';
+import type { Workspace } from '../store/workspace.ts';
+import { type CostBook, openCostBook } from '../workflows/cost/index.ts';
 
 /** What the views read: the workspace at one revision. No view reaches a cluster. */
 export interface Snapshot {

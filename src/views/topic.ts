@@ -1,8 +1,8 @@
-import { groupBy } from '../../model/collections.ts';
-import type { Period, TopicCost } from '../../model/cost.ts';
-import { addDays, dayOf, daysBetween } from '../../model/time.ts';
-import type { TopicFinding } from '../../model/topic-finding.ts';
-import { measuredDays, readTopicUsage } from '../../store/usage.ts';
+import { groupBy } from '../model/collections.ts';
+import type { Period, TopicCost } from '../model/cost.ts';
+import { addDays, dayOf, daysBetween } from '../model/time.ts';
+import type { TopicFinding } from '../model/topic-finding.ts';
+import { measuredDays, readTopicUsage } from '../store/usage.ts';
 import { dailyCost, NotFoundError } from './cost.ts';
 import type { TopicUsageDay, TopicView, ViewParameters } from './shapes.ts';
 import { clusterName, type Snapshot } from './snapshot.ts';

@@ -1,9 +1,9 @@
-import type { Run } from '../../collect/run.ts';
-import { groupBy } from '../../model/collections.ts';
-import type { Dimension, Selection, Sum } from '../../model/split.ts';
-import { SplitReader } from '../../store/cost/read-split.ts';
-import type { WorkspaceView } from '../../store/workspace.ts';
-import { CostBook } from '../cost/book.ts';
+import { groupBy } from '../model/collections.ts';
+import type { Dimension, Selection, Sum } from '../model/split.ts';
+import type { Run } from '../run/run.ts';
+import { SplitReader } from '../store/cost/read-split.ts';
+import type { WorkspaceView } from '../store/workspace.ts';
+import { CostBook } from '../workflows/cost/book.ts';
 
 const FILTERS = [
   ['clusters', 'clusterId'],

@@ -1,7 +1,7 @@
-import { monthOf, monthPeriod } from '../../model/blocks.ts';
-import { groupBy, sumOf, unique } from '../../model/collections.ts';
-import { UNOWNED } from '../../model/ownership.ts';
-import { addDays } from '../../model/time.ts';
+import { monthOf, monthPeriod } from '../model/blocks.ts';
+import { groupBy, sumOf, unique } from '../model/collections.ts';
+import { UNOWNED } from '../model/ownership.ts';
+import { addDays } from '../model/time.ts';
 import { costRow, NotFoundError } from './cost.ts';
 import { defaultMonth } from './estate.ts';
 import type { Statement, TeamsView, TeamView, ViewParameters } from './shapes.ts';

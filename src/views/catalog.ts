@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Run } from '../../collect/run.ts';
-import { UsageError } from '../../model/errors.ts';
+import { UsageError } from '../model/errors.ts';
+import type { Run } from '../run/run.ts';
 import { historyView, retirementItems, retirementsView } from './changes.ts';
 import { costCsv, costItems, costView } from './cost.ts';
 import { estateView } from './estate.ts';

@@ -1,7 +1,7 @@
-import type { CurrentCost, Scenario, Workload } from '../../model/assessment.ts';
-import type { Basis } from '../../model/capacity.ts';
-import type { TopicTie, TransactionalApplication } from '../../model/transactions.ts';
-import type { Wave } from '../../model/waves.ts';
+import type { CurrentCost, Scenario, Workload } from '../model/assessment.ts';
+import type { Basis } from '../model/capacity.ts';
+import type { TopicTie, TransactionalApplication } from '../model/transactions.ts';
+import type { Wave } from '../model/waves.ts';
 
 /** The start of a list that can be very long. The command's own files have all of it. */
 export interface Names {
