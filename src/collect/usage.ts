@@ -10,8 +10,6 @@ import { measuredDays, readUsage, storeUsage } from '../store/usage.ts';
 import type { Cluster } from './cluster.ts';
 import { usageReader } from './usage-source.ts';
 
-/** Long enough to see a monthly job. */
-const HISTORY_DAYS = 45;
 const ENOUGH_COVERAGE = 0.9;
 
 export interface RecentUsage {
@@ -119,5 +117,6 @@ async function notFinal(run: Run, cluster: Cluster, days: Day[]): Promise<Day[]>
 }
 
 function firstRecentDay(run: Run, cluster: Cluster): Day {
-  return addDays(dayOf(run.startedAt), -Math.max(HISTORY_DAYS, cluster.settings.read(usageSettings).observationDays));
+  const { cycleDays, observationDays } = cluster.settings.read(usageSettings);
+  return addDays(dayOf(run.startedAt), -Math.max(cycleDays, observationDays));
 }

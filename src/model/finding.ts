@@ -1,7 +1,10 @@
 import { compareText, unique } from './collections.ts';
 import type { Money } from './money.ts';
 
-export type Verdict = 'unused' | 'in_use' | 'held' | 'unknown';
+/** What can go comes first, then what needs a person. */
+export const VERDICTS = ['unused', 'quiet', 'unknown', 'held', 'in_use'] as const;
+
+export type Verdict = (typeof VERDICTS)[number];
 
 export type FindingKind = 'topic' | 'group' | 'schema' | 'connector' | 'statement';
 
@@ -9,10 +12,15 @@ export type FindingKind = 'topic' | 'group' | 'schema' | 'connector' | 'statemen
 export interface Check {
   name: string;
   /**
-   * `clear`: nothing speaks against removal. `use`: a sign of life. `hold`: something depends on it.
-   * `missing`: required, and could not run. `unchecked`: optional, and could not run.
+   * - `use`: a sign of life within the observation window.
+   * - `hold`: something depends on it or may, or it showed life within the cycle.
+   * - `missing`: required evidence is absent, or a configured source failed or answered in part.
+   * - `unchecked`: a source is not configured, or the key may not read it.
+   * - `unproven`: no use was seen, but that proves nothing yet. The detail says when or how it can.
+   * - `clear`: this check has nothing against removal.
+   * - `proof`: all use was seen to be absent for a whole cycle, or through a notice and a lock.
    */
-  outcome: 'clear' | 'use' | 'hold' | 'missing' | 'unchecked';
+  outcome: 'use' | 'hold' | 'missing' | 'unchecked' | 'unproven' | 'clear' | 'proof';
   detail: string;
 }
 
@@ -45,27 +53,41 @@ export interface Finding extends Judgement {
   cost?: FindingCost;
 }
 
-/** A sign of life outranks a hold, and both outrank missing evidence, since neither needs it. */
-const DECIDING_OUTCOMES: [Check['outcome'], Verdict][] = [
-  ['use', 'in_use'],
-  ['hold', 'held'],
-  ['missing', 'unknown'],
-];
+type Outcome = Check['outcome'];
 
-/** The one way from checks to a verdict. Only a list with nothing against it gives `unused`. */
+/** The outcomes whose details make up a verdict's reason, in the order in which they are told. */
+const TOLD: Record<Verdict, Outcome[]> = {
+  in_use: ['use'],
+  held: ['hold'],
+  unknown: ['missing', 'proof', 'clear'],
+  quiet: ['proof', 'clear', 'unproven', 'unchecked'],
+  unused: ['proof', 'clear'],
+};
+
+/** The one way from checks to a verdict. */
 export function judge(checks: Check[]): Judgement {
-  const [outcome, verdict] = DECIDING_OUTCOMES.find(([deciding]) =>
-    checks.some((check) => check.outcome === deciding),
-  ) ?? ['clear', 'unused'];
-  const detailsOf = (wanted: Check['outcome']): string[] =>
-    checks.filter((check) => check.outcome === wanted).map((check) => check.detail);
-  const context = verdict === 'unknown' ? detailsOf('clear') : [];
+  const withOutcome = (wanted: Outcome): Check[] => checks.filter(({ outcome }) => outcome === wanted);
+  const verdict = verdictOf(checks);
   return {
     verdict,
-    reason: [...detailsOf(outcome), ...context].join(' '),
-    unchecked: unique(checks.filter((check) => check.outcome === 'unchecked').map((check) => check.name)),
+    reason: unique(TOLD[verdict].flatMap(withOutcome).map(({ detail }) => detail)).join(' '),
+    unchecked: unique(withOutcome('unchecked').map(({ name }) => name)),
     checks,
   };
+}
+
+/** The absence of an objection is only `quiet`. `unused` takes a proof, and no check left open. */
+function verdictOf(checks: Check[]): Verdict {
+  const has = (wanted: Outcome): boolean => checks.some(({ outcome }) => outcome === wanted);
+  if (has('use')) return 'in_use';
+  if (has('hold')) return 'held';
+  if (has('missing')) return 'unknown';
+  return has('proof') && !has('unproven') && !has('unchecked') ? 'unused' : 'quiet';
+}
+
+/** Whether it is offered for removal. Steps that can be taken back accept any candidate. */
+export function isCandidate({ verdict }: { verdict: Verdict | undefined }): boolean {
+  return verdict === 'unused' || verdict === 'quiet';
 }
 
 /** Dearest first, and in a fixed order among equals. */

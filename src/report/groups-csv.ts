@@ -1,4 +1,5 @@
 import { sumOf } from '../model/collections.ts';
+import { isCandidate } from '../model/finding.ts';
 import { isoTime } from '../model/time.ts';
 import type { GroupFinding } from '../model/topic-finding.ts';
 import { toCsv, verdictColumns } from './csv.ts';
@@ -34,7 +35,7 @@ export function groupFiles(findings: GroupFinding[]): OutputFile[] {
     classification: (group) => group.classification,
     topics: (group) => group.topics.map(({ topic }) => topic).join(' '),
     topic_sent_bytes: (group) => group.topicSentBytes,
-    delete_candidate: (group) => group.verdict === 'unused',
+    delete_candidate: isCandidate,
     ...verdictColumns,
     owner: (group) => group.owner,
     scanned_at: (group) => isoTime(group.scannedAt),

@@ -1,4 +1,5 @@
 import type { SchemaOverlap } from '../audit/schemas/overlaps.ts';
+import { isCandidate } from '../model/finding.ts';
 import type { SchemaFinding, SchemaReason } from '../model/schema.ts';
 import { DAY_MS, isoTime } from '../model/time.ts';
 import { type Columns, costColumns, toCsv, verdictColumns } from './csv.ts';
@@ -35,7 +36,7 @@ export function unusedSchemasCsv(findings: SchemaFinding[]): string {
     ...topicColumns,
     ...idColumns,
     referenced_by_count: (row) => row.referencedBy.length,
-    delete_candidate: (row) => row.verdict === 'unused',
+    delete_candidate: isCandidate,
     candidate_reason: (row) => row.candidateReason,
     ...ownColumns,
   });
@@ -43,7 +44,7 @@ export function unusedSchemasCsv(findings: SchemaFinding[]): string {
 
 /** That audit is about old versions of living topics. The versions of a topic that is gone are `schemas unused`'s. */
 export function isAgedCandidate(row: SchemaFinding): boolean {
-  return row.verdict === 'unused' && !row.softDeleted && row.topicExists === true && row.version !== row.latestVersion;
+  return isCandidate(row) && !row.softDeleted && row.topicExists === true && row.version !== row.latestVersion;
 }
 
 function agedReason(row: SchemaFinding): SchemaReason {

@@ -1,3 +1,4 @@
+import { isCandidate } from '../model/finding.ts';
 import { DAY_MS, isoTime } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
 import { type Columns, costColumns, moneyCell, toCsv, verdictColumns } from './csv.ts';
@@ -34,7 +35,7 @@ export function topicsCsv(
     last_message_timestamp: (topic) => ifWritten(topic, isoTime),
     last_message_age_days: (topic) => ifWritten(topic, (_, ageDays) => Math.max(0, Math.floor(ageDays * 10) / 10)),
     last_message_old: (topic) => ifWritten(topic, (_, ageDays) => ageDays >= lastMessageThresholdDays),
-    orphan_candidate: (topic) => topic.verdict === 'unused',
+    orphan_candidate: isCandidate,
     ...verdictColumns,
     ...costColumns,
     window_days: (topic) => topic.windowDays,

@@ -1,4 +1,5 @@
 import type { ConnectorFinding } from '../model/connector.ts';
+import { isCandidate } from '../model/finding.ts';
 import type { StatementFinding } from '../model/statement.ts';
 import { isoTime } from '../model/time.ts';
 import { costColumns, toCsv, verdictColumns } from './csv.ts';
@@ -16,7 +17,7 @@ export function connectorsCsv(findings: ConnectorFinding[]): string {
     connector_name: (row) => row.name,
     classification: (row) => row.classification,
     reason: (row) => row.reason,
-    idle_candidate: (row) => row.verdict === 'unused',
+    idle_candidate: isCandidate,
     state: (row) => row.state,
     task_count: (row) => row.taskCount,
     failed_tasks: (row) => row.failedTaskCount,

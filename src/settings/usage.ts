@@ -33,6 +33,13 @@ export const usageSettings = new SettingGroup('Metrics', {
     default: 7,
     help: 'Days of metrics to judge by.',
   },
+  cycleDays: {
+    env: 'CYCLE_DAYS',
+    yaml: 'cycle_days',
+    type: integer({ min: 1, max: 400 }),
+    default: 45,
+    help: 'How many days of silence prove that something is unused. Make it longer than the gap between two runs of your rarest job.',
+  },
   backend: {
     env: 'METRICS_BACKEND',
     yaml: 'metrics.backend',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { UsageError } from '../model/errors.ts';
+import { VERDICTS } from '../model/finding.ts';
 import type { Run } from '../run/run.ts';
 import { historyView, retirementItems, retirementsView } from './changes.ts';
 import { costCsv, costItems, costView } from './cost.ts';
@@ -11,7 +12,7 @@ import type { ViewName, ViewParameters, ViewResults } from './shapes.ts';
 import { openSnapshot, type Snapshot } from './snapshot.ts';
 import { teamsView, teamView } from './teams.ts';
 import { topicView } from './topic.ts';
-import { FINDING_KINDS, findingsView, VERDICTS, wasteView } from './waste.ts';
+import { FINDING_KINDS, findingsView, wasteView } from './waste.ts';
 
 interface View<Name extends ViewName> {
   summary: string;

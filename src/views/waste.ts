@@ -1,6 +1,6 @@
 import { compareText, groupBy, unique } from '../model/collections.ts';
 import type { CostItem } from '../model/cost.ts';
-import type { Finding, FindingKind, Verdict } from '../model/finding.ts';
+import { type Finding, type FindingKind, VERDICTS, type Verdict } from '../model/finding.ts';
 import { type Page, pageOf } from '../model/listing.ts';
 import type { Money } from '../model/money.ts';
 import { UNOWNED } from '../model/ownership.ts';
@@ -11,9 +11,6 @@ import type { FindingRow, KindSummary, ViewParameters, WasteView } from './shape
 import { clusterName, derived, findingsOf, type Snapshot, sumOfKnown } from './snapshot.ts';
 
 export const FINDING_KINDS = ['topic', 'group', 'schema', 'connector', 'statement'] as const;
-
-/** What can go comes first, then what needs a person. */
-export const VERDICTS = ['unused', 'unknown', 'held', 'in_use'] as const;
 
 const retirementStages = derived(
   ({ retiring }) =>
@@ -105,7 +102,13 @@ function kindSummary(snapshot: Snapshot, kind: FindingKind): KindSummary {
   return {
     kind,
     audited: snapshot.audits.some((audit) => audit.kind === kind),
-    counts: { unused: count('unused'), unknown: count('unknown'), held: count('held'), in_use: count('in_use') },
+    counts: {
+      unused: count('unused'),
+      quiet: count('quiet'),
+      unknown: count('unknown'),
+      held: count('held'),
+      in_use: count('in_use'),
+    },
     saving: savingOf(byVerdict.get('unused') ?? []),
   };
 }

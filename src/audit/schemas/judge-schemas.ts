@@ -21,6 +21,7 @@ const DECIDED_BY: Record<Verdict, Check['outcome']> = {
   in_use: 'use',
   held: 'hold',
   unknown: 'missing',
+  quiet: 'clear',
   unused: 'clear',
 };
 

@@ -1,12 +1,10 @@
 import { groupBy, sumOf } from '../../model/collections.ts';
-import type { Finding, Verdict } from '../../model/finding.ts';
+import { type Finding, VERDICTS, type Verdict } from '../../model/finding.ts';
 import { formatCount, plural } from '../../model/format.ts';
 import { formatMoney, type Money } from '../../model/money.ts';
 import { styled, type TableColumn, table, widthOf } from '../terminal.ts';
 
-export const VERDICTS: Verdict[] = ['unused', 'held', 'unknown', 'in_use'];
-
-const VERDICT_STYLES = { unused: 'green', held: 'cyan', unknown: 'yellow', in_use: 'dim' } as const;
+const VERDICT_STYLES = { unused: 'green', quiet: 'blue', held: 'cyan', unknown: 'yellow', in_use: 'dim' } as const;
 const LEAST_REASON_WIDTH = 30;
 const LEAST_NAME_WIDTH = 10;
 

@@ -2,13 +2,14 @@ import { dirname } from 'node:path';
 import { groupBy } from '../../model/collections.ts';
 import type { CostSummary } from '../../model/cost.ts';
 import type { Finding, FindingKind } from '../../model/finding.ts';
+import { VERDICTS } from '../../model/finding.ts';
 import { formatCount, plural, shellWord, someOf } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
 import type { DemoAccess, DemoResult } from '../../workflows/demo/demo.ts';
 import type { ScanResult } from '../../workflows/scan.ts';
 import { renderGaps } from '../gaps.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
-import { type FindingColumn, findingTable, moneyOrBlank, savingOf, VERDICTS, verdictWord } from './findings.ts';
+import { type FindingColumn, findingTable, moneyOrBlank, savingOf, verdictWord } from './findings.ts';
 import { renderIdlePairs } from './pairs.ts';
 import { mayBeWaste } from './topics.ts';
 

@@ -15,6 +15,8 @@ const OUTCOME_WORDS: Record<Check['outcome'], string> = {
   hold: 'holds',
   missing: 'missing',
   clear: 'clear',
+  proof: 'proven',
+  unproven: 'unproven',
   unchecked: 'unchecked',
 };
 

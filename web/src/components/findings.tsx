@@ -19,6 +19,7 @@ export const KINDS: Record<FindingKind, { noun: string; tab: string; verb: strin
 
 export const VERDICTS: Record<Verdict, { label: string; tone: Tone }> = {
   unused: { label: 'Unused', tone: 'good' },
+  quiet: { label: 'Quiet', tone: 'unknown' },
   unknown: { label: 'Unknown', tone: 'unknown' },
   held: { label: 'Held', tone: 'caution' },
   in_use: { label: 'In use', tone: 'plain' },
@@ -27,6 +28,8 @@ export const VERDICTS: Record<Verdict, { label: string; tone: Tone }> = {
 export const VERDICT_ORDER = ['unused', 'unknown', 'held', 'in_use'] as const;
 
 const OUTCOMES: Record<Check['outcome'], { label: string; tone: Tone }> = {
+  proof: { label: 'Proven', tone: 'good' },
+  unproven: { label: 'Not proven', tone: 'unknown' },
   clear: { label: 'Clear', tone: 'good' },
   use: { label: 'In use', tone: 'plain' },
   hold: { label: 'Holds it', tone: 'caution' },
