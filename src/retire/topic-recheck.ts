@@ -4,6 +4,9 @@ import { type Check, checkOf } from '../model/finding.ts';
 import { isCompacted, isInternalTopic } from '../model/inventory.ts';
 import { DAY_MS, type Day, dayOf } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
+import { isObjection } from './objections.ts';
+
+export { detailsOf, isObjection } from './objections.ts';
 
 /** The name of the check that compares a topic with its approval. Nothing can waive it. */
 export const SINCE_APPROVAL = 'since the list';
@@ -75,18 +78,10 @@ export function objectionsTo(finding: TopicFinding, approval: TopicApproval, las
     : objections;
 }
 
-export function isObjection({ outcome }: Check): boolean {
-  return outcome !== 'clear' && outcome !== 'unchecked';
-}
-
 /** Equal for the same objection on a later day. To override one group or dependant is not to override the next. */
 export function waiverOf({ name, outcome, detail }: Check): string {
   if (outcome === 'missing') return `${name} unchecked`;
   return name === 'lag' || name === 'dependants' ? detail : name;
-}
-
-export function detailsOf(checks: Check[]): string[] {
-  return checks.map(({ detail }) => detail);
 }
 
 function writeSince(finding: TopicFinding, approval: TopicApproval, lastWrittenOn: Day | undefined): string | false {

@@ -29,6 +29,25 @@ export const forceSettings = new SettingGroup('Changes', {
 /** For every command that removes something. */
 export const changeSettings: SettingGroup[] = [dryRunSettings, confirmSettings, forceSettings];
 
+/** Flags alone, like `--discard-data`: a variable or a file would give the same leave to every later run. */
+export const quietSettings = new SettingGroup('Changes', {
+  includeQuiet: {
+    flag: '--include-quiet',
+    type: boolean,
+    default: false,
+    help: 'Also delete items that are quiet, but not proven unused. It waives no other check.',
+  },
+});
+
+export const discardSettings = new SettingGroup('Changes', {
+  discardData: {
+    flag: '--discard-data',
+    type: boolean,
+    default: false,
+    help: 'Keep no backup, and accept that records or state are lost for good. Neither --force nor --yes implies it.',
+  },
+});
+
 export const listSettings = new SettingGroup('Selection', {
   files: {
     flag: '--input-file',
@@ -143,7 +162,8 @@ export const backupSettings = new SettingGroup('Backup', {
     env: 'BACKUP_DATA_DIR',
     yaml: 'changes.backup_dir',
     type: path,
-    help: 'Save and verify the records in this folder before deleting, so that undo can replay them.',
+    defaultText: 'the folder "backups" in the workspace',
+    help: 'Where backups of records are kept.',
   },
 });
 

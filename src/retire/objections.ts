@@ -1,0 +1,50 @@
+import { unique } from '../model/collections.ts';
+import { type Check, checkOf, type Finding, type FindingKind, judge } from '../model/finding.ts';
+
+/** What a step asks of a finding. A deletion asks for `unused`, unless the user typed `--include-quiet`. */
+export type Stakes = 'reversible' | { includeQuiet: boolean };
+
+/** The name of the objection that `--include-quiet` answers. */
+export const NOT_PROVEN = 'proof';
+
+const GENTLER_WAY: Record<FindingKind, string> = {
+  topic: 'Run `topicwise retire start` to give notice and lock it first, wait',
+  group: 'Wait',
+  schema: 'Soft delete it without --permanent, wait',
+  connector: 'Pause it, wait',
+  statement: 'Stop it with --stop-only, wait',
+};
+
+/**
+ * What speaks against a step, by a finding that was made just now. A caller that has the answer to a check leaves
+ * that check out, since the verdict is drawn again from those that are given.
+ */
+export function objectionsToStep({ kind, checks }: Pick<Finding, 'kind' | 'checks'>, stakes: Stakes): Check[] {
+  const objections = checks.filter(isObjection);
+  if (objections.length > 0 || stakes === 'reversible' || stakes.includeQuiet) return objections;
+  if (judge(checks).verdict === 'unused') return [];
+  const sentences = [
+    'It is quiet, but not proven unused.',
+    ...detailsOf(checks.filter(({ outcome }) => outcome === 'unproven' || outcome === 'unchecked')),
+    `${GENTLER_WAY[kind]} until a scan calls it unused, or add --include-quiet.`,
+  ];
+  return [checkOf(NOT_PROVEN)('unproven', unique(sentences).join(' '))];
+}
+
+/** For the plan of a deletion: one note that names every check that did not run, or none. */
+export function notesOnUnchecked({ checks }: Pick<Finding, 'checks'>): string[] {
+  const names = unique(checks.filter(({ outcome }) => outcome === 'unchecked' || outcome === 'missing').map(nameOf));
+  return names.length === 0 ? [] : [`Not checked: ${names.join(', ')}.`];
+}
+
+export function isObjection({ outcome }: Check): boolean {
+  return outcome === 'use' || outcome === 'hold' || outcome === 'missing';
+}
+
+export function detailsOf(checks: Check[]): string[] {
+  return checks.map(({ detail }) => detail);
+}
+
+function nameOf({ name }: Check): string {
+  return name;
+}
