@@ -37,7 +37,7 @@ module.exports = {
       { path: '^web/' },
       {
         path: '^src/',
-        pathNot: '^src/model/(money|format|time|collections|listing)\\.ts',
+        pathNot: '^src/model/(money|format|time|collections|listing|finding|kinds)\\.ts',
         dependencyTypesNot: ['type-only'],
       },
     ),

@@ -28,3 +28,9 @@ export function chunks<T>(items: readonly T[], size: number): T[][] {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
+
+/** The sum of those that are known. Undefined where none is, since unknown is not zero. */
+export function sumOfKnown<T>(items: readonly T[], figureOf: (item: T) => number | undefined): number | undefined {
+  const known = items.flatMap((item) => figureOf(item) ?? []);
+  return known.length === 0 ? undefined : known.reduce((sum, figure) => sum + figure);
+}

@@ -1,4 +1,4 @@
-import { compareText, unique } from './collections.ts';
+import { compareText, sumOfKnown, unique } from './collections.ts';
 import type { Money } from './money.ts';
 
 /** What can go comes first, then what needs a person. */
@@ -6,6 +6,9 @@ export const VERDICTS = ['unused', 'quiet', 'unknown', 'held', 'in_use'] as cons
 
 export type Verdict = (typeof VERDICTS)[number];
 
+export type CandidateVerdict = 'unused' | 'quiet';
+
+/** `kinds.ts` describes each. */
 export type FindingKind = 'topic' | 'group' | 'schema' | 'connector' | 'statement';
 
 /** One named piece of evidence behind a verdict. The terminal and the dashboard both show these. */
@@ -49,6 +52,8 @@ export interface Finding extends Judgement {
   /** The Kafka cluster; for a schema its registry, and for a statement its environment. */
   clusterId: string;
   name: string;
+  /** It is broken rather than idle, so its owner should look at it first. No total counts a saving for it. */
+  fault?: true;
   owner?: string;
   cost?: FindingCost;
 }
@@ -86,8 +91,27 @@ function verdictOf(checks: Check[]): Verdict {
 }
 
 /** Whether it is offered for removal. Steps that can be taken back accept any candidate. */
-export function isCandidate({ verdict }: { verdict: Verdict | undefined }): boolean {
-  return verdict === 'unused' || verdict === 'quiet';
+export function isCandidate<T extends { verdict: Verdict | undefined }>(
+  judged: T,
+): judged is T & { verdict: CandidateVerdict } {
+  return judged.verdict === 'unused' || judged.verdict === 'quiet';
+}
+
+export interface Total {
+  count: number;
+  /** A month. Absent where none of them has a price. */
+  saving: Money | undefined;
+}
+
+/** What is proven and what is still to be confirmed are never added together. */
+export type CandidateTotals = Record<CandidateVerdict, Total>;
+
+export function candidateTotals(findings: readonly Finding[]): CandidateTotals {
+  const totalOf = (wanted: Verdict): Total => {
+    const chosen = findings.filter(({ verdict }) => verdict === wanted);
+    return { count: chosen.length, saving: sumOfKnown(chosen, ({ cost }) => cost?.avoidableMonthly) };
+  };
+  return { unused: totalOf('unused'), quiet: totalOf('quiet') };
 }
 
 /** Dearest first, and in a fixed order among equals. */

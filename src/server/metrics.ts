@@ -1,11 +1,12 @@
 import { Gauge, Registry } from 'prom-client';
 import { sumOf } from '../model/collections.ts';
 import type { CostTotal } from '../model/cost.ts';
+import type { CandidateVerdict } from '../model/finding.ts';
 import { type Money, UNITS_PER_DOLLAR } from '../model/money.ts';
 import { DAY_MS, startOfDay } from '../model/time.ts';
 import type { Run } from '../run/run.ts';
 import { readView } from '../views/catalog.ts';
-import type { OverviewView, ScheduleView } from '../views/shapes.ts';
+import type { KindSummary, OverviewView, ScheduleView } from '../views/shapes.ts';
 import { openSnapshot, type Snapshot } from '../views/snapshot.ts';
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
@@ -81,12 +82,23 @@ function waste(overview: OverviewView): Metric[] {
   const counts = kinds.flatMap(({ kind, counts }) =>
     Object.entries(counts).map(([verdict, count]): Sample => [{ kind, verdict }, count]),
   );
-  const savings = kinds.map(
-    ({ kind, counts, saving }): Sample => [{ kind }, counts.unused + counts.unknown === 0 ? 0 : dollars(saving)],
-  );
+  const savings = (verdict: CandidateVerdict, savingOf: (summary: KindSummary) => Money | undefined): Sample[] =>
+    kinds.map((one) => [
+      { kind: one.kind },
+      one.counts[verdict] + one.counts.unknown === 0 ? 0 : dollars(savingOf(one)),
+    ]);
   return [
     ['findings', 'Items by kind and verdict.', counts],
-    ['monthly_saving_dollars', 'What removing the unused items would save in a month.', savings],
+    [
+      'monthly_saving_dollars',
+      'What removing the unused items would save in a month.',
+      savings('unused', (one) => one.saving),
+    ],
+    [
+      'unconfirmed_monthly_saving_dollars',
+      'What the quiet items would save in a month, once confirmed.',
+      savings('quiet', (one) => one.unconfirmedSaving),
+    ],
   ];
 }
 

@@ -1,12 +1,13 @@
 import type { Gap } from '../model/evidence.ts';
-import type { Finding, FindingKind } from '../model/finding.ts';
+import type { FindingKind } from '../model/finding.ts';
+import type { AnyFinding } from '../model/kinds.ts';
 import { Documents } from './documents.ts';
 
 export interface StoredFindings {
   kind: FindingKind;
   clusterId: string;
   scannedAt: number;
-  findings: Finding[];
+  findings: AnyFinding[];
 }
 
 /**

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { UsageError } from '../model/errors.ts';
 import { VERDICTS } from '../model/finding.ts';
+import { FINDING_KINDS } from '../model/kinds.ts';
 import type { Run } from '../run/run.ts';
 import { historyView, retirementItems, retirementsView } from './changes.ts';
 import { costCsv, costItems, costView } from './cost.ts';
@@ -12,7 +13,7 @@ import type { ViewName, ViewParameters, ViewResults } from './shapes.ts';
 import { openSnapshot, type Snapshot } from './snapshot.ts';
 import { teamsView, teamView } from './teams.ts';
 import { topicView } from './topic.ts';
-import { FINDING_KINDS, findingsView, wasteView } from './waste.ts';
+import { findingsView, wasteView } from './waste.ts';
 
 interface View<Name extends ViewName> {
   summary: string;

@@ -1,11 +1,12 @@
-import { groupBy, unique } from '../model/collections.ts';
+import { groupBy, sumOfKnown, unique } from '../model/collections.ts';
 import type { Gap } from '../model/evidence.ts';
+import { isCandidate } from '../model/finding.ts';
+import { ofKind } from '../model/kinds.ts';
 import { scrub } from '../model/secrets.ts';
-import type { TopicFinding } from '../model/topic-finding.ts';
 import { dailyCost } from './cost.ts';
 import type { FindingRow, GapSummary, OverviewView } from './shapes.ts';
-import { clusterName, findingsOf, type Snapshot, sumOfKnown } from './snapshot.ts';
-import { findingRow, rankedRows, unconfirmedTopics, wasteView } from './waste.ts';
+import { clusterName, type Snapshot } from './snapshot.ts';
+import { findingRow, rankedRows, wasteView } from './waste.ts';
 
 const ACTIONS = 10;
 const LARGEST_TOPICS = 10;
@@ -23,15 +24,11 @@ async function spend({ book }: Snapshot): Promise<OverviewView['cost']> {
 }
 
 function actions(snapshot: Snapshot): FindingRow[] {
-  const certain = rankedRows(snapshot)
-    .slice(0, ACTIONS)
-    .filter((row) => row.verdict === 'unused');
-  const toCheck = unconfirmedTopics(snapshot).slice(0, ACTIONS - certain.length);
-  return [...certain, ...toCheck.map((topic) => findingRow(snapshot, topic))];
+  return rankedRows(snapshot).slice(0, ACTIONS).filter(isCandidate);
 }
 
 function holdings(snapshot: Snapshot): OverviewView['holdings'] {
-  const topics = findingsOf<TopicFinding>(snapshot, 'topic');
+  const topics = ofKind(snapshot.findings, 'topic');
   const unused = topics.filter((topic) => topic.verdict === 'unused');
   const largest = topics
     .filter((topic) => topic.retainedBytes)
@@ -41,6 +38,7 @@ function holdings(snapshot: Snapshot): OverviewView['holdings'] {
     retainedBytes: sumOfKnown(topics, (topic) => topic.retainedBytes),
     unusedPartitions: sumOfKnown(unused, (topic) => topic.partitionCount),
     unusedBytes: sumOfKnown(unused, (topic) => topic.retainedBytes),
+    quietBytes: sumOfKnown(topics, (topic) => (topic.verdict === 'quiet' ? topic.retainedBytes : undefined)),
     largest: largest.slice(0, LARGEST_TOPICS).map((topic) => findingRow(snapshot, topic)),
   };
 }

@@ -1,5 +1,6 @@
 import { groupBy } from '../model/collections.ts';
 import { formatCount } from '../model/format.ts';
+import { FINDING_KINDS } from '../model/kinds.ts';
 import type { Page } from '../model/listing.ts';
 import { writeOutput } from '../report/output-file.ts';
 import { reportPage } from '../report/page.ts';
@@ -10,7 +11,7 @@ import type { CostParameters, EstateView, ReportData, ViewName, ViewParameters, 
 import { openSnapshot, type Snapshot } from './snapshot.ts';
 import { teamsView } from './teams.ts';
 import { topicViews } from './topic.ts';
-import { FINDING_KINDS, keyOf, rankedRows } from './waste.ts';
+import { keyOf, rankedRows } from './waste.ts';
 
 /** These keep the file of a 10,000-topic estate small enough to mail. */
 const MOST = {

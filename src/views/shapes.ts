@@ -10,7 +10,7 @@ import type {
   Period,
   Receiver,
 } from '../model/cost.ts';
-import type { Check, FindingKind, Verdict } from '../model/finding.ts';
+import type { Check, FindingKind, Total, Verdict } from '../model/finding.ts';
 import type { Dependant } from '../model/graph.ts';
 import type { TopicPolicy } from '../model/inventory.ts';
 import type { ListingOptions, Page } from '../model/listing.ts';
@@ -61,6 +61,8 @@ export interface FindingRow {
   name: string;
   owner: string | undefined;
   verdict: Verdict;
+  /** It is broken rather than idle, and has no saving. */
+  fault?: true;
   reason: string;
   checks: Check[];
   /** What removing it would take off a month's bill. Absent for what is in use. */
@@ -74,7 +76,7 @@ export interface FindingRow {
   sql?: string;
   /** In the list of zombies: its storage cost over the default period. */
   storageCost?: Money;
-  /** In a list of findings, for what is unused: its line in the input file, and the dry run that reads the file. */
+  /** In a list of findings, for a candidate: its line in the input file, and the dry run that reads the file. */
   removal?: { line: string; command: string };
 }
 
@@ -85,6 +87,8 @@ export interface KindSummary {
   counts: Record<Verdict, number>;
   /** A month, over the unused items. Absent where none of them has a price. */
   saving: Money | undefined;
+  /** The same over the quiet items. */
+  unconfirmedSaving: Money | undefined;
 }
 
 /** The input file of a removal command. */
@@ -94,10 +98,11 @@ export interface RemovalFile {
 }
 
 export interface WasteView {
+  /** A month, over the unused items. */
   saving: Money | undefined;
   kinds: KindSummary[];
-  /** Silent topics that lack the evidence for a verdict, and what they would save. */
-  unconfirmed: { count: number; saving: Money | undefined };
+  /** The quiet items, and what they would save once confirmed. */
+  unconfirmed: Total;
   /** Absent without a bill, or where no traffic was measured. */
   zombies: { count: number; storageCost: Money } | undefined;
   owners: string[];
@@ -108,7 +113,7 @@ export interface OverviewView {
   /** Absent without a bill. */
   cost: { summary: CostSummary; daily: DailyCost; teams: CostTotal[] } | undefined;
   waste: WasteView;
-  /** The ten removals worth most. Where fewer are certain, silent topics that need a check follow. */
+  /** The ten candidates worth most. */
   actions: FindingRow[];
   /** Each figure is absent where no topic has it measured. */
   holdings: {
@@ -116,6 +121,7 @@ export interface OverviewView {
     retainedBytes: number | undefined;
     unusedPartitions: number | undefined;
     unusedBytes: number | undefined;
+    quietBytes: number | undefined;
     largest: FindingRow[];
   };
   gaps: GapSummary[];
@@ -144,6 +150,8 @@ export interface TeamRow {
   /** Absent until an audit has run. */
   unusedCount: number | undefined;
   saving: Money | undefined;
+  /** Its quiet items. Absent until an audit has run. */
+  unconfirmed: Total | undefined;
 }
 
 export interface TeamsView {
@@ -172,8 +180,8 @@ export interface TeamView {
   team: string;
   /** Absent without a bill. */
   statement: Statement | undefined;
-  /** As of the latest scan, whatever the month. */
-  waste: { rows: FindingRow[]; count: number; saving: Money | undefined };
+  /** As of the latest scan, whatever the month. `count` and `saving` are of what is unused, and `rows` of all candidates. */
+  waste: { rows: FindingRow[]; count: number; saving: Money | undefined; unconfirmed: Total };
 }
 
 export interface TopicUsageDay {

@@ -1,4 +1,5 @@
-import { bySaving, type Finding } from '../model/finding.ts';
+import { bySaving } from '../model/finding.ts';
+import type { AnyFinding } from '../model/kinds.ts';
 import { isUnderWay, type Retirement } from '../model/retirement.ts';
 import type { Run } from '../run/run.ts';
 import { type ScanRecord, type StoredFindings, storedFindings, storedScans } from '../store/findings.ts';
@@ -12,7 +13,7 @@ export interface Snapshot {
   scan: ScanRecord | undefined;
   audits: StoredFindings[];
   /** Of every kind and cluster, dearest first. */
-  findings: Finding[];
+  findings: AnyFinding[];
   /** The retirements that are under way. */
   retiring: Retirement[];
   book: CostBook;
@@ -66,14 +67,4 @@ export function clusterName({ clusterNames, scan }: Snapshot, id: string): strin
   return (
     clusterNames.get(id) ?? scan?.clusters.find(({ environmentId }) => environmentId === id)?.environmentName ?? id
   );
-}
-
-export function findingsOf<F extends Finding>({ findings }: Snapshot, kind: F['kind']): F[] {
-  return findings.filter((finding): finding is F => finding.kind === kind);
-}
-
-/** The sum of those that are known. Undefined where none is, since unknown is not zero. */
-export function sumOfKnown<T>(items: readonly T[], figureOf: (item: T) => number | undefined): number | undefined {
-  const known = items.flatMap((item) => figureOf(item) ?? []);
-  return known.length === 0 ? undefined : known.reduce((sum, figure) => sum + figure);
 }

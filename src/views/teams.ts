@@ -1,25 +1,23 @@
 import { monthOf, monthPeriod } from '../model/blocks.ts';
 import { groupBy, sumOf, unique } from '../model/collections.ts';
+import { candidateTotals, isCandidate } from '../model/finding.ts';
 import { UNOWNED } from '../model/ownership.ts';
 import { addDays } from '../model/time.ts';
 import { costRow, NotFoundError } from './cost.ts';
 import { defaultMonth } from './estate.ts';
 import type { Statement, TeamsView, TeamView, ViewParameters } from './shapes.ts';
-import { derived, type Snapshot, sumOfKnown } from './snapshot.ts';
+import { derived, type Snapshot } from './snapshot.ts';
 import { rankedRows } from './waste.ts';
 
 const STATEMENT_ITEMS = 200;
 const STATEMENT_WASTE = 25;
 
-const unusedByTeam = derived((snapshot) =>
-  groupBy(
-    rankedRows(snapshot).filter((row) => row.verdict === 'unused'),
-    (row) => row.owner ?? UNOWNED,
-  ),
+const candidatesByTeam = derived(({ findings }) =>
+  groupBy(findings.filter(isCandidate), ({ owner }) => owner ?? UNOWNED),
 );
 
 function teamNames(snapshot: Snapshot): string[] {
-  return unique([...snapshot.book.catalog.teams, ...unusedByTeam(snapshot).keys()]);
+  return unique([...snapshot.book.catalog.teams, ...candidatesByTeam(snapshot).keys()]);
 }
 
 export async function teamsView(snapshot: Snapshot, parameters: ViewParameters['teams']): Promise<TeamsView> {
@@ -33,13 +31,15 @@ export async function teamsView(snapshot: Snapshot, parameters: ViewParameters['
     amountsIn(snapshot, monthBefore),
   ]);
   const teams = teamNames(snapshot).map((team) => {
-    const unused = unusedByTeam(snapshot).get(team) ?? [];
+    const { unused, quiet } = candidateTotals(candidatesByTeam(snapshot).get(team) ?? []);
+    const isAudited = snapshot.audits.length > 0;
     return {
       team,
       amount: amounts && (amounts.get(team) ?? 0),
       previousAmount: previousAmounts && (previousAmounts.get(team) ?? 0),
-      unusedCount: snapshot.audits.length > 0 ? unused.length : undefined,
-      saving: sumOfKnown(unused, (row) => row.saving),
+      unusedCount: isAudited ? unused.count : undefined,
+      saving: unused.saving,
+      unconfirmed: isAudited ? quiet : undefined,
     };
   });
   teams.sort((a, b) => (b.amount ?? 0) - (a.amount ?? 0) || (b.saving ?? 0) - (a.saving ?? 0));
@@ -60,16 +60,13 @@ export async function teamView(snapshot: Snapshot, { team, month }: ViewParamete
       'Choose one of those that `topicwise cost show --by team` lists.',
     );
   }
-  const unused = unusedByTeam(snapshot).get(team) ?? [];
+  const { unused, quiet } = candidateTotals(candidatesByTeam(snapshot).get(team) ?? []);
+  const rows = rankedRows(snapshot).filter((row) => isCandidate(row) && (row.owner ?? UNOWNED) === team);
   const latestMonth = defaultMonth(snapshot.book.catalog);
   return {
     team,
     statement: latestMonth === undefined ? undefined : await statementOf(snapshot, team, month ?? latestMonth),
-    waste: {
-      rows: unused.slice(0, STATEMENT_WASTE),
-      count: unused.length,
-      saving: sumOfKnown(unused, (row) => row.saving),
-    },
+    waste: { rows: rows.slice(0, STATEMENT_WASTE), ...unused, unconfirmed: quiet },
   };
 }
 

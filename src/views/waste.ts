@@ -1,16 +1,21 @@
 import { compareText, groupBy, unique } from '../model/collections.ts';
 import type { CostItem } from '../model/cost.ts';
-import { type Finding, type FindingKind, VERDICTS, type Verdict } from '../model/finding.ts';
+import {
+  candidateTotals,
+  type Finding,
+  type FindingKind,
+  isCandidate,
+  VERDICTS,
+  type Verdict,
+} from '../model/finding.ts';
+import { FINDING_KINDS, ofKind } from '../model/kinds.ts';
 import { type Page, pageOf } from '../model/listing.ts';
-import type { Money } from '../model/money.ts';
 import { UNOWNED } from '../model/ownership.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
 import { measuredDays } from '../store/usage.ts';
 import { REMOVAL_FILES, removalOf } from './removals.ts';
 import type { FindingRow, KindSummary, ViewParameters, WasteView } from './shapes.ts';
-import { clusterName, derived, findingsOf, type Snapshot, sumOfKnown } from './snapshot.ts';
-
-export const FINDING_KINDS = ['topic', 'group', 'schema', 'connector', 'statement'] as const;
+import { clusterName, derived, type Snapshot } from './snapshot.ts';
 
 const retirementStages = derived(
   ({ retiring }) =>
@@ -30,6 +35,7 @@ export function findingRow(
     name,
     owner,
     verdict,
+    fault: finding.fault,
     reason,
     checks,
     saving: cost?.avoidableMonthly,
@@ -40,17 +46,21 @@ export function findingRow(
   };
 }
 
-/** By verdict, then saving, then size, which is all that there is to go by without prices. */
+/** Candidates first, by saving and then by size, which is all that there is to go by without prices. */
 export const rankedRows = derived((snapshot) =>
   snapshot.findings
     .map((finding) => findingRow(snapshot, finding))
     .sort(
       (a, b) =>
-        VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
+        rankOf(a) - rankOf(b) ||
         (b.saving ?? -1) - (a.saving ?? -1) ||
         (b.retainedBytes ?? -1) - (a.retainedBytes ?? -1),
     ),
 );
+
+function rankOf(row: FindingRow): number {
+  return isCandidate(row) ? 0 : VERDICTS.indexOf(row.verdict);
+}
 
 const findingsByKey = derived(({ findings }) => new Map(findings.map((finding) => [keyOf(finding), finding])));
 
@@ -59,26 +69,18 @@ export function keyOf({ kind, clusterId, name }: { kind: string; clusterId: stri
 }
 
 export function findTopic(snapshot: Snapshot, clusterId: string, name: string): TopicFinding | undefined {
-  return findingsByKey(snapshot).get(keyOf({ kind: 'topic', clusterId, name })) as TopicFinding | undefined;
-}
-
-export function unconfirmedTopics(snapshot: Snapshot): TopicFinding[] {
-  return findingsOf<TopicFinding>(snapshot, 'topic').filter((topic) => topic.silent && topic.verdict === 'unknown');
-}
-
-export function savingOf(findings: Finding[]): Money | undefined {
-  return sumOfKnown(findings, (finding) => finding.cost?.avoidableMonthly);
+  const finding = findingsByKey(snapshot).get(keyOf({ kind: 'topic', clusterId, name }));
+  return finding?.kind === 'topic' ? finding : undefined;
 }
 
 export async function wasteView(snapshot: Snapshot): Promise<WasteView> {
   const { findings, book } = snapshot;
-  const unused = findings.filter((finding) => finding.verdict === 'unused');
-  const unconfirmed = unconfirmedTopics(snapshot);
+  const { unused, quiet } = candidateTotals(findings);
   const zombies = (await hasBilledTraffic(snapshot)) ? await book.items({}, { zombies: true, limit: 1 }) : undefined;
   return {
-    saving: savingOf(unused),
+    saving: unused.saving,
     kinds: FINDING_KINDS.map((kind) => kindSummary(snapshot, kind)),
-    unconfirmed: { count: unconfirmed.length, saving: savingOf(unconfirmed) },
+    unconfirmed: quiet,
     zombies: zombies && { count: zombies.count, storageCost: zombies.storageAmount },
     owners: findings.some(({ owner }) => owner)
       ? unique(findings.map(({ owner }) => owner ?? UNOWNED)).sort(compareText)
@@ -97,7 +99,9 @@ async function hasBilledTraffic({ run, book }: Snapshot): Promise<boolean> {
 }
 
 function kindSummary(snapshot: Snapshot, kind: FindingKind): KindSummary {
-  const byVerdict = groupBy(findingsOf(snapshot, kind), (finding) => finding.verdict);
+  const findings = ofKind(snapshot.findings, kind);
+  const { unused, quiet } = candidateTotals(findings);
+  const byVerdict = groupBy(findings, (finding) => finding.verdict);
   const count = (verdict: Verdict): number => byVerdict.get(verdict)?.length ?? 0;
   return {
     kind,
@@ -109,7 +113,8 @@ function kindSummary(snapshot: Snapshot, kind: FindingKind): KindSummary {
       held: count('held'),
       in_use: count('in_use'),
     },
-    saving: savingOf(byVerdict.get('unused') ?? []),
+    saving: unused.saving,
+    unconfirmedSaving: quiet.saving,
   };
 }
 
@@ -123,7 +128,7 @@ export async function findingsView(snapshot: Snapshot, options: ViewParameters['
 
 function withRemoval(snapshot: Snapshot, row: FindingRow): FindingRow {
   const finding = findingsByKey(snapshot).get(keyOf(row));
-  return finding?.verdict === 'unused' && row.verdict === 'unused' ? { ...row, removal: removalOf(finding) } : row;
+  return finding && isCandidate(row) ? { ...row, removal: removalOf(finding) } : row;
 }
 
 async function zombieRows(snapshot: Snapshot): Promise<FindingRow[]> {

@@ -2,14 +2,15 @@ import type { Cluster } from '../collect/cluster.ts';
 import { groupBy } from '../model/collections.ts';
 import { SourceError } from '../model/errors.ts';
 import { type Evidence, type Gap, gapsOf } from '../model/evidence.ts';
-import { bySaving, type Finding } from '../model/finding.ts';
+import { bySaving } from '../model/finding.ts';
+import type { AnyFinding } from '../model/kinds.ts';
 import type { OutputFile } from '../report/output-file.ts';
 import type { Run } from '../run/run.ts';
 import { type StoredFindings, storedFindings } from '../store/findings.ts';
 import { priceFindings } from './cost/index.ts';
 
 /** What an audit found, before prices. A single command and `scan` both start from this. */
-export interface Audit<F extends Finding = Finding> {
+export interface Audit<F extends AnyFinding = AnyFinding> {
   kind: F['kind'];
   findings: F[];
   gaps: Gap[];
@@ -19,14 +20,14 @@ export interface Audit<F extends Finding = Finding> {
   files(priced: F[]): OutputFile[];
 }
 
-export interface AuditResult<F extends Finding = Finding> {
+export interface AuditResult<F extends AnyFinding = AnyFinding> {
   findings: F[];
   gaps: Gap[];
   files: OutputFile[];
 }
 
 /** Adds owners and savings, ranks by money, and stores the findings for the dashboard. */
-export async function finishAudit<F extends Finding>(run: Run, audit: Audit<F>): Promise<AuditResult<F>> {
+export async function finishAudit<F extends AnyFinding>(run: Run, audit: Audit<F>): Promise<AuditResult<F>> {
   const findings = (await priceFindings(run, audit.findings)).toSorted(bySaving);
   const byCluster = groupBy(findings, (finding) => finding.clusterId);
   const documents = audit.covered.map((clusterId): [string, StoredFindings] => [
@@ -37,13 +38,13 @@ export async function finishAudit<F extends Finding>(run: Run, audit: Audit<F>):
   return { findings, gaps: audit.gaps, files: audit.files(findings) };
 }
 
-export interface Judged<F extends Finding> {
+export interface Judged<F extends AnyFinding> {
   findings: F[];
   gaps: Gap[];
 }
 
 /** Judges the clusters side by side. One that cannot be listed becomes a gap, and leaves the others intact. */
-export async function acrossClusters<F extends Finding>(
+export async function acrossClusters<F extends AnyFinding>(
   clusters: Cluster[],
   subject: string,
   judgeCluster: (cluster: Cluster) => Promise<Evidence<Judged<F>>>,

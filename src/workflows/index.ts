@@ -16,7 +16,7 @@ import * as transactions from './transactions/index.ts';
 
 export { SourceError, TopicwiseError, UsageError } from '../model/errors.ts';
 export type { Evidence, Gap } from '../model/evidence.ts';
-export type { Check, Finding, Verdict } from '../model/finding.ts';
+export type { CandidateTotals, Check, Finding, Verdict } from '../model/finding.ts';
 export type { Log } from '../model/log.ts';
 export { decimalDollars, formatMoney, type Money } from '../model/money.ts';
 export type { ChangeReport } from '../model/plan.ts';

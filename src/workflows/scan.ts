@@ -3,13 +3,14 @@ import type { Cluster } from '../collect/cluster.ts';
 import { everyCluster } from '../collect/clusters.ts';
 import type { CostSummary } from '../model/cost.ts';
 import { distinctGaps } from '../model/evidence.ts';
-import { bySaving, type Finding } from '../model/finding.ts';
+import { bySaving, type CandidateTotals, candidateTotals, type FindingKind } from '../model/finding.ts';
 import { plural, someOf } from '../model/format.ts';
-import { HISTORY_DAYS } from '../model/observations.ts';
+import type { AnyFinding, FindingOf } from '../model/kinds.ts';
 import { DAY_MS } from '../model/time.ts';
 import { checkWritable, writeOutputs } from '../report/output-file.ts';
 import type { Run } from '../run/run.ts';
 import { scanSettings } from '../settings/topics.ts';
+import { usageSettings } from '../settings/usage.ts';
 import { type ClusterSummary, type ScanRecord, storedFindings, storedScans } from '../store/findings.ts';
 import { writeReport } from '../views/report.ts';
 import { type Audit, demandCoverage, finishAudit } from './audit.ts';
@@ -18,9 +19,18 @@ import { syncCost } from './cost/index.ts';
 import { auditGroups } from './groups/audit.ts';
 import { auditTopics } from './topics/audit.ts';
 
+const AUDITS: { [Kind in FindingKind]: (run: Run, clusters: Cluster[]) => Promise<Audit<FindingOf[Kind]>> } = {
+  topic: auditTopics,
+  group: (run, clusters) => auditGroups(run, clusters, { withConfigs: true }),
+  schema: (run) => auditSchemas(run),
+  connector: (run) => auditConnectors(run),
+  statement: (run) => auditFlink(run),
+};
+
 export interface ScanResult extends ScanRecord {
   /** Dearest first. */
-  findings: Finding[];
+  findings: AnyFinding[];
+  totals: CandidateTotals;
   /** Undefined where there is no bill. */
   cost: CostSummary | undefined;
   files: string[];
@@ -46,16 +56,12 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
 
   const [cost, ...audits] = await allFinished([
     syncCost(run),
-    auditTopics(run, clusters),
-    auditGroups(run, clusters, { withConfigs: true }),
-    auditSchemas(run),
-    auditConnectors(run),
-    auditFlink(run),
+    ...Object.values(AUDITS).map((audit): Promise<Audit> => audit(run, clusters)),
   ]);
   demandCoverage({ covered: audits.flatMap(({ covered }) => covered), gaps: audits.flatMap(({ gaps }) => gaps) });
 
   const results = await Promise.all(
-    audits.filter(({ covered }) => covered.length > 0).map((audit: Audit) => finishAudit(run, audit)),
+    audits.filter(({ covered }) => covered.length > 0).map((audit) => finishAudit(run, audit)),
   );
   const files = await writeOutputs(
     folder,
@@ -69,15 +75,10 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
     gaps: distinctGaps([...audits, cost].flatMap(({ gaps }) => gaps)),
   };
   // A cluster that has left the settings must not promise savings for ever.
-  await storedFindings.prune(run.workspace, HISTORY_DAYS * DAY_MS);
+  await storedFindings.prune(run.workspace, run.settings.read(usageSettings).cycleDays * DAY_MS);
   await storedScans.write(run.workspace, [['latest', record]]);
-  return {
-    ...record,
-    findings: results.flatMap(({ findings }) => findings).sort(bySaving),
-    cost: cost.summary,
-    files,
-    report,
-  };
+  const findings = results.flatMap((result) => result.findings).sort(bySaving);
+  return { ...record, findings, totals: candidateTotals(findings), cost: cost.summary, files, report };
 }
 
 /** As `Promise.all`, but a failure waits for the others, so that nothing is still writing when the run closes. */

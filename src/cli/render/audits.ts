@@ -1,8 +1,7 @@
 import { groupBy } from '../../model/collections.ts';
 import type { ConnectorClass, ConnectorFinding } from '../../model/connector.ts';
-import type { Finding } from '../../model/finding.ts';
+import { type Finding, isCandidate } from '../../model/finding.ts';
 import { formatCount, plural, shellWord, someOf } from '../../model/format.ts';
-import { formatMoney } from '../../model/money.ts';
 import type { SchemaFinding } from '../../model/schema.ts';
 import { STATEMENT_CLASSES, type StatementFinding } from '../../model/statement.ts';
 import type {
@@ -13,24 +12,20 @@ import type {
   StatementReport,
 } from '../../workflows/audits/index.ts';
 import { paragraphs, styled } from '../terminal.ts';
-import { type FindingColumn, findingTable, moneyOrBlank, savingOf } from './findings.ts';
+import { type FindingColumn, findingTable, moneyOrBlank, savingSentences, verdictWord } from './findings.ts';
 
 const MOST_ROWS = 10;
 const CONNECTOR_CLASSES: ConnectorClass[] = ['IDLE', 'FAILED', 'NO_OFFSETS', 'BASELINE', 'ACTIVE'];
 
 const priceColumns: FindingColumn<Finding>[] = [
+  { title: 'verdict', cell: ({ verdict }) => verdictWord(verdict) },
   { title: 'owner', maxWidth: 16, cell: ({ owner }) => owner ?? '' },
   {
     title: 'a month',
     align: 'right',
-    cell: ({ verdict, cost }) => (verdict === 'unused' ? moneyOrBlank(cost?.avoidableMonthly) : ''),
+    cell: (finding) => (isCandidate(finding) ? moneyOrBlank(finding.cost?.avoidableMonthly) : ''),
   },
 ];
-
-function savingSentence(findings: Finding[]): string {
-  const saving = savingOf(findings);
-  return saving ? ` Removing the unused ones saves ${formatMoney(saving)} a month.` : '';
-}
 
 /** `12 connectors: 2 IDLE, 10 ACTIVE.` */
 function classCounts(findings: { classification: string }[], noun: string, order: readonly string[]): string {
@@ -58,7 +53,7 @@ export function renderSchemas(report: SchemaReport): string {
       `Quota of ${quota.registryId}: ${formatCount(quota.liveVersions)} schemas of ${formatCount(quota.freeSchemas)} free${quota.governancePackage ? ` (${quota.governancePackage})` : ''}, so ${formatCount(quota.billedNow)} are billed. Without the candidates: ${formatCount(quota.liveVersions - quota.candidates)}, and ${formatCount(quota.billedAfter)} billed.${quota.softDeletedVersions > 0 ? ` ${plural(quota.softDeletedVersions, 'soft-deleted version')} may count too.` : ''}`,
   );
   return paragraphs(
-    `${plural(versionCount, 'schema version')}: ${[plural(candidates.length, 'delete candidate'), ...rest].join(', ')}.${savingSentence(candidates)}`,
+    `${plural(versionCount, 'schema version')}: ${[plural(candidates.length, 'delete candidate'), ...rest].join(', ')}.${savingSentences(candidates)}`,
     candidates.length > 0 && findingTable(candidates, columns, MOST_ROWS),
     otherSubjectCount > 0 && `Left alone: ${plural(otherSubjectCount, 'subject')} not named after a topic.`,
     quotaLines.join('\n'),
@@ -101,7 +96,7 @@ export function renderConnectors({ findings, file }: ConnectorReport): string {
   ];
   const cdc = findings.filter((one) => one.classification === 'IDLE' && one.capturesChanges).map(({ name }) => name);
   return paragraphs(
-    classCounts(findings, 'connector', CONNECTOR_CLASSES) + savingSentence(findings),
+    classCounts(findings, 'connector', CONNECTOR_CLASSES) + savingSentences(findings),
     notable.length > 0 && findingTable(notable, columns, MOST_ROWS),
     cdc.length > 0 && styled('yellow', `Pausing a CDC connector can fill its source's disk: ${someOf(cdc)}.`),
     `Wrote ${file}.${findings.some((one) => one.classification === 'BASELINE') ? ' Run it again later to judge those at BASELINE.' : ''}`,
@@ -138,7 +133,7 @@ export function renderStatements({ findings, file }: StatementReport): string {
     ...priceColumns,
   ];
   return paragraphs(
-    classCounts(findings, 'statement', STATEMENT_CLASSES) + savingSentence(findings),
+    classCounts(findings, 'statement', STATEMENT_CLASSES) + savingSentences(findings),
     notable.length > 0 && findingTable(notable, columns, MOST_ROWS),
     `Wrote ${file}.`,
   );

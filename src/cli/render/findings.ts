@@ -1,6 +1,7 @@
 import { groupBy, sumOf } from '../../model/collections.ts';
-import { type Finding, VERDICTS, type Verdict } from '../../model/finding.ts';
+import { candidateTotals, type Finding, VERDICTS, type Verdict } from '../../model/finding.ts';
 import { formatCount, plural } from '../../model/format.ts';
+import { dryRunOf } from '../../model/kinds.ts';
 import { formatMoney, type Money } from '../../model/money.ts';
 import { styled, type TableColumn, table, widthOf } from '../terminal.ts';
 
@@ -22,10 +23,21 @@ export function verdictCounts(findings: Finding[]): string {
     .join(', ');
 }
 
-/** What removing the unused ones would save each month. Undefined where none of them has a price. */
-export function savingOf(findings: Finding[]): Money | undefined {
-  const savings = findings.flatMap(({ verdict, cost }) => (verdict === 'unused' ? (cost?.avoidableMonthly ?? []) : []));
-  return savings.length === 0 ? undefined : sumOf(savings, (saving) => saving);
+/** Each sentence starts with a space, and is left out where there is nothing to save. */
+export function savingSentences(findings: Finding[]): string {
+  const { unused, quiet } = candidateTotals(findings);
+  return [
+    unused.saving ? ` Removing the unused ones saves ${formatMoney(unused.saving)} a month.` : '',
+    quiet.saving ? ` The quiet ones would save ${formatMoney(quiet.saving)} a month, once confirmed.` : '',
+  ].join('');
+}
+
+/** The command that confirms quiet topics, for the cluster of the dearest. Empty where none is quiet. */
+export function retireHint(findings: Finding[], listFile: string): string {
+  const topic = findings.find(({ kind, verdict }) => kind === 'topic' && verdict === 'quiet');
+  if (!topic) return '';
+  const command = dryRunOf({ ...topic, verdict: 'quiet' }, listFile);
+  return `To confirm quiet topics, give their owners notice and lock them for a while:\n  ${command}`;
 }
 
 export function moneyOrBlank(amount: Money | undefined): string {

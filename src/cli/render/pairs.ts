@@ -1,19 +1,15 @@
 import { groupBy, unique } from '../../model/collections.ts';
-import type { Finding } from '../../model/finding.ts';
 import { plural, someOf } from '../../model/format.ts';
 import { idleHoldersOf } from '../../model/graph.ts';
+import { type AnyFinding, ofKind } from '../../model/kinds.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import { styled } from '../terminal.ts';
 
 const MOST_PAIRS = 3;
 
-function isTopic(finding: Finding): finding is TopicFinding {
-  return finding.kind === 'topic';
-}
-
 /** Idle connectors and statements, each with the silent topics that only it keeps. Empty where there are none. */
-export function renderIdlePairs(findings: Finding[]): string {
-  const topics = findings.filter(isTopic).filter((topic) => idleHoldersOf(topic).length > 0);
+export function renderIdlePairs(findings: AnyFinding[]): string {
+  const topics = ofKind(findings, 'topic').filter((topic) => idleHoldersOf(topic).length > 0);
   const holdersOf = (topic: TopicFinding): string =>
     someOf(unique(idleHoldersOf(topic).map(({ kind, name }) => `${kind} ${name}`)));
   const lines = [...groupBy(topics, holdersOf)].map(

@@ -1,44 +1,38 @@
-import { dirname } from 'node:path';
-import { groupBy } from '../../model/collections.ts';
+import { basename, dirname } from 'node:path';
 import type { CostSummary } from '../../model/cost.ts';
-import type { Finding, FindingKind } from '../../model/finding.ts';
-import { VERDICTS } from '../../model/finding.ts';
+import { candidateTotals, type Finding, type Total, VERDICTS } from '../../model/finding.ts';
 import { formatCount, plural, shellWord, someOf } from '../../model/format.ts';
+import { type AnyFinding, FINDING_KINDS, KINDS, ofKind } from '../../model/kinds.ts';
 import { formatMoney } from '../../model/money.ts';
 import type { DemoAccess, DemoResult } from '../../workflows/demo/demo.ts';
 import type { ScanResult } from '../../workflows/scan.ts';
 import { renderGaps } from '../gaps.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
-import { type FindingColumn, findingTable, moneyOrBlank, savingOf, verdictWord } from './findings.ts';
+import { type FindingColumn, findingTable, moneyOrBlank, retireHint, verdictWord } from './findings.ts';
 import { renderIdlePairs } from './pairs.ts';
 import { mayBeWaste } from './topics.ts';
 
 const MOST_ROWS = 5;
-const KIND_NAMES: Record<FindingKind, string> = {
-  topic: 'Topics',
-  group: 'Consumer groups',
-  schema: 'Schema versions',
-  connector: 'Connectors',
-  statement: 'Flink statements',
-};
 
 /** One screen: the answer, the counts, the dearest waste, and where the rest is. */
 export function renderScan(result: ScanResult): string {
-  const waste = result.findings.filter(mayBeWaste);
-  const stalled = result.findings.filter(
-    (finding) => 'classification' in finding && finding.classification === 'ZOMBIE',
-  );
+  const { findings, report, files } = result;
+  const waste = findings.filter((finding) => mayBeWaste(finding) && !finding.fault);
+  const stalled = ofKind(findings, 'group').filter(({ classification }) => classification === 'ZOMBIE');
+  const faults = findings.filter(({ fault }) => fault);
+  const named = (chosen: Finding[], noun: string, remark = ''): string[] =>
+    chosen.length === 0 ? [] : [`${plural(chosen.length, noun)}${remark}: ${someOf(chosen.map(({ name }) => name))}.`];
   return paragraphs(
     wrapped(headline(result)),
-    countTable(result.findings),
+    countTable(findings),
     waste.length > 0 && findingTable(waste, wasteColumns(result), MOST_ROWS),
-    wrapped(renderIdlePairs(result.findings)),
+    wrapped(renderIdlePairs(findings)),
+    !result.simulated && retireHint(findings, files.find((file) => basename(file) === 'orphaned_topics.csv') ?? ''),
     wrapped(
       [
-        ...(stalled.length > 0
-          ? [`${plural(stalled.length, 'stalled group')}: ${someOf(stalled.map(({ name }) => name))}.`]
-          : []),
-        `Open ${styled('bold', result.report)}. The lists are in ${dirname(result.report)}, as ${plural(result.files.length, 'CSV file')}.`,
+        ...named(faults, 'fault', ' to look at, in no total'),
+        ...named(stalled, 'stalled group'),
+        `Open ${styled('bold', report)}. The lists are in ${dirname(report)}, as ${plural(files.length, 'CSV file')}.`,
       ].join('\n'),
     ),
   );
@@ -58,15 +52,19 @@ export function renderDemoAccess({ variables, unset }: DemoAccess, json: boolean
   return [...(unset.length > 0 ? [`unset ${unset.join(' ')}`] : []), ...exports].join('\n');
 }
 
-function headline({ findings, clusters, cost, simulated }: ScanResult): string {
-  const unused = findings.filter(({ verdict }) => verdict === 'unused').length;
-  const saving = savingOf(findings);
+function headline({ totals: { unused, quiet }, clusters, cost, simulated }: ScanResult): string {
   const where = `on ${plural(clusters.length, simulated ? 'simulated cluster' : 'cluster')}`;
-  const answer =
-    unused === 0
-      ? `Nothing is shown to be unused ${where}.`
-      : `${plural(unused, 'thing')} ${where} can be removed${saving ? `, which saves ${formatMoney(saving)} a month` : ''}.`;
-  return [styled('bold', answer), ...(cost ? [billLine(cost)] : [])].join('\n');
+  const are = ({ count }: Total): string => (count === 1 ? 'is' : 'are');
+  const money = ({ saving }: Total, verb: string): string =>
+    saving ? `, which ${verb} ${formatMoney(saving)} a month` : '';
+  const proven =
+    unused.count === 0
+      ? `Nothing ${where} is proven unused${quiet.count > 0 ? ' yet' : ''}.`
+      : `${plural(unused.count, 'thing')} ${where} ${are(unused)} proven unused${money(unused, 'saves')}.`;
+  const toConfirm = `${plural(quiet.count, unused.count > 0 ? 'other' : 'thing')} ${are(quiet)} quiet and still to be confirmed${money(quiet, 'would save')}.`;
+  return [styled('bold', proven), quiet.count > 0 && styled('bold', toConfirm), cost && billLine(cost)]
+    .filter(Boolean)
+    .join('\n');
 }
 
 function billLine({ period, total, billedDays, reconciliation }: CostSummary): string {
@@ -78,15 +76,15 @@ function billLine({ period, total, billedDays, reconciliation }: CostSummary): s
   return `The bill for ${plural(billedDays, 'day')} since ${period.from} is ${formatMoney(total)}${open.length > 0 ? `, with ${open.join(' and ')}` : ''}.`;
 }
 
-function countTable(findings: Finding[]): string {
-  const byKind = groupBy(findings, ({ kind }): string => kind);
-  const rows = Object.entries(KIND_NAMES).flatMap(([kind, name]) => {
-    const ofKind = byKind.get(kind);
-    if (!ofKind) return [];
-    const counts = VERDICTS.map((wanted) => formatCount(ofKind.filter(({ verdict }) => verdict === wanted).length));
-    return [[name, ...counts, moneyOrBlank(savingOf(ofKind))]];
+function countTable(findings: AnyFinding[]): string {
+  const rows = FINDING_KINDS.flatMap((kind) => {
+    const these: Finding[] = ofKind(findings, kind);
+    if (these.length === 0) return [];
+    const counts = VERDICTS.map((wanted) => formatCount(these.filter(({ verdict }) => verdict === wanted).length));
+    const { unused, quiet } = candidateTotals(these);
+    return [[KINDS[kind].title, ...counts, moneyOrBlank(unused.saving), moneyOrBlank(quiet.saving)]];
   });
-  const titles = [...VERDICTS.map((verdict) => verdict.replace('_', ' ')), 'saving a month'];
+  const titles = [...VERDICTS.map((verdict) => verdict.replace('_', ' ')), 'proven', 'to confirm'];
   return rows.length === 0
     ? ''
     : table([{ title: '' }, ...titles.map((title) => ({ title, align: 'right' as const }))], rows, '  ');

@@ -1,11 +1,19 @@
 import { unique } from '../../model/collections.ts';
-import type { Check, Finding } from '../../model/finding.ts';
+import { type Check, type Finding, isCandidate } from '../../model/finding.ts';
 import { formatBytes, formatCount, formatSpan, plural } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
 import { isoTime } from '../../model/time.ts';
 import type { GroupClass, GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
-import { type FindingColumn, findingTable, moneyOrBlank, savingOf, verdictCounts, verdictWord } from './findings.ts';
+import {
+  type FindingColumn,
+  findingTable,
+  moneyOrBlank,
+  retireHint,
+  savingSentences,
+  verdictCounts,
+  verdictWord,
+} from './findings.ts';
 import { renderIdlePairs } from './pairs.ts';
 
 const MOST_ROWS = 10;
@@ -20,11 +28,9 @@ const OUTCOME_WORDS: Record<Check['outcome'], string> = {
   unchecked: 'unchecked',
 };
 
-/** Unused, or silent with the lag or a holder unchecked: what is worth a person's attention. */
+/** A candidate, or a silent topic that lacks required evidence: what is worth a person's attention. */
 export function mayBeWaste(finding: Finding): boolean {
-  return (
-    finding.verdict === 'unused' || (finding.verdict === 'unknown' && 'silent' in finding && finding.silent === true)
-  );
+  return isCandidate(finding) || (finding.verdict === 'unknown' && 'silent' in finding && finding.silent === true);
 }
 
 function clusterColumn(findings: Finding[]): FindingColumn<Finding>[] {
@@ -38,7 +44,6 @@ function ifKnown<T>(value: T | undefined, show: (value: T) => string): string {
 }
 
 export function renderOrphanedTopics(findings: TopicFinding[], file: string): string {
-  const saving = savingOf(findings);
   const waste = findings.filter(mayBeWaste);
   const columns: FindingColumn<TopicFinding>[] = [
     { title: 'topic', maxWidth: 48, cell: ({ name }) => name },
@@ -48,11 +53,10 @@ export function renderOrphanedTopics(findings: TopicFinding[], file: string): st
     { title: 'a month', align: 'right', cell: ({ cost }) => moneyOrBlank(cost?.avoidableMonthly) },
   ];
   return paragraphs(
-    wrapped(
-      `${plural(findings.length, 'topic')}: ${verdictCounts(findings)}.${saving ? ` Removing the unused ones saves ${formatMoney(saving)} a month.` : ''}`,
-    ),
+    wrapped(`${plural(findings.length, 'topic')}: ${verdictCounts(findings)}.${savingSentences(findings)}`),
     waste.length > 0 && findingTable(waste, columns, MOST_ROWS),
     wrapped(renderIdlePairs(findings)),
+    retireHint(findings, file),
     wrapped(`Wrote ${file}. \`topicwise explain TOPIC\` shows the evidence for one topic.`),
   );
 }

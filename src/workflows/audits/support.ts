@@ -1,12 +1,12 @@
 import { SourceError, UsageError } from '../../model/errors.ts';
 import type { Gap } from '../../model/evidence.ts';
-import type { Finding } from '../../model/finding.ts';
+import type { AnyFinding } from '../../model/kinds.ts';
 import { fileStamp } from '../../model/time.ts';
 import type { Run } from '../../run/run.ts';
 import type { Audit } from '../audit.ts';
 
 /** The audit of a service that is not there. */
-export function emptyAudit<F extends Finding>(kind: F['kind'], gaps: Gap[]): Audit<F> {
+export function emptyAudit<F extends AnyFinding>(kind: F['kind'], gaps: Gap[]): Audit<F> {
   return { kind, findings: [], gaps, covered: [], files: () => [] };
 }
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
-import type { Check, FindingKind, Verdict } from '../../../src/model/finding.ts';
+import { type Check, isCandidate, type Verdict } from '../../../src/model/finding.ts';
 import { formatBytes } from '../../../src/model/format.ts';
+import { KINDS } from '../../../src/model/kinds.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { RetirementStage } from '../../../src/model/retirement.ts';
 import type { FindingRow } from '../../../src/views/shapes.ts';
@@ -9,27 +10,17 @@ import { linkTo, topicLink } from '../route.ts';
 import { Badge, Prose, type Tone } from './layout.tsx';
 import { type Column, Measure } from './table.tsx';
 
-export const KINDS: Record<FindingKind, { noun: string; tab: string; verb: string; audit: string }> = {
-  topic: { noun: 'topic', tab: 'Topics', verb: 'Delete', audit: 'topics orphaned' },
-  group: { noun: 'consumer group', tab: 'Groups', verb: 'Delete', audit: 'groups health' },
-  schema: { noun: 'schema version', tab: 'Schemas', verb: 'Delete', audit: 'schemas unused' },
-  connector: { noun: 'connector', tab: 'Connectors', verb: 'Retire', audit: 'connectors idle' },
-  statement: { noun: 'Flink statement', tab: 'Flink statements', verb: 'Delete', audit: 'flink idle' },
-};
-
-export const VERDICTS: Record<Verdict, { label: string; tone: Tone }> = {
+export const VERDICT_BADGES: Record<Verdict, { label: string; tone: Tone }> = {
   unused: { label: 'Unused', tone: 'good' },
-  quiet: { label: 'Quiet', tone: 'unknown' },
+  quiet: { label: 'Quiet', tone: 'likely' },
   unknown: { label: 'Unknown', tone: 'unknown' },
   held: { label: 'Held', tone: 'caution' },
   in_use: { label: 'In use', tone: 'plain' },
 };
 
-export const VERDICT_ORDER = ['unused', 'unknown', 'held', 'in_use'] as const;
-
 const OUTCOMES: Record<Check['outcome'], { label: string; tone: Tone }> = {
   proof: { label: 'Proven', tone: 'good' },
-  unproven: { label: 'Not proven', tone: 'unknown' },
+  unproven: { label: 'Not proven', tone: 'likely' },
   clear: { label: 'Clear', tone: 'good' },
   use: { label: 'In use', tone: 'plain' },
   hold: { label: 'Holds it', tone: 'caution' },
@@ -38,7 +29,7 @@ const OUTCOMES: Record<Check['outcome'], { label: string; tone: Tone }> = {
 };
 
 export function VerdictBadge({ verdict }: { verdict: Verdict }): ReactNode {
-  return <Badge tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].label}</Badge>;
+  return <Badge tone={VERDICT_BADGES[verdict].tone}>{VERDICT_BADGES[verdict].label}</Badge>;
 }
 
 const STAGES: Record<RetirementStage, { label: string; tone: Tone }> = {
@@ -104,7 +95,8 @@ export const actionColumn: Column<FindingRow> = {
   title: 'Action',
   cell: (row) => (
     <>
-      {row.verdict === 'unused' ? KINDS[row.kind].verb : 'Check'} {KINDS[row.kind].noun} <FindingLink row={row} />{' '}
+      {isCandidate(row) && !row.fault ? KINDS[row.kind].removal[row.verdict].verb : 'Check'} {KINDS[row.kind].noun}{' '}
+      <FindingLink row={row} /> {row.verdict === 'quiet' && <VerdictBadge verdict="quiet" />}{' '}
       <StageBadge stage={row.retirement} />
       <span className="note one-line" title={row.reason}>
         <Prose text={row.reason} />

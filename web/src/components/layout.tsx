@@ -71,7 +71,7 @@ export function Figure({ label, value, note, tone }: FigureProps): ReactNode {
   );
 }
 
-export type Tone = 'good' | 'caution' | 'alarm' | 'unknown' | 'plain';
+export type Tone = 'good' | 'likely' | 'caution' | 'alarm' | 'unknown' | 'plain';
 
 export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
   return (

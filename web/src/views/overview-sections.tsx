@@ -22,7 +22,7 @@ export function Actions({ actions, waste }: { actions: FindingRow[]; waste: Wast
   if (actions.length === 0) {
     return (
       <Empty title="Nothing to remove">
-        No item is shown to be unused. <a href={linkTo('waste')}>See each verdict and its evidence.</a>
+        No item is unused or quiet. <a href={linkTo('waste')}>See each verdict and its evidence.</a>
       </Empty>
     );
   }

@@ -1,24 +1,18 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
+import { VERDICTS } from '../../../src/model/finding.ts';
 import { formatBytes, formatCount, plural, someOf } from '../../../src/model/format.ts';
+import { KINDS } from '../../../src/model/kinds.ts';
 import { formatMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
 import type { FindingRow, KindSummary, OverviewView, WasteView } from '../../../src/views/shapes.ts';
-import {
-  FindingLink,
-  KINDS,
-  keyOfFinding,
-  sizeColumn,
-  VERDICT_ORDER,
-  VERDICTS,
-  VerdictBadge,
-} from '../components/findings.tsx';
+import { FindingLink, keyOfFinding, sizeColumn, VERDICT_BADGES, VerdictBadge } from '../components/findings.tsx';
 import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';
 import { Table } from '../components/table.tsx';
 import { useEstate } from '../data/use-view.ts';
 import { ifKnown } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { Actions, Gaps } from './overview-sections.tsx';
-import { countOf, unusedPhrase } from './waste-summary.tsx';
+import { candidatePhrase } from './waste-summary.tsx';
 
 /** With no money to lead with, the answer is in topics, partitions and bytes. */
 export function OverviewWithoutBill({ view }: { view: OverviewView }): ReactNode {
@@ -26,17 +20,23 @@ export function OverviewWithoutBill({ view }: { view: OverviewView }): ReactNode
   const { clusters } = useEstate();
   const topics = waste.kinds.find(({ kind, audited }) => kind === 'topic' && audited);
   const all = sumOf(Object.values(topics?.counts ?? {}), Number);
-  const unused = topics?.counts.unused ?? 0;
+  const { unused = 0, quiet = 0 } = topics?.counts ?? {};
   return (
     <>
       <div className="stack loose">
-        <PageHeading title="Overview" headline={topics ? headlineOf(view, all, unused) : 'No topic could be judged.'}>
+        <PageHeading
+          title="Overview"
+          headline={topics ? headlineOf(view, all, unused, quiet) : 'No topic could be judged.'}
+        >
           {clusters.length > 0 && <bdi>On {someOf(clusters.map(({ name }) => name))}. </bdi>}
-          {countOf(waste, 'unused') > unused && unusedPhrase(waste)} No bill is stored, so{' '}
-          <a href={linkTo('cost')}>cost is not split</a>.
+          {candidatePhrase(waste)} No bill is stored, so <a href={linkTo('cost')}>cost is not split</a>.
         </PageHeading>
         <Figures>
-          <Figure label="Topics" value={topics && formatCount(all)} note={topics && `${formatCount(unused)} unused`} />
+          <Figure
+            label="Topics"
+            value={topics && formatCount(all)}
+            note={topics && `${formatCount(unused)} unused, ${formatCount(quiet)} quiet`}
+          />
           <Figure
             label="Partitions"
             value={ifKnown(holdings.partitions, formatCount)}
@@ -69,11 +69,13 @@ export function OverviewWithoutBill({ view }: { view: OverviewView }): ReactNode
   );
 }
 
-function headlineOf({ holdings, waste }: OverviewView, all: number, unused: number): ReactNode {
+function headlineOf({ holdings }: OverviewView, all: number, unused: number, quiet: number): ReactNode {
   const ofAll = (count: number): string =>
     `${formatCount(count)} of ${plural(all, 'topic')} ${count === 1 ? 'is' : 'are'}`;
   if (all === 0) return 'No topic was found.';
-  if (unused === 0 && waste.unconfirmed.count > 0) return `${ofAll(waste.unconfirmed.count)} silent, pending a check.`;
+  if (unused === 0 && quiet > 0) {
+    return `${ofAll(quiet)} quiet.${holdings.quietBytes ? ` ${formatBytes(holdings.quietBytes)} may be freed.` : ''}`;
+  }
   if (unused === 0) return `None of ${plural(all, 'topic')} is shown to be unused.`;
   return (
     <>
@@ -112,9 +114,9 @@ function VerdictCounts({ waste }: { waste: WasteView }): ReactNode {
         rows={audited}
         keyOf={({ kind }) => kind}
         columns={[
-          { title: 'Kind', cell: ({ kind }) => <a href={linkTo('waste', { list: kind })}>{KINDS[kind].tab}</a> },
-          ...VERDICT_ORDER.map((verdict) => ({
-            title: VERDICTS[verdict].label,
+          { title: 'Kind', cell: ({ kind }) => <a href={linkTo('waste', { list: kind })}>{KINDS[kind].title}</a> },
+          ...VERDICTS.map((verdict) => ({
+            title: VERDICT_BADGES[verdict].label,
             numeric: true,
             cell: ({ counts }: KindSummary) => formatCount(counts[verdict]),
           })),

@@ -13,7 +13,7 @@ import { capitalised, formatPart, formatPeriod } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { Actions, Gaps } from './overview-sections.tsx';
 import { OverviewWithoutBill } from './overview-without-bill.tsx';
-import { countOf, NotScanned, unusedPhrase } from './waste-summary.tsx';
+import { candidatePhrase, countOf, NotScanned, SavingClaim } from './waste-summary.tsx';
 
 const TEAMS_SHOWN = 10;
 const UNITS_PER_CENT = UNITS_PER_DOLLAR / 100;
@@ -39,8 +39,7 @@ function Overview({ view, cost }: { view: OverviewView; cost: NonNullable<Overvi
   const trend = trendOf(summary);
   const headline = (
     <>
-      Kafka cost {formatMoney(total)} in {plural(billedDays, 'day')}.{' '}
-      {waste.saving ? <span className="good">{formatMoney(waste.saving)} a month can be saved.</span> : undefined}
+      Kafka cost {formatMoney(total)} in {plural(billedDays, 'day')}. <SavingClaim waste={waste} />
     </>
   );
   return (
@@ -49,7 +48,7 @@ function Overview({ view, cost }: { view: OverviewView; cost: NonNullable<Overvi
         <PageHeading title="Overview" headline={headline}>
           {plural(clusters.length, 'cluster')}, {formatPeriod(period)}.
           <br />
-          {unusedPhrase(waste)}
+          {candidatePhrase(waste)}
         </PageHeading>
         <Figures>
           <Figure
@@ -95,12 +94,12 @@ function yearly(monthly: Money): string {
 
 function yearlySaving(waste: WasteView): string | undefined {
   if (waste.saving !== undefined) return yearly(waste.saving);
-  return waste.kinds.some((kind) => kind.audited) && countOf(waste, 'unused') === 0 ? 'None shown' : undefined;
+  return waste.kinds.some((kind) => kind.audited) && countOf(waste, 'unused') === 0 ? 'None proven' : undefined;
 }
 
 function savingNote(waste: WasteView): string | undefined {
   const [unused, unconfirmed] = [countOf(waste, 'unused'), waste.unconfirmed.saving];
-  if (unconfirmed) return `${yearly(unconfirmed)} more needs a check`;
+  if (unconfirmed) return `${yearly(unconfirmed)} more is still to be confirmed`;
   return unused === 0 ? undefined : `By removing ${plural(unused, 'unused item')}`;
 }
 

@@ -80,6 +80,13 @@ function Totals({ statement, waste }: { statement: Statement; waste: TeamView['w
           note={plural(waste.count, 'unused item')}
         />
       )}
+      {waste.unconfirmed.count > 0 && (
+        <Figure
+          label="To confirm a month"
+          value={ifKnown(waste.unconfirmed.saving, formatMoney)}
+          note={plural(waste.unconfirmed.count, 'quiet item')}
+        />
+      )}
     </Figures>
   );
 }
@@ -149,11 +156,11 @@ function Items({ statement: { summary, items, rest } }: { statement: Statement }
 function TeamWaste({ view: { team, waste } }: { view: TeamView }): ReactNode {
   const { auditedAt } = useEstate();
   if (auditedAt === undefined) return undefined;
-  const more = waste.count - waste.rows.length;
+  const more = waste.count + waste.unconfirmed.count - waste.rows.length;
   return (
     <Section title="Waste" note={`What nothing used, as of the scan of ${formatDay(auditedAt)}.`}>
-      {waste.count === 0 ? (
-        <p className="muted">Nothing that this team owns is shown to be unused.</p>
+      {waste.rows.length === 0 ? (
+        <p className="muted">Nothing that this team owns is unused or quiet.</p>
       ) : (
         <Table
           label="Waste"
@@ -162,17 +169,14 @@ function TeamWaste({ view: { team, waste } }: { view: TeamView }): ReactNode {
           columns={[
             actionColumn,
             { title: 'Where', width: '18%', cell: (row) => <bdi>{row.clusterName}</bdi> },
-            waste.saving !== undefined && savingColumn,
+            waste.rows.some((row) => row.saving !== undefined) && savingColumn,
           ]}
         />
       )}
       {more > 0 && (
         <p className="small muted">
           Not listed here:{' '}
-          <a href={linkTo('waste', { list: waste.rows.at(-1)?.kind, owner: team, verdict: 'unused' })}>
-            {plural(more, 'smaller item')}
-          </a>
-          .
+          <a href={linkTo('waste', { list: waste.rows.at(-1)?.kind, owner: team })}>{plural(more, 'smaller item')}</a>.
         </p>
       )}
     </Section>

@@ -23,6 +23,7 @@ export function TeamsPage(): ReactNode {
 function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: TeamsView }): ReactNode {
   const { catalog } = useEstate();
   const unused = sumOf(teams, (team) => team.unusedCount ?? 0);
+  const quiet = sumOf(teams, (team) => team.unconfirmed?.count ?? 0);
   const billed = summary !== undefined && summary.billedDays > 0;
   const hasRules = teams.some(({ team }) => team !== 'unowned' && team !== 'shared');
   const money = (title: string, amountOf: (row: TeamRow) => Money | undefined): Column<TeamRow> | false =>
@@ -38,7 +39,7 @@ function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: 
         title="Teams"
         headline={
           month === undefined
-            ? `Who owns the ${plural(unused, 'unused item')}`
+            ? `Who owns the ${plural(unused + quiet, 'unused or quiet item')}`
             : `${billed ? formatMoney(summary.total) : 'Nothing is billed'} for ${formatMonth(month)}`
         }
         actions={<MonthField />}
@@ -89,6 +90,14 @@ function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: 
           },
           teams.some((row) => row.saving !== undefined) &&
             money('Saving a month', (row) => (row.unusedCount === 0 ? 0 : row.saving)),
+          quiet > 0 && {
+            title: 'Quiet items',
+            numeric: true,
+            cell: (row) => <Measure value={row.unconfirmed?.count} format={formatCount} />,
+            total: formatCount(quiet),
+          },
+          teams.some((row) => row.unconfirmed?.saving !== undefined) &&
+            money('To confirm a month', ({ unconfirmed }) => (unconfirmed?.count === 0 ? 0 : unconfirmed?.saving)),
         ]}
       />
     </div>

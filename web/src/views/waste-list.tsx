@@ -15,7 +15,7 @@ import {
   VerdictBadge,
 } from '../components/findings.tsx';
 import { Icon } from '../components/icon.tsx';
-import { Disclosure, Prose } from '../components/layout.tsx';
+import { Badge, Disclosure, Prose } from '../components/layout.tsx';
 import { Failure, Loaded } from '../components/loaded.tsx';
 import { type Column, Measure, Pager, Table } from '../components/table.tsx';
 import { downloadCsv } from '../data/download.ts';
@@ -52,8 +52,12 @@ export function FindingsList({ list, file }: { list: FindingList; file: RemovalF
   const parameters = { list, verdict: state.verdict, owner: state.owner, ...listingOf(state) };
   const query = useView('findings', parameters);
   const selectAll = useMutation({
-    mutationFn: (limit: number) => readView(source, 'findings', { ...parameters, verdict: 'unused', offset: 0, limit }),
-    onSuccess: ({ rows }) => selection.set(rows, true),
+    mutationFn: (limit: number) => readView(source, 'findings', { ...parameters, offset: 0, limit }),
+    onSuccess: ({ rows }) =>
+      selection.set(
+        rows.filter((row) => row.removal),
+        true,
+      ),
   });
   return (
     <Loaded query={query}>
@@ -69,7 +73,7 @@ export function FindingsList({ list, file }: { list: FindingList; file: RemovalF
           {selectAll.error && <Failure error={selectAll.error} />}
           {selection.rows.length > 0 && (
             <RemovalPanel selection={selection} file={file}>
-              {page.total > page.rows.length && (state.verdict ?? 'unused') === 'unused' && (
+              {page.total > page.rows.length && page.rows.some((row) => row.removal) && (
                 <button type="button" className="button" onClick={() => selectAll.mutate(page.total)}>
                   Select on all pages
                 </button>
@@ -113,7 +117,7 @@ function columnsOf(list: FindingList, rows: FindingRow[], selection: Selection):
       title: 'Select',
       width: 26,
       header: checkbox(
-        'Select the unused rows on this page',
+        'Select the unused and quiet rows on this page',
         rows.filter((row) => row.removal),
       ),
       cell: (row) => row.removal && checkbox(`Select ${row.name}`, [row]),
@@ -131,6 +135,7 @@ function NameAndReason({ row }: { row: FindingRow }): ReactNode {
     <>
       {row.kind === 'topic' ? <FindingLink row={row} /> : <bdi className="name">{row.name}</bdi>}{' '}
       <bdi className="place">{row.clusterName}</bdi> <StageBadge stage={row.retirement} />
+      {row.fault && <Badge tone="alarm">Fault</Badge>}
       <Disclosure summary={<Prose text={row.reason} />}>
         {row.sql && <pre className="notice quiet">{row.sql}</pre>}
         <Checks checks={row.checks} />
@@ -143,12 +148,15 @@ function NameAndReason({ row }: { row: FindingRow }): ReactNode {
 function RemovalPanel(props: { selection: Selection; file: RemovalFile; children: ReactNode }): ReactNode {
   const { selection, file, children } = props;
   const removals = selection.rows.flatMap((row) => row.removal ?? []);
-  const saving = sumOf(selection.rows, (row) => row.saving ?? 0);
+  const savingOf = (verdict: string): number =>
+    sumOf(selection.rows, (row) => (row.verdict === verdict && row.saving) || 0);
+  const [saving, unconfirmed] = [savingOf('unused'), savingOf('quiet')];
   return (
     <section className="panel removal" aria-label="Selection">
       <p>
         <strong>
           {plural(removals.length, 'item')} selected.{saving > 0 && ` Deleting saves ${formatMoney(saving)} a month.`}
+          {unconfirmed > 0 && ` The quiet ones would save ${formatMoney(unconfirmed)} a month.`}
         </strong>
         <span className="note">Run this with the settings of your scan. It only prints the plan.</span>
       </p>

@@ -2,9 +2,10 @@ import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import type { Verdict } from '../../../src/model/finding.ts';
 import { plural } from '../../../src/model/format.ts';
+import { KINDS } from '../../../src/model/kinds.ts';
+import { formatMoney } from '../../../src/model/money.ts';
 import type { WasteView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
-import { KINDS } from '../components/findings.tsx';
 
 const LIST = new Intl.ListFormat('en-GB');
 
@@ -12,14 +13,29 @@ export function countOf({ kinds }: WasteView, verdict: Verdict): number {
   return sumOf(kinds, ({ counts }) => counts[verdict]);
 }
 
-/** `12 topics and 1 connector are unused.` */
-export function unusedPhrase(waste: WasteView): string {
+function phraseOf(waste: WasteView, verdict: Verdict, ending: string): string {
   const parts = waste.kinds.flatMap(({ kind, counts }) =>
-    counts.unused > 0 ? plural(counts.unused, KINDS[kind].noun) : [],
+    counts[verdict] > 0 ? plural(counts[verdict], KINDS[kind].noun) : [],
   );
-  if (parts.length > 0) return `${LIST.format(parts)} ${countOf(waste, 'unused') === 1 ? 'is' : 'are'} unused.`;
+  return parts.length === 0 ? '' : `${LIST.format(parts)} ${countOf(waste, verdict) === 1 ? 'is' : 'are'} ${ending}.`;
+}
+
+/** `12 topics and 1 connector are proven unused. 3 topics are quiet, and still to be confirmed.` */
+export function candidatePhrase(waste: WasteView): string {
+  const phrases = [
+    phraseOf(waste, 'unused', 'proven unused'),
+    phraseOf(waste, 'quiet', 'quiet, and still to be confirmed'),
+  ];
   const unknown = countOf(waste, 'unknown');
-  return unknown > 0 ? `There is too little evidence to judge ${plural(unknown, 'item')}.` : '';
+  return (
+    phrases.join(' ').trim() || (unknown > 0 ? `There is too little evidence to judge ${plural(unknown, 'item')}.` : '')
+  );
+}
+
+/** The proven saving, or else the one that is still to be confirmed. */
+export function SavingClaim({ waste: { saving, unconfirmed } }: { waste: WasteView }): ReactNode {
+  if (saving) return <span className="good">{formatMoney(saving)} a month can be saved.</span>;
+  return unconfirmed.saving ? <span>{formatMoney(unconfirmed.saving)} a month may be saved.</span> : undefined;
 }
 
 export function NotScanned(): ReactNode {

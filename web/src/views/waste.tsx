@@ -1,11 +1,13 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
+import { VERDICTS } from '../../../src/model/finding.ts';
 import { formatCount, plural } from '../../../src/model/format.ts';
+import { KINDS } from '../../../src/model/kinds.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { FindingList, KindSummary, WasteView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
 import { choicesOf, SearchField, Select } from '../components/fields.tsx';
-import { KINDS, VERDICT_ORDER, VERDICTS } from '../components/findings.tsx';
+import { VERDICT_BADGES } from '../components/findings.tsx';
 import { PageHeading } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { useEstate, useView } from '../data/use-view.ts';
@@ -26,20 +28,23 @@ function Waste({ waste }: { waste: WasteView }): ReactNode {
   const { state } = useRoute();
   const summary = waste.kinds.find(({ kind }) => kind === (state.list ?? 'topic'));
   const list: FindingList = state.list === 'zombie' ? 'zombie' : (summary?.kind ?? 'topic');
+  const quiet = waste.unconfirmed;
   const [held, unknown] = [countOf(waste, 'held'), countOf(waste, 'unknown')];
   return (
     <div className="stack loose">
       <PageHeading title="Waste" headline={headlineOf(waste)}>
+        {quiet.count > 0 &&
+          `A quiet item showed no use, but the proof is not complete${quiet.saving ? `. Once confirmed, the quiet ones would save ${formatMoney(quiet.saving)} a month` : ''}. `}
         {held > 0 &&
           `${formatCount(held)} more ${held === 1 ? 'is' : 'are'} held, since something depends on ${held === 1 ? 'it' : 'them'}. `}
         {unknown > 0 && `There is too little evidence to judge ${plural(unknown, 'item')}. `}
-        Tick unused rows to get the input file and its dry run. Nothing on this page changes a cluster.
+        Tick unused or quiet rows to get the input file and its dry run. Nothing on this page changes a cluster.
       </PageHeading>
       <Tabs waste={waste} current={list} />
       {summary && !summary.audited ? (
         <Empty
           title={`No ${KINDS[summary.kind].noun} has been judged`}
-          command={`topicwise ${KINDS[summary.kind].audit}`}
+          command={`topicwise ${KINDS[summary.kind].auditCommand}`}
         >
           That service is not set up, or could not be read. <code>topicwise doctor</code> says which key or role it
           needs.
@@ -55,12 +60,16 @@ function Waste({ waste }: { waste: WasteView }): ReactNode {
 }
 
 function headlineOf(waste: WasteView): ReactNode {
-  const unused = countOf(waste, 'unused');
-  if (unused === 0) return 'Nothing is shown to be unused.';
+  const [unused, quiet] = [countOf(waste, 'unused'), countOf(waste, 'quiet')];
+  if (unused + quiet === 0) return 'Nothing is shown to be unused.';
+  const are = (count: number): string => (count === 1 ? 'is' : 'are');
+  if (unused === 0) return `${plural(quiet, 'item')} ${are(quiet)} quiet.`;
   return (
     <>
-      {plural(unused, 'item')} {unused === 1 ? 'is' : 'are'} unused.{' '}
-      {waste.saving ? <span className="good">Removal saves {formatMoney(waste.saving)} a month.</span> : undefined}
+      {plural(unused, 'item')} {are(unused)} unused{quiet > 0 && `, and ${formatCount(quiet)} ${are(quiet)} quiet`}.{' '}
+      {waste.saving ? (
+        <span className="good">Removing the unused saves {formatMoney(waste.saving)} a month.</span>
+      ) : undefined}
     </>
   );
 }
@@ -70,15 +79,20 @@ interface Tab {
   title: string;
   count: string;
   money?: string;
+  quiet?: string;
 }
 
-function tabOf({ kind, audited, counts, saving }: KindSummary): Tab {
+function tabOf({ kind, audited, counts, saving, unconfirmedSaving }: KindSummary): Tab {
   const all = formatCount(sumOf(Object.values(counts), Number));
   return {
     list: kind,
-    title: KINDS[kind].tab,
+    title: KINDS[kind].title,
     count: audited ? `${formatCount(counts.unused)} of ${all} unused` : 'Not judged',
     money: saving ? `${formatMoney(saving)} a month` : undefined,
+    quiet:
+      counts.quiet > 0
+        ? `${formatCount(counts.quiet)} quiet${unconfirmedSaving ? `, ${formatMoney(unconfirmedSaving)}` : ''}`
+        : undefined,
   };
 }
 
@@ -91,11 +105,12 @@ function Tabs({ waste: { kinds, zombies }, current }: { waste: WasteView; curren
   }
   return (
     <nav className="tabs" aria-label="Kinds of waste">
-      {tabs.map(({ list, title, count, money }) => (
+      {tabs.map(({ list, title, count, money, quiet }) => (
         <a key={list} href={linkTo('waste', { list, owner })} aria-current={list === current ? 'page' : undefined}>
           <strong>{title}</strong>
           <span className="note">{count}</span>
           <span className="note">{money}</span>
+          <span className="note">{quiet}</span>
         </a>
       ))}
     </nav>
@@ -104,9 +119,9 @@ function Tabs({ waste: { kinds, zombies }, current }: { waste: WasteView; curren
 
 function Filters({ owners, summary }: { owners: string[]; summary: KindSummary | undefined }): ReactNode {
   const { state } = useRoute();
-  const verdicts = VERDICT_ORDER.map((value) => ({
+  const verdicts = VERDICTS.map((value) => ({
     value,
-    label: VERDICTS[value].label + (summary ? ` (${formatCount(summary.counts[value])})` : ''),
+    label: VERDICT_BADGES[value].label + (summary ? ` (${formatCount(summary.counts[value])})` : ''),
   }));
   return (
     <div className="toolbar">
