@@ -40,7 +40,7 @@ export async function withLoadedRun<T>(
   const http = new HttpPool({ ...limits, ca, env: settings.env, log, signal });
   const releases: (() => void | Promise<void>)[] = [() => http.close()];
   try {
-    const workspace = new Workspace(workspaceFolder);
+    const workspace = new Workspace(workspaceFolder, log);
     const onClose: Run['onClose'] = (release) => releases.unshift(release);
     return await work({ settings, clusterEntries, log, workspace, http, signal, startedAt: now(), now, onClose });
   } catch (error) {

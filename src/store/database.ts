@@ -147,7 +147,7 @@ function explained(error: unknown, workspace: Workspace): unknown {
   if (!/(IO|Invalid Input|Out of Memory) Error|TProtocolException/.test(message)) return error;
   return new TopicwiseError(
     `The workspace in ${workspace.folder} cannot be used: ${message}`,
-    'Check that its disk has room. Restore a damaged file from a backup, or set TOPICWISE_HOME to another folder.',
+    'Check that its disk has room. Restore a damaged file from a backup. Nothing was dropped.',
     { cause: error },
   );
 }

@@ -2,6 +2,9 @@ import type { Gap } from '../model/evidence.ts';
 import type { FindingKind } from '../model/finding.ts';
 import type { AnyFinding } from '../model/kinds.ts';
 import { Documents } from './documents.ts';
+import { findingsFromFormat1 } from './format-1.ts';
+
+const remedy = '`topicwise scan` makes it again.';
 
 export interface StoredFindings {
   kind: FindingKind;
@@ -14,7 +17,11 @@ export interface StoredFindings {
  * The latest findings, keyed `kind/clusterId`. An audit that could not list its cluster leaves them as they were.
  * A scan reads them back for its report, and a second copy of a large estate's would nearly fill the heap.
  */
-export const storedFindings = new Documents<StoredFindings>('findings', { sharesWritten: true });
+export const storedFindings = new Documents<StoredFindings>('findings', {
+  sharesWritten: true,
+  remedy,
+  fromFormat1: findingsFromFormat1<StoredFindings>,
+});
 
 export interface ClusterSummary {
   id: string;
@@ -35,4 +42,4 @@ export interface ScanRecord {
 }
 
 /** Under the key `latest`. */
-export const storedScans = new Documents<ScanRecord>('scan');
+export const storedScans = new Documents<ScanRecord>('scan', { remedy });

@@ -2,18 +2,21 @@ import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { systemCodeOf, TopicwiseError } from '../model/errors.ts';
 
-export const WORKSPACE_FORMAT = 1;
+export const WORKSPACE_FORMAT = 2;
 
-const entry = z.object({
+// Fields that a later release adds are kept as they are, like whole entries that this one does not know.
+const entry = z.looseObject({
   /** Relative to the workspace's data folder. */
   file: z.string().regex(/^\w[\w.-]*$/),
   writtenAt: z.number(),
   /** What its owner wants to know without opening it. */
   meta: z.unknown().optional(),
+  /** Set on a file that was written in an earlier format. Its reader converts it, until it is next replaced. */
+  format: z.number().optional(),
 });
 
-const manifest = z.object({
-  format: z.literal(WORKSPACE_FORMAT),
+const manifest = z.looseObject({
+  format: z.literal([1, WORKSPACE_FORMAT]),
   /** Rises with each commit, so that a reader can tell that something changed. */
   revision: z.number(),
   entries: z.record(z.string(), entry),
@@ -53,7 +56,10 @@ function parseManifest(text: string, path: string): Manifest {
     );
   }
   const parsed = manifest.safeParse(content);
-  if (parsed.success) return parsed.data;
+  if (parsed.success) {
+    if (format < WORKSPACE_FORMAT) for (const one of Object.values(parsed.data.entries)) one.format = format;
+    return parsed.data;
+  }
   throw new TopicwiseError(
     `${path} is damaged, or is not a Topicwise manifest.`,
     'Restore it from a backup, or set TOPICWISE_HOME to another folder. The workspace was not touched.',

@@ -1,3 +1,5 @@
+import { isCandidate } from '../model/finding.ts';
+import type { LostHistory } from '../model/lost-history.ts';
 import {
   type Counter,
   noObservations,
@@ -7,20 +9,24 @@ import {
   type TopicObservation,
 } from '../model/observations.ts';
 import { Documents } from './documents.ts';
-import type { Workspace } from './workspace.ts';
+import { storedFindings } from './findings.ts';
+import type { StoredFile, Workspace } from './workspace.ts';
 
 interface StoredObservations extends Omit<Observations, 'topics' | 'commits'> {
   topics: [string, TopicObservation][];
   commits: [string, [string, Counter][]][];
 }
 
-const storedObservations = new Documents<StoredObservations>('observations');
+const storedObservations = new Documents<StoredObservations>('observations', {
+  remedy: 'Watching starts again, and whatever was not a candidate cannot become one for a whole cycle.',
+});
 
 /** Adds the sample to what is stored, and gives the result. */
 export async function storeSample(workspace: Workspace, clusterId: string, sample: Sample): Promise<Observations> {
   let known = noObservations();
-  await storedObservations.update(workspace, clusterId, (stored) => {
+  await storedObservations.update(workspace, clusterId, async (stored, lostFile) => {
     known = revived(stored);
+    if (lostFile) Object.assign(known, { lost: await lostHistory(workspace, clusterId, lostFile, sample.at) });
     observe(known, sample);
     return {
       ...known,
@@ -29,6 +35,22 @@ export async function storeSample(workspace: Workspace, clusterId: string, sampl
     };
   });
   return known;
+}
+
+async function lostHistory(
+  workspace: Workspace,
+  clusterId: string,
+  file: StoredFile,
+  at: number,
+): Promise<LostHistory> {
+  const view = await workspace.view();
+  const candidatesOf = async (kind: string): Promise<string[]> => {
+    const key = `${kind}/${clusterId}`;
+    if ((view.file(`findings/${key}`)?.writtenAt ?? 0) < file.writtenAt) return [];
+    const { findings = [] } = (await storedFindings.read(workspace, key, view)) ?? {};
+    return findings.filter(isCandidate).map(({ name }) => name);
+  };
+  return { at, candidates: { topic: await candidatesOf('topic'), group: await candidatesOf('group') } };
 }
 
 function revived(stored: StoredObservations | undefined): Observations {

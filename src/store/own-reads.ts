@@ -6,7 +6,9 @@ import type { Workspace } from './workspace.ts';
 const KEPT_MS = 400 * DAY_MS;
 
 /** By cluster id: the records that Topicwise itself fetched, which later verdicts leave out of a topic's traffic. */
-export const storedOwnReads = new Documents<OwnRead[]>('own-reads');
+export const storedOwnReads = new Documents<OwnRead[]>('own-reads', {
+  remedy: 'Records that Topicwise itself has fetched so far now count as use.',
+});
 
 export async function noteOwnReads(
   workspace: Workspace,

@@ -72,7 +72,7 @@ it('prunes only the documents of one kind that have not been renewed', async () 
 });
 
 it.each([
-  ['{"format":2,"tables":[]}', /format 2.*reads up to format 1/],
+  ['{"format":3,"tables":[]}', /format 3.*reads up to format 2/],
   ['{"format":1,"entr', /damaged/],
 ])('refuses the manifest %s, and leaves the folder untouched', async (manifest, message) => {
   const workspace = new Workspace(scratchFolder());

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import PQueue from 'p-queue';
 import { TopicwiseError } from '../model/errors.ts';
+import { type Log, silentLog } from '../model/log.ts';
 import { DAY_MS, MINUTE_MS } from '../model/time.ts';
 import { withLock } from './lock.ts';
-import { type Manifest, readManifest } from './manifest.ts';
+import { type Manifest, readManifest, WORKSPACE_FORMAT } from './manifest.ts';
 import { replaceFile } from './replace-file.ts';
 
 const RETIRED_GRACE_MS = 30 * MINUTE_MS;
@@ -18,6 +19,8 @@ export interface StoredFile {
   path: string;
   writtenAt: number;
   meta?: unknown;
+  /** Set where it was written in an earlier format. */
+  format?: number;
 }
 
 export interface Changes {
@@ -45,10 +48,13 @@ export class Workspace {
   readonly #dataFolder: string;
   readonly #commits = new PQueue({ concurrency: 1 });
   readonly #waiting: Commit[] = [];
+  readonly #damaged = new Set<string>();
+  readonly #log: Log;
   #prepared: Promise<void> | undefined;
 
-  constructor(folder: string) {
+  constructor(folder: string, log = silentLog) {
     this.folder = folder;
+    this.#log = log;
     this.#manifestPath = join(folder, 'manifest.json');
     this.#dataFolder = join(folder, 'data');
   }
@@ -84,7 +90,23 @@ export class Workspace {
   /** Runs `work` while no other process holds the lease of that name. A dead holder's lease is taken over. */
   async withLease<T>(name: string, what: string, waitMs: number, work: () => Promise<T>): Promise<T> {
     await this.prepare();
+    await this.#migrate();
     return this.#withLock(name, what, waitMs, work);
+  }
+
+  /** Warns of a file that can be made again. The commit that replaces it moves it to the folder `damaged`. */
+  setAside({ name, path }: StoredFile, remedy: string): void {
+    if (this.#damaged.has(path)) return;
+    this.#damaged.add(path);
+    this.#log.warn(`The workspace's file for ${name} is damaged or missing, so it is set aside. ${remedy}`);
+  }
+
+  /** Every writer takes a lease, so it comes here first. One atomic write is the whole migration. */
+  async #migrate(): Promise<void> {
+    if ((await readManifest(this.#manifestPath)).format === WORKSPACE_FORMAT) return;
+    await this.#withLock('manifest', 'the workspace', MANIFEST_WAIT_MS, async () =>
+      this.#publish({ ...(await readManifest(this.#manifestPath)), format: WORKSPACE_FORMAT }),
+    );
   }
 
   /** Commits that wait together, as those of fifty clusters do, share one write of the manifest. */
@@ -115,7 +137,11 @@ export class Workspace {
     if (next === stored) return;
     await Promise.all([...paths.flat(), this.#dataFolder].map(syncToDisk));
     await this.#removeUnneededFiles(next);
-    await replaceFile(this.#manifestPath, JSON.stringify(next));
+    await this.#publish(next);
+  }
+
+  async #publish(manifest: Manifest): Promise<void> {
+    await replaceFile(this.#manifestPath, JSON.stringify(manifest));
     await syncToDisk(this.folder);
   }
 
@@ -145,7 +171,9 @@ export class Workspace {
   #viewOf({ revision, entries }: Manifest): WorkspaceView {
     const stored = (name: string): StoredFile | undefined => {
       const entry = Object.hasOwn(entries, name) ? entries[name] : undefined;
-      return entry && { name, path: join(this.#dataFolder, entry.file), writtenAt: entry.writtenAt, meta: entry.meta };
+      if (!entry) return undefined;
+      const { file, writtenAt, meta, format } = entry;
+      return { name, path: join(this.#dataFolder, file), writtenAt, meta, format };
     };
     return {
       revision,
@@ -164,13 +192,19 @@ export class Workspace {
     for (const file of await readdir(this.#dataFolder)) {
       if (live.has(file)) continue;
       const path = join(this.#dataFolder, file);
+      if (this.#damaged.has(path)) {
+        await mkdir(join(this.folder, 'damaged'), { recursive: true, mode: 0o700 });
+        await rename(path, join(this.folder, 'damaged', file));
+        continue;
+      }
       const retiredAt = manifest.retired[file];
       const writtenAt = async (): Promise<number> => (await stat(path).catch(() => undefined))?.mtimeMs ?? Date.now();
       const removableAt = retiredAt === undefined ? (await writtenAt()) + DAY_MS : retiredAt + RETIRED_GRACE_MS;
       if (Date.now() < removableAt) continue;
       await rm(path, { force: true, recursive: true });
-      delete manifest.retired[file];
     }
+    const left = new Set(await readdir(this.#dataFolder));
+    for (const file of Object.keys(manifest.retired)) if (!left.has(file)) delete manifest.retired[file];
   }
 }
 
@@ -181,8 +215,8 @@ function revised(manifest: Manifest, put: NonNullable<Changes['put']>, remove: s
     if (replaced) retired[replaced.file] = now;
     delete entries[name];
   }
-  for (const { name, path, meta } of put) {
-    entries[name] = { file: basename(path), writtenAt: now, meta };
+  for (const { name, path, meta, format } of put) {
+    entries[name] = { file: basename(path), writtenAt: now, meta, format };
     delete retired[basename(path)];
   }
   return { ...manifest, revision: manifest.revision + 1, entries, retired };

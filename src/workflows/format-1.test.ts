@@ -47,7 +47,7 @@ it('opens its usage, observations and own reads', async () => {
 it('opens its findings, plans and transactions', async () => {
   await inCopy(async (run) => {
     const shown = async (view, parameters) => JSON.stringify(await readView(run, view, parameters));
-    expect(await shown('topic', { cluster: 'lkc-1', topic: 'orders-v1' })).toMatch(/"verdict":"unused".*Checkout/);
+    expect(await shown('topic', { cluster: 'lkc-1', topic: 'orders-v1' })).toMatch(/"verdict":"quiet".*Checkout/);
     expect(await shown('findings', { list: 'group' })).toContain('shipping');
     expect(await shown('findings', { list: 'schema' })).toContain('orders-value');
     expect(await shown('migration', { cluster: 'lkc-1' })).toContain('sa-1');

@@ -6,6 +6,7 @@ import { EMPTY_LEDGER, type Ledger, type SplitIndex } from '../../model/ledger.t
 import { MINUTE_MS } from '../../model/time.ts';
 import { Documents } from '../documents.ts';
 import type { Workspace, WorkspaceView } from '../workspace.ts';
+import { isIntact, LABELS_FILE, namesOfBlock, SPLIT_REMEDY } from './tables.ts';
 
 const LEASE_WAIT_MS = 10 * MINUTE_MS;
 
@@ -18,14 +19,18 @@ export const storedBills = new Documents<BillLine[]>(BILL_KIND);
 export const storedInventories = new Documents<DayInventory[]>(INVENTORY_KIND);
 /** Both under the key `current`. */
 export const storedLedger = new Documents<Ledger>('cost/ledger');
-export const storedSplitIndex = new Documents<SplitIndex>('cost/index');
+export const storedSplitIndex = new Documents<SplitIndex>('cost/index', { remedy: SPLIT_REMEDY });
 
 export async function readLedger(workspace: Workspace, view?: WorkspaceView): Promise<Ledger> {
   return (await storedLedger.read(workspace, 'current', view)) ?? EMPTY_LEDGER;
 }
 
+/** A split that has lost a file counts as none, so that no total leaves days out, and all of it is made again. */
 export async function readSplitIndex(workspace: Workspace, view: WorkspaceView): Promise<SplitIndex> {
-  return (await storedSplitIndex.read(workspace, 'current', view)) ?? { blocks: [], sharedCost: 'separate' };
+  const index = (await storedSplitIndex.read(workspace, 'current', view)) ?? { blocks: [], sharedCost: 'separate' };
+  const names = unique(index.blocks.flatMap(({ span }) => [LABELS_FILE, ...namesOfBlock(span.from)]));
+  const lost = names.filter((name) => !isIntact(workspace, view.file(name)));
+  return lost.length === 0 ? index : { ...index, blocks: [] };
 }
 
 /** The stored lines of the Billing API. */

@@ -1,8 +1,7 @@
 import { parquet, queryColumns } from '../database.ts';
 import { writeParquet } from '../parquet.ts';
 import type { StoredFile, Workspace, WorkspaceView } from '../workspace.ts';
-
-export const LABELS_FILE = 'cost/labels';
+import { isIntact, LABELS_FILE } from './tables.ts';
 
 /**
  * The cost tables hold clusters, topics, teams and line types as numbers, which add up several times as fast as text.
@@ -21,7 +20,7 @@ export class Labels {
 
   static async read(workspace: Workspace, view: WorkspaceView): Promise<Labels> {
     const file = view.file(LABELS_FILE);
-    if (!file) return new Labels([]);
+    if (!isIntact(workspace, file)) return new Labels([]);
     const sql = `SELECT to_json(list(text ORDER BY id)) AS texts FROM ${parquet('path')}`;
     const { texts } = await queryColumns<{ texts: string }>(workspace, sql, { path: file.path });
     return new Labels(JSON.parse(texts[0] ?? '[]'));

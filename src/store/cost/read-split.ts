@@ -6,8 +6,8 @@ import type { SplitIndex } from '../../model/ledger.ts';
 import type { Dimension, LineRow, Selection, Sum } from '../../model/split.ts';
 import { parquet, query, queryColumns } from '../database.ts';
 import type { Workspace, WorkspaceView } from '../workspace.ts';
-import { LABELS_FILE, type Labels } from './labels.ts';
-import { type Grain, linesName, REASON_CODES, rowsName } from './tables.ts';
+import type { Labels } from './labels.ts';
+import { type Grain, LABELS_FILE, linesName, REASON_CODES, rowsName } from './tables.ts';
 
 const COLUMNS: Record<Dimension, string> = {
   day: 'day',

@@ -1,7 +1,11 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { blockOf, monthOf } from '../../model/blocks.ts';
 import { type CostView, REASONS, type Reason } from '../../model/cost.ts';
 import type { Day } from '../../model/time.ts';
+import type { StoredFile, Workspace } from '../workspace.ts';
 
+export const LABELS_FILE = 'cost/labels';
+export const SPLIT_REMEDY = 'A scan or any `topicwise cost` command splits the stored bill again.';
 const SPLIT_PREFIX = 'cost/split/';
 export const REASON_CODES = Object.keys(REASONS) as Reason[];
 
@@ -62,4 +66,19 @@ export function namesOfBlock(day: Day): string[] {
     linesName(day),
     ...grains.flatMap((grain) => [rowsName('topic', grain, day), rowsName('principal', grain, day)]),
   ];
+}
+
+/** A Parquet file ends in its magic word unless it was cut short. One that does not is set aside. */
+export function isIntact(workspace: Workspace, file: StoredFile | undefined): file is StoredFile {
+  if (!file) return false;
+  const end = Buffer.alloc(4);
+  const size = statSync(file.path, { throwIfNoEntry: false })?.size ?? 0;
+  if (size > end.length) {
+    const handle = openSync(file.path, 'r');
+    readSync(handle, end, 0, end.length, size - end.length);
+    closeSync(handle);
+  }
+  if (end.toString() === 'PAR1') return true;
+  workspace.setAside(file, SPLIT_REMEDY);
+  return false;
 }
