@@ -8,6 +8,7 @@ import type { HttpPool } from '../http/pool.ts';
 import type { BrokerAddress } from './broker-socket.ts';
 import { FETCH_API_KEY, Link, type LinkOptions, type Versions } from './link.ts';
 import { loginFor, tlsOptionsFor } from './login.ts';
+import type { ReadReply } from './reads.ts';
 import { type Answer, answerOf, CHECK_BROKERS, CONNECTION_LOST } from './refusals.ts';
 
 export interface KafkaOptions {
@@ -33,6 +34,11 @@ const FETCH_SOCKETS_PER_BROKER = 8;
 /** Topic ids came with version 10. */
 const METADATA = [metadataV12.api, metadataV10.api, metadataV7.api] as const;
 
+type Send = <Args extends unknown[], Reply>(brokerId: number, api: Versions<Args, Reply>, args: Args) => Promise<Reply>;
+
+/** For `sendWrite` alone. The import rules keep that function away from auditing code. */
+export const senderOf = new WeakMap<KafkaConnection, Send>();
+
 /** Logs in to a cluster, and learns its id and brokers. */
 export async function connectKafka(access: KafkaAccess, options: KafkaOptions = {}): Promise<KafkaConnection> {
   const kafka = new KafkaConnection(access, options);
@@ -45,7 +51,7 @@ export async function connectKafka(access: KafkaAccess, options: KafkaOptions = 
   }
 }
 
-/** The sockets to one cluster, opened as they are needed. The functions in this folder do the asking. */
+/** The sockets to one cluster, opened as they are needed. It can send only requests that change nothing. */
 export class KafkaConnection {
   clusterId = '';
   controllerId = ANY_BROKER;
@@ -76,6 +82,7 @@ export class KafkaConnection {
       tls: access.tls && tlsOptionsFor(access.tls),
       login: access.sasl && loginFor(access.sasl, http),
     };
+    senderOf.set(this, (brokerId, api, args) => this.dispatch(brokerId, api, args));
     setMaxListeners(0, this.closing.signal);
     signal?.addEventListener('abort', () => this.close(), { signal: this.closing.signal });
   }
@@ -108,16 +115,13 @@ export class KafkaConnection {
     return reply.topics;
   }
 
-  /** One request, with no retry. Only reads may go to `ANY_BROKER`, since several brokers may be tried. */
-  async send<Args extends unknown[], Reply>(
+  /** One request, with no retry. For `ANY_BROKER`, several brokers may be tried. */
+  send<Args extends unknown[], Reply extends ReadReply>(
     brokerId: number,
     api: Versions<Args, Reply>,
     ...args: NoInfer<Args>
   ): Promise<Reply> {
-    if (brokerId === ANY_BROKER) return this.sendToAny(api, args);
-    const broker = this.brokers.get(brokerId);
-    if (broker) return this.sendTo(broker, api, args);
-    throw new SourceError('failed', `Broker ${brokerId} is down.`, CHECK_BROKERS, { code: 'BROKER_NOT_AVAILABLE' });
+    return this.dispatch(brokerId, api, args);
   }
 
   /** A wait that ends when the connection closes. */
@@ -128,6 +132,17 @@ export class KafkaConnection {
   close(): void {
     this.closing.abort();
     for (const link of [...this.pools.values()].flat()) link.close();
+  }
+
+  private async dispatch<Args extends unknown[], Reply>(
+    brokerId: number,
+    api: Versions<Args, Reply>,
+    args: Args,
+  ): Promise<Reply> {
+    if (brokerId === ANY_BROKER) return this.sendToAny(api, args);
+    const broker = this.brokers.get(brokerId);
+    if (broker) return this.sendTo(broker, api, args);
+    throw new SourceError('failed', `Broker ${brokerId} is down.`, CHECK_BROKERS, { code: 'BROKER_NOT_AVAILABLE' });
   }
 
   /** The broker that answered last, else whichever of the others answers first. */

@@ -34,7 +34,7 @@ export interface FetchedPartition {
 
 type PartitionReply = FetchedPartition & { partitionIndex: number; errorCode: number };
 
-interface FetchReply {
+export interface FetchReply {
   throttleTimeMs: number;
   errorCode: number;
   topics: { name: string; partitions: PartitionReply[] }[];

@@ -11,7 +11,7 @@ import { SourceError } from '../../../model/errors.ts';
 import type { Acl } from '../../../model/inventory.ts';
 import { ANY_BROKER, type KafkaConnection } from '../connection.ts';
 import { type Asked, allOf, checked, mapAnswer, orThrow } from '../refusals.ts';
-import { doneUnless, type Written, waitUntilVisible, writeToController } from './write.ts';
+import { doneUnless, sendWrite, type Written, waitUntilVisible, writeToController } from './write.ts';
 
 type WireAcl = Parameters<typeof createAclsV1.createRequest>[0][number];
 
@@ -22,7 +22,7 @@ const INEXACT_NAMES = new Set(['ANY', 'MATCH', 'UNKNOWN']);
 export async function createAcls(kafka: KafkaConnection, acls: readonly Acl[]): Promise<Written[]> {
   const exact = acls.map(toExactWire);
   const answers = await writeToController(kafka, exact, async (controller, chunk) => {
-    const { results } = await kafka.send(controller, [createAclsV1.api], chunk);
+    const { results } = await sendWrite(kafka, controller, [createAclsV1.api], chunk);
     return (acl, index) => doneUnless(checked(results[index], changing('create', acl)));
   });
   return waitUntilVisible(kafka, exact, answers, (created) => isLastListed(kafka, created));
@@ -32,7 +32,7 @@ export async function createAcls(kafka: KafkaConnection, acls: readonly Acl[]): 
 export async function deleteAcls(kafka: KafkaConnection, acls: readonly Acl[]): Promise<Written[]> {
   const exact = acls.map(toExactWire);
   const answers = await writeToController(kafka, exact, async (controller, chunk) => {
-    const { filterResults } = await kafka.send(controller, [deleteAclsV1.api], chunk);
+    const { filterResults } = await sendWrite(kafka, controller, [deleteAclsV1.api], chunk);
     return (acl, index) => {
       const asked = changing('delete', acl);
       const filter = checked(filterResults[index], asked);

@@ -5,7 +5,7 @@ import { ANY_BROKER, type KafkaConnection } from '../connection.ts';
 import { checkedAtLeader, lookUpIn, nestByTopic } from '../partitions.ts';
 import { type Answer, allOf, answerOf, checked, hasCode, mapAnswer, orThrow } from '../refusals.ts';
 import { indexBy, route } from '../routing.ts';
-import { doneUnless, mayResend, type Written } from './write.ts';
+import { doneUnless, mayResend, sendWrite, type Written } from './write.ts';
 
 export interface GroupCommit {
   group: string;
@@ -25,7 +25,7 @@ export function deleteGroups(kafka: KafkaConnection, ids: readonly string[]): Pr
     locate: (chunk, isRetry) => locateCoordinators(kafka, chunk, isRetry),
     async ask(coordinator, chunk) {
       const results = indexBy(
-        (await kafka.send(coordinator, [deleteGroupsV1.api], chunk)).results,
+        (await sendWrite(kafka, coordinator, [deleteGroupsV1.api], chunk)).results,
         (result) => result.groupId,
       );
       return (id) =>
@@ -63,7 +63,7 @@ async function commitAt(
     committedMetadata: '',
   }));
   const entryOf = lookUpIn(
-    (await kafka.send(coordinator, [offsetCommitV7.api], group, NO_GENERATION, '', null, topics)).topics,
+    (await sendWrite(kafka, coordinator, [offsetCommitV7.api], group, NO_GENERATION, '', null, topics)).topics,
   );
   const answers = offsets.map((offset) =>
     checkedAtLeader(entryOf(offset), {

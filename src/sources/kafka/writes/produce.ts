@@ -4,7 +4,7 @@ import { ANY_BROKER, type KafkaConnection } from '../connection.ts';
 import { checkedAtLeader, locateLeaders, lookUpIn, nestByTopic, type TopicPartition } from '../partitions.ts';
 import { type Answer, checked, hasCode, isPassing, mapAnswer } from '../refusals.ts';
 import { route, withRetries } from '../routing.ts';
-import { brokerTimeoutMs } from './write.ts';
+import { brokerTimeoutMs, sendWrite } from './write.ts';
 
 export interface OutgoingBatch extends TopicPartition {
   /** From a `BatchBuilder`, with a producer and its sequence number. */
@@ -30,7 +30,7 @@ const PRODUCE = [
 export async function newProducer(kafka: KafkaConnection): Promise<Producer> {
   const asked = { action: 'give out a producer id', needs: 'Write on the topic, or IdempotentWrite on the cluster' };
   const reply = await withRetries(kafka, async () =>
-    checked(await kafka.send(ANY_BROKER, [initProducerIdV1.api], null, -1), asked),
+    checked(await sendWrite(kafka, ANY_BROKER, [initProducerIdV1.api], null, -1), asked),
   );
   return { id: String(reply.producerId), epoch: reply.producerEpoch };
 }
@@ -46,7 +46,7 @@ export function produce(kafka: KafkaConnection, batches: readonly OutgoingBatch[
     mayRetry: (error) => isPassing(error) || hasCode(error, 'NOT_ENOUGH_REPLICAS_AFTER_APPEND'),
     locate: (items, isRetry) => locateLeaders(kafka, items, isRetry),
     async ask(leader, items) {
-      const { responses } = await kafka.send(leader, PRODUCE, items, brokerTimeoutMs(kafka));
+      const { responses } = await sendWrite(kafka, leader, PRODUCE, items, brokerTimeoutMs(kafka));
       const entryOf = lookUpIn(
         responses.map(({ name, partitionResponses }) => ({
           name,

@@ -22,7 +22,7 @@ import {
 } from '../refusals.ts';
 import { indexBy } from '../routing.ts';
 import { findTopics, uuidOfTopicId } from '../topics.ts';
-import { brokerTimeoutMs, doneUnless, type Written, waitUntilVisible, writeToController } from './write.ts';
+import { brokerTimeoutMs, doneUnless, sendWrite, type Written, waitUntilVisible, writeToController } from './write.ts';
 
 export interface NewTopic {
   name: string;
@@ -53,7 +53,7 @@ export async function createTopics(kafka: KafkaConnection, topics: readonly NewT
       assignments: [],
       configs: [...configs].map(([key, value]) => ({ name: key, value })),
     }));
-    const reply = await kafka.send(controller, [createTopicsV4.api], wanted, brokerTimeoutMs(kafka), false);
+    const reply = await sendWrite(kafka, controller, [createTopicsV4.api], wanted, brokerTimeoutMs(kafka), false);
     const results = indexBy(reply.topics, (topic) => topic.name);
     const taken = reply.topics.filter(({ errorCode }) => errorNameOf(errorCode) === 'TOPIC_ALREADY_EXISTS');
     const holders = await findTopics(kafka, namesOf(taken));
@@ -77,7 +77,7 @@ export async function deleteTopics(kafka: KafkaConnection, topics: readonly Doom
     const targets = chunk.map(({ name, id }) =>
       id === undefined ? { name } : { name: null, topicId: uuidOfTopicId(id) },
     );
-    const reply = await answerOf(kafka.send(controller, [deleteTopicsV6.api], targets, brokerTimeoutMs(kafka)));
+    const reply = await answerOf(sendWrite(kafka, controller, [deleteTopicsV6.api], targets, brokerTimeoutMs(kafka)));
     if (hasCode(reply, 'UNSUPPORTED_VERSION')) return deleteByName(kafka, controller, chunk);
     const byName = indexBy(orThrow(reply).responses, (result) => result.name);
     const byId = indexBy(orThrow(reply).responses, (result) => result.topicId);
@@ -99,7 +99,7 @@ async function deleteByName(
   const found = await findTopics(kafka, namesOf(topics));
   const isSame = ({ name, id }: DoomedTopic): boolean =>
     id === undefined || id === valueIfMeasured(found.get(name))?.id;
-  const reply = await kafka.send(controller, [deleteTopicsV3.api], topics.filter(isSame), brokerTimeoutMs(kafka));
+  const reply = await sendWrite(kafka, controller, [deleteTopicsV3.api], topics.filter(isSame), brokerTimeoutMs(kafka));
   const results = indexBy(reply.responses, (result) => result.name);
   return (topic) =>
     isSame(topic)
@@ -119,7 +119,7 @@ export async function alterTopicConfigs(kafka: KafkaConnection, topics: readonly
         configOperation: value === undefined ? DELETE : SET,
       })),
     }));
-    const reply = await kafka.send(controller, [incrementalAlterConfigsV0.api], resources, false);
+    const reply = await sendWrite(kafka, controller, [incrementalAlterConfigsV0.api], resources, false);
     const results = indexBy(reply.responses, (result) => result.resourceName);
     return ({ topic }) =>
       doneUnless(

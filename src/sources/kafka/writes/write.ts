@@ -1,5 +1,6 @@
 import { SourceError } from '../../../model/errors.ts';
-import type { KafkaConnection } from '../connection.ts';
+import { type KafkaConnection, senderOf } from '../connection.ts';
+import type { Versions } from '../link.ts';
 import { type Answer, answerOf, isPassing, refusal } from '../refusals.ts';
 import { type Route, route } from '../routing.ts';
 
@@ -7,6 +8,18 @@ import { type Route, route } from '../routing.ts';
 export type Written = Answer<'done'>;
 
 const VISIBILITY_PAUSES_MS = [5, 10, 20, 50, 100, 200, 400, 800, 1600];
+
+/** The one way to send a request that changes something. */
+export function sendWrite<Args extends unknown[], Reply>(
+  kafka: KafkaConnection,
+  brokerId: number,
+  api: Versions<Args, Reply>,
+  ...args: NoInfer<Args>
+): Promise<Reply> {
+  const send = senderOf.get(kafka);
+  if (!send) throw new Error('The connection has no sender');
+  return send(brokerId, api, args);
+}
 
 /** A write is sent again only where the broker certainly did not apply it. */
 export function mayResend(error: SourceError): boolean {

@@ -1,0 +1,45 @@
+import type {
+  consumerGroupDescribeV0,
+  describeAclsV1,
+  describeClusterV0,
+  describeConfigsV2,
+  describeGroupsV5,
+  describeLogDirsV2,
+  describeProducersV0,
+  findCoordinatorV2,
+  findCoordinatorV4,
+  listGroupsV5,
+  listOffsetsV7,
+  listTransactionsV0,
+  metadataV12,
+  offsetFetchV5,
+  offsetFetchV8,
+} from '@platformatic/kafka';
+import type { FetchReply } from './fetch.ts';
+import type { DescribedGroup, GroupOffsets } from './groups/newer-apis.ts';
+
+type ReplyOf<Api extends { async: (...args: never) => unknown }> = Awaited<ReturnType<Api['async']>>;
+
+/**
+ * The replies to the requests that change nothing. The library's types tell its requests apart only by what they take
+ * and give, so this list is what keeps `KafkaConnection.send` from compiling with any other.
+ */
+export type ReadReply =
+  | ReplyOf<typeof consumerGroupDescribeV0.api>
+  | ReplyOf<typeof describeAclsV1.api>
+  | ReplyOf<typeof describeClusterV0.api>
+  | ReplyOf<typeof describeConfigsV2.api>
+  | ReplyOf<typeof describeGroupsV5.api>
+  | ReplyOf<typeof describeLogDirsV2.api>
+  | ReplyOf<typeof describeProducersV0.api>
+  | ReplyOf<typeof findCoordinatorV2.api>
+  | ReplyOf<typeof findCoordinatorV4.api>
+  | ReplyOf<typeof listGroupsV5.api>
+  | ReplyOf<typeof listOffsetsV7.api>
+  | ReplyOf<typeof listTransactionsV0.api>
+  | ReplyOf<typeof metadataV12.api>
+  | ReplyOf<typeof offsetFetchV5.api>
+  | ReplyOf<typeof offsetFetchV8.api>
+  | FetchReply
+  | DescribedGroup[]
+  | GroupOffsets[];
