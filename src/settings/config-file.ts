@@ -5,6 +5,8 @@ import { readUserYaml } from './user-yaml.ts';
 
 const MAX_CONFIG_BYTES = 8 * 2 ** 20;
 const NULL_WORDS = /^(|~|null)$/i;
+/** These may name an unset variable, so that one cluster's missing key does not stop the others. Its absence shows as a gap. */
+const LOGIN_KEYS = /(^|\.)(api_key|api_secret|username|password|bearer_token)$/;
 
 type KeyPath = (string | number)[];
 
@@ -38,7 +40,7 @@ export function loadConfigFile(path: string, env: Environment, knownKeys: Readon
       }
     };
     visit(values, []);
-    return { folder, find: (key) => withVariables(byKey.get(key), env) };
+    return { folder, find: (key) => withVariables(key, byKey.get(key), env) };
   };
 
   const entries = clusters === '' ? [] : clusters;
@@ -55,8 +57,8 @@ function unknownKey(origin: string, key: string, knownKeys: ReadonlySet<string>)
   );
 }
 
-/** An unset variable leaves the whole value unset, so that a cluster whose key is not exported yet still loads. */
-function withVariables(found: Found | undefined, env: Environment): Found | undefined {
+/** An unset variable is an error, since the default that would apply in its place can be a guard that is off. */
+function withVariables(key: string, found: Found | undefined, env: Environment): Found | undefined {
   if (!found || found.raw === null || (typeof found.raw === 'string' && NULL_WORDS.test(found.raw))) return undefined;
   const unset: string[] = [];
   const fill = (value: unknown): unknown => {
@@ -69,7 +71,7 @@ function withVariables(found: Found | undefined, env: Environment): Found | unde
   };
   const raw = fill(found.raw);
   if (unset.length === 0) return { ...found, raw };
-  if (raw === '') return undefined;
+  if (raw === '' && LOGIN_KEYS.test(key)) return undefined;
   throw new UsageError(`${found.origin} uses ${unset[0]}, which is not set.`, `Set ${unset[0]}, or use --env-file.`);
 }
 
