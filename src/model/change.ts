@@ -76,7 +76,13 @@ export type Change =
   | { action: 'add-tag'; entity: CatalogEntity }
   | { action: 'remove-tag'; entity: CatalogEntity }
   | { action: 'set-metadata'; entity: CatalogEntity; from: TagAttributes | undefined; to: TagAttributes | undefined }
-  | { action: 'back-up-records'; backup: BackupRef }
+  | {
+      action: 'back-up-records';
+      backup: BackupRef;
+      /** Both are saved with the records, for a restore that has no journal. */
+      replicationFactor?: number;
+      commits?: GroupOffsets[];
+    }
   | {
       action: 'delete-topic';
       topic: TopicDefinition;

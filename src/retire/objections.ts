@@ -1,4 +1,5 @@
 import { unique } from '../model/collections.ts';
+import type { Gap } from '../model/evidence.ts';
 import { type Check, checkOf, type Finding, type FindingKind, judge } from '../model/finding.ts';
 
 /** What a step asks of a finding. A deletion asks for `unused`, unless the user typed `--include-quiet`. */
@@ -35,6 +36,15 @@ export function objectionsToStep({ kind, checks }: Pick<Finding, 'kind' | 'check
 export function notesOnUnchecked({ checks }: Pick<Finding, 'checks'>): string[] {
   const names = unique(checks.filter(({ outcome }) => outcome === 'unchecked' || outcome === 'missing').map(nameOf));
   return names.length === 0 ? [] : [`Not checked: ${names.join(', ')}.`];
+}
+
+/** How to get the evidence that was required and missing. */
+export function adviceOn(gaps: Gap[]): string[] {
+  return unique(gaps.filter(({ required }) => required).map(({ detail, nextStep }) => `${detail} ${nextStep}`));
+}
+
+export function isMissing({ outcome }: Check): boolean {
+  return outcome === 'missing';
 }
 
 export function isObjection({ outcome }: Check): boolean {

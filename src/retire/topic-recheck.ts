@@ -1,20 +1,16 @@
 import { isTopicName } from '../model/access.ts';
 import { type Approval, wholeNumberIn } from '../model/approval.ts';
 import { type Check, checkOf } from '../model/finding.ts';
-import { isCompacted, isInternalTopic } from '../model/inventory.ts';
+import { isInternalTopic } from '../model/inventory.ts';
 import { DAY_MS, type Day, dayOf } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
-import { isObjection } from './objections.ts';
+import { isObjection, objectionsToStep, type Stakes } from './objections.ts';
 
 export { detailsOf, isObjection } from './objections.ts';
 
 /** The name of the check that compares a topic with its approval. Nothing can waive it. */
 export const SINCE_APPROVAL = 'since the list';
 
-/** The audit's checks on writes. End offsets that stand where the list has them answer the same question. */
-const WRITE_CHECKS = new Set(['writes', 'last message', 'end offsets']);
-const SILENCE_CHECKS = new Set([...WRITE_CHECKS, 'traffic', 'compaction']);
-const LONG_SILENCE_MS = 30 * DAY_MS;
 const SPREADSHEET_VALUE = /^([\d.-]+|\d+-[A-Z][a-z]{2}(-\d+)?|[A-Z][a-z]{2}-\d+|TRUE|FALSE)$/;
 
 /** What a person knew of a topic when they chose it. Each part is undefined where their list did not say. */
@@ -24,8 +20,7 @@ export interface TopicApproval {
   topicId: string | undefined;
   endOffsets: number[] | undefined;
   receivedBytes: number | undefined;
-  /** An audit called it unused, as opposed to a person marking it so. */
-  wasUnused: boolean;
+  wasUnused?: boolean;
   /** Its name is from a CSV, and has the form of a spreadsheet's number, date or truth value. */
   mayBeRewritten?: boolean;
 }
@@ -41,7 +36,6 @@ export function topicApprovalOf(approval: Approval): TopicApproval {
     topicId: cells.get('topic_id'),
     endOffsets: ends.length > 0 ? ends.map((match) => Number(match[2])) : undefined,
     receivedBytes: wholeNumberIn(approval, 'received_bytes'),
-    wasUnused: cells.get('verdict')?.toLowerCase() === 'unused',
     mayBeRewritten: cells.size > 0 && SPREADSHEET_VALUE.test(name),
   };
 }
@@ -53,29 +47,32 @@ export function barOnName(name: string): string | undefined {
 }
 
 /**
- * What speaks against removing a topic now: the audit's own checks, and any write since it was approved.
- * `lastWrittenOn` is the last day on which the metrics show a write.
+ * What speaks against removing a topic now: the audit's fresh checks, and any write since it was approved. What
+ * the list once said of it answers no check. `lastWrittenOn` is the last day on which the metrics show a write.
  */
-export function objectionsTo(finding: TopicFinding, approval: TopicApproval, lastWrittenOn: Day | undefined): Check[] {
+export function objectionsTo(
+  finding: TopicFinding,
+  approval: TopicApproval,
+  lastWrittenOn: Day | undefined,
+  stakes: Stakes,
+): Check[] {
   const canCompare = finding.endOffsets !== undefined && approval.endOffsets !== undefined;
   const isUnmoved = canCompare && finding.endOffsets?.join() === approval.endOffsets?.join();
   const written = canCompare
     ? !isUnmoved && 'Its end offsets have moved'
     : writeSince(finding, approval, lastWrittenOn);
-  const isAnswered = ({ name, outcome }: Check): boolean => {
-    if (outcome !== 'missing') return isUnmoved && approval.wasUnused && WRITE_CHECKS.has(name);
-    // Locked days prove no silence to an audit, but a topic was checked before it was locked.
-    return (
-      name === 'lock' || (isUnmoved && SILENCE_CHECKS.has(name)) || (name === 'traffic' && isLongUnwritten(finding))
-    );
-  };
-  const objections = [
+  const checks = [
     ...(written ? [checkOf(SINCE_APPROVAL)('use', `${written} since it was listed.`)] : []),
-    ...finding.checks.filter((check) => isObjection(check) && !isAnswered(check)),
+    ...finding.checks.map(withLockExcused),
   ];
-  return objections.length === 0 && !canCompare && isFreshlyWritten(finding, approval, lastWrittenOn)
-    ? [checkOf('fresh write')('use', 'It has been written to since yesterday.')]
-    : objections;
+  if (!checks.some(isObjection) && !canCompare && isFreshlyWritten(finding, approval, lastWrittenOn))
+    return [checkOf('fresh write')('use', 'It has been written to since yesterday.')];
+  return objectionsToStep({ kind: 'topic', checks }, stakes);
+}
+
+/** Locked days prove no silence, but a topic was checked before it was locked. */
+function withLockExcused(check: Check): Check {
+  return check.name === 'lock' && check.outcome === 'missing' ? { ...check, outcome: 'unproven' } : check;
 }
 
 /** Equal for the same objection on a later day. To override one group or dependant is not to override the next. */
@@ -101,10 +98,4 @@ function isFreshlyWritten(
 ): boolean {
   const since = finding.scannedAt - DAY_MS;
   return (finding.lastWriteAt ?? 0) > since || (receivedBytes === undefined && (lastWrittenOn ?? '') >= dayOf(since));
-}
-
-/** What a cluster key can show alone. A compacted topic may be a table that is read with no group, and never written. */
-function isLongUnwritten({ endOffsets, lastWriteAt = Infinity, policy, scannedAt }: TopicFinding): boolean {
-  if (endOffsets?.every((end) => end === 0)) return true;
-  return policy !== undefined && !isCompacted(policy) && lastWriteAt < scannedAt - LONG_SILENCE_MS;
 }

@@ -5,10 +5,9 @@ import { collectGroupListing } from '../../collect/groups.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import { collectOverrides } from '../../collect/named-topics.ts';
 import type { Approval } from '../../model/approval.ts';
-import type { BackupRef, ChangeOf, GroupOffsets, TopicMark } from '../../model/change.ts';
+import type { BackupRef, GroupOffsets, TopicMark } from '../../model/change.ts';
 import { addTo, groupBy } from '../../model/collections.ts';
 import { type Evidence, type NotMeasured, valueIfMeasured } from '../../model/evidence.ts';
-import { formatBytes } from '../../model/format.ts';
 import {
   type ChangeReport,
   inPhase,
@@ -18,33 +17,19 @@ import {
   unchanged,
   unlessObjected,
 } from '../../model/plan.ts';
+import { type Belongings, type PlannedDeletion, deletionOf as plannedDeletionOf } from '../../retire/topic-deletion.ts';
 import { barOnName, detailsOf, topicApprovalOf } from '../../retire/topic-recheck.ts';
+import { isPresent } from '../../retire/topic-review.ts';
 import type { Run } from '../../run/run.ts';
-import { backupSettings, forceSettings } from '../../settings/changes.ts';
+import { backupSettings, forceSettings, quietSettings } from '../../settings/changes.ts';
 import { changeTopics } from './change-chosen.ts';
+import { planBackups } from './plan-backups.ts';
 import { type PresentTopic, reviewTopics } from './review-topics.ts';
 
 export const NO_BACKUP = 'Undo restores an empty topic: without --backup-data, the records are lost for good.';
 
 const NO_OFFSETS =
   'End offsets were not read over the Kafka protocol, so a write in the last five minutes would not show.';
-
-/** What undoing a deletion needs, beyond the topic itself. */
-export interface Belongings {
-  overrides: Map<string, Evidence<Map<string, string>>>;
-  /** By topic. Empty without the Kafka protocol, the only way to put them back. */
-  commits: Map<string, GroupOffsets[]>;
-  /** Why some groups' commits may be missing. */
-  commitsGap: NotMeasured | undefined;
-}
-
-interface PlannedDeletion {
-  deletion: ChangeOf<'delete-topic'>;
-  objections: string[];
-  notes: string[];
-  /** Not even `--force` overrides it. */
-  refusal: string | undefined;
-}
 
 /** `topics delete`. */
 export function deleteTopics(run: Run, confirm?: Confirm): Promise<ChangeReport> {
@@ -53,29 +38,32 @@ export function deleteTopics(run: Run, confirm?: Confirm): Promise<ChangeReport>
 }
 
 async function planDeletion(context: PlanContext, approvals: Approval[]): Promise<Plan> {
-  const { force } = context.run.settings.read(forceSettings);
-  const folder = await backupFolderOf(context);
+  const { settings } = context.run;
+  const { force } = settings.read(forceSettings);
   const names = approvals.map(({ name }) => name).filter((name) => barOnName(name) === undefined);
   const [{ reviews, notes }, belongings] = await Promise.all([
-    reviewTopics(context, approvals.map(topicApprovalOf)),
+    reviewTopics(context, approvals.map(topicApprovalOf), settings.read(quietSettings)),
     collectBelongings(context, names),
   ]);
+  const going = reviews.filter(isPresent).filter(({ objections }) => force || objections.length === 0);
+  const backups = await planBackups(context, going);
   const items = reviews.map((review): PlanItem => {
     const { name } = review;
     if (review.state === 'barred') return refused(name, review.reason);
     if (review.state === 'absent') return unchanged(name, 'It does not exist.');
-    if (review.state === 'unseen') return refused(name, detailsOf(review.objections).join(' '));
-    const { deletion, objections, notes, refusal } = deletionOf(review, belongings, folder);
+    const backup = backups.byTopic.get(name);
+    if (review.state === 'unseen' || !backup) return refused(name, detailsOf(review.objections).join(' '));
+    const { saving, deletion, objections, notes, refusal } = plannedDeletionOf(review, belongings, backup);
     if (refusal) return refused(name, refusal);
-    const { backup } = deletion;
-    const steps = [...inPhase(0, backup ? [{ action: 'back-up-records', backup }] : []), ...inPhase(1, [deletion])];
-    const bytes = review.finding.retainedBytes;
-    const item = { name, steps, notes: [...(bytes ? [`It holds ${formatBytes(bytes)}.`] : []), ...notes] };
-    return unlessObjected(item, [...detailsOf(review.objections), ...objections], force);
+    const steps = [...inPhase(0, saving), ...inPhase(1, [deletion])];
+    return unlessObjected({ name, steps, notes }, [...detailsOf(review.objections), ...objections], force);
   });
-  const losesRecords = folder === undefined && items.some(({ steps }) => steps.length > 0);
-  const lacksOffsets = items.some(({ steps }) => steps.some((step) => 'mark' in step && !step.mark.endOffsets));
-  return { items, notes: [...notes, ...(lacksOffsets ? [NO_OFFSETS] : []), ...(losesRecords ? [NO_BACKUP] : [])] };
+  const steps = items.flatMap((item) => item.steps);
+  const lacksOffsets = steps.some((step) => 'mark' in step && !step.mark.endOffsets);
+  return {
+    items,
+    notes: [...notes, ...(lacksOffsets ? [NO_OFFSETS] : []), ...(steps.length > 0 ? backups.notes : [])],
+  };
 }
 
 /** The cluster's folder under `--backup-data`. It fails at once where records cannot be read. */
@@ -116,7 +104,7 @@ export function deletionOf(
   review: PresentTopic,
   belongings: Belongings,
   backupFolder: string | undefined,
-): PlannedDeletion {
+): Omit<PlannedDeletion, 'saving'> {
   const { name, partitionCount, replicationFactor } = review.topic;
   const configs = belongings.overrides.get(name);
   // A topic that comes back empty has no use for its groups' positions.

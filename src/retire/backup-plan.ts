@@ -1,0 +1,121 @@
+import type { BackupRef, TopicMark } from '../model/change.ts';
+import { sumOf } from '../model/collections.ts';
+import type { Evidence } from '../model/evidence.ts';
+import { formatBytes, GIB, plural } from '../model/format.ts';
+import type { PartitionOffsets } from '../model/inventory.ts';
+import { formatMoney, type Money, moneyFromDollars } from '../model/money.ts';
+
+/** A backup must leave room for the journal, which may be on the same disk. */
+export const RESERVE_BYTES = 64 * 2 ** 20;
+
+const A_COPY =
+  'A backup is a copy of the data, and stays until `topicwise backups delete` removes it. If you delete in order to erase, add --discard-data.';
+const DISCARDED = 'With --discard-data no backup is made: the records are lost for good. Undo restores an empty topic.';
+const OR_DISCARD = 'To delete it with no backup, add --discard-data.';
+const CENT: Money = 100;
+
+/** What is known of one topic that is about to be deleted. */
+export interface BackupFacts {
+  /** The topic as it was reviewed. */
+  mark: TopicMark;
+  /** Where its backups go. */
+  folder: string;
+  offsets: Evidence<PartitionOffsets[]>;
+  /** Not measured where the records cannot be read, or an open transaction hides some. */
+  readable: Evidence<unknown>;
+  bytes: number | undefined;
+  /** A finished backup of the topic as it is now is in that folder already. */
+  isSaved: boolean;
+}
+
+export interface BackupTerms {
+  discardData: boolean;
+  /** The folder that holds those of the topics. */
+  place: string;
+  /** Whoever names a place answers for its room, where a size is not known. */
+  isPlaceChosen: boolean;
+  freeBytes: Evidence<number>;
+  egressDollarsPerGb: number | undefined;
+}
+
+export interface TopicBackup {
+  /** What must still hold at the moment of deletion. */
+  mark: TopicMark;
+  /** Undefined where the topic is empty, is refused, or its records are discarded. */
+  backup: BackupRef | undefined;
+  /** Only `--discard-data` lifts it. */
+  refusal: string | undefined;
+  notes: string[];
+}
+
+export interface BackupPlan {
+  byTopic: Map<string, TopicBackup>;
+  notes: string[];
+}
+
+/** Which topics get a backup, which need none, and which have to stay for want of one. */
+export function backupPlanOf(topics: BackupFacts[], terms: BackupTerms): BackupPlan {
+  const byTopic = new Map(topics.map((facts) => [facts.mark.name, backupOf(facts, terms)]));
+  if (terms.discardData) return { byTopic, notes: topics.every(isEmpty) ? [] : [DISCARDED] };
+  const kept = topics.filter(({ mark }) => byTopic.get(mark.name)?.backup);
+  const toRead = kept.filter(({ isSaved }) => !isSaved);
+  if (toRead.length === 0) return { byTopic, notes: kept.length > 0 ? [A_COPY] : [] };
+
+  const bytes = sumOf(toRead, (facts) => facts.bytes ?? 0);
+  const lack = lackOfRoom(toRead.length, bytes, terms);
+  if (lack === undefined) return { byTopic, notes: [summaryOf(toRead, bytes, terms), A_COPY] };
+  for (const { mark } of toRead) byTopic.set(mark.name, stays(mark, lack));
+  return { byTopic, notes: [] };
+}
+
+function backupOf(facts: BackupFacts, { discardData, isPlaceChosen }: BackupTerms): TopicBackup {
+  const { offsets, readable, bytes, folder, isSaved } = facts;
+  const size = bytes ? [`It holds ${formatBytes(bytes)}.`] : [];
+  if (discardData) return { mark: facts.mark, backup: undefined, refusal: undefined, notes: size };
+  if (!offsets.measured) return stays(facts.mark, `${offsets.detail} ${offsets.nextStep}`);
+
+  // The end offsets of the review come first, so that a write since then stops the deletion.
+  const mark = { ...facts.mark, endOffsets: facts.mark.endOffsets ?? offsets.value.map(({ end }) => end) };
+  if (isEmpty(facts))
+    return { mark, backup: undefined, refusal: undefined, notes: ['It is empty: it needs no backup.'] };
+  const saved = { mark, backup: { ...mark, folder }, refusal: undefined };
+  if (isSaved) return { ...saved, notes: [...size, 'Its backup has been made already, and is verified again.'] };
+  if (!readable.measured) return stays(mark, `${readable.detail} ${readable.nextStep}`);
+  if (bytes !== undefined) return { ...saved, notes: size };
+  if (isPlaceChosen) return { ...saved, notes: ['Its size is not known, so it may not fit.'] };
+  return stays(
+    mark,
+    'Its size is not known, so nothing shows that it fits. Name a folder with enough room in --backup-data.',
+  );
+}
+
+function isEmpty({ offsets }: BackupFacts): boolean {
+  return offsets.measured && offsets.value.length > 0 && offsets.value.every(({ start, end }) => start === end);
+}
+
+function stays(mark: TopicMark, why: string): TopicBackup {
+  return { mark, backup: undefined, refusal: `Its records cannot be backed up. ${why} ${OR_DISCARD}`, notes: [] };
+}
+
+function lackOfRoom(count: number, bytes: number, { freeBytes, place }: BackupTerms): string | undefined {
+  if (!freeBytes.measured) return `${freeBytes.detail} ${freeBytes.nextStep}`;
+  if (bytes + RESERVE_BYTES <= freeBytes.value) return undefined;
+  return `${formatBytes(bytes + RESERVE_BYTES)} must be free for ${plural(count, 'backup')}, and ${place} has ${formatBytes(freeBytes.value)}. Make room, delete fewer topics at once, or name another folder in --backup-data.`;
+}
+
+function summaryOf(topics: BackupFacts[], bytes: number, { place, egressDollarsPerGb }: BackupTerms): string {
+  const unsized = topics.filter((facts) => facts.bytes === undefined).length;
+  const size =
+    unsized === topics.length
+      ? 'of unknown size'
+      : `${formatBytes(bytes)}${unsized > 0 ? ` and ${plural(unsized, 'topic')} of unknown size` : ''}`;
+  return `The records of ${plural(topics.length, 'topic')} (${size}) are backed up to ${place}. ${costOf(unsized > 0 ? undefined : bytes, egressDollarsPerGb)}`;
+}
+
+function costOf(bytes: number | undefined, dollarsPerGb: number | undefined): string {
+  if (dollarsPerGb === undefined) return 'What reading them costs is not known: no stored bill gives an egress rate.';
+  const rate = `the bill's egress rate of $${dollarsPerGb.toFixed(4)} a GB`;
+  if (bytes === undefined) return `Reading them is charged at ${rate}.`;
+  const cost = moneyFromDollars((bytes / GIB) * dollarsPerGb);
+  return `Reading them costs ${cost < CENT ? 'less than $0.01' : `about ${formatMoney(cost)}`}, at ${rate}.`;
+}

@@ -1,0 +1,60 @@
+import type { ChangeOf, GroupOffsets } from '../model/change.ts';
+import { type Evidence, type NotMeasured, valueIfMeasured } from '../model/evidence.ts';
+import type { TopicBackup } from './backup-plan.ts';
+import { notesOnUnchecked } from './objections.ts';
+import type { PresentTopic } from './topic-review.ts';
+
+/** What undoing a deletion needs, beyond the topic itself. */
+export interface Belongings {
+  overrides: Map<string, Evidence<Map<string, string>>>;
+  /** By topic. Empty without the Kafka protocol, the only way to put them back. */
+  commits: Map<string, GroupOffsets[]>;
+  /** Why some groups' commits may be missing. */
+  commitsGap: NotMeasured | undefined;
+}
+
+export interface PlannedDeletion {
+  /** To be sent in an earlier phase than the deletion. Empty where no backup is made. */
+  saving: ChangeOf<'back-up-records'>[];
+  deletion: ChangeOf<'delete-topic'>;
+  objections: string[];
+  notes: string[];
+  /** Not even `--force` overrides it. */
+  refusal: string | undefined;
+}
+
+export function deletionOf(review: PresentTopic, belongings: Belongings, planned: TopicBackup): PlannedDeletion {
+  const { name, partitionCount, replicationFactor } = review.topic;
+  const { mark, backup } = planned;
+  const configs = belongings.overrides.get(name);
+  const commits = belongings.commits.get(name) ?? [];
+  // A topic that comes back empty has no use for its groups' positions.
+  const commitsGap = backup && belongings.commitsGap;
+  // Whoever has a backup counts on the undo, so a fault that may pass is worth another try.
+  const fault = backup && [configs, commitsGap].find(isFault);
+  return {
+    saving: backup ? [{ action: 'back-up-records', backup, replicationFactor, commits }] : [],
+    deletion: {
+      action: 'delete-topic',
+      topic: { name, partitionCount, replicationFactor, configs: Object.fromEntries(valueIfMeasured(configs) ?? []) },
+      mark,
+      commits,
+      backup,
+    },
+    objections:
+      configs?.measured === false ? [`Undo could not restore its configs. ${configs.detail} ${configs.nextStep}`] : [],
+    notes: [
+      ...planned.notes,
+      ...notesOnUnchecked(review.finding),
+      ...(commitsGap ? [`Undo restores only the positions of the groups that we may see. ${commitsGap.detail}`] : []),
+    ],
+    refusal:
+      planned.refusal ??
+      (fault &&
+        `Undo needs its configs and its groups' positions, and not all could be read. ${fault.detail} Run the command again.`),
+  };
+}
+
+function isFault(evidence: Evidence<unknown> | undefined): evidence is NotMeasured {
+  return evidence?.measured === false && (evidence.cause === 'failed' || evidence.cause === 'cut_off');
+}

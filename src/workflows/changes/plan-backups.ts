@@ -1,0 +1,98 @@
+import { dirname, join, resolve } from 'node:path';
+import { findBackup } from '../../apply/backup/find.ts';
+import { freeBytesAt } from '../../apply/backup/room.ts';
+import type { PlanContext } from '../../apply/engine.ts';
+import { clusterOf } from '../../apply/target.ts';
+import { kafkaConnection } from '../../collect/kafka.ts';
+import { egressDollarsPerGb } from '../../cost/egress.ts';
+import { groupBy, unique } from '../../model/collections.ts';
+import { UsageError } from '../../model/errors.ts';
+import { type Evidence, notMeasured } from '../../model/evidence.ts';
+import { addDays, dayOf } from '../../model/time.ts';
+import { type BackupFacts, type BackupPlan, backupPlanOf } from '../../retire/backup-plan.ts';
+import type { PresentTopic } from '../../retire/topic-review.ts';
+import type { Run } from '../../run/run.ts';
+import { backupSettings, discardSettings } from '../../settings/changes.ts';
+import { readOffsets } from '../../sources/kafka/offsets.ts';
+import { checkReadable } from '../../sources/kafka/readable.ts';
+import { readBillLines } from '../../store/cost/documents.ts';
+
+const BILL_DAYS = 31;
+const UNANSWERED = notMeasured('failed', 'Kafka gave no answer about it.', 'Run the command again.');
+
+/** It stands beside the folder of data files, which is the only one that the workspace prunes. */
+export function defaultBackupFolder({ workspace }: Run): string {
+  return resolve(workspace.folder, 'backups');
+}
+
+/** Where the backups of this cluster go. */
+export function clusterBackupFolder(context: PlanContext): string {
+  const { id, settings } = clusterOf(context);
+  return resolve(settings.read(backupSettings).folder ?? defaultBackupFolder(context.run), encodeURIComponent(id));
+}
+
+/**
+ * Plans the backups of topics that are to be deleted. Give it those alone, since room is asked for all of them.
+ * `folderOf` names a topic's own cluster folder, where an earlier run has chosen one.
+ */
+export async function planBackups(
+  context: PlanContext,
+  reviews: PresentTopic[],
+  folderOf: (topic: string) => string | undefined = () => undefined,
+): Promise<BackupPlan> {
+  const [run, cluster] = [context.run, clusterOf(context)];
+  const { discardData } = run.settings.read(discardSettings);
+  if (discardData && run.settings.isSetByFlag(backupSettings.fields.folder))
+    throw new UsageError('Both --backup-data and --discard-data were given.', 'Give the one that you mean.');
+  const ofCluster = clusterBackupFolder(context);
+  const placeOf = (topic: string): string => folderOf(topic) ?? ofCluster;
+  const facts = await collectBackupFacts(context, reviews, placeOf);
+  const today = dayOf(run.now());
+  const bill = await readBillLines(run.workspace, await run.workspace.view(), {
+    from: addDays(today, -BILL_DAYS),
+    to: today,
+  });
+  const rate = egressDollarsPerGb(bill.filter(({ clusterId }) => clusterId === cluster.id));
+
+  const plans: BackupPlan[] = [];
+  for (const [place, topics] of groupBy(facts, ({ mark }) => placeOf(mark.name))) {
+    const isPlaceChosen = dirname(place) !== defaultBackupFolder(run);
+    const freeBytes = await freeBytesAt(place);
+    plans.push(backupPlanOf(topics, { discardData, place, isPlaceChosen, freeBytes, egressDollarsPerGb: rate }));
+  }
+  return {
+    byTopic: new Map(plans.flatMap(({ byTopic }) => [...byTopic])),
+    notes: unique(plans.flatMap(({ notes }) => notes)),
+  };
+}
+
+async function collectBackupFacts(
+  context: PlanContext,
+  reviews: PresentTopic[],
+  placeOf: (topic: string) => string,
+): Promise<BackupFacts[]> {
+  const kafka = await kafkaConnection(context.run, clusterOf(context));
+  const names = reviews.map(({ name }) => name);
+  const offsets = kafka.measured ? await readOffsets(kafka.value, names) : undefined;
+  const known = [...(offsets ?? [])].flatMap(([name, ranges]) =>
+    ranges.measured ? [[name, ranges.value] as const] : [],
+  );
+  const readable = kafka.measured ? await checkReadable(kafka.value, new Map(known)) : undefined;
+  const answerOf = <T>(answers: Map<string, Evidence<T>> | undefined, name: string): Evidence<T> =>
+    kafka.measured ? (answers?.get(name) ?? UNANSWERED) : kafka;
+
+  const facts: BackupFacts[] = [];
+  for (const { name, topic, finding } of reviews) {
+    const mark = { name, id: topic.id, endOffsets: finding.endOffsets };
+    const folder = join(placeOf(name), name);
+    facts.push({
+      mark,
+      folder,
+      offsets: answerOf(offsets, name),
+      readable: answerOf(readable, name),
+      bytes: finding.retainedBytes,
+      isSaved: (await findBackup({ ...mark, folder })) !== undefined,
+    });
+  }
+  return facts;
+}
