@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { UsageError } from '../model/errors.ts';
 import { demand, valueIfMeasured } from '../model/evidence.ts';
 import { connection, type Run } from '../run/run.ts';
+import { type Described as DescribedInSettings, describedInSettings } from '../settings/cluster-entries.ts';
 import { clusterSettings } from '../settings/confluent.ts';
 import { generalSettings } from '../settings/general.ts';
 import { kafkaSettings } from '../settings/kafka.ts';
@@ -11,11 +12,7 @@ import { cloudApi, collectCloudClusters, collectEnvironments, findCloudCluster }
 import type { Cluster } from './cluster.ts';
 import { brokerClusterId } from './kafka.ts';
 
-/** A cluster as the settings describe it, before anything has been asked of it. */
-interface Described {
-  settings: Settings;
-  /** Given by flags or variables, or at the top level of the file, as opposed to an entry of `clusters:`. */
-  named: boolean;
+interface Described extends DescribedInSettings {
   discovered?: { id: string; environmentId: string };
 }
 
@@ -62,21 +59,36 @@ export function onlyOne(clusters: Cluster[]): Cluster {
   );
 }
 
+/** Those entries of `clusters:` that are wanted, each with its cluster's id, or undefined where that cannot be learnt. */
+export async function entriesWithIds(
+  run: Run,
+  isWanted: (settings: Settings) => boolean,
+): Promise<{ settings: Settings; id: string | undefined }[]> {
+  const entries = (await describedClusters(run)).filter(({ entry, settings }) => entry && isWanted(settings));
+  const askedId = async (described: Described): Promise<string | undefined> => {
+    try {
+      const { id, kafka } = await resolveCluster(run, described);
+      return id === kafka?.brokers[0] ? undefined : id;
+    } catch (error) {
+      if (error instanceof UsageError) return undefined;
+      throw error;
+    }
+  };
+  return Promise.all(
+    entries.map(async (one) => ({
+      settings: one.settings,
+      id: one.settings.read(clusterSettings).id ?? (await askedId(one)),
+    })),
+  );
+}
+
 const describedClusters = connection(async (run): Promise<Described[]> => {
-  const { id, environmentId } = run.settings.read(clusterSettings);
-  const { brokers, properties } = run.settings.read(kafkaSettings);
-  const namesOne = (id ?? brokers ?? properties) !== undefined;
-  const entries = run.clusterEntries.map((entry): Described => {
-    const own = run.settings.within(entry, false).read(clusterSettings);
-    const named = id !== undefined && own.id === id;
-    return { settings: run.settings.within(entry, named || (!namesOne && run.clusterEntries.length === 1)), named };
-  });
-  if (namesOne && !entries.some(({ named }) => named)) return [{ settings: run.settings, named: true }, ...entries];
-  if (entries.length > 0) return entries;
+  const described = describedInSettings(run);
+  if (described.length > 0) return described;
   if (run.settings.isSet(clusterSettings.fields.restUrl) || run.settings.isSet(clusterSettings.fields.key)) {
     throw new UsageError('A cluster key or REST endpoint is set, but no cluster id.', 'Set CONFLUENT_CLUSTER_ID.');
   }
-  return cloudApi(run).measured ? discover(run, environmentId) : [];
+  return cloudApi(run).measured ? discover(run, run.settings.read(clusterSettings).environmentId) : [];
 });
 
 async function discover(run: Run, onlyEnvironmentId: string | undefined): Promise<Described[]> {
@@ -101,7 +113,7 @@ const resolveCluster = connection(async (run, { settings, discovered }: Describe
     const environmentId = cloud?.environmentId ?? values.environmentId;
     const environments = cloud && !values.environmentName ? valueIfMeasured(await collectEnvironments(run)) : [];
     const environmentName = values.environmentName ?? environments?.find((known) => known.id === environmentId)?.name;
-    const kafka = kafkaAccessOf(settings, cloud?.broker);
+    const kafka = await kafkaAccessOf(settings, cloud?.broker, run.log);
     return {
       id,
       name: values.name ?? cloud?.name ?? id,
@@ -114,7 +126,7 @@ const resolveCluster = connection(async (run, { settings, discovered }: Describe
     };
   }
 
-  const kafka = kafkaAccessOf(settings);
+  const kafka = await kafkaAccessOf(settings, undefined, run.log);
   if (!kafka) {
     throw new UsageError(
       `Cluster ${values.name ?? id ?? 'entry'} has neither a Confluent Cloud id (lkc-...) nor brokers.`,

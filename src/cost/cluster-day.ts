@@ -1,6 +1,6 @@
 import type { DayInventory } from '../model/bill.ts';
 import type { CostPolicy } from '../model/cost-policy.ts';
-import { matchesAny } from '../model/ownership.ts';
+import { matchesAny } from '../model/glob.ts';
 import { ACTIVITY } from '../model/split.ts';
 import type { UsageDay } from '../model/usage.ts';
 import { wholeWeight } from './apportion.ts';

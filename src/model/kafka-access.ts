@@ -14,6 +14,10 @@ export type SaslAccess =
 /** Certificates and keys are held as contents, not as paths. */
 export interface TlsAccess {
   insecure: boolean;
+  /** The certificate must still be signed by a trusted CA, but may be for any host. */
+  skipsHostName?: boolean;
+  minVersion?: 'TLSv1.3';
+  maxVersion?: 'TLSv1.2';
   ca?: Buffer;
   cert?: Buffer;
   key?: Buffer;

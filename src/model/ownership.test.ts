@@ -1,17 +1,5 @@
-import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { matchesGlob, rulesFor, teamOn } from './ownership.ts';
-
-it('matches globs as the same pattern would as a regular expression', () => {
-  const text = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 8 });
-  fc.assert(
-    fc.property(text('a', 'b', '.', '*', '?'), text('a', 'b', '.', '/', '*'), (glob, name) => {
-      const pattern = glob.replaceAll('.', '\\.').replaceAll('?', '.').replaceAll('*', '.*');
-      expect(matchesGlob(glob, name)).toBe(new RegExp(`^${pattern}$`).test(name));
-    }),
-    { numRuns: 3000 },
-  );
-});
+import { rulesFor, teamOn } from './ownership.ts';
 
 it('gives a thing to the first rule that is in force on that day and cluster', () => {
   const rules = [

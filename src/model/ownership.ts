@@ -1,3 +1,4 @@
+import { globMatcher, matchesAny } from './glob.ts';
 import type { Day } from './time.ts';
 
 /** What no rule claims. */
@@ -33,23 +34,6 @@ export type Ownable = Partial<Record<'topics' | 'groups' | 'principals' | 'resou
 
 const CLAIMS = ['topics', 'groups', 'principals', 'resources'] as const;
 
-/** `*` stands for any text and `?` for one character. Nothing else is special, since names hold dots and slashes. */
-export function matchesGlob(glob: string, name: string): boolean {
-  let [inGlob, inName, lastStar, resumeAt] = [0, 0, -1, 0];
-  while (inName < name.length) {
-    if (glob[inGlob] === '*') [lastStar, resumeAt] = [inGlob++, inName];
-    else if (glob[inGlob] === '?' || glob[inGlob] === name[inName]) [inGlob, inName] = [inGlob + 1, inName + 1];
-    else if (lastStar >= 0) [inGlob, inName] = [lastStar + 1, ++resumeAt];
-    else return false;
-  }
-  while (glob[inGlob] === '*') inGlob++;
-  return inGlob === glob.length;
-}
-
-export function matchesAny(globs: readonly string[], ...names: string[]): boolean {
-  return globs.some((glob) => names.some((name) => matchesGlob(glob, name)));
-}
-
 /** The rules that claim a thing on some day, in their order. */
 export function rulesFor(rules: readonly OwnershipRule[], thing: Ownable): OwnershipRule[] {
   return rules.filter((rule) => {
@@ -57,6 +41,20 @@ export function rulesFor(rules: readonly OwnershipRule[], thing: Ownable): Owner
     const claims = CLAIMS.filter((claim) => rule[claim] !== undefined);
     return claims.length === 0 || claims.some((claim) => matchesAny(rule[claim] ?? [], ...(thing[claim] ?? [])));
   });
+}
+
+/** The globs that match none of the known names. A kind of name that is not given is not checked. */
+export function idleGlobs(
+  rules: readonly OwnershipRule[],
+  known: Ownable,
+): { team: string; key: string; glob: string }[] {
+  return rules.flatMap((rule) =>
+    [...CLAIMS, 'clusters' as const].flatMap((key) =>
+      (rule[key] ?? []).flatMap((glob) =>
+        (known[key]?.some(globMatcher(glob)) ?? true) ? [] : { team: rule.team, key, glob },
+      ),
+    ),
+  );
 }
 
 /** The first of a thing's rules that is in force on that day wins. */

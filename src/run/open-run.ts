@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf, systemCodeOf, TopicwiseError } from '../model/errors.ts';
 import { type Log, silentLog } from '../model/log.ts';
+import { readPem } from '../settings/certificates.ts';
 import { httpSettings } from '../settings/general.ts';
 import { type LoadedSettings, loadSettings, type SettingInputs } from '../settings/load.ts';
-import { readUserText } from '../settings/user-file.ts';
 import { HttpPool } from '../sources/http/pool.ts';
 import { Workspace } from '../store/workspace.ts';
 import type { Run } from './run.ts';
@@ -36,7 +36,7 @@ export async function withLoadedRun<T>(
   // Every request in flight listens to it.
   setMaxListeners(0, signal);
   const { caBundle, ...limits } = settings.read(httpSettings);
-  const ca = caBundle === undefined ? undefined : readUserText(caBundle, 'the CA bundle');
+  const ca = caBundle === undefined ? undefined : readPem(caBundle, 'the CA bundle').toString();
   const http = new HttpPool({ ...limits, ca, env: settings.env, log, signal });
   const releases: (() => void | Promise<void>)[] = [() => http.close()];
   try {

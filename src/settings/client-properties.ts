@@ -1,27 +1,37 @@
-import { dirname, resolve } from 'node:path';
-import { getProperties } from 'properties-file';
 import { messageOf, UsageError } from '../model/errors.ts';
 import type { TlsAccess } from '../model/kafka-access.ts';
 import { registerSecret } from '../model/secrets.ts';
+import { pemOf, readKeystore, readPem, readTruststore } from './certificates.ts';
+import { JavaProperties } from './java-properties.ts';
 import { brokerAddress, type kafkaSettings, saslMechanism } from './kafka.ts';
 import type { SettingType, ValuesOf } from './setting.ts';
-import { choice, commaList } from './types.ts';
-import { readUserFile, readUserText } from './user-file.ts';
+import type { Environment } from './settings.ts';
+import { choice, commaList, text } from './types.ts';
 
 type KafkaValues = ValuesOf<typeof kafkaSettings>;
 
 export interface ClientProperties {
   values: Partial<KafkaValues>;
-  certificates: Omit<TlsAccess, 'insecure'>;
+  tls: Partial<TlsAccess>;
+  /** Keys that would change how a Java client connects, and that have no effect here. */
+  unsupported: string[];
 }
 
 const securityProtocol = choice('PLAINTEXT', 'SSL', 'SASL_PLAINTEXT', 'SASL_SSL');
 const JAAS_OPTION = /([\w.]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s;]+))/g;
 
+const CONNECTION_KEY = /^(ssl|sasl|security|enable\.ssl)\./;
+/** A store's type shows in its bytes, and the timing of logins does not decide whether they succeed. */
+const HARMLESS_KEY =
+  /^ssl\.(key|trust)store\.type$|^sasl\.login\.(refresh|retry|connect|read)\.|^sasl\.oauthbearer\.method$/;
+/** The handlers whose work we do ourselves: Kafka's for client credentials, and Amazon's. */
+const KNOWN_HANDLER = /\.(OAuthBearerLogin|IAMOAuthBearerLogin|IAMClient)CallbackHandler$/;
+const KNOWN_JAAS_OPTION = /^(username|password|clientId|clientSecret|scope|extension_.*|awsDebugCreds)$/;
+
 /** Reads the connection from a Java client's properties, or from librdkafka's spelling of them. */
-export function loadClientProperties(path: string): ClientProperties {
-  const properties = new Map(Object.entries(getProperties(readUserText(path, 'the client properties', 2 ** 20))));
-  const get = (key: string): string | undefined => properties.get(key)?.trim() || undefined;
+export async function loadClientProperties(path: string, env: Environment): Promise<ClientProperties> {
+  const properties = new JavaProperties(path, env);
+  const get = (key: string): string | undefined => properties.get(key);
   const parse = <T>(key: string, type: SettingType<T>, raw = get(key)): T | undefined => {
     try {
       return raw === undefined ? undefined : type.parse(raw);
@@ -34,7 +44,8 @@ export function loadClientProperties(path: string): ClientProperties {
     jaas.get('password') ??
     jaas.get('clientSecret') ??
     get('sasl.password') ??
-    get('sasl.oauthbearer.client.credentials.client.secret');
+    get('sasl.oauthbearer.client.credentials.client.secret') ??
+    get('sasl.oauthbearer.client.secret');
   if (password !== undefined) registerSecret(password);
 
   const protocol = parse('security.protocol', securityProtocol) ?? 'PLAINTEXT';
@@ -47,26 +58,36 @@ export function loadClientProperties(path: string): ClientProperties {
   // Java's default mechanism is Kerberos, which is refused here by name.
   const mechanism = (get('sasl.mechanism') ?? get('sasl.mechanisms') ?? 'GSSAPI').replaceAll('_', '-');
   const sasl = protocol.startsWith('SASL') ? parse('sasl.mechanism', saslMechanism, mechanism) : 'none';
-  const usesMskSigner = get('sasl.login.callback.handler.class')?.includes('IAMOAuthBearer');
-  return {
-    values: {
-      brokers: parse('bootstrap.servers', commaList(brokerAddress)),
-      tls: protocol.endsWith('SSL'),
-      sasl: usesMskSigner ? 'aws-msk-iam' : sasl,
-      username:
-        jaas.get('username') ??
-        jaas.get('clientId') ??
-        get('sasl.username') ??
-        get('sasl.oauthbearer.client.credentials.client.id'),
-      password,
-      oauthTokenUrl: get('sasl.oauthbearer.token.endpoint.url'),
-      oauthScope: jaas.get('scope') ?? get('sasl.oauthbearer.scope'),
-      oauthExtensions: [...jaas]
+  const handlers = ['sasl.login.callback.handler.class', 'sasl.client.callback.handler.class'];
+  const usesMskSigner = handlers.some((key) => get(key)?.includes('IAMOAuthBearer'));
+  const usesTls = protocol.endsWith('SSL');
+  const values: ClientProperties['values'] = {
+    brokers: parse('bootstrap.servers', commaList(brokerAddress)),
+    tls: usesTls,
+    sasl: usesMskSigner ? 'aws-msk-iam' : sasl,
+    username:
+      jaas.get('username') ??
+      jaas.get('clientId') ??
+      get('sasl.username') ??
+      get('sasl.oauthbearer.client.credentials.client.id') ??
+      get('sasl.oauthbearer.client.id'),
+    password,
+    oauthTokenUrl: get('sasl.oauthbearer.token.endpoint.url'),
+    oauthScope: jaas.get('scope') ?? get('sasl.oauthbearer.scope'),
+    oauthExtensions: [
+      ...[...jaas]
         .filter(([key]) => key.startsWith('extension_'))
         .map(([key, value]) => `${key.slice('extension_'.length)}=${value}`),
-    },
-    certificates: certificatesOf(get, path),
+      ...(parse('sasl.oauthbearer.extensions', commaList(text())) ?? []),
+    ],
   };
+  const tls = await tlsOf(properties);
+  const unsupported = [
+    ...properties.unasked().filter((key) => CONNECTION_KEY.test(key) && !HARMLESS_KEY.test(key)),
+    ...handlers.filter((key) => get(key) && !KNOWN_HANDLER.test(get(key) ?? '')),
+    ...[...jaas.keys()].filter((key) => !KNOWN_JAAS_OPTION.test(key)).map((key) => `${key} of sasl.jaas.config`),
+  ];
+  return { values, tls, unsupported };
 }
 
 export function jaasOptions(config: string): Map<string, string> {
@@ -78,41 +99,47 @@ export function jaasOptions(config: string): Map<string, string> {
   );
 }
 
-function certificatesOf(get: (key: string) => string | undefined, path: string): ClientProperties['certificates'] {
-  const file = (key: string): Buffer | undefined => {
-    const location = get(key);
-    return location === undefined ? undefined : readUserFile(resolve(dirname(path), location), key);
+async function tlsOf(properties: JavaProperties): Promise<ClientProperties['tls']> {
+  const secret = (key: string): string | undefined => {
+    const value = properties.get(key);
+    if (value !== undefined) registerSecret(value);
+    return value;
   };
-  const inline = (key: string): Buffer | undefined => {
-    // A properties file joins continued lines, but PEM needs its markers on lines of their own.
-    const pem = get(key)?.replace(/\s*(-----(?:BEGIN|END) [A-Z ]+-----)\s*/g, '\n$1\n');
-    return pem === undefined ? undefined : Buffer.from(pem);
+  const pem = (inlineKeys: string[], fileKey: string): Buffer | undefined => {
+    const [inline, path] = [inlineKeys.find((key) => properties.get(key)), properties.fileAt(fileKey)];
+    if (inline) return pemOf(properties.get(inline) ?? '', `${inline} in ${properties.path}`);
+    return path === undefined ? undefined : readPem(path, fileKey);
   };
-  const isPem = (store: Buffer): boolean => store.includes('-----BEGIN');
-
-  const truststore = file('ssl.truststore.location');
-  if (truststore && !isPem(truststore)) {
-    throw new UsageError(
-      `The truststore that ${path} names is not PEM, and Node cannot read Java's formats.`,
-      'Convert it with `keytool -list -rfc -keystore FILE > ca.pem`, then set ssl.truststore.type=PEM and its location.',
-    );
-  }
-  const keystore = file('ssl.keystore.location');
-  if (keystore?.subarray(0, 4).toString('hex') === 'feedfeed') {
-    throw new UsageError(
-      `The keystore that ${path} names is in JKS format, which Node cannot read.`,
-      'Convert it with `keytool -importkeystore -srckeystore FILE -destkeystore client.p12 -deststoretype PKCS12`.',
-    );
-  }
-  const pemKeystore = keystore && isPem(keystore) ? keystore : undefined;
-  const pfx = pemKeystore ? undefined : keystore;
-  const passphrase = (pfx && get('ssl.keystore.password')) ?? get('ssl.key.password');
-  if (passphrase !== undefined) registerSecret(passphrase);
+  const [truststore, keystore] = ['ssl.truststore.location', 'ssl.keystore.location'].map((key) =>
+    properties.fileAt(key),
+  );
+  const [trustPassword, storePassword, keyPassword] = [
+    'ssl.truststore.password',
+    'ssl.keystore.password',
+    'ssl.key.password',
+  ].map(secret);
+  const identification = 'ssl.endpoint.identification.algorithm';
+  const skipsHostName = properties.has(identification) && (properties.get(identification) ?? 'none') === 'none';
   return {
-    ca: truststore ?? inline('ssl.truststore.certificates') ?? file('ssl.ca.location'),
-    cert: pemKeystore ?? inline('ssl.keystore.certificate.chain') ?? file('ssl.certificate.location'),
-    key: pemKeystore ?? inline('ssl.keystore.key') ?? file('ssl.key.location'),
-    pfx,
-    passphrase,
+    ca: truststore
+      ? await readTruststore(truststore, trustPassword)
+      : pem(['ssl.truststore.certificates', 'ssl.ca.pem'], 'ssl.ca.location'),
+    ...(keystore
+      ? await readKeystore(keystore, storePassword, keyPassword)
+      : {
+          cert: pem(['ssl.keystore.certificate.chain', 'ssl.certificate.pem'], 'ssl.certificate.location'),
+          key: pem(['ssl.keystore.key', 'ssl.key.pem'], 'ssl.key.location'),
+          passphrase: keyPassword,
+        }),
+    ...(skipsHostName && { skipsHostName }),
+    ...(properties.get('enable.ssl.certificate.verification') === 'false' && { insecure: true }),
+    ...versionsOf(properties),
   };
+}
+
+/** Node speaks TLS 1.2 and 1.3, so all that a file can do is to rule one of them out. */
+function versionsOf(properties: JavaProperties): Pick<TlsAccess, 'minVersion' | 'maxVersion'> {
+  const [enabled, newest] = [properties.get('ssl.enabled.protocols'), properties.get('ssl.protocol')];
+  if (newest === 'TLSv1.2' || enabled?.includes('TLSv1.3') === false) return { maxVersion: 'TLSv1.2' };
+  return enabled?.includes('TLSv1.2') === false ? { minVersion: 'TLSv1.3' } : {};
 }

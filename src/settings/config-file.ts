@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { UsageError } from '../model/errors.ts';
 import type { Environment, Found, YamlSection } from './settings.ts';
-import { readUserYaml } from './user-yaml.ts';
+import { parseUserYaml, userYamlText } from './user-yaml.ts';
 
 const MAX_CONFIG_BYTES = 8 * 2 ** 20;
 const NULL_WORDS = /^(|~|null)$/i;
@@ -11,13 +11,16 @@ const LOGIN_KEYS = /(^|\.)(api_key|api_secret|username|password|bearer_token)$/;
 type KeyPath = (string | number)[];
 
 export interface ConfigFile {
+  path: string;
   top: YamlSection;
   clusters: YamlSection[];
 }
 
 /** `knownKeys` are the dotted keys of all settings. Any other key is refused, so that a typo never means a default. */
 export function loadConfigFile(path: string, env: Environment, knownKeys: ReadonlySet<string>): ConfigFile {
-  const { content: parsed, locate } = readUserYaml(path, 'the settings file', MAX_CONFIG_BYTES);
+  const { content: parsed, locate } = parseUserYaml(userYamlText(path, 'the settings file', MAX_CONFIG_BYTES), path, {
+    keepsLineBreaks: true,
+  });
   const content = parsed || {};
   const folder = dirname(resolve(path));
   if (!isRecord(content)) throw new UsageError(`${path} is not a set of keys and values.`, 'Run `topicwise init`.');
@@ -44,7 +47,11 @@ export function loadConfigFile(path: string, env: Environment, knownKeys: Readon
   };
 
   const entries = clusters === '' ? [] : clusters;
-  return { top: sectionOf(top, []), clusters: entries.map((entry, index) => sectionOf(entry, ['clusters', index])) };
+  return {
+    path: resolve(path),
+    top: sectionOf(top, []),
+    clusters: entries.map((entry, index) => sectionOf(entry, ['clusters', index])),
+  };
 }
 
 function unknownKey(origin: string, key: string, knownKeys: ReadonlySet<string>): UsageError {

@@ -3,6 +3,7 @@ import type { RateCard } from '../model/bill.ts';
 import { SPLIT_RULES } from '../model/cost-policy.ts';
 import { type OwnershipRule, UNOWNED } from '../model/ownership.ts';
 import { isDay } from '../model/time.ts';
+import { globList, nameGlobs, topicGlobs } from './globs.ts';
 import { SettingGroup } from './setting.ts';
 import { boolean, choice, commaList, day, decimal, integer, path, scalar, structure, text } from './types.ts';
 
@@ -11,9 +12,7 @@ const MOST_DOLLARS = 1e9;
 
 const date = z.string().refine(isDay, 'expected a date written YYYY-MM-DD');
 const name = z.string().trim().min(1);
-const globs = z
-  .preprocess((given) => (typeof given === 'string' ? given.split(',') : given), z.array(name).min(1))
-  .optional();
+const globs = nameGlobs.optional();
 
 function numberUpTo(most: number): z.ZodOptional<z.ZodType<number>> {
   const written = z.string().regex(/^(\d+\.?\d*|\.\d+)(e-?\d+)?$/i, 'expected a number such as 0.25, with no unit');
@@ -23,7 +22,7 @@ function numberUpTo(most: number): z.ZodOptional<z.ZodType<number>> {
 const ownershipRule: z.ZodType<OwnershipRule> = z
   .strictObject({
     team: name.refine((team) => team !== UNOWNED, `"${UNOWNED}" is for what no rule claims`),
-    topics: globs,
+    topics: topicGlobs.optional(),
     groups: globs,
     principals: globs,
     resources: globs,
@@ -97,7 +96,7 @@ export const costSettings = new SettingGroup('Cost', {
   excludedTopics: {
     env: 'COST_EXCLUDE_TOPIC_PATTERNS',
     yaml: 'cost.exclude_topic_patterns',
-    type: commaList(text('glob')),
+    type: globList,
     help: 'Topics whose share is left unattributed.',
   },
   retryLimit: {
@@ -158,8 +157,8 @@ export const costPeriodSettings = new SettingGroup('Period', {
 export const costFilterSettings = new SettingGroup('Filters', {
   teams: { flag: '--team', type: commaList(text('name')), help: 'Only these teams.' },
   lineTypes: { flag: '--line-type', type: commaList(text('type')), help: 'Only these line types.' },
-  topics: { flag: '--topic', type: commaList(text('glob')), help: 'Only these topics.' },
-  principals: { flag: '--principal', type: commaList(text('glob')), help: 'Only these principals, by id or name.' },
+  topics: { flag: '--topic', type: globList, help: 'Only these topics.' },
+  principals: { flag: '--principal', type: globList, help: 'Only these principals, by id or name.' },
   view: {
     flag: '--view',
     type: choice('topic', 'principal'),

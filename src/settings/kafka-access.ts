@@ -1,18 +1,26 @@
 import { UsageError } from '../model/errors.ts';
 import type { KafkaAccess, SaslAccess, TlsAccess } from '../model/kafka-access.ts';
+import { silentLog } from '../model/log.ts';
+import { readPem } from './certificates.ts';
 import { type ClientProperties, loadClientProperties } from './client-properties.ts';
 import { clusterSettings, keyPair } from './confluent.ts';
 import { kafkaSettings } from './kafka.ts';
 import type { ValuesOf } from './setting.ts';
 import type { Settings } from './settings.ts';
-import { readUserFile } from './user-file.ts';
 
 type KafkaValues = ValuesOf<typeof kafkaSettings>;
 
 /** How to reach the cluster that these settings describe, or undefined where no broker is known. */
-export function kafkaAccessOf(settings: Settings, discoveredBroker?: string): KafkaAccess | undefined {
+export async function kafkaAccessOf(
+  settings: Settings,
+  discoveredBroker?: string,
+  log = silentLog,
+): Promise<KafkaAccess | undefined> {
   const given = settings.read(kafkaSettings);
-  const file = given.properties === undefined ? undefined : loadClientProperties(given.properties);
+  const file = given.properties === undefined ? undefined : await loadClientProperties(given.properties, settings.env);
+  if (file?.unsupported.length) {
+    log.warn(`Topicwise does not support ${file.unsupported.join(', ')} in ${given.properties}, and connects without.`);
+  }
   const defined = Object.entries(given).filter(([, value]) => value !== undefined);
   const values = { ...given, ...file?.values, ...Object.fromEntries(defined) };
 
@@ -53,10 +61,10 @@ function tlsOf(values: KafkaValues, file: ClientProperties | undefined): TlsAcce
   if ((values.tlsCert === undefined) !== (values.tlsKey === undefined)) {
     throw new UsageError('A client certificate and its key go together.', 'Give both --tls-cert and --tls-key.');
   }
-  const tls: TlsAccess = { insecure: values.tlsInsecure, ...file?.certificates };
-  if (values.caCert !== undefined) tls.ca = readUserFile(values.caCert, 'the CA certificate');
-  if (values.tlsCert !== undefined) tls.cert = readUserFile(values.tlsCert, 'the client certificate');
-  if (values.tlsKey !== undefined) tls.key = readUserFile(values.tlsKey, 'the client key');
+  const tls: TlsAccess = { insecure: values.tlsInsecure, ...file?.tls };
+  if (values.caCert !== undefined) tls.ca = readPem(values.caCert, 'the CA certificate');
+  if (values.tlsCert !== undefined) tls.cert = readPem(values.tlsCert, 'the client certificate');
+  if (values.tlsKey !== undefined) tls.key = readPem(values.tlsKey, 'the client key');
   return tls;
 }
 

@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { isDay } from '../model/time.ts';
+import { topicGlob } from './globs.ts';
 import { SettingGroup } from './setting.ts';
 import { structure } from './types.ts';
 
-/** A rule that can match no legal name, such as `a, b`, would keep nothing without a word. */
-function canMatchTopics(glob: string): boolean {
-  return /^[\w.*?![\]^{},-]+$/.test(glob) && !glob.replace(/\{.*\}/, '').includes(',');
-}
-
 const keepRule = z.strictObject({
-  topic: z.string().trim().refine(canMatchTopics, 'expected one topic name or glob, such as audit.* or {a,b}-v1'),
-  reason: z.string().trim().min(1),
+  topic: topicGlob,
+  reason: z
+    .string()
+    .trim()
+    .min(1)
+    .transform((reason) => reason.replace(/\s+/g, ' ')),
   until: z.string().refine(isDay, 'expected a date written YYYY-MM-DD').optional(),
 });
 

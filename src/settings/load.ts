@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 // Node 20's own parser loses the variable after a line of spaces.
 import { parse } from 'dotenv';
 import { settingCatalog } from './catalog.ts';
@@ -25,18 +25,26 @@ export interface SettingInputs {
 }
 
 export function loadSettings({ flags, env: givenEnv, withoutFile }: SettingInputs): LoadedSettings {
-  const settingsFrom = (env: Environment, sections: YamlSection[] = []): Settings =>
-    new Settings({ flags, env, sections, describedByEnvironment: true });
+  const settingsFrom = (env: Environment, sections: YamlSection[] = [], file?: string): Settings =>
+    new Settings({ flags, env, sections, file, describedByEnvironment: true });
 
   const env = withEnvFile(givenEnv, settingsFrom(givenEnv).readOne(generalSettings.fields.envFile));
   const { configFile = existsSync(DEFAULT_CONFIG_FILE) ? DEFAULT_CONFIG_FILE : undefined, home } =
     settingsFrom(env).read(generalSettings);
   const file = configFile === undefined || withoutFile ? undefined : loadConfigFile(configFile, env, yamlKeys());
   return {
-    settings: settingsFrom(env, file ? [file.top] : []),
+    settings: file ? settingsFrom(env, [file.top], file.path) : settingsFrom(env),
     clusterEntries: file?.clusters ?? [],
     workspaceFolder: resolve(home ?? join(file?.top.folder ?? '.', '.topicwise')),
   };
+}
+
+/** The nearest settings file in a folder above this one. */
+export function settingsFileAbove(folder = process.cwd()): string | undefined {
+  const parent = dirname(folder);
+  if (parent === folder) return undefined;
+  const file = join(parent, DEFAULT_CONFIG_FILE);
+  return existsSync(file) ? file : settingsFileAbove(parent);
 }
 
 function withEnvFile(env: Environment, path: string | undefined): Environment {

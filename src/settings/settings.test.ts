@@ -123,26 +123,29 @@ describe('secrets in the file', () => {
 describe('reaching Kafka', () => {
   const accessOf = (sources) => kafkaAccessOf(load(sources).settings);
 
-  it('uses TLS and no SASL when given brokers alone, and SCRAM with a username', () => {
+  it('uses TLS and no SASL when given brokers alone, and SCRAM with a username', async () => {
     const flags = { '--brokers': 'a:1, b:2' };
-    expect(accessOf({ flags })).toEqual({ brokers: ['a:1', 'b:2'], tls: { insecure: false }, sasl: undefined });
+    expect(await accessOf({ flags })).toEqual({ brokers: ['a:1', 'b:2'], tls: { insecure: false }, sasl: undefined });
     expect(
-      accessOf({ flags: { ...flags, '--username': 'u', '--tls': 'false' }, env: { TXN_DISCOVERY_PASSWORD: 'p' } }),
+      await accessOf({
+        flags: { ...flags, '--username': 'u', '--tls': 'false' },
+        env: { TXN_DISCOVERY_PASSWORD: 'p' },
+      }),
     ).toMatchObject({
       tls: undefined,
       sasl: { mechanism: 'scram-sha-512', username: 'u', password: 'p' },
     });
   });
 
-  it("derives the broker from Confluent's REST endpoint and from no other", () => {
+  it("derives the broker from Confluent's REST endpoint and from no other", async () => {
     const env = { CONFLUENT_API_KEY: 'k', CONFLUENT_API_SECRET: 's' };
     expect(
-      accessOf({ env: { ...env, CONFLUENT_REST_ENDPOINT: 'https://pkc-1.aws.confluent.cloud:443' } }),
+      await accessOf({ env: { ...env, CONFLUENT_REST_ENDPOINT: 'https://pkc-1.aws.confluent.cloud:443' } }),
     ).toMatchObject({
       brokers: ['pkc-1.aws.confluent.cloud:9092'],
       sasl: { mechanism: 'plain', username: 'k' },
     });
-    expect(accessOf({ env: { ...env, CONFLUENT_REST_ENDPOINT: 'https://gateway.example' } })).toBeUndefined();
+    expect(await accessOf({ env: { ...env, CONFLUENT_REST_ENDPOINT: 'https://gateway.example' } })).toBeUndefined();
   });
 
   it.each([
@@ -151,12 +154,15 @@ describe('reaching Kafka', () => {
     [{ '--brokers': 'pkc-1.aws.confluent.cloud:9092' }, {}, '', 'k'],
     [{ '--brokers': 'gateway:9092', '--sasl': 'plain' }, {}, '', 'k'],
     [{}, { CONFLUENT_BOOTSTRAP_SERVER: 'gateway:9092' }, '', 'k'],
-  ])("sends a cluster's API key only to brokers that are meant to have it: %j %j %j", (flags, more, yaml, username) => {
-    const env = { CONFLUENT_API_KEY: 'k', CONFLUENT_API_SECRET: 's', ...more };
-    expect(accessOf({ flags, env, yaml }).sasl?.username).toBe(username);
-  });
+  ])(
+    "sends a cluster's API key only to brokers that are meant to have it: %j %j %j",
+    async (flags, more, yaml, username) => {
+      const env = { CONFLUENT_API_KEY: 'k', CONFLUENT_API_SECRET: 's', ...more };
+      expect((await accessOf({ flags, env, yaml })).sasl?.username).toBe(username);
+    },
+  );
 
-  it('reads a Java client.properties, under the flags', () => {
+  it('reads a Java client.properties, under the flags', async () => {
     const properties = saved(
       'client.properties',
       [
@@ -168,7 +174,7 @@ describe('reaching Kafka', () => {
         `  username='ann' password="p=;w";`,
       ].join('\r\n'),
     );
-    expect(accessOf({ flags: { '--command-config': properties, '--username': 'bob' } })).toMatchObject({
+    expect(await accessOf({ flags: { '--command-config': properties, '--username': 'bob' } })).toMatchObject({
       brokers: ['a:9092'],
       tls: { insecure: false },
       sasl: { mechanism: 'scram-sha-256', username: 'bob', password: 'p=;w' },
@@ -178,10 +184,10 @@ describe('reaching Kafka', () => {
   it.each([
     ['security.protocol=SASL_SSL', /GSSAPI/],
     ['sasl.jaas.config=x required username="a" password="b";', /security.protocol is PLAINTEXT/],
-  ])('refuses properties that it cannot honour: %s', (line, message) => {
-    expect(() => accessOf({ flags: { '--command-config': saved('p', `bootstrap.servers=a:1\n${line}`) } })).toThrow(
-      message,
-    );
+  ])('refuses properties that it cannot honour: %s', async (line, message) => {
+    await expect(
+      accessOf({ flags: { '--command-config': saved('p', `bootstrap.servers=a:1\n${line}`) } }),
+    ).rejects.toThrow(message);
   });
 });
 

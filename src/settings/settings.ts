@@ -25,6 +25,8 @@ export interface Found {
 export interface SettingSources {
   flags: Flags;
   env: Environment;
+  /** The settings file's whole path. */
+  file?: string;
   /** Most specific first. */
   sections: YamlSection[];
   /** False for a cluster of the file that the flags and variables do not describe. */
@@ -42,6 +44,10 @@ export class Settings {
 
   get env(): Environment {
     return this.#sources.env;
+  }
+
+  get file(): string | undefined {
+    return this.#sources.file;
   }
 
   get hasFile(): boolean {

@@ -96,13 +96,13 @@ export const byteSize: SettingType<number> = scalar('size', 'a size such as 1048
   return match ? Math.round(Number(match[1]) * 1024 ** SIZE_PREFIXES.indexOf(match[2] ?? '')) : undefined;
 });
 
-/** Values separated by commas, or given by repeating the flag, or a YAML list. */
+/** Values separated by commas or line breaks, or given by repeating the flag, or a YAML list. */
 export function commaList<T>(item: SettingType<T>): SettingType<T[]> {
   return {
     placeholder: `${item.placeholder},...`,
     arity: 'repeat',
     parse(raw: unknown): T[] {
-      const parts = [raw].flat().flatMap((part) => (typeof part === 'string' ? part.split(',') : [part]));
+      const parts = [raw].flat().flatMap((part) => (typeof part === 'string' ? part.split(/[,\n]/) : [part]));
       const values = parts.map((part) => (typeof part === 'string' ? part.trim() : part)).filter((part) => part !== '');
       if (values.length === 0 && parts.length > 0) throw new Error('expected at least one value');
       return values.map((value) => item.parse(value));

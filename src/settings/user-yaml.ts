@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { messageOf, UsageError } from '../model/errors.ts';
 import { readUserText } from './user-file.ts';
 
@@ -19,16 +19,47 @@ export function userYamlText(path: string, what: string, maxBytes: number): stri
 
 /** Reads a YAML file that the user named. `what` says what it is for, as in "the settings file". */
 export function readUserYaml(path: string, what: string, maxBytes: number): UserYaml {
+  return parseUserYaml(userYamlText(path, what, maxBytes), path);
+}
+
+/**
+ * YAML joins the lines of an unquoted value with spaces. `keepsLineBreaks` leaves them apart, so that names on lines
+ * of their own, with no dashes, can be read as the list that they were meant to be.
+ */
+export function parseUserYaml(text: string, path: string, { keepsLineBreaks = false } = {}): UserYaml {
   const lineCounter = new LineCounter();
   // The failsafe schema keeps every scalar as text, so that a secret such as 007 or a topic named "no" stays exact.
-  const options = { schema: 'failsafe', merge: true, prettyErrors: false, lineCounter };
-  const document = parseDocument(userYamlText(path, what, maxBytes), options);
+  const options = { schema: 'failsafe', merge: true, prettyErrors: false, uniqueKeys: false, lineCounter };
+  const document = parseDocument(text, options);
   const lineOf = (offset: number): string => `${path}, line ${lineCounter.linePos(offset).line}`;
   const [problem] = document.errors;
   if (problem) {
     const message = problem.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : problem.message;
     throw new UsageError(`${lineOf(problem.pos[0])}: ${message}.`, 'Correct the YAML and run again.');
   }
+  visit(document, {
+    // The parser's own check compares each key with all before it, which takes quadratic time.
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value)) {
+          throw new UsageError(`${lineOf(key.range?.[0] ?? 0)}: The key ${key.value} is given twice.`, 'Remove one.');
+        }
+        seen.add(key.value);
+      }
+    },
+    Scalar(_, node) {
+      if (!keepsLineBreaks || node.type !== 'PLAIN' || !node.range) return;
+      const written = text.slice(node.range[0], node.range[1]);
+      if (written.includes('\n'))
+        node.value = written
+          .split('\n')
+          .map((line) => line.trim())
+          .filter(Boolean)
+          .join('\n');
+    },
+  });
 
   const locate = (keys: KeyPath): string => {
     if (keys.length === 0) return lineOf(document.contents?.range[0] ?? 0);

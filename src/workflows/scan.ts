@@ -17,6 +17,8 @@ import { type Audit, demandCoverage, finishAudit } from './audit.ts';
 import { auditConnectors, auditFlink, auditSchemas } from './audits/index.ts';
 import { syncCost } from './cost/index.ts';
 import { auditGroups } from './groups/audit.ts';
+import { reviewKeepRules } from './keep-rules.ts';
+import { warnOfUnfoundTeamRules } from './team-rules.ts';
 import { auditTopics } from './topics/audit.ts';
 
 const AUDITS: { [Kind in FindingKind]: (run: Run, clusters: Cluster[]) => Promise<Audit<FindingOf[Kind]>> } = {
@@ -62,6 +64,12 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
 
   const results = await Promise.all(
     audits.filter(({ covered }) => covered.length > 0).map((audit) => finishAudit(run, audit)),
+  );
+  await reviewKeepRules(run, clusters);
+  warnOfUnfoundTeamRules(
+    run,
+    results.flatMap(({ findings }) => findings),
+    { billed: cost.summary !== undefined },
   );
   const files = await writeOutputs(
     folder,

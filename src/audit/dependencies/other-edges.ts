@@ -1,9 +1,9 @@
-import picomatch from 'picomatch';
 import { groupBy } from '../../model/collections.ts';
 import type { Mirror, TableflowTopic } from '../../model/replication.ts';
 import { topicOfSubject } from '../../model/schema.ts';
 import type { Day } from '../../model/time.ts';
 import type { KeepRule } from '../../settings/keep.ts';
+import { keptTopics } from '../keep.ts';
 import { type Edge, holder } from './edges.ts';
 
 /** Both ends of each mirror. A `STOPPED` one was promoted or failed over, and is an ordinary topic for good. */
@@ -58,12 +58,5 @@ export function subjectEdges(subjects: string[], isElsewhere: (topic: string) =>
 }
 
 export function keepEdges(rules: KeepRule[], topics: string[], today: Day): Edge[] {
-  return rules
-    .filter(({ until }) => until === undefined || until >= today)
-    .flatMap(({ topic: glob, reason, until }) => {
-      const matches = picomatch(glob, { dot: true });
-      const detail = `The keep rule ${glob} holds it${until ? ` until ${until}` : ''}: ${reason.replace(/\.?$/, '.')}`;
-      const dependant = holder('keep', glob, detail);
-      return topics.filter((topic) => matches(topic)).map((topic): Edge => [topic, dependant]);
-    });
+  return keptTopics(rules, topics, today).map(({ topic, glob, detail }): Edge => [topic, holder('keep', glob, detail)]);
 }

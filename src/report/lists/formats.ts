@@ -13,11 +13,22 @@ export interface ListFormat {
   choices: string;
   /** Undefined for a cell that cannot be read. */
   isChosen(cell: string): boolean | undefined;
+  /** Whether the cell says that the item must stay, as opposed to naming a class that was not asked for. */
+  saysNo(cell: string): boolean;
   /** Finds the cluster or environment in the file names of the original scripts, which had no column for it. */
   placeInFileName?: RegExp;
 }
 
-const candidates = { choices: 'True or False', isChosen: parseBoolean };
+/** A spreadsheet saves TRUE and FALSE in its own language. */
+const SPREADSHEET_TRUE = 'wahr vrai verdadero vero verdadeiro waar sant sand sann tosi prawda pravda igaz doğru истина';
+const SPREADSHEET_FALSE = 'falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis yanliş yanlış ложь';
+
+function isTrue(cell: string): boolean | undefined {
+  const isAmong = (words: string): boolean => words.split(' ').includes(cell.toLowerCase());
+  return parseBoolean(cell) ?? (isAmong(SPREADSHEET_TRUE) || (isAmong(SPREADSHEET_FALSE) ? false : undefined));
+}
+
+const candidates = { choices: 'True or False', isChosen: isTrue, saysNo: (cell: string) => !isTrue(cell) };
 const placeInFileName = /lkc-[a-z0-9]+/;
 
 export const TOPIC_LIST: ListFormat = {
@@ -68,6 +79,7 @@ export function statementList(wanted: readonly string[]): ListFormat {
         ? wanted.includes(name) || wanted.includes('ALL')
         : undefined;
     },
+    saysNo: (cell) => cell.toUpperCase() === 'ACTIVE' && !wanted.includes('ALL') && !wanted.includes('ACTIVE'),
     placeInFileName: /env-[a-z0-9]+/,
   };
 }

@@ -23,6 +23,8 @@ export interface ListRow {
   name: string;
   line: number;
   chosen: boolean;
+  /** Its cell is blank, or says that the item must stay. */
+  saysNo: boolean;
   cells: Map<string, string>;
 }
 
@@ -34,12 +36,6 @@ interface Header {
 
 /** The rows of a CSV or the names of a plain list. `path` is for messages. */
 export function parseList(text: string, path: string, format: ListFormat): ListRow[] {
-  if (text.includes('\0')) {
-    throw new UsageError(
-      `${path} is not a text file: it may be a workbook, or UTF-16 with no byte order mark.`,
-      'Save it as "CSV UTF-8".',
-    );
-  }
   const lines = text.split(/\r\n|\r|\n/);
   const header = findHeader(lines, format);
   return header ? tableRows(lines, header, path, format) : plainRows(lines, path, format);
@@ -70,16 +66,27 @@ function findHeader(lines: string[], { nameColumns, choiceColumn }: ListFormat):
 
 function plainRows(lines: string[], path: string, format: ListFormat): ListRow[] {
   return lines.flatMap((text, index) => {
-    const name = text.trim();
-    if (name === '' || name.startsWith('#')) return [];
+    // A spreadsheet quotes its cells, and pads a row with empty ones.
+    const name = withoutPadding(text)
+      .replace(/^(["'])(.*)\1$/, '$2')
+      .trim();
+    if (name === '' || name.startsWith('#') || /^sep=$/i.test(name)) return [];
     if (/[,;\t|]/.test(name)) {
       throw new UsageError(
         `Line ${index + 1} of ${path} has several cells, but no header above it names ${neededColumns(format)}.`,
         `Use the CSV that \`topicwise ${format.writtenBy}\` writes, or a text file with one ${format.noun} a line.`,
       );
     }
-    return [{ name, line: index + 1, chosen: true, cells: new Map() }];
+    return [{ name, line: index + 1, chosen: true, saysNo: false, cells: new Map() }];
   });
+}
+
+function withoutPadding(line: string): string {
+  const [text, padding] = [line.trim(), ',;\t '];
+  let [start, end] = [0, text.length];
+  while (end > start && padding.includes(text.charAt(end - 1))) end--;
+  while (start < end && padding.includes(text.charAt(start))) start++;
+  return text.slice(start, end);
 }
 
 function neededColumns({ nameColumns, choiceColumn }: ListFormat): string {
@@ -112,12 +119,14 @@ function tableRows(lines: string[], header: Header, path: string, format: ListFo
 }
 
 function checkedColumns(columns: string[], path: string, format: ListFormat): string[] {
-  for (const needed of [...format.nameColumns, format.choiceColumn]) {
+  // With no column but its names, a table is a plain list, and all of it is chosen.
+  const isNamesOnly = columns.every((column) => column === '' || format.nameColumns.includes(column));
+  for (const needed of [...format.nameColumns, ...(isNamesOnly ? [] : [format.choiceColumn])]) {
     const count = columns.filter((column) => column === needed).length;
     if (count === 1) continue;
     throw new UsageError(
       `${path} has ${count === 0 ? 'no' : 'more than one'} ${needed} column, so it does not say which rows to take.`,
-      `Use the CSV that \`topicwise ${format.writtenBy}\` writes, or a text file with one ${format.noun} a line and no header.`,
+      `Use the CSV that \`topicwise ${format.writtenBy}\` writes, or a text file with one ${format.noun} a line.`,
     );
   }
   return columns;
@@ -136,7 +145,11 @@ function rowOf(record: string[], columns: string[], line: number, path: string, 
   const { nameColumns, choiceColumn } = format;
   const problem = (what: string): UsageError =>
     new UsageError(`Line ${line} of ${path} ${what}.`, 'Correct that line.');
-  if (record.slice(columns.length).some((cell) => cell !== '')) throw problem('has more cells than the header');
+  const hasChoices = columns.includes(choiceColumn);
+  // Beside bare names, a note such as "keep" would otherwise go unread.
+  const isStray = (cell: string, index: number): boolean =>
+    cell !== '' && (hasChoices ? index >= columns.length : !columns[index]);
+  if (record.some(isStray)) throw problem('has more cells than the header');
 
   const cells = new Map<string, string>();
   for (const [index, column] of columns.entries()) {
@@ -145,10 +158,16 @@ function rowOf(record: string[], columns: string[], line: number, path: string, 
     if (cell !== '' && isNeeded) cells.set(column, cell);
   }
   const choice = cells.get(choiceColumn);
-  const chosen = choice !== undefined && format.isChosen(choice);
+  const chosen = !hasChoices || (choice !== undefined && format.isChosen(choice));
   if (chosen === undefined)
     throw problem(`has "${choice?.slice(0, 40)}" as its ${choiceColumn}, not ${format.choices}`);
   const blank = nameColumns.find((column) => !cells.has(column));
   if (chosen && blank !== undefined) throw problem(`is chosen, but its ${blank} is blank`);
-  return { name: nameColumns.map((column) => cells.get(column)).join(':'), line, chosen, cells };
+  return {
+    name: nameColumns.map((column) => cells.get(column)).join(':'),
+    line,
+    chosen,
+    saysNo: !chosen && (choice === undefined || format.saysNo(choice)),
+    cells,
+  };
 }

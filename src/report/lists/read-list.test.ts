@@ -45,6 +45,11 @@ describe('a list as people save it', () => {
     ['with a cleared cell', CLEAN.replace('False', '')],
     ['with a row commented out', `${CLEAN}#old-c,1,True\n`],
     ['joined to itself', CLEAN + CLEAN],
+    ['as one column', 'topic_name\nold-a\nold-b\n'],
+    ['as one column with padding', '"Topic name";;\r\n"old-a";;\r\n;;\r\nold-b;;\r\n'],
+    ['as quoted names', `"old-a"\n'old-b',\n`],
+    ['in German', CLEAN.replaceAll('True', 'WAHR').replace('False', 'FALSCH')],
+    ['in Turkish', CLEAN.replaceAll('True', 'DOĞRU').replace('False', 'YANLIŞ')],
     ['as plain names', '# reviewed\n old-a \n\nold-b\nold-a\n'],
   ])('%s gives the same items', (_, content) => {
     expect(chosen(file(content))).toEqual(['old-a', 'old-b']);
@@ -52,11 +57,12 @@ describe('a list as people save it', () => {
 
   test.each([
     ['no candidate column', 'topic_name,partition_count\nold-a,1\n', /no orphan_candidate column/],
-    ['only the name column', 'topic_name\nold-a\norders\n', /no orphan_candidate column/],
+    ['a note beside bare names', 'topic_name,\nold-a,\norders,keep\n', /Line 3 .* more cells/],
+    ['Windows-1252', Buffer.from(`${CLEAN}# Süd\n`, 'latin1'), /not UTF-8 .*Windows-1252/],
     ['a misspelt name column', CLEAN.replace('topic_name', 'topic'), /no topic_name column/],
     ['two candidate columns', CLEAN.replace('partition_count', 'orphan_candidate'), /more than one orphan_candidate/],
     ['no header', 'old-a,1,True\n', /Line 1 .* has several cells/],
-    ['an unreadable choice', CLEAN.replace('False', 'FALSCH'), /Line 3 .* "FALSCH"/],
+    ['an unreadable choice', CLEAN.replace('False', 'maybe'), /Line 3 .* "maybe"/],
     ['a shifted row', CLEAN.replace('orders,6', 'orders,6,True'), /Line 3 .* more cells/],
     ['a chosen row with no name', CLEAN.replace('old-b', ''), /Line 4 .* topic_name is blank/],
     ['an open quote', CLEAN.replace('orders', '"orders'), /quotation mark/],
@@ -68,17 +74,33 @@ describe('a list as people save it', () => {
 });
 
 describe('several files', () => {
-  const row = (name: string, choice: string, day: number) =>
-    `topic_name,orphan_candidate,scanned_at\n${name},${choice},2027-01-0${day}T00:00:00Z\n`;
+  const row = (name: string, choice: string, day: number, verdict = choice === 'True' ? 'unused' : 'in_use') =>
+    `topic_name,orphan_candidate,scanned_at,verdict\n${name},${choice},2027-01-0${day}T00:00:00Z,${verdict}\n`;
 
-  test('the newest row about an item wins, in any order', () => {
+  test("the newest of an audit's rows about an item wins, in any order", () => {
     const paths = [
       file(row('a', 'True', 1), '1.csv'),
       file(row('a', 'False', 2), '2.csv'),
-      file(row('b', 'True', 1), '3.csv'),
+      file(row('b', 'False', 1), '3.csv'),
+      file(row('b', 'True', 2), '4.csv'),
     ];
     expect(chosen(paths)).toEqual(['b']);
     expect(chosen(paths.toReversed())).toEqual(['b']);
+  });
+
+  test.each([
+    ['False', 'unused'],
+    ['FALSCH', 'quiet'],
+    ['', 'unused'],
+    ['False', ''],
+  ])("yesterday's %j beside the verdict %j is a reviewer's no, and beats today's yes", (choice, verdict) => {
+    const paths = [file(row('a', choice, 1, verdict), 'reviewed.csv'), file(row('a', 'True', 2), 'today.csv')];
+    for (const order of [paths, paths.toReversed()]) {
+      expect(readList(order, TOPIC_LIST)).toEqual({
+        chosen: [],
+        notes: ['Left out a, to which an older row says no.'],
+      });
+    }
   });
 
   test('a reviewed copy that says no beats its original', () => {
@@ -87,7 +109,10 @@ describe('several files', () => {
   });
 
   test('files with no scan time go by when they were saved', () => {
-    const [older, newer] = [file('topic_name,orphan_candidate\na,False\n', 'older.csv'), file('a\n', 'newer.txt')];
+    const [older, newer] = [
+      file('topic_name,orphan_candidate,verdict\na,False,held\n', 'older.csv'),
+      file('a\n', 'newer.txt'),
+    ];
     utimesSync(older, 1000, 1000);
     expect(chosen([newer, older])).toEqual(['a']);
   });

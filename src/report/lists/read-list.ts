@@ -10,6 +10,9 @@ import { type ListRow, parseList } from './list-text.ts';
 
 const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/;
 
+/** Beside these verdicts, a no is the audit's, and a later audit may change it. Any other may be a reviewer's, and stands. */
+const AUDITS_OWN_NO = new Set(['in_use', 'held', 'unknown']);
+
 export interface List {
   /** Each item once, in the order of its first mention. */
   chosen: Approval[];
@@ -17,7 +20,7 @@ export interface List {
   notes: string[];
 }
 
-type Entry = Approval & { listedAt: number; chosen: boolean };
+type Entry = Approval & { listedAt: number; chosen: boolean; vetoed: boolean };
 
 /**
  * The one reader of the lists that users hand in: an audit's CSV as any spreadsheet saves it, or one name a line.
@@ -37,9 +40,15 @@ export function readList(paths: readonly string[], format: ListFormat, placeIds?
     );
   }
   const keyOf = (entry: Entry): string => (placeIds ? entry.name : `${entry.clusterId}/${entry.name}`);
+  const vetoes = new Set(here.filter(({ vetoed }) => vetoed).map(keyOf));
+  const newest = newestOf(here, keyOf).filter(({ chosen }) => chosen);
+  const overruled = newest.filter((entry) => vetoes.has(keyOf(entry))).map(({ name }) => name);
   return {
-    chosen: newestOf(here, keyOf).flatMap(({ chosen, ...approval }) => (chosen ? [approval] : [])),
-    notes: elsewhere.length > 0 ? [`Left out ${plural(elsewhere.length, 'row')} about ${otherPlaces}.`] : [],
+    chosen: newest.filter((entry) => !vetoes.has(keyOf(entry))).map(({ chosen, vetoed, ...approval }) => approval),
+    notes: [
+      ...(elsewhere.length > 0 ? [`Left out ${plural(elsewhere.length, 'row')} about ${otherPlaces}.`] : []),
+      ...(overruled.length > 0 ? [`Left out ${someOf(overruled)}, to which an older row says no.`] : []),
+    ],
   };
 }
 
@@ -53,6 +62,7 @@ function readEntries(path: string, format: ListFormat): Entry[] {
     listedAt: scanTimeOf(row, path) ?? savedAt,
     cells: row.cells,
     chosen: row.chosen,
+    vetoed: row.saysNo && !AUDITS_OWN_NO.has(row.cells.get('verdict')?.toLowerCase() ?? ''),
   }));
 }
 

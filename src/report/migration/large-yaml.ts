@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, load, mergeTag } from 'js-yaml';
-import { readUserYaml, type UserYaml, userYamlText } from '../../settings/user-yaml.ts';
+import { parseUserYaml, type UserYaml, userYamlText } from '../../settings/user-yaml.ts';
 
 /**
  * As `readUserYaml`, for a file that can list 100,000 topics. js-yaml reads it about nine times as fast, but keeps no
@@ -7,7 +7,7 @@ import { readUserYaml, type UserYaml, userYamlText } from '../../settings/user-y
  */
 export function readLargeUserYaml(path: string, what: string, maxBytes: number): Omit<UserYaml, 'document'> {
   const text = userYamlText(path, what, maxBytes);
-  const withPositions = (): UserYaml => readUserYaml(path, what, maxBytes);
+  const withPositions = (): UserYaml => parseUserYaml(text, path);
   try {
     const content = load(text, { schema: FAILSAFE_SCHEMA.withTags(mergeTag), maxAliases: 100 });
     return { content, locate: (keys) => withPositions().locate(keys) };

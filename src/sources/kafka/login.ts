@@ -37,9 +37,13 @@ type TokenAccess = Exclude<SaslAccess, { username: string }>;
 
 export const SASL_AUTHENTICATE = [saslAuthenticateV2.api, saslAuthenticateV1.api, saslAuthenticateV0.api] as const;
 
-export function tlsOptionsFor({ insecure, ...files }: TlsAccess): TlsOptions {
+export function tlsOptionsFor({ insecure, skipsHostName, ...files }: TlsAccess): TlsOptions {
   try {
-    return { secureContext: createSecureContext(files), rejectUnauthorized: !insecure };
+    return {
+      secureContext: createSecureContext(files),
+      rejectUnauthorized: !insecure,
+      ...(skipsHostName && { checkServerIdentity: () => undefined }),
+    };
   } catch (error) {
     throw new SourceError(
       'failed',

@@ -20,9 +20,10 @@ import type {
   TeamStatement,
   TopicCost,
 } from '../../model/cost.ts';
+import { matchesAny } from '../../model/glob.ts';
 import type { Ledger } from '../../model/ledger.ts';
 import type { Money } from '../../model/money.ts';
-import { matchesAny, SHARED_COST_POLICIES } from '../../model/ownership.ts';
+import { SHARED_COST_POLICIES } from '../../model/ownership.ts';
 import type { Selection } from '../../model/split.ts';
 import { type Day, dayOf } from '../../model/time.ts';
 import type { Run } from '../../run/run.ts';

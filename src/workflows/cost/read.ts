@@ -15,6 +15,7 @@ import { someOf } from '../../model/format.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import type { Run } from '../../run/run.ts';
 import { type ExportFormat, exportRows } from '../../store/cost/export.ts';
+import { warnOfUnbilledTeamRules } from '../team-rules.ts';
 import { type CostBook, openCostBook } from './book.ts';
 import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
 import { refreshCost } from './refresh.ts';
@@ -155,6 +156,7 @@ async function bookFor(run: Run, filter: CostFilter): Promise<CostBook> {
     run.log.info('There is no settings file here, so the teams and cost settings are those last read from one.');
   }
   warnOfIdleOverrides(run, lineTypes);
+  warnOfUnbilledTeamRules(run, book);
   refuseUnknown('team', filter.teams, teams);
   refuseUnknown('line type', filter.lineTypes, lineTypes);
   return book;

@@ -13,6 +13,7 @@ import { addDays, type Day, dayOf } from '../../model/time.ts';
 import type { Run } from '../../run/run.ts';
 import { BILL_HISTORY_DAYS } from '../../sources/confluent/billing.ts';
 import { readLedger } from '../../store/cost/documents.ts';
+import { warnOfUnbilledTeamRules } from '../team-rules.ts';
 import { openCostBook } from './book.ts';
 import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
 import { type ClusterSync, recordSync } from './record-sync.ts';
@@ -68,6 +69,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
   const splitDays = await refreshCost(run);
   const book = await openCostBook(run);
   if (book.catalog.billed) warnOfIdleOverrides(run, book.catalog.lineTypes);
+  if (book.catalog.billed) warnOfUnbilledTeamRules(run, book);
   const summary = book.catalog.billed && (await book.summary(asked));
   return { summary, splitDays, awaitedDays: book.awaitedDays(), ...(await syncGaps(run, synced, bill)) };
 }

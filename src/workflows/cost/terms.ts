@@ -1,9 +1,8 @@
 import type { CostPolicy } from '../../model/cost-policy.ts';
 import type { FileTerms, Ledger, TeamTerms } from '../../model/ledger.ts';
 import type { Run } from '../../run/run.ts';
-import { clusterSettings } from '../../settings/confluent.ts';
+import { describedInSettings, labelOf } from '../../settings/cluster-entries.ts';
 import { costSettings, teamSettings } from '../../settings/cost.ts';
-import { kafkaSettings } from '../../settings/kafka.ts';
 import type { Setting } from '../../settings/setting.ts';
 import type { Settings, YamlSection } from '../../settings/settings.ts';
 import { policyOf } from './policies.ts';
@@ -63,20 +62,11 @@ export class SplitTerms {
  * Finds the settings of a stored cluster without asking any source which cluster an entry leads to.
  * `--monthly-total` is one cluster's price, so it reaches only the one that the run names, or else the only one.
  */
-function settingsFinder({ settings, clusterEntries }: Run, ledger: Ledger): (id: string, name?: string) => Settings {
-  const keyOf = (of: Settings): string | undefined => {
-    const { id, name } = of.read(clusterSettings);
-    return id ?? name ?? of.read(kafkaSettings).brokers?.[0];
-  };
-  const named = keyOf(settings);
-  const namesNone = named === undefined && !settings.isSet(kafkaSettings.fields.properties);
-  const byKey = new Map([[named, settings]]);
-  for (const entry of clusterEntries.toReversed()) {
-    const key = keyOf(settings.within(entry, false));
-    byKey.set(key, settings.within(entry, key === named || (namesNone && clusterEntries.length === 1)));
-  }
-  byKey.delete(undefined);
-  const isSole = namesNone && ledger.clusters.filter(({ priced }) => priced).length <= 1;
-  const other = settings.within(NO_ENTRY, isSole);
-  return (id, name) => byKey.get(id) ?? byKey.get(name) ?? other;
+function settingsFinder(run: Run, ledger: Ledger): (id: string, name?: string) => Settings {
+  const described = describedInSettings(run);
+  const byLabel = new Map(described.toReversed().map(({ settings }) => [labelOf(settings), settings]));
+  byLabel.delete(undefined);
+  const isSole = !described.some(({ named }) => named) && ledger.clusters.filter(({ priced }) => priced).length <= 1;
+  const other = run.settings.within(NO_ENTRY, isSole);
+  return (id, name) => byLabel.get(id) ?? byLabel.get(name) ?? other;
 }

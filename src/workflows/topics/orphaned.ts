@@ -7,6 +7,7 @@ import { checkWritable, isStream, writeOutput } from '../../report/output-file.t
 import type { Run } from '../../run/run.ts';
 import { orphanedOutputSettings } from '../../settings/topics.ts';
 import { demandCoverage, finishAudit, type Judged } from '../audit.ts';
+import { reviewKeepRules } from '../keep-rules.ts';
 import { auditTopics } from './audit.ts';
 
 export async function findOrphanedTopics(run: Run): Promise<Judged<TopicFinding> & { file: string }> {
@@ -21,6 +22,7 @@ export async function findOrphanedTopics(run: Run): Promise<Judged<TopicFinding>
 
   const audit = await auditTopics(run, clusters, { includeCost });
   demandCoverage(audit);
+  await reviewKeepRules(run, clusters);
   const { findings, gaps, files } = await finishAudit(run, audit);
   for (const { content } of files) await writeOutput(file, content);
   return { findings, gaps, file };
