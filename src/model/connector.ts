@@ -1,4 +1,5 @@
 import type { Finding } from './finding.ts';
+import type { Watch } from './watch.ts';
 
 /** Who runs a connector: Confluent, or the workers at CONNECT_URL. A name is unique only within one of them. */
 export type ConnectRuntime = 'confluent' | 'self-managed';
@@ -28,6 +29,7 @@ export interface ConnectorMark {
   stillSince: number | undefined;
   /** The runs in a row that found it idle. */
   idleRuns: number;
+  watch?: Watch;
 }
 
 export interface ConnectorFinding extends Finding, ConnectorMark {
@@ -48,6 +50,10 @@ export interface ConnectorFinding extends Finding, ConnectorMark {
   windowDays: number | undefined;
   /** It follows a database's log, which can fill that database's disk while the connector is paused. */
   capturesChanges: boolean;
+}
+
+export function connectorKey({ runtime, name }: Pick<Connector, 'runtime' | 'name'>): string {
+  return `${runtime}/${name}`;
 }
 
 export function principalOf(connector: Connector): string | undefined {

@@ -47,6 +47,16 @@ export interface StatementFinding extends Finding {
   resumable: boolean;
 }
 
+/** A statement that is created again under its name starts afresh. */
+export function statementKey({
+  region,
+  name,
+  uid,
+  createdAt,
+}: Pick<Statement, 'region' | 'name' | 'uid' | 'createdAt'>): string {
+  return `${region}/${name}/${uid ?? createdAt}`;
+}
+
 /** Every other phase, those that we have never seen included, may still use CFUs. */
 export function isFinished(phase: string): boolean {
   return phase === 'COMPLETED' || phase === 'FAILED' || phase === 'STOPPED';

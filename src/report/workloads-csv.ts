@@ -39,8 +39,8 @@ export function connectorsCsv(findings: ConnectorFinding[]): string {
   });
 }
 
-function isIdleStatement({ classification }: StatementFinding): boolean {
-  return classification === 'IDLE' || classification === 'STUCK';
+export function isIdleStatement(row: StatementFinding): boolean {
+  return isCandidate(row) && row.classification !== 'STOPPED';
 }
 
 export function statementsCsv(findings: StatementFinding[]): string {

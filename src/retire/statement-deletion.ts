@@ -3,16 +3,19 @@ import type { SavedStatement } from '../model/change.ts';
 import { inPhase, type PlanItem, refused, unchanged, unlessObjected } from '../model/plan.ts';
 import { redactConfig, redactText } from '../model/redaction.ts';
 import { isFinished, type Statement, type StatementFinding } from '../model/statement.ts';
-import { detailsOf, isObjection } from './topic-recheck.ts';
+import { detailsOf, notesOnUnchecked, objectionsToStep } from './objections.ts';
 
 /** A time in a CSV is cut to the second. */
 const TIME_SLACK_MS = 1000;
+const SECRETS_ARE_LOST = 'It holds secrets, which are not saved, so undo cannot bring it back.';
+const KEEPS_STATE =
+  'Deleting it destroys its state, of which no backup can be made. Add --discard-data to accept that, or stop it with --stop-only.';
 
 export interface StatementPolicy {
   stopOnly: boolean;
   force: boolean;
-  /** The user chose by name or by class, and so has decided that these need not be idle. */
-  isOwnChoice: boolean;
+  includeQuiet: boolean;
+  discardData: boolean;
 }
 
 export function planStatement(
@@ -32,10 +35,19 @@ export function planStatement(
     ...inPhase(1, policy.stopOnly ? [] : [{ action: 'delete-statement', statement: saved }]),
   ];
   if (steps.length === 0) return unchanged(name, `It is ${phase.toLowerCase()} already.`);
-  const notes =
-    saved.redacted && !policy.stopOnly ? ['It holds secrets, which are not saved, so undo cannot bring it back.'] : [];
-  const isRunning = needsStop && phase !== 'STOPPING';
-  return unlessObjected({ name, steps, notes }, isRunning ? objectionsTo(finding, approval, policy) : [], policy.force);
+  if (policy.stopOnly) {
+    const objections = phase === 'STOPPING' ? [] : objectionsToStep(finding, 'reversible');
+    return unlessObjected({ name, steps, notes: [] }, detailsOf(objections), policy.force);
+  }
+  const notes = [...(saved.redacted ? [SECRETS_ARE_LOST] : []), ...notesOnUnchecked(finding)];
+  const item = unlessObjected({ name, steps, notes }, detailsOf(objectionsToStep(finding, policy)), policy.force);
+  if (policy.discardData || !hasState(finding)) return item;
+  return refused(name, item.refusal === undefined ? KEEPS_STATE : `${item.refusal} ${KEEPS_STATE}`);
+}
+
+/** Its place in its input is state too. One that has ended for good has none. */
+function hasState({ phase, resumable }: StatementFinding): boolean {
+  return !isFinished(phase) || (resumable && phase !== 'COMPLETED');
 }
 
 function isRecreated({ uid, createdAt = 0 }: Statement, { cells, listedAt = Infinity }: Approval): boolean {
@@ -44,19 +56,6 @@ function isRecreated({ uid, createdAt = 0 }: Statement, { cells, listedAt = Infi
   const created = cells.get('created_at') ?? '';
   const knownAt = /(Z|[+-]\d\d:\d\d)$/.test(created) ? Date.parse(created) || listedAt : listedAt;
   return createdAt > knownAt + TIME_SLACK_MS;
-}
-
-function objectionsTo(
-  { classification, checks }: StatementFinding,
-  { cells }: Approval,
-  { isOwnChoice }: StatementPolicy,
-): string[] {
-  if (!isOwnChoice) return detailsOf(checks.filter(isObjection));
-  const listed = cells.get('classification')?.toUpperCase() ?? classification;
-  // Metrics that cannot be read show no change.
-  return classification === listed || classification === 'UNKNOWN'
-    ? []
-    : [`It was ${listed} in the list, and is ${classification} now.`];
 }
 
 function save(statement: Statement, { resumable }: StatementFinding): SavedStatement {

@@ -13,6 +13,12 @@ const markRow = z.object({
   offsetsDigest: z.string().optional(),
   stillSince: z.number().optional(),
   idleRuns: z.int().min(0),
+  watch: z
+    .object({
+      lastLifeAt: z.number().optional(),
+      silence: z.object({ since: z.number(), until: z.number(), doubtMs: z.number().min(0) }).optional(),
+    })
+    .optional(),
 });
 const stateFile = z.object({ format: z.literal(FORMAT), connectors: z.array(markRow) });
 
@@ -46,6 +52,6 @@ export function connectorStateText(marks: StoredMark[]): string {
 }
 
 function markOf(row: z.infer<typeof markRow>): StoredMark {
-  const { clusterId, name, runtime, connectorId, offsetsDigest, stillSince, idleRuns } = row;
-  return { clusterId, name, runtime, connectorId, offsetsDigest, stillSince, idleRuns };
+  const { clusterId, name, runtime, connectorId, offsetsDigest, stillSince, idleRuns, watch } = row;
+  return { clusterId, name, runtime, connectorId, offsetsDigest, stillSince, idleRuns, watch };
 }

@@ -1,3 +1,4 @@
+import { sumOf } from '../../model/collections.ts';
 import {
   type Connector,
   type ConnectorClass,
@@ -9,24 +10,33 @@ import {
 import { type Evidence, valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf, judge } from '../../model/finding.ts';
 import { formatSpan, plural } from '../../model/format.ts';
-import { DAY_MS } from '../../model/time.ts';
+import { DAY_MS, HOUR_MS } from '../../model/time.ts';
+import type { History, Watch } from '../../model/watch.ts';
+import { outcomeOfGap } from '../cycle/gaps.ts';
+import { cycleCheckOf, extendWatch, type Look, lifeChecks, lookAtHistory } from '../cycle/watch.ts';
 
+/** What is known of one connector. */
 export interface ConnectorFacts {
   connector: Connector;
-  cluster: { id: string; name: string; environmentId: string | undefined };
-  /** Undefined where no metrics cover it. */
-  activity:
-    | {
-        records: number;
-        windowDays: number;
-        /** The first day on which the metrics show that it exists. Undefined where they show none. */
-        existsSince: number | undefined;
-      }
-    | undefined;
+  /** Undefined where no metrics are meant for it. Its history is empty where they have no series for it. */
+  metrics: Evidence<History & { reportsSilent: boolean }> | undefined;
   /** Undefined where they were not asked for. */
   offsets: Evidence<{ digest: string; empty: boolean }> | undefined;
   earlier: ConnectorMark | undefined;
+}
+
+export interface ConnectorSnapshot {
+  cluster: { id: string; name: string; environmentId: string | undefined };
+  connectors: ConnectorFacts[];
+  rules: { thresholdRuns: number; cycleDays: number };
   now: number;
+}
+
+type Case = ConnectorFacts & ConnectorSnapshot['rules'] & { now: number; activity: Activity | undefined };
+
+interface Activity {
+  records: number;
+  windowDays: number;
 }
 
 interface Outcome {
@@ -35,8 +45,12 @@ interface Outcome {
   idleRuns: number;
 }
 
+const WINDOW_DAYS = 7;
 /** As for topics, six whole days stand for a week. */
-const SHORTEST_SILENCE_MS = 6 * DAY_MS;
+const NEW_FOR_MS = 6 * DAY_MS;
+/** A working connector commits its offsets only now and then. */
+const SHORTEST_STILLNESS_MS = HOUR_MS;
+const KEEP_SCANNING = 'it stays silent and you keep scanning';
 const STARTING_STATES = ['PROVISIONING', 'NONE', 'UNASSIGNED', 'RESTARTING', 'UNKNOWN'];
 const CDC_WARNING =
   "Warning: it follows a database's log. Pausing it, or deleting it and leaving its replication slot, can fill the source's disk.";
@@ -49,21 +63,40 @@ export function hasFailed({ state, taskStates }: Connector): boolean {
   return state === 'FAILED' || (taskStates.length > 0 && taskStates.every((task) => task === 'FAILED'));
 }
 
-export function judgeConnector(given: ConnectorFacts, thresholdRuns: number): ConnectorFinding {
-  const { connector, cluster, activity, now } = given;
-  // A new connector under an old name starts afresh.
-  const earlier = given.earlier?.connectorId === connector.id ? given.earlier : undefined;
-  const { classification, checks, idleRuns } = classify({ ...given, earlier }, thresholdRuns);
-  const judgement = judge(checks);
-  const digest = valueIfMeasured(given.offsets)?.digest;
+/** The records of the observation window, which begins at midnight. */
+export function activityOf({ from, recordsByDay }: History, now: number): Activity {
+  const start = Math.max(from, now - WINDOW_DAYS * DAY_MS);
+  return {
+    records: sumOf(recordsByDay, ([day, records]) => (day + DAY_MS > start ? records : 0)),
+    windowDays: Math.round((now - start) / DAY_MS),
+  };
+}
+
+export function judgeConnectors({ cluster, connectors, rules, now }: ConnectorSnapshot): ConnectorFinding[] {
+  return connectors.map((facts) => {
+    // A new connector under an old name starts afresh.
+    const earlier = facts.earlier?.connectorId === facts.connector.id ? facts.earlier : undefined;
+    const activity = facts.metrics?.measured ? activityOf(facts.metrics.value, now) : undefined;
+    return judgeConnector({ ...facts, ...rules, earlier, activity, now }, cluster);
+  });
+}
+
+function judgeConnector(facts: Case, cluster: ConnectorSnapshot['cluster']): ConnectorFinding {
+  const { connector, activity, earlier, now } = facts;
+  const watch = extendWatch(earlier?.watch, lookOf(facts));
+  const { classification, checks, idleRuns } = classify(facts);
+  const judgement = judge(withCycle(classification, checks, watch, facts));
+  const digest = valueIfMeasured(facts.offsets)?.digest;
   // A sample outlives a failed read, but not known activity.
-  const keepsSample = digest === undefined ? !activity?.records : digest === earlier?.offsetsDigest;
+  const isSame = digest === undefined ? !activity?.records : digest === earlier?.offsetsDigest;
+  const isBroken = hasFailed(connector) || (failedTasksOf(connector) > 0 && classification !== 'ACTIVE');
   return {
     kind: 'connector',
     clusterId: cluster.id,
     name: connector.name,
     ...judgement,
     reason: [judgement.reason, ...notesOn(connector, classification)].join(' '),
+    ...(isBroken && { fault: true }),
     scannedAt: now,
     clusterName: cluster.name,
     environmentId: cluster.environmentId,
@@ -79,21 +112,46 @@ export function judgeConnector(given: ConnectorFacts, thresholdRuns: number): Co
     records: activity?.records,
     windowDays: activity?.windowDays,
     capturesChanges: capturesChanges(connector),
-    offsetsDigest: keepsSample ? earlier?.offsetsDigest : digest,
-    stillSince: keepsSample ? (earlier?.stillSince ?? now) : now,
+    offsetsDigest: isSame ? earlier?.offsetsDigest : digest,
+    stillSince: isSame ? Math.min(earlier?.stillSince ?? now, now) : now,
     idleRuns,
+    watch,
   };
 }
 
-function classify(facts: ConnectorFacts, thresholdRuns: number): Outcome {
-  const { connector, earlier } = facts;
+/** Offsets are a counter: where they stand as they stood, nothing happened in between, however long that was. */
+function lookOf(facts: Case): Look {
+  const { connector, metrics, earlier, now } = facts;
+  const look = metrics?.measured ? lookAtHistory(metrics.value, now) : { at: now };
+  // A connector that cannot work is not shown to have nothing to do.
+  if (hasFailed(connector) || failedTasksOf(connector) > 0) return { at: now, lifeAt: look.lifeAt, stirredAt: now };
+  const digest = usableDigestOf(facts);
+  if (digest === undefined) return look;
+  if (earlier?.offsetsDigest === undefined) return { ...look, reachMs: 0 };
+  return { ...look, reachMs: Infinity, ...(digest !== earlier.offsetsDigest && { lifeAt: now }) };
+}
+
+function usableDigestOf({ connector, offsets }: Case): string | undefined {
+  return offsets?.measured && !offsets.value.empty && !hasFixedOffsets(connector) ? offsets.value.digest : undefined;
+}
+
+function withCycle(classification: ConnectorClass, checks: Check[], watch: Watch, { now, cycleDays }: Case): Check[] {
+  if (checks.some(({ outcome }) => outcome === 'use')) return checks;
+  if (classification !== 'IDLE') return [...checks, ...lifeChecks(watch, now, cycleDays)];
+  const cycle = cycleCheckOf(watch, now, cycleDays, KEEP_SCANNING);
+  // Metrics and offsets measure the same work, so a proof by one needs nothing of the other.
+  return [...checks.filter(({ outcome }) => outcome !== 'unchecked' || cycle.outcome !== 'proof'), cycle];
+}
+
+function classify(facts: Case): Outcome {
+  const { connector, earlier, thresholdRuns } = facts;
+  const checks = [metricsCheckOf(facts), offsetsCheckOf(facts)].flatMap((check) => check ?? []);
+  const has = (outcome: Check['outcome']): boolean => checks.some((check) => check.outcome === outcome);
   if (hasFailed(connector)) {
     const what = connector.state === 'FAILED' ? 'It has' : 'All of its tasks have';
     const detail = `${what} failed, so its silence says nothing. Its status in Connect has the trace.`;
     return { classification: 'FAILED', checks: [statusCheck('missing', detail)], idleRuns: 0 };
   }
-  const checks = [metricsCheckOf(facts), offsetsCheckOf(facts)].flatMap((check) => check ?? []);
-  const has = (outcome: Check['outcome']): boolean => checks.some((check) => check.outcome === outcome);
   if (has('use')) return { classification: 'ACTIVE', checks, idleRuns: 0 };
   if (STARTING_STATES.includes(connector.state)) {
     const starting = statusCheck('missing', `It is ${connector.state}, and has not had the chance to work.`);
@@ -107,41 +165,47 @@ function classify(facts: ConnectorFacts, thresholdRuns: number): Outcome {
     return { classification: 'ACTIVE', checks: [...checks, checkOf('runs')('hold', detail)], idleRuns };
   }
   if (failedTasksOf(connector) > 0) checks.push(statusCheck('missing', 'Its silence may come from its failed tasks.'));
-  return { classification: 'IDLE', checks: [...checks, ...spanChecks(facts)], idleRuns };
+  return { classification: 'IDLE', checks: [...checks, ...ageChecks(facts)], idleRuns };
 }
 
 /** A connector that was set up today, or whose offsets are committed once a minute, is silent for a short while too. */
-function spanChecks({ activity, earlier, now }: ConnectorFacts): Check[] {
-  const watchedMs = now - Math.min(earlier?.stillSince ?? now, activity?.existsSince ?? now);
-  if (watchedMs >= SHORTEST_SILENCE_MS) return [];
-  const detail = `Too early to judge: it has been watched for less than ${formatSpan(SHORTEST_SILENCE_MS)}.`;
-  return [checkOf('age')('missing', detail)];
+function ageChecks({ metrics, earlier, now }: Case): Check[] {
+  const age = checkOf('age');
+  const stillMs = now - (earlier?.stillSince ?? now);
+  const history = valueIfMeasured(metrics);
+  if (history?.reportsSilent && history.recordsByDay.size > 0) {
+    const isNew = Math.max(stillMs, now - Math.min(...history.recordsByDay.keys())) < NEW_FOR_MS;
+    return isNew ? [age('hold', `It is new: it first showed less than ${formatSpan(NEW_FOR_MS)} ago.`)] : [];
+  }
+  if (stillMs >= SHORTEST_STILLNESS_MS || history?.reportsSilent === false) return [];
+  return [
+    age('missing', `Too early to judge: it has been watched for less than ${formatSpan(SHORTEST_STILLNESS_MS)}.`),
+  ];
 }
 
 /** Neither metrics nor two samples of offsets. As in the original, a first run is the baseline whatever it found. */
-function withoutEvidence({ connector, offsets, earlier }: ConnectorFacts, checks: Check[]): Outcome {
-  const hasOffsets = valueIfMeasured(offsets)?.empty === false && !hasFixedOffsets(connector);
+function withoutEvidence(facts: Case, checks: Check[]): Outcome {
   return {
-    classification: hasOffsets || !earlier ? 'BASELINE' : 'NO_OFFSETS',
+    classification: usableDigestOf(facts) !== undefined || !facts.earlier ? 'BASELINE' : 'NO_OFFSETS',
     checks: checks.map((check) => (check.name === 'offsets' ? { ...check, outcome: 'missing' } : check)),
-    idleRuns: earlier?.idleRuns ?? 0,
+    idleRuns: facts.earlier?.idleRuns ?? 0,
   };
 }
 
-function metricsCheckOf({ activity, connector }: ConnectorFacts): Check | undefined {
-  if (!activity)
-    return connector.runtime === 'confluent' ? metricsCheck('unchecked', 'No metrics cover it.') : undefined;
+function metricsCheckOf({ activity, metrics }: Case): Check | undefined {
+  if (metrics && !metrics.measured) return metricsCheck(outcomeOfGap(metrics), 'Its metrics could not be read.');
+  if (!activity) return undefined;
   const window = `in the last ${plural(activity.windowDays, 'day')}`;
   return activity.records > 0
     ? metricsCheck('use', `It moved ${plural(Math.ceil(activity.records), 'record')} ${window}.`)
     : metricsCheck('clear', `It moved no records ${window}.`);
 }
 
-function offsetsCheckOf({ connector, offsets, earlier, activity, now }: ConnectorFacts): Check | undefined {
+function offsetsCheckOf({ connector, offsets, earlier, activity, now }: Case): Check | undefined {
   if (!offsets) return activity?.records ? undefined : offsetsCheck('unchecked', 'Its offsets were not read.');
   if (!offsets.measured) {
     const why = offsets.cause === 'denied' ? 'are not offered to this key, or for this class' : 'could not be read';
-    return offsetsCheck('unchecked', `Its offsets ${why}.`);
+    return offsetsCheck(outcomeOfGap(offsets), `Its offsets ${why}.`);
   }
   if (hasFixedOffsets(connector)) return offsetsCheck('unchecked', 'Its offsets stand still even while it works.');
   const { digest, empty } = offsets.value;

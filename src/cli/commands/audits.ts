@@ -20,6 +20,7 @@ import { cloudSettings, clusterSettings } from '../../settings/confluent.ts';
 import { connectionSettings } from '../../settings/connection.ts';
 import { httpSettings } from '../../settings/general.ts';
 import type { SettingGroup } from '../../settings/setting.ts';
+import { usageSettings } from '../../settings/usage.ts';
 import type { Command, CommandResult } from '../command.ts';
 import { renderConnectors, renderDump, renderOverlaps, renderSchemas, renderStatements } from '../render/audits.ts';
 import { deleteSchemasCommand } from './changes-schemas.ts';
@@ -86,7 +87,7 @@ export const auditCommands: Command[] = [
     name: 'connectors idle',
     summary: 'Find the connectors that move no data, by their metrics and offsets.',
     replaces: 'idle_connectors.py',
-    settings: [idleConnectorFileSettings, connectorRuleSettings, connectSettings, ...connectionSettings],
+    settings: [idleConnectorFileSettings, connectorRuleSettings, usageSettings, connectSettings, ...connectionSettings],
     async run(run) {
       const { findIdleConnectors } = await import('../../workflows/audits/connectors.ts');
       const report = await findIdleConnectors(run);
@@ -112,6 +113,7 @@ export const auditCommands: Command[] = [
       statementOutputSettings,
       statementRuleSettings,
       statementListSettings,
+      usageSettings,
       flinkSettings,
       clusterSettings,
       cloudSettings,

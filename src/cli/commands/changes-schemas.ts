@@ -1,15 +1,17 @@
-import { registrySettings, schemaEvidenceSettings } from '../../settings/audits.ts';
+import { connectSettings, flinkSettings, registrySettings, schemaEvidenceSettings } from '../../settings/audits.ts';
 import {
   changeSettings,
   confirmSettings,
   contactSettings,
   dryRunSettings,
   listSettings,
+  quietSettings,
   schemaChoiceSettings,
   schemaDeleteSettings,
   tagSettings,
 } from '../../settings/changes.ts';
 import { connectionSettings } from '../../settings/connection.ts';
+import { usageSettings } from '../../settings/usage.ts';
 import { askForYes, resultOf } from '../change-result.ts';
 import type { Command } from '../command.ts';
 
@@ -39,7 +41,11 @@ export const deleteSchemasCommand: Command = {
     ...chosenSchemas,
     ...changeSettings,
     schemaDeleteSettings,
+    quietSettings,
     schemaEvidenceSettings,
+    usageSettings,
+    connectSettings,
+    flinkSettings,
     registrySettings,
     ...connectionSettings,
   ],

@@ -30,6 +30,7 @@ import { connectionSettings } from '../../settings/connection.ts';
 import { generalSettings, httpSettings } from '../../settings/general.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import { groupAuditSettings } from '../../settings/topics.ts';
+import { usageSettings } from '../../settings/usage.ts';
 import { askForYes, resultOf } from '../change-result.ts';
 import type { Command } from '../command.ts';
 import { renderHistory, renderRun } from '../render/changes.ts';
@@ -114,6 +115,7 @@ const otherCommands: Command[] = [
       connectorChoiceSettings,
       ...changeSettings,
       connectorRuleSettings,
+      usageSettings,
       connectSettings,
       ...connectionSettings,
     ],
@@ -127,8 +129,11 @@ const otherCommands: Command[] = [
     settings: [
       listSettings,
       statementChoiceSettings,
+      quietSettings,
+      discardSettings,
       ...changeSettings,
       statementRuleSettings,
+      usageSettings,
       flinkSettings,
       clusterSettings,
       cloudSettings,

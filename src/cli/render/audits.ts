@@ -18,7 +18,7 @@ const MOST_ROWS = 10;
 const CONNECTOR_CLASSES: ConnectorClass[] = ['IDLE', 'FAILED', 'NO_OFFSETS', 'BASELINE', 'ACTIVE'];
 
 const priceColumns: FindingColumn<Finding>[] = [
-  { title: 'verdict', cell: ({ verdict }) => verdictWord(verdict) },
+  { title: 'verdict', cell: ({ verdict, fault }) => (fault ? styled('red', 'fault') : verdictWord(verdict)) },
   { title: 'owner', maxWidth: 16, cell: ({ owner }) => owner ?? '' },
   {
     title: 'a month',
@@ -41,7 +41,7 @@ export function renderSchemas(report: SchemaReport): string {
   const count = (verdict: string): number =>
     findings.filter((row) => row.verdict === verdict && !row.softDeleted).length;
   const rest = [
-    count('held') > 0 && `${formatCount(count('held'))} held for their records or referrers`,
+    count('held') > 0 && `${formatCount(count('held'))} held`,
     count('unknown') > 0 && `${formatCount(count('unknown'))} unknown`,
   ].filter(Boolean);
   const columns: FindingColumn<SchemaFinding>[] = [

@@ -1,11 +1,12 @@
-import { DAY_MS, MINUTE_MS } from '../../model/time.ts';
+import { DAY_MS, dayOf, MINUTE_MS, startOfDay } from '../../model/time.ts';
+import type { History } from '../../model/watch.ts';
 import type { HttpReader } from '../http/reader.ts';
 import {
   METRICS_RETENTION_DAYS,
   type MetricPoint,
+  type MetricQuery,
   type MetricResult,
   queryMetric,
-  totalOf,
   unlessRefused,
 } from './metrics.ts';
 
@@ -13,46 +14,83 @@ const CONNECTOR_ID = 'resource.connector.id';
 const POOL_ID = 'resource.compute_pool.id';
 const STATEMENT_NAME = 'resource.flink_statement.name';
 
-export interface ConnectorRecords {
-  /** By connector id. One that has no series is absent. */
-  records: Map<string, number>;
-  windowDays: number;
-  /** By connector id, the start of the first day for which it has a point of any metric, and so existed. */
-  firstDays: Map<string, number>;
+/** How far back to ask. The service gives less where it keeps less. */
+export interface HistorySpan {
+  cycleDays: number;
+  retentionDays: number;
+  now: number;
 }
 
-/** What sources sent and sinks received, for as long as the service remembers. */
-export async function readConnectorRecords(api: HttpReader, ids: string[], now: number): Promise<ConnectorRecords> {
+export interface Histories {
+  /** The start of the span that was really asked for. */
+  from: number;
+  /** By connector id or statement name. One that has no series is absent. */
+  byName: Map<string, History>;
+}
+
+export interface ConnectorRecords extends Histories {
+  /** The service reports every connector that exists, and not only those that move records. */
+  reportsSilent: boolean;
+}
+
+type Selection = Pick<MetricQuery, 'anyOf' | 'groupBy'>;
+
+/** The first day that the service reports can be a part of one, so a cycle takes two days more. */
+function queryDays(api: HttpReader, metric: string, selection: Selection, span: HistorySpan): Promise<MetricResult> {
+  const { cycleDays, retentionDays, now } = span;
+  const from = now - Math.max(cycleDays + 2, METRICS_RETENTION_DAYS) * DAY_MS;
+  return queryMetric(api, { metric, ...selection, granularity: 'P1D', from, now, retentionDays });
+}
+
+/** Counters give the records. Gauges are there for as long as the thing is, and so give the silent days. */
+function historiesOf(counters: MetricResult[], gauges: (MetricResult | undefined)[]): Histories {
+  const from = Math.max(...counters.map((counter) => counter.from));
+  const byName = new Map<string, { from: number; recordsByDay: Map<number, number> }>();
+  for (const result of [...counters, ...gauges.filter((gauge) => gauge !== undefined)]) {
+    for (const {
+      labels: [name = ''],
+      points,
+    } of result.series) {
+      const history = byName.get(name) ?? { from, recordsByDay: new Map() };
+      byName.set(name, history);
+      for (const { at, value } of points) {
+        const day = startOfDay(dayOf(at));
+        history.recordsByDay.set(day, (history.recordsByDay.get(day) ?? 0) + (counters.includes(result) ? value : 0));
+      }
+    }
+  }
+  return { from, byName };
+}
+
+/** What sources sent and sinks received. */
+export async function readConnectorRecords(
+  api: HttpReader,
+  ids: string[],
+  span: HistorySpan,
+): Promise<ConnectorRecords> {
+  const selection: Selection = { anyOf: { label: CONNECTOR_ID, values: ids }, groupBy: [CONNECTOR_ID] };
   const daily = (name: string): Promise<MetricResult> =>
-    queryMetric(api, {
-      metric: `io.confluent.kafka.connect/${name}`,
-      anyOf: { label: CONNECTOR_ID, values: ids },
-      groupBy: [CONNECTOR_ID],
-      granularity: 'P1D',
-      from: now - METRICS_RETENTION_DAYS * DAY_MS,
-      now,
-    });
-  const [statuses, ...results] = await Promise.all([
+    queryDays(api, `io.confluent.kafka.connect/${name}`, selection, span);
+  const [statuses, ...counters] = await Promise.all([
     // The Connect API gives no creation time, but this gauge is there for as long as the connector is.
     unlessRefused(daily('connector_status')),
     daily('sent_records'),
     daily('received_records'),
   ]);
-  const records = new Map<string, number>();
-  for (const series of results.flatMap((result) => result.series)) {
-    const [id = ''] = series.labels;
-    records.set(id, (records.get(id) ?? 0) + totalOf(series));
-  }
-  const firstDays = new Map<string, number>();
-  for (const { labels, points } of [statuses, ...results].flatMap((result) => result?.series ?? [])) {
-    const [id = ''] = labels;
-    firstDays.set(id, Math.min(firstDays.get(id) ?? now, ...points.map(({ at }) => at)));
-  }
-  return {
-    records,
-    windowDays: Math.round((now - Math.max(...results.map(({ from }) => from))) / DAY_MS),
-    firstDays,
-  };
+  return { ...historiesOf(counters, [statuses]), reportsSilent: statuses !== undefined };
+}
+
+/** What the statements of one pool read and wrote. */
+export async function readStatementHistories(api: HttpReader, poolId: string, span: HistorySpan): Promise<Histories> {
+  const selection: Selection = { anyOf: { label: POOL_ID, values: [poolId] }, groupBy: [STATEMENT_NAME] };
+  const daily = (name: string): Promise<MetricResult> => queryDays(api, `io.confluent.flink/${name}`, selection, span);
+  const [cfus, backlog, ...counters] = await Promise.all([
+    unlessRefused(daily('statement_utilization/current_cfus')),
+    daily('pending_records'),
+    daily('num_records_in'),
+    daily('num_records_out'),
+  ]);
+  return historiesOf(counters, [cfus, backlog]);
 }
 
 export interface PoolMetric {

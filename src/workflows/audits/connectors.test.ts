@@ -6,7 +6,7 @@ import { inRun } from '../../../test/support/run.ts';
 import { sandboxFor } from '../../../test/support/sandbox-client.ts';
 import { everyClusterEnv } from '../../../test/support/simulated.ts';
 import { DAY_MS } from '../../model/time.ts';
-import { Organisation, type Sandbox } from '../../sandbox/index.ts';
+import { burst, Organisation, type Sandbox } from '../../sandbox/index.ts';
 import { finishAudit } from '../audit.ts';
 import { pauseConnectors } from '../changes/index.ts';
 import { auditConnectors, dumpConnectors, findIdleConnectors } from './index.ts';
@@ -55,14 +55,14 @@ describe('connectors idle', () => {
     const { classes, findings, gaps } = await job(sandbox, sandbox.env(undefined, 'minimum'))();
     expect(classes).toEqual({
       busy: 'ACTIVE in_use',
-      quiet: 'IDLE unused',
+      quiet: 'IDLE quiet',
       datagen: 'ACTIVE in_use',
-      'old-datagen': 'IDLE unused',
+      'old-datagen': 'IDLE quiet',
       broken: 'FAILED unknown',
       'tasks-dead': 'FAILED unknown',
       limping: 'ACTIVE in_use',
       stalled: 'IDLE unknown',
-      paused: 'IDLE unused',
+      paused: 'IDLE quiet',
       starting: 'BASELINE unknown',
       custom: 'BASELINE unknown',
     });
@@ -70,6 +70,11 @@ describe('connectors idle', () => {
     expect([reasonOf('limping'), reasonOf('paused')]).toEqual([
       expect.stringContaining('1 of its 2 tasks failed'),
       expect.stringContaining('paused'),
+    ]);
+    expect(findings.flatMap(({ name, fault }) => (fault ? name : [])).sort()).toEqual([
+      'broken',
+      'stalled',
+      'tasks-dead',
     ]);
     expect(JSON.stringify(findings)).not.toContain('hunter2');
     expect(gaps.filter(({ required }) => required)).toEqual([]);
@@ -85,7 +90,7 @@ describe('connectors idle', () => {
     expect(new Set(Object.values((await run()).classes))).toEqual(new Set(['BASELINE unknown']));
     sandbox.clock.advance(DAY_MS);
     expect((await run()).classes).toEqual({
-      still: 'IDLE unknown',
+      still: 'IDLE quiet',
       trickle: 'ACTIVE in_use',
       'never-ran': 'NO_OFFSETS unknown',
       datagen: 'NO_OFFSETS unknown',
@@ -101,19 +106,19 @@ describe('connectors idle', () => {
     expect((await run()).classes).toEqual({ unmetered: 'ACTIVE in_use' });
   });
 
-  test('a new connector is idle, and unused only after a week', async () => {
+  test('a new connector is idle, and a candidate only after a week', async () => {
     const { cluster, sandbox } = await estate();
     cluster.addConnector('minutes', { ageDays: 0 });
     cluster.addConnector('days', { ageDays: 3 });
     const run = job(sandbox, sandbox.env(undefined, 'minimum'));
     const { classes, gaps } = await run();
-    expect(classes).toEqual({ minutes: 'IDLE unknown', days: 'IDLE unknown' });
+    expect(classes).toEqual({ minutes: 'IDLE unknown', days: 'IDLE held' });
     expect(gaps.filter(({ required }) => required)).toEqual([]);
     sandbox.clock.advance(4 * DAY_MS);
-    expect((await run()).classes).toEqual({ minutes: 'IDLE unknown', days: 'IDLE unused' });
+    expect((await run()).classes).toEqual({ minutes: 'IDLE held', days: 'IDLE quiet' });
   });
 
-  test('offsets alone must stand for a week, and say nothing of a class whose offsets never move', async () => {
+  test('offsets alone must stand for more than a moment, and say nothing of a class whose offsets never move', async () => {
     const { cluster, sandbox } = await estate();
     cluster.addConnector('still');
     cluster.addConnector('beat', { type: 'source', config: { 'connector.class': 'MirrorHeartbeatConnector' } });
@@ -121,7 +126,7 @@ describe('connectors idle', () => {
     await run();
     expect((await run()).classes.still).toBe('IDLE unknown');
     sandbox.clock.advance(7 * DAY_MS);
-    expect((await run()).classes).toEqual({ still: 'IDLE unused', beat: 'NO_OFFSETS unknown' });
+    expect((await run()).classes).toEqual({ still: 'IDLE quiet', beat: 'NO_OFFSETS unknown' });
 
     const env = { ...sandbox.env(), DRY_RUN: 'true' };
     const flags = { '--input-file': run.OUTPUT_FILE };
@@ -145,7 +150,7 @@ describe('connectors idle', () => {
       'BASELINE unknown',
       'ACTIVE held',
       'NO_OFFSETS unknown',
-      'IDLE unused',
+      'IDLE quiet',
       'BASELINE unknown',
     ]);
     expect(seen.map(({ gaps }) => gaps.some(({ required }) => required))).toEqual([false, false, true, false, false]);
@@ -190,22 +195,45 @@ describe('connectors idle', () => {
     expect(said).not.toContain('hunter2');
   });
 
-  test('without the status gauge, a silent connector is neither unused nor paused until it has been watched', async () => {
+  test('without the status gauge, a silent connector is a candidate, and no scans make it unused', async () => {
     const { cluster, sandbox } = await estate();
-    cluster.addConnector('new', { ageDays: 0, offsets: 'unsupported' });
+    cluster.addConnector('c', { offsets: 'unsupported' });
     const when = ({ body }: { body?: unknown }) => JSON.stringify(body ?? '').includes('connector_status');
     sandbox.faults.add({ when, fault: { status: 400 } });
-    const env = { ...sandbox.env(), TOPICWISE_HOME: scratchFolder() };
-    const run = job(sandbox, env);
-    const flags = { '--connectors': 'new', '--yes': 'true' };
-    const pause = async () => (await inRun({ env, flags, now: () => sandbox.clock.now() }, pauseConnectors)).items;
-
-    expect((await run()).classes).toEqual({ new: 'IDLE unknown' });
-    expect(await pause()).toMatchObject([{ status: 'refused', reason: expect.stringContaining('Too early') }]);
-    sandbox.clock.advance(6 * DAY_MS);
-    expect((await run()).classes).toEqual({ new: 'IDLE unused' });
-    expect(await pause()).toMatchObject([{ status: 'done' }]);
+    const run = job(sandbox, sandbox.env());
+    for (let scan = 0; scan < 11; scan++, sandbox.clock.advance(5 * DAY_MS))
+      expect((await run()).classes).toEqual({ c: 'IDLE quiet' });
   });
+
+  test.each(['metrics', 'offsets'])('over a cycle, %s tell a dead connector from a monthly one', async (source) => {
+    const { cluster, sandbox } = await estate();
+    const offsets = source === 'metrics' ? 'unsupported' : undefined;
+    cluster.addConnector('dead', { ...(offsets && { offsets }) });
+    cluster.addConnector('monthly', {
+      records: burst(900, sandbox.clock.now() + 17 * DAY_MS),
+      ...(offsets && { offsets }),
+    });
+    const run = job(sandbox, source === 'metrics' ? sandbox.env() : withoutMetrics(sandbox));
+    const seen = [];
+    for (let day = 0; day <= 50; day += 5, sandbox.clock.advance(5 * DAY_MS)) seen.push((await run()).classes);
+    expect(seen[7]).toEqual({ dead: 'IDLE quiet', monthly: 'IDLE held' });
+    expect(seen[10]).toEqual({ dead: 'IDLE unused', monthly: 'IDLE held' });
+  });
+
+  test.each([
+    [60, 'IDLE unused', 'IDLE held'],
+    [7, 'IDLE quiet', 'IDLE quiet'],
+  ])(
+    'a first run that asks for 60 days of metrics, and gets %i, says %s',
+    async (metricsRetentionDays, dead, monthly) => {
+      const org = new Organisation();
+      const cluster = org.addCluster();
+      cluster.addConnector('dead', { ageDays: 200 });
+      cluster.addConnector('monthly', { ageDays: 200, records: burst(900, org.clock.daysAgo(20)) });
+      const sandbox = await sandboxFor(org, { metricsRetentionDays });
+      expect((await job(sandbox, sandbox.env())({ METRICS_RETENTION_DAYS: '60' })).classes).toEqual({ dead, monthly });
+    },
+  );
 
   test('429 is retried as often as the settings say', async () => {
     const { cluster, sandbox } = await estate();

@@ -1,11 +1,8 @@
+import { type ConnectorSnapshot, judgeConnectors } from '../../audit/connectors/judge-connector.ts';
 import type { Cluster } from '../../collect/cluster.ts';
 import { everyCluster } from '../../collect/clusters.ts';
 import { collectConnectors, connectClusters } from '../../collect/connectors/connectors.ts';
-import {
-  type ConnectorJudgement,
-  currentConnectorFindings,
-  judgeConnectors,
-} from '../../collect/connectors/findings.ts';
+import { collectConnectorSnapshot, connectorSnapshot } from '../../collect/connectors/snapshot.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { ConnectorFinding } from '../../model/connector.ts';
 import type { Gap } from '../../model/evidence.ts';
@@ -28,7 +25,7 @@ export interface ConnectorReport {
 /** As `scan` runs it. What it stores in the workspace is what its next run compares with. */
 export async function auditConnectors(run: Run): Promise<Audit<ConnectorFinding>> {
   const { audit } = await auditClusters(run, await everyCluster(run), (cluster) =>
-    currentConnectorFindings(run, cluster),
+    collectConnectorSnapshot(run, cluster),
   );
   return audit;
 }
@@ -36,20 +33,20 @@ export async function auditConnectors(run: Run): Promise<Audit<ConnectorFinding>
 async function auditClusters(
   run: Run,
   clusters: Cluster[],
-  judge: (cluster: Cluster) => Promise<ConnectorJudgement>,
+  snapshotOf: (cluster: Cluster) => Promise<ConnectorSnapshot & { gaps: Gap[] }>,
 ): Promise<{ audit: Audit<ConnectorFinding>; anyAnswered: boolean }> {
   const results = await Promise.all(
     clusters.map(async (cluster) => ({
       cluster,
       listing: await collectConnectors(run, cluster),
-      ...(await judge(cluster)),
+      snapshot: await snapshotOf(cluster),
     })),
   );
   const anyAnswered = results.some(({ listing }) => listing.answered > 0);
   const audit: Audit<ConnectorFinding> = {
     kind: 'connector',
-    findings: results.flatMap(({ findings }) => findings),
-    gaps: results.flatMap(({ gaps }) => gaps),
+    findings: results.flatMap(({ snapshot }) => judgeConnectors(snapshot)),
+    gaps: results.flatMap(({ snapshot }) => snapshot.gaps),
     covered: results.filter(({ listing }) => listing.whole).map(({ cluster }) => cluster.id),
     files: (priced) => (anyAnswered ? [{ name: 'idle_connectors.csv', content: connectorsCsv(priced) }] : []),
   };
@@ -62,7 +59,7 @@ export async function findIdleConnectors(run: Run): Promise<ConnectorReport> {
   await Promise.all([checkWritable(file), checkWritable(stateFile)]);
   const marks = groupBy((await readConnectorState(stateFile)) ?? [], ({ clusterId }) => clusterId);
   const { audit, anyAnswered } = await auditClusters(run, await connectClusters(run), (cluster) =>
-    judgeConnectors(run, cluster, marks.get(cluster.id) ?? []),
+    connectorSnapshot(run, cluster, marks.get(cluster.id) ?? []),
   );
   if (!anyAnswered) failWith(audit.gaps);
   const { findings, gaps } = await finishAudit(run, { ...audit, files: () => [] });

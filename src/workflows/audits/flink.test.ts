@@ -6,8 +6,9 @@ import { inRun } from '../../../test/support/run.ts';
 import { sandboxFor } from '../../../test/support/sandbox-client.ts';
 import { everyClusterEnv, without } from '../../../test/support/simulated.ts';
 import { UsageError } from '../../model/errors.ts';
-import { HOUR_MS } from '../../model/time.ts';
-import { burst, Organisation } from '../../sandbox/index.ts';
+import { DAY_MS, HOUR_MS } from '../../model/time.ts';
+import { burst, during, Organisation } from '../../sandbox/index.ts';
+import { deleteStatements } from '../changes/index.ts';
 import { findIdleStatements } from './index.ts';
 
 async function estate() {
@@ -90,10 +91,56 @@ test("the original's columns come first, with the window's figures", async () =>
 test('the window and the threshold are settings, and the window is what the service keeps', async () => {
   const { org, pool, audit } = await estate();
   pool.addStatement('s', { recordsIn: burst(5, org.clock.now() - 30 * HOUR_MS) });
-  expect((await audit()).classes.s).toBe('IDLE True');
+  expect((await audit()).classes.s).toBe('IDLE False');
   expect((await audit({ OBSERVATION_HOURS: '48' })).classes.s).toBe('SINK_ONLY False');
   const long = await audit({ OBSERVATION_HOURS: '720', IDLE_RECORDS_THRESHOLD: '5' });
-  expect(long.findings).toMatchObject([{ classification: 'IDLE', windowHours: 167 }]);
+  expect(long.findings).toMatchObject([{ classification: 'IDLE', verdict: 'quiet', windowHours: 167 }]);
+});
+
+test('a statement that works from Monday to Friday is held on Sunday, and is not deleted', async () => {
+  const { org, pool, sandbox, audit } = await estate();
+  pool.addStatement('weekdays', { recordsIn: during(5000, { until: Date.parse('2027-03-12T18:00:00Z') }) });
+  org.clock.advance(4 * DAY_MS);
+  const { rows, file } = await audit();
+  expect(rows).toMatchObject([{ classification: 'IDLE', verdict: 'held', idle_candidate: 'False' }]);
+  const remove = (more: object) => {
+    const flags = { '--yes': 'true', '--include-quiet': 'true', '--discard-data': 'true', ...more };
+    return inRun({ env: sandbox.env(), flags, now: () => org.clock.now() }, deleteStatements);
+  };
+  expect((await remove({ '--input-file': file })).items).toEqual([]);
+  for (const choice of [{ '--statements': 'weekdays' }, { '--input-file': file, '--classification': 'IDLE' }])
+    expect((await remove(choice)).items).toMatchObject([{ status: 'refused' }]);
+  expect(sandbox.writes()).toEqual([]);
+});
+
+test.each([
+  [5, 'unused'],
+  [10, 'quiet'],
+])('scans every %i days leave a dead statement %s, and a stuck one a quiet fault', async (days, dead) => {
+  const { org, pool, audit } = await estate();
+  pool.addStatement('dead');
+  pool.addStatement('monthly', { recordsOut: burst(10, org.clock.now() + 18 * DAY_MS) });
+  pool.addStatement('stuck', { pendingRecords: 3_200_000 });
+  const home = { TOPICWISE_HOME: scratchFolder() };
+  for (let day = 0; day < 50; day += days, org.clock.advance(days * DAY_MS)) await audit(home);
+  const { findings, classes } = await audit(home);
+  expect(Object.fromEntries(findings.map(({ name, verdict, fault }) => [name, [verdict, fault]]))).toEqual({
+    dead: [dead, undefined],
+    monthly: ['held', undefined],
+    stuck: ['quiet', true],
+  });
+  expect(classes.stuck).toBe('STUCK True');
+});
+
+test('a statement that is proven unused needs no --include-quiet, even once it has been stopped', async () => {
+  const org = new Organisation();
+  org.addPool().addStatement('dead', { ageDays: 200 });
+  const sandbox = await sandboxFor(org, { metricsRetentionDays: 60 });
+  const env = { ...sandbox.env(), METRICS_RETENTION_DAYS: '60', TOPICWISE_HOME: scratchFolder() };
+  for (const flag of ['--stop-only', '--discard-data']) {
+    const flags = { '--statements': 'dead', '--yes': 'true', [flag]: 'true' };
+    expect((await inRun({ env, flags }, deleteStatements)).items).toMatchObject([{ status: 'done' }]);
+  }
 });
 
 test('a pool with no metrics has nothing idle, and spoils no other pool', async () => {

@@ -1,5 +1,6 @@
+import { judgeStatements } from '../../audit/flink/judge-statement.ts';
 import { everyCluster } from '../../collect/clusters.ts';
-import { judgeStatements } from '../../collect/flink/findings.ts';
+import { statementSnapshot } from '../../collect/flink/snapshot.ts';
 import {
   collectComputePools,
   collectStatements,
@@ -17,6 +18,7 @@ import { statementsCsv } from '../../report/workloads-csv.ts';
 import type { Run } from '../../run/run.ts';
 import { statementListSettings, statementOutputSettings } from '../../settings/flink.ts';
 import { generalSettings } from '../../settings/general.ts';
+import { storeWatches } from '../../store/watches.ts';
 import { type Audit, finishAudit } from '../audit.ts';
 import { emptyAudit, failWith, requiring, stampedName } from './support.ts';
 
@@ -32,18 +34,25 @@ export async function auditFlink(run: Run): Promise<Audit<StatementFinding>> {
   if (listings.length === 0) return emptyAudit('statement', sourceGaps(NO_FLINK, 'Flink'));
   const { poolId, includeStopped } = run.settings.read(statementListSettings);
   const environmentIds = unique(listings.flatMap(({ scope }) => scope.environmentId ?? []));
-  const [{ findings, gaps }, unlisted] = await Promise.all([
-    judgeStatements(run, poolId, listings),
+  const [snapshot, unlisted] = await Promise.all([
+    statementSnapshot(run, listings, poolId),
     Promise.all((poolId === undefined ? environmentIds : []).map((id) => unlistedRegionGaps(run, id, listings))),
   ]);
   const isWhole = (id: string): boolean =>
     listings.every(({ scope, statements }) => scope.environmentId !== id || statements.measured);
   const anyAnswered = listings.some(({ statements }) => statements.measured);
+  const covered = poolId === undefined ? environmentIds.filter(isWhole) : [];
+  const { findings, watches } = judgeStatements(snapshot);
+  for (const [id, seen] of watches) {
+    const regions = listings.filter(({ scope }) => scope.environmentId === id).map(({ scope }) => `${scope.region}/`);
+    const wasListed = (key: string): boolean => covered.includes(id) && regions.some((one) => key.startsWith(one));
+    await storeWatches(run.workspace, `statement/${id}`, seen, (key) => !wasListed(key));
+  }
   return {
     kind: 'statement',
     findings: findings.filter(({ classification }) => includeStopped || classification !== 'STOPPED'),
-    gaps: [...gaps, ...unlisted.flat()],
-    covered: poolId === undefined ? environmentIds.filter(isWhole) : [],
+    gaps: [...snapshot.gaps, ...unlisted.flat()],
+    covered,
     files: (priced) => (anyAnswered ? [{ name: 'idle_flink_statements.csv', content: statementsCsv(priced) }] : []),
   };
 }

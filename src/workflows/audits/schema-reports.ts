@@ -5,6 +5,7 @@ import { sourceGaps } from '../../collect/side-sources.ts';
 import { sumOf } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { type Gap, valueIfMeasured } from '../../model/evidence.ts';
+import { isCandidate } from '../../model/finding.ts';
 import { someOf } from '../../model/format.ts';
 import { qualifiedSubject, type SchemaFinding, topicOfSubject } from '../../model/schema.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
@@ -61,7 +62,7 @@ export function findUnusedSchemas(run: Run): Promise<SchemaReport> {
     fileBase: 'unused_schemas',
     needs: ['schemas'],
     rowsOf: (live) => flaggedAmong(run, live),
-    isCandidate: ({ verdict }) => verdict === 'unused',
+    isCandidate,
     csvOf: unusedSchemasCsv,
   });
 }

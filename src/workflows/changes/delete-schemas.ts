@@ -9,6 +9,7 @@ import { SourceError } from '../../model/errors.ts';
 import { demand, valueIfMeasured } from '../../model/evidence.ts';
 import type { ChangeReport, Plan } from '../../model/plan.ts';
 import { topicOfSubject } from '../../model/schema.ts';
+import { adviceOn } from '../../retire/objections.ts';
 import { parseVersionName, planSchemaDeletion, type SchemaPolicy } from '../../retire/schema-deletion.ts';
 import type { Run } from '../../run/run.ts';
 import { forceSettings, schemaDeleteSettings } from '../../settings/changes.ts';
@@ -17,7 +18,6 @@ import { readSubjectConfig, readSubjectMode } from '../../sources/registry/subje
 import { readDeletedTopics } from '../audits/deleted-topics.ts';
 import { judgeClusterTopics } from '../topics/audit.ts';
 import { selectSchemas } from './registry-target.ts';
-import { adviceOn } from './review-topics.ts';
 import { namesOf } from './selection.ts';
 
 const SOFT_ONLY =

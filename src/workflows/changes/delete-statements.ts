@@ -1,30 +1,39 @@
 import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
+import { judgeStatements } from '../../audit/flink/judge-statement.ts';
 import { namedClusters, oneCluster } from '../../collect/clusters.ts';
-import { judgeStatements } from '../../collect/flink/findings.ts';
+import { statementSnapshot } from '../../collect/flink/snapshot.ts';
 import { collectStatements, flinkScopes, NO_FLINK } from '../../collect/flink/statements.ts';
 import type { Approval } from '../../model/approval.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { demand } from '../../model/evidence.ts';
+import { plural } from '../../model/format.ts';
 import { type ChangeReport, type Plan, type PlanItem, refused, unchanged } from '../../model/plan.ts';
 import { statementList } from '../../report/lists/formats.ts';
+import type { List } from '../../report/lists/read-list.ts';
+import { adviceOn } from '../../retire/objections.ts';
 import { planStatement, type StatementPolicy } from '../../retire/statement-deletion.ts';
 import type { Run } from '../../run/run.ts';
-import { forceSettings, statementChoiceSettings } from '../../settings/changes.ts';
+import { discardSettings, forceSettings, quietSettings, statementChoiceSettings } from '../../settings/changes.ts';
 import { generalSettings } from '../../settings/general.ts';
-import { adviceOn } from './review-topics.ts';
+import { parseBoolean } from '../../settings/types.ts';
 import { namesOf, placesNamedIn, select } from './selection.ts';
 
 const STATE_IS_LOST = "A statement's state is lost for good. Undo creates it again, stopped.";
-const ON_YOUR_WORD = 'To go by the list without fresh metrics, give --classification.';
 
 /** `flink delete`: stops each statement, and then deletes it. */
 export async function deleteStatements(run: Run, confirm?: Confirm): Promise<ChangeReport> {
-  const { names, classes, stopOnly } = run.settings.read(statementChoiceSettings);
+  const { classes, stopOnly } = run.settings.read(statementChoiceSettings);
   const [flag, format] = [statementChoiceSettings.fields.names, statementList(classes ?? ['IDLE', 'STUCK'])];
   const id = await environmentOf(run, placesNamedIn(select(run, flag, format)));
-  const { chosen, notes } = select(run, flag, format, [id]);
-  const policy = { stopOnly, ...run.settings.read(forceSettings), isOwnChoice: (names ?? classes) !== undefined };
+  const list = select(run, flag, format, [id]);
+  const { chosen, notes } = classes ? list : candidatesIn(list);
+  const policy = {
+    stopOnly,
+    ...run.settings.read(forceSettings),
+    ...run.settings.read(quietSettings),
+    ...run.settings.read(discardSettings),
+  };
   return carryOut(
     {
       command: 'flink delete',
@@ -35,6 +44,16 @@ export async function deleteStatements(run: Run, confirm?: Confirm): Promise<Cha
     },
     confirm,
   );
+}
+
+/** A statement that rests at weekends is IDLE by its class, and no candidate. */
+function candidatesIn({ chosen, notes }: List): List {
+  const kept = chosen.filter(({ cells }) => parseBoolean(cells.get('idle_candidate') ?? '') !== false);
+  const left = chosen.length - kept.length;
+  return {
+    chosen: kept,
+    notes: left === 0 ? notes : [...notes, `Left out ${plural(left, 'row')} whose idle_candidate is False.`],
+  };
 }
 
 async function environmentOf(run: Run, namedInList: string[]): Promise<string> {
@@ -66,7 +85,8 @@ async function planDeletion(context: PlanContext, approvals: Approval[], policy:
     listings.flatMap(({ statements }) => demand(statements)),
     ({ name }) => name,
   );
-  const { findings, gaps } = await judgeStatements(run, undefined, listings);
+  const snapshot = await statementSnapshot(run, listings);
+  const { findings } = judgeStatements(snapshot);
   const findingsByName = new Map(findings.map((finding) => [`${finding.region} ${finding.name}`, finding]));
   // A name on the command line stands for the statement that the first attempt found under it.
   const begun = new Map(
@@ -86,10 +106,10 @@ async function planDeletion(context: PlanContext, approvals: Approval[], policy:
       ? unchanged(name, 'It does not exist.')
       : refused(name, 'Several regions have a statement of that name. Set CONFLUENT_FLINK_REGION to one of them.');
   });
-  const advice = !policy.isOwnChoice && items.some(({ refusal }) => refusal !== undefined) ? adviceOn(gaps) : [];
+  const advice = items.some(({ refusal }) => refusal !== undefined) ? adviceOn(snapshot.gaps) : [];
   const deletes = !policy.stopOnly && items.some(({ steps }) => steps.length > 0);
   return {
     items,
-    notes: [...advice, ...(advice.length > 0 ? [ON_YOUR_WORD] : []), ...(deletes ? [STATE_IS_LOST] : [])],
+    notes: [...advice, ...(deletes ? [STATE_IS_LOST] : [])],
   };
 }

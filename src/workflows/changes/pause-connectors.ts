@@ -1,11 +1,12 @@
 import type { Confirm, PlanContext } from '../../apply/engine.ts';
 import { clusterOf } from '../../apply/target.ts';
+import { judgeConnectors } from '../../audit/connectors/judge-connector.ts';
 import { onlyOne } from '../../collect/clusters.ts';
 import { collectConnectors, connectClusters } from '../../collect/connectors/connectors.ts';
-import { judgeConnectors } from '../../collect/connectors/findings.ts';
+import { connectorSnapshot, storedMarks } from '../../collect/connectors/snapshot.ts';
 import { type Approval, wholeNumberIn } from '../../model/approval.ts';
 import { groupBy } from '../../model/collections.ts';
-import type { ConnectorFinding, ConnectorMark } from '../../model/connector.ts';
+import { type ConnectorFinding, type ConnectorMark, connectorKey } from '../../model/connector.ts';
 import { SourceError } from '../../model/errors.ts';
 import {
   type ChangeReport,
@@ -17,12 +18,10 @@ import {
   unlessObjected,
 } from '../../model/plan.ts';
 import { CONNECTOR_LIST } from '../../report/lists/formats.ts';
-import { detailsOf, isObjection } from '../../retire/topic-recheck.ts';
+import { adviceOn, detailsOf, objectionsToStep } from '../../retire/objections.ts';
 import type { Run } from '../../run/run.ts';
 import { connectorChoiceSettings, forceSettings } from '../../settings/changes.ts';
-import { storedFindings } from '../../store/findings.ts';
 import { changeChosen } from './change-chosen.ts';
-import { adviceOn } from './review-topics.ts';
 
 const FILLS_DISK = "It follows a database's log, and a pause can fill that database's disk.";
 
@@ -40,11 +39,8 @@ async function planPause(context: PlanContext, approvals: Approval[]): Promise<P
     gaps: [gap],
   } = await collectConnectors(run, cluster);
   if (answered === 0 && gap) throw new SourceError(gap.cause, gap.detail, gap.nextStep);
-  const stored = (await storedFindings.read(run.workspace, `connector/${cluster.id}`))?.findings ?? [];
-  const { findings, gaps } = await judgeConnectors(run, cluster, [
-    ...(stored as ConnectorFinding[]),
-    ...approvals.flatMap(markIn),
-  ]);
+  const snapshot = await connectorSnapshot(run, cluster, marksOf(await storedMarks(run, cluster), approvals));
+  const [findings, gaps] = [judgeConnectors(snapshot), snapshot.gaps];
   const byName = groupBy(findings, ({ name }) => name);
   const { force } = run.settings.read(forceSettings);
   const items = approvals.map((approval): PlanItem => {
@@ -55,6 +51,15 @@ async function planPause(context: PlanContext, approvals: Approval[]): Promise<P
     return finding ? itemOf(finding, approval, force) : refused(approval.name, 'No such connector is listed.');
   });
   return { items, notes: items.some(({ refusal }) => refusal !== undefined) ? adviceOn(gaps) : [] };
+}
+
+/** A list's offsets replace the workspace's, but do not make it forget the use that it has seen. */
+function marksOf(stored: ConnectorMark[], approvals: Approval[]): ConnectorMark[] {
+  const lives = new Map(stored.map((mark) => [connectorKey(mark), mark.watch?.lastLifeAt]));
+  const listed = approvals
+    .flatMap(markIn)
+    .map((mark) => ({ ...mark, watch: { lastLifeAt: lives.get(connectorKey(mark)) } }));
+  return [...stored, ...listed];
 }
 
 /** The offsets that the list saw, to compare with. */
@@ -75,7 +80,7 @@ function itemOf(finding: ConnectorFinding, approval: Approval, force: boolean): 
   if (state === 'PAUSED' || state === 'STOPPED') return unchanged(name, `It is ${state.toLowerCase()} already.`);
   const isInBulk = approval.listedAt !== undefined;
   const objections = [
-    ...detailsOf(finding.checks.filter(isObjection)),
+    ...detailsOf(objectionsToStep(finding, 'reversible')),
     ...(capturesChanges && isInBulk ? [`${FILLS_DISK} To pause it anyway, name it with --connectors.`] : []),
   ];
   const steps = inPhase(0, [{ action: 'pause-connector', connector: { name, runtime, id } }]);

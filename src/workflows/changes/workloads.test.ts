@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { type Estate, openEstate, said, statuses } from '../../../test/support/estate.ts';
 import { deleteGroups, deleteStatements, pauseConnectors, undoRun } from './index.ts';
 
+const FOR_GOOD = { '--include-quiet': 'true', '--discard-data': 'true' };
 const undo = (estate: Estate) => estate.apply((run) => undoRun(run, undefined));
 
 describe('flink delete', () => {
@@ -14,7 +15,10 @@ describe('flink delete', () => {
   test('stops and deletes what is still idle, and undo brings it back stopped', async () => {
     const estate = await openEstate();
     const before = estate.state();
-    const report = await estate.apply(deleteStatements, listOf(estate, 'idle-insert,IDLE', 'busy-insert,STUCK'));
+    const report = await estate.apply(deleteStatements, {
+      ...listOf(estate, 'idle-insert,IDLE', 'busy-insert,STUCK'),
+      ...FOR_GOOD,
+    });
     expect(statuses(report)).toEqual({ 'idle-insert': 'done', 'busy-insert': 'refused' });
     expect(estate.sandbox.writes().map(({ method }) => method)).toEqual(['PUT', 'DELETE']);
     await undo(estate);
@@ -34,23 +38,38 @@ describe('flink delete', () => {
     expect(['idle-insert', 'peek'].map((name) => estate.pool.statements.get(name)?.stopped)).toEqual([false, true]);
   });
 
-  test("a choice by name or class is the user's, unless the class has changed", async () => {
+  test('a choice by name or class waives nothing', async () => {
     const estate = await openEstate();
     const dryRun = async (flags: object) =>
-      statuses(await estate.apply(deleteStatements, { ...flags, '--dry-run': 'true' }))['busy-insert'];
-    expect(await dryRun({ '--statements': 'busy-insert' })).toBe('planned');
-    expect(await dryRun({ ...listOf(estate, 'busy-insert,ACTIVE'), '--classification': 'ALL' })).toBe('planned');
-    expect(await dryRun({ ...listOf(estate, 'busy-insert,STUCK'), '--classification': 'STUCK' })).toBe('refused');
+      statuses(await estate.apply(deleteStatements, { ...flags, ...FOR_GOOD, '--dry-run': 'true' }))['busy-insert'];
+    expect(await dryRun({ '--statements': 'busy-insert' })).toBe('refused');
+    expect(await dryRun({ ...listOf(estate, 'busy-insert,ACTIVE'), '--classification': 'ALL' })).toBe('refused');
+    expect(await dryRun({ '--statements': 'busy-insert', '--force': 'true' })).toBe('planned');
   });
 
-  test('without metrics, the default choice is refused and says how to go on', async () => {
+  test.each([
+    [['--discard-data'], /not proven unused.*--include-quiet/],
+    [['--include-quiet'], /destroys its state.*--discard-data/],
+    [['--force'], /destroys its state.*--discard-data/],
+  ])('with %j alone, a quiet statement stays, although an older list calls it unused', async (given, why) => {
+    const { apply, file, sandbox } = await openEstate();
+    const list = file(
+      'old.csv',
+      'statement_name,classification,idle_candidate,verdict\nidle-insert,IDLE,True,unused\n',
+    );
+    const flags = Object.fromEntries(given.map((flag) => [flag, 'true']));
+    expect(said(await apply(deleteStatements, { '--input-file': list, ...flags }))).toMatch(why);
+    expect(sandbox.writes()).toEqual([]);
+  });
+
+  test('without metrics it takes --force, and the plan names what was not checked', async () => {
     const estate = await openEstate();
     Object.assign(estate.env, { CONFLUENT_CLOUD_API_KEY: '', CONFLUENT_CLOUD_API_SECRET: '' });
-    const list = listOf(estate, 'idle-insert,IDLE');
-    expect(said(await estate.apply(deleteStatements, list))).toMatch(/give --classification/);
-    expect(statuses(await estate.apply(deleteStatements, { ...list, '--classification': 'IDLE' }))).toEqual({
-      'idle-insert': 'done',
-    });
+    const flags = { ...listOf(estate, 'idle-insert,IDLE'), ...FOR_GOOD };
+    expect(statuses(await estate.apply(deleteStatements, flags))).toEqual({ 'idle-insert': 'refused' });
+    expect((await estate.apply(deleteStatements, { ...flags, '--force': 'true' })).items).toMatchObject([
+      { status: 'done', notes: ['Not checked: metrics.'] },
+    ]);
   });
 
   test('an approval does not cover a statement that has been re-created, even with --force', async () => {
@@ -73,7 +92,9 @@ describe('flink delete', () => {
   test('a secret in the SQL stays out of the journal, and the plan says what that costs', async () => {
     const { apply, pool, folder } = await openEstate();
     pool.addStatement('jdbc', { sql: "INSERT INTO t /*+ OPTIONS('password' = 'hunter2-hunter2') */ SELECT 1" });
-    expect(said(await apply(deleteStatements, { '--statements': 'jdbc' }))).toMatch(/undo cannot bring it back/);
+    expect(said(await apply(deleteStatements, { '--statements': 'jdbc', ...FOR_GOOD }))).toMatch(
+      /undo cannot bring it back/,
+    );
     expect(readFileSync(join(folder, '.topicwise/journal/1.jsonl'), 'utf8')).not.toContain('hunter2');
   });
 });
