@@ -31,7 +31,7 @@ function withCloudKey(run: Run, service: Omit<Service, 'credentials' | 'credenti
   return measured(run.http.reader({ ...service, credentials, credentialSettings }));
 }
 
-/** Discovery, billing, Connect, IAM, Flink pools and Tableflow. Give each request its own `whenDenied`. */
+/** Discovery, billing, Connect, IAM and Flink pools. Give each request its own `whenDenied`. */
 export function cloudApi(run: Run, name = 'The Cloud API'): Evidence<HttpReader> {
   return withCloudKey(run, {
     name,

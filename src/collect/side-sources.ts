@@ -7,21 +7,24 @@ import { allKnownClusters } from './clusters.ts';
 
 /** For a service that the user gave a key for. A wrong key is a failure, where a missing role is a choice. */
 export function attemptConfigured<T>(read: () => Promise<T>): Promise<Evidence<T>> {
-  return attemptWithCause(read, [401], 'failed');
+  return attempt(() => readWithCause(read, [401], 'failed'));
+}
+
+/** For a key that has no other use here, so that a missing role cannot be a choice either. */
+export function attemptWithOwnKey<T>(read: () => Promise<T>): Promise<Evidence<T>> {
+  return attemptIfOffered(() => readWithCause(read, [401, 403], 'failed'));
 }
 
 /** For an API that we try unasked, and that not every cluster type or region offers. */
 export function attemptIfOffered<T>(read: () => Promise<T>): Promise<Evidence<T>> {
-  return attemptWithCause(read, [400, 404, 405, 501], 'denied');
+  return attempt(() => readWithCause(read, [400, 404, 405, 501], 'denied'));
 }
 
-function attemptWithCause<T>(read: () => Promise<T>, statuses: number[], cause: Gap['cause']): Promise<Evidence<T>> {
-  return attempt(() =>
-    read().catch((error: unknown) => {
-      const isMeant = error instanceof SourceError && statuses.includes(error.status ?? 0);
-      throw isMeant ? new SourceError(cause, error.message, error.nextStep) : error;
-    }),
-  );
+function readWithCause<T>(read: () => Promise<T>, statuses: number[], cause: Gap['cause']): Promise<T> {
+  return read().catch((error: unknown) => {
+    const isMeant = error instanceof SourceError && statuses.includes(error.status ?? 0);
+    throw isMeant ? new SourceError(cause, error.message, error.nextStep) : error;
+  });
 }
 
 /** It should have answered, and did not, as opposed to being absent or withheld. */

@@ -65,8 +65,16 @@ export interface Acl {
   permission: string;
 }
 
+const INTERNAL_NAMES = [
+  /^(__|_confluent|_redpanda\.|strimzi\.cruisecontrol\.)/,
+  // The stores of Confluent's registry, Karapace and Apicurio.
+  /^(_schemas([._-]|$)|_schema_encoders$|_dek_registry_keys$|kafkasql-(journal|snapshots)$)/,
+  /^connect-(.*[._-])?(configs?|offsets?|status(es)?)([._-]|$)/,
+];
+
+/** The one rule for audits and changes. A service's store under another name is found by its records, and held. */
 export function isInternalTopic(name: string): boolean {
-  return name.startsWith('__') || name.startsWith('_confluent') || name.startsWith('connect-');
+  return INTERNAL_NAMES.some((shape) => shape.test(name));
 }
 
 export function isCompacted(policy: TopicPolicy): boolean {

@@ -8,7 +8,7 @@ export const OWN_ACCOUNT = 'sa-topicwise';
 
 const ROLE_SETS = {
   admin: ['OrganizationAdmin'],
-  /** What a read-only audit asks for. It cannot read the bill, ACLs, role bindings or connector offsets. */
+  /** What a read-only audit asks for. It cannot read the bill, ACLs, role bindings, connector offsets or Tableflow. */
   minimum: ['MetricsViewer', 'DeveloperRead', 'Operator', 'FlinkDeveloper'],
   /** An administrator's Cloud key, and no other key or address. */
   'cloud-only': ['OrganizationAdmin'],
@@ -22,7 +22,7 @@ export interface Credentials {
   secret: string;
 }
 
-/** A key for `cloud`, a cluster, a registry or a Flink region. The same arguments give the same key. */
+/** A key for `cloud`, `tableflow`, a cluster, a registry or a Flink region. The same arguments give the same key. */
 export function credentialsFor(org: Organisation, resource: string, roles: Roles): Credentials {
   const listed = typeof roles === 'string' ? ROLE_SETS[roles] : roles;
   const grants = listed.map((role) => (typeof role === 'string' ? { role, crn: org.crn } : role));
@@ -64,6 +64,7 @@ export function variablesFor(
   const [pool] = environment.pools;
   return {
     ...cloud,
+    ...(roles !== 'minimum' && keyPair('CONFLUENT_TABLEFLOW', 'tableflow')),
     CONFLUENT_ORG_ID: org.id,
     CONFLUENT_ENVIRONMENT_ID: environment.id,
     ...(cluster && {

@@ -5,7 +5,7 @@ type Clients = ReturnType<typeof bareClients>;
 
 const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
 
-async function visitCloud({ cloud }: Clients, { org }: Sandbox) {
+async function visitCloud({ cloud, tableflow }: Clients, { org }: Sandbox) {
   const [cluster, analytics] = org.clusters;
   const environment = `environment=${org.environment.id}`;
   const [key] = org.apiKeys.keys();
@@ -18,7 +18,6 @@ async function visitCloud({ cloud }: Clients, { org }: Sandbox) {
     `/cmk/v2/clusters/lkc-gone?${environment}`,
     `/srcm/v3/clusters?${environment}`,
     `/fcpm/v2/compute-pools?${environment}`,
-    `/tableflow/v1/tableflow-topics?${environment}&spec.kafka_cluster=${analytics.id}`,
     '/iam/v2/service-accounts',
     '/iam/v2/api-keys',
     `/iam/v2/api-keys/${key}`,
@@ -27,6 +26,9 @@ async function visitCloud({ cloud }: Clients, { org }: Sandbox) {
   ]) {
     await cloud(path);
   }
+  const tables = `/tableflow-topics?${environment}&spec.kafka_cluster=${analytics.id}`;
+  await tableflow(tables);
+  await cloud(`/tableflow/v1${tables}`);
   const binding = { principal: 'User:sa-1', role_name: 'DeveloperRead', crn_pattern: cluster.crnOf('topic', 'orders') };
   const { body } = await cloud('POST /iam/v2/role-bindings', binding);
   for (const method of ['GET', 'DELETE', 'DELETE']) await cloud(`${method} /iam/v2/role-bindings/${body.id}`);

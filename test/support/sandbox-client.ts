@@ -37,6 +37,7 @@ export function bareClients(sandbox: Sandbox, roles: Roles = 'admin', clusterId?
   const statements = `/sql/v1/organizations/${org}/environments/${environment}/statements`;
   return {
     cloud: client(env.CONFLUENT_CLOUD_URL, 'CONFLUENT_CLOUD'),
+    tableflow: client(`${env.CONFLUENT_CLOUD_URL}/tableflow/v1`, 'CONFLUENT_TABLEFLOW'),
     connect: client(env.CONFLUENT_CLOUD_URL + connectors, 'CONFLUENT_CLOUD'),
     metrics: client(`${env.CONFLUENT_METRICS_URL}/v2/metrics/cloud`, 'CONFLUENT_CLOUD'),
     kafka: client(`${env.CONFLUENT_REST_ENDPOINT}/kafka/v3/clusters/${cluster}`, 'CONFLUENT'),

@@ -29,6 +29,7 @@ export function everyClusterEnv(sandbox: Sandbox, top: object = {}, roles?: Role
   });
   return {
     ...sandbox.env(undefined, 'cloud-only'),
+    ...without(sandbox.env(undefined, roles), /^(?!CONFLUENT_TABLEFLOW)/),
     CONFIG_FILE: scratchFile('topicwise.yaml', stringify({ ...top, clusters })),
   };
 }

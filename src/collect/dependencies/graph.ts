@@ -16,7 +16,8 @@ import { collectRecentUsage } from '../usage.ts';
 import { mirrorTies } from './mirrors.ts';
 import { serviceTies } from './service-topics.ts';
 import { statementTies } from './statements.ts';
-import { connectorTies, subjectTies, type Ties, tableflowTies } from './ties.ts';
+import { tableflowTies } from './tableflow.ts';
+import { connectorTies, subjectTies, type Ties } from './ties.ts';
 
 /** Everything that depends on a cluster's topics, from every source that is configured. */
 export const collectDependencies = collector(async (run, cluster: Cluster): Promise<DependencyGraph> => {

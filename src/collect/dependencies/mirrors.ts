@@ -8,6 +8,7 @@ import { findMirrorsInMetrics, listMirrors } from '../../sources/confluent/repli
 import { collectCloudClusters, collectEnvironments, metricsApi } from '../cloud.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
 import { attemptIfOffered, clustersIfAny, isFailure, sourceGaps } from '../side-sources.ts';
+import { unlessUnbilled } from './billed.ts';
 import type { Ties } from './ties.ts';
 
 interface MirrorSurvey {
@@ -52,7 +53,8 @@ async function mirrorsInMetrics(run: Run, clusterIds: string[]): Promise<Evidenc
 }
 
 /** Another cluster that is down stops no audit of this one, since the metrics show its mirrors. */
-export async function mirrorTies(run: Run, { id, platform }: Cluster): Promise<Ties> {
+export async function mirrorTies(run: Run, cluster: Cluster): Promise<Ties> {
+  const { id, platform } = cluster;
   const { mirrors, listings, unlistedIds, failure } = await surveyMirrors(run);
   const own = listings.get(id);
   const others = unlistedIds.filter((other) => other !== id);
@@ -61,12 +63,12 @@ export async function mirrorTies(run: Run, { id, platform }: Cluster): Promise<T
     `The links of ${someOf(others)} could not be listed, and could mirror this cluster's topics.`,
     'Add each cluster to topicwise.yaml, with a key that has Describe on the cluster.',
   );
-  return {
+  return unlessUnbilled(run, cluster, 'CLUSTER_LINK', {
     edges: mirrorEdges(id, mirrors),
     gaps: [
       ...(own ? sourceGaps(own, 'links', id) : []),
       ...(failure && platform === 'confluent' ? sourceGaps(failure, 'links', id) : []),
       ...(others.length > 0 ? gapsOf(elsewhere, { subject: 'links elsewhere', clusterId: id, required: false }) : []),
     ],
-  };
+  });
 }

@@ -1,6 +1,7 @@
 import { type Place, statementEdges } from '../../audit/dependencies/statement-edges.ts';
 import { unique } from '../../model/collections.ts';
 import { demand, type Evidence, valueIfMeasured } from '../../model/evidence.ts';
+import { isCandidate } from '../../model/finding.ts';
 import { collector, type Run } from '../../run/run.ts';
 import { type MeteredTable, readStatementTables } from '../../sources/confluent/workload-metrics.ts';
 import { collectCloudClusters, collectEnvironments, metricsApi } from '../cloud.ts';
@@ -8,6 +9,7 @@ import type { Cluster } from '../cluster.ts';
 import { judgeStatements } from '../flink/findings.ts';
 import { collectComputePools, collectStatements, NO_FLINK, regionOf } from '../flink/statements.ts';
 import { attemptIfOffered, isFailure, sourceGaps } from '../side-sources.ts';
+import { unlessUnbilled } from './billed.ts';
 import type { Ties } from './ties.ts';
 
 const collectMeteredTables = collector(
@@ -36,7 +38,7 @@ export async function statementTies(run: Run, cluster: Cluster): Promise<Ties> {
   const edges = statementEdges({
     statements: listings.flatMap((listing) => valueIfMeasured(listing.statements) ?? []),
     metered: metered.flatMap((tables) => valueIfMeasured(tables) ?? []),
-    idle: (await judgeStatements(run, undefined, listings)).findings.filter(({ verdict }) => verdict === 'unused'),
+    idle: (await judgeStatements(run, undefined, listings)).findings.filter(isCandidate),
     catalog: placeOf(environmentId, valueIfMeasured(environments)),
     database: placeOf(id, valueIfMeasured(siblings)),
   });
@@ -46,7 +48,8 @@ export async function statementTies(run: Run, cluster: Cluster): Promise<Ties> {
     ...(hasOwnKey ? [] : [NO_FLINK]),
     ...metered.filter(isFailure),
   ];
-  return { edges, gaps: evidence.flatMap((one) => sourceGaps(one, 'Flink', id)) };
+  const gaps = evidence.flatMap((one) => sourceGaps(one, 'Flink', id));
+  return unlessUnbilled(run, cluster, 'FLINK', { edges, gaps });
 }
 
 function mayEqual(a: string | undefined, b: string | undefined): boolean {

@@ -1,20 +1,19 @@
 import { connectorEdges } from '../../audit/dependencies/connector-edges.ts';
 import type { Edge } from '../../audit/dependencies/edges.ts';
-import { subjectEdges, tableflowEdges } from '../../audit/dependencies/other-edges.ts';
+import { subjectEdges } from '../../audit/dependencies/other-edges.ts';
 import type { Connector } from '../../model/connector.ts';
-import { demand, type Evidence, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
+import { type Evidence, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
+import { isCandidate } from '../../model/finding.ts';
 import type { TopicIndex } from '../../model/topic-index.ts';
 import type { Run } from '../../run/run.ts';
-import { listTableflowTopics } from '../../sources/confluent/replication.ts';
 import { listUsedTopics } from '../../sources/connect/connectors.ts';
-import { cloudApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors, connectApis } from '../connectors/connectors.ts';
 import { connectorKey, currentConnectorFindings } from '../connectors/findings.ts';
 import { registryOf } from '../schemas/registries.ts';
 import { collectSharing } from '../schemas/sharing.ts';
 import { collectSubjects } from '../schemas/versions.ts';
-import { attemptIfOffered, environmentOf, sourceGaps } from '../side-sources.ts';
+import { attemptIfOffered, sourceGaps } from '../side-sources.ts';
 import { collectTopics } from '../topics.ts';
 
 /** What one source adds to a cluster's graph. */
@@ -29,7 +28,7 @@ export async function connectorTies(run: Run, cluster: Cluster, topics: TopicInd
     currentConnectorFindings(run, cluster),
     Promise.all(connectors.map((connector) => usedTopicsOf(run, cluster, connector))),
   ]);
-  const idle = new Set(findings.filter(({ verdict }) => verdict === 'unused').map(connectorKey));
+  const idle = new Set(findings.filter(isCandidate).map(connectorKey));
   const edges = connectors.flatMap((connector, index) =>
     connectorEdges(
       { connector, idle: idle.has(connectorKey(connector)), usedTopics: valueIfMeasured(used[index]) ?? [] },
@@ -48,14 +47,6 @@ async function usedTopicsOf(
 ): Promise<Evidence<string[]> | undefined> {
   const api = (await connectApis(run, cluster)).find((one) => one.runtime === runtime && runtime === 'self-managed');
   return api && attemptIfOffered(() => listUsedTopics(api, name));
-}
-
-export async function tableflowTies(run: Run, cluster: Cluster): Promise<Ties> {
-  const { id } = cluster;
-  const tables = await attemptIfOffered(async () =>
-    listTableflowTopics(demand(cloudApi(run, 'The Tableflow API')), demand(await environmentOf(run, cluster)), id),
-  );
-  return { edges: tableflowEdges(valueIfMeasured(tables) ?? []), gaps: sourceGaps(tables, 'Tableflow', id) };
 }
 
 /** Subjects hold nothing, so a registry that fails costs companions and no verdict. */

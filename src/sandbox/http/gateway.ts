@@ -68,7 +68,7 @@ function carryOut(gateway: Gateway, route: Route, { request, base, resource, sec
   const { org, quirks, origin } = gateway;
   const { service } = route;
   const key = org.apiKeys.get(request.key ?? '');
-  if (!key || key.revoked || key.secret !== secret || !acceptsKey(service.host, resource, key)) {
+  if (!key || key.revoked || key.secret !== secret || !acceptsKey(service, resource, key)) {
     return service.name === 'kafka-rest' ? htmlPage(401, 'Unauthorized') : service.error(401, 'Unauthorized');
   }
   const { path, query, headers = {}, body = '' } = request;

@@ -6,7 +6,16 @@ import type { ApiKey, Organisation } from '../state/organisation.ts';
 import { Refusal, type Reply } from './reply.ts';
 
 export type ServiceName =
-  'discovery' | 'role-bindings' | 'billing' | 'connect' | 'metrics' | 'kafka-rest' | 'registry' | 'catalog' | 'flink';
+  | 'discovery'
+  | 'role-bindings'
+  | 'billing'
+  | 'connect'
+  | 'metrics'
+  | 'kafka-rest'
+  | 'registry'
+  | 'catalog'
+  | 'flink'
+  | 'tableflow';
 
 /** The first part of a path, which stands in for the real service's host name. */
 export type Host = 'cloud' | 'telemetry' | 'flink' | 'kafka-rest' | 'registry';
@@ -49,7 +58,8 @@ export function namesResource(host: string): boolean {
   return host === 'kafka-rest' || host === 'registry';
 }
 
-export function acceptsKey(host: Host, resource: string, key: ApiKey): boolean {
+export function acceptsKey({ host, name }: Service, resource: string, key: ApiKey): boolean {
+  if (name === 'tableflow') return key.resource === 'tableflow';
   if (namesResource(host)) return key.resource === resource;
   return host === 'flink' ? key.resource.includes('.') : key.resource === 'cloud';
 }

@@ -221,6 +221,12 @@ export const discovery: Service = {
       if (!key) throw forbidden(call);
       return json({ api_version: 'iam/v2', kind: 'ApiKey', ...renderKey(call, key) });
     },
-    'GET /tableflow/v1/tableflow-topics': listTableflowTopics,
   },
+};
+
+/** It shares the Cloud API's host, and takes no Cloud key. */
+export const tableflow: Service = {
+  ...discovery,
+  name: 'tableflow',
+  routes: { 'GET /tableflow/v1/tableflow-topics': listTableflowTopics },
 };

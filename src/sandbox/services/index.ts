@@ -2,7 +2,7 @@ import type { Service } from '../http/service.ts';
 import { billing } from './billing/index.ts';
 import { catalog } from './catalog.ts';
 import { connectService } from './connect.ts';
-import { discovery } from './discovery.ts';
+import { discovery, tableflow } from './discovery.ts';
 import { flink } from './flink.ts';
 import { kafkaRest } from './kafka-rest/index.ts';
 import { metricsService } from './metrics/index.ts';
@@ -11,5 +11,5 @@ import { roleBindings } from './role-bindings.ts';
 
 export function allServices(metricsRetentionDays: number): Service[] {
   const metrics = metricsService(metricsRetentionDays);
-  return [discovery, roleBindings, billing, connectService(), metrics, kafkaRest, registry, catalog, flink];
+  return [discovery, roleBindings, billing, connectService(), metrics, kafkaRest, registry, catalog, flink, tableflow];
 }

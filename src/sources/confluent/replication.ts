@@ -58,13 +58,12 @@ export async function findMirrorsInMetrics(metrics: HttpReader, clusterIds: stri
 }
 
 export async function listTableflowTopics(
-  cloud: HttpReader,
+  tableflow: HttpReader,
   environmentId: string,
   clusterId: string,
 ): Promise<TableflowTopic[]> {
-  const rows = await cloudList(cloud, '/tableflow/v1/tableflow-topics', tableflowRow, {
+  const rows = await cloudList(tableflow, '/tableflow/v1/tableflow-topics', tableflowRow, {
     query: { environment: environmentId, 'spec.kafka_cluster': clusterId },
-    whenDenied: "Give the Cloud key's account the Operator role on the cluster.",
   });
   return rows.map(({ spec }) => {
     const handling = spec.config?.error_handling;

@@ -1,7 +1,7 @@
 import type { Cluster } from '../../collect/cluster.ts';
 import { collectConnectors } from '../../collect/connectors/connectors.ts';
 import { mirrorTies } from '../../collect/dependencies/mirrors.ts';
-import { tableflowTies } from '../../collect/dependencies/ties.ts';
+import { tableflowTies } from '../../collect/dependencies/tableflow.ts';
 import { collectStatements, NO_FLINK } from '../../collect/flink/statements.ts';
 import { collectRegistries, NO_REGISTRY } from '../../collect/schemas/registries.ts';
 import { collectSharing } from '../../collect/schemas/sharing.ts';

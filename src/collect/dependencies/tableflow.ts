@@ -1,0 +1,45 @@
+import { tableflowEdges } from '../../audit/dependencies/other-edges.ts';
+import { demand, type Evidence, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import type { Run } from '../../run/run.ts';
+import { cloudSettings, keyPair } from '../../settings/confluent.ts';
+import { tableflowSettings } from '../../settings/tableflow.ts';
+import { listTableflowTopics } from '../../sources/confluent/replication.ts';
+import type { HttpReader } from '../../sources/http/reader.ts';
+import type { Cluster } from '../cluster.ts';
+import { attemptWithOwnKey, environmentOf, sourceGaps } from '../side-sources.ts';
+import { unlessUnbilled } from './billed.ts';
+import type { Ties } from './ties.ts';
+
+const TABLEFLOW_KEY = 'CONFLUENT_TABLEFLOW_API_KEY and CONFLUENT_TABLEFLOW_API_SECRET';
+
+function tableflowApi(run: Run, { settings }: Cluster): Evidence<HttpReader> {
+  const credentials = keyPair(settings.read(tableflowSettings), 'CONFLUENT_TABLEFLOW_API');
+  if (!credentials) {
+    return notMeasured(
+      'not_configured',
+      'No Tableflow API key is set.',
+      `Set ${TABLEFLOW_KEY}. If you do not use Tableflow, a Cloud key with the BillingAdmin role can show that.`,
+    );
+  }
+  return measured(
+    run.http.reader({
+      name: 'The Tableflow API',
+      url: run.settings.read(cloudSettings).url,
+      credentials,
+      urlSetting: 'CONFLUENT_CLOUD_URL',
+      credentialSettings: `${TABLEFLOW_KEY}. They must be a Tableflow key, not a Cloud key`,
+      whenDenied: "Give the Tableflow key's account the Operator role on the cluster.",
+    }),
+  );
+}
+
+export async function tableflowTies(run: Run, cluster: Cluster): Promise<Ties> {
+  const { id } = cluster;
+  const tables = await attemptWithOwnKey(async () =>
+    listTableflowTopics(demand(tableflowApi(run, cluster)), demand(await environmentOf(run, cluster)), id),
+  );
+  return unlessUnbilled(run, cluster, 'TABLEFLOW', {
+    edges: tableflowEdges(valueIfMeasured(tables) ?? []),
+    gaps: sourceGaps(tables, 'Tableflow', id),
+  });
+}
