@@ -1,82 +1,140 @@
 import { type Connector, capturesChanges } from './connector.ts';
+import { ANY, entriesMatching, isVague, itemsOf, type Output, PROVIDED_VALUE } from './connector-use/config.ts';
+import {
+  filledIn,
+  listedTables,
+  MAPPING_KEY,
+  outputsOf,
+  PREFIX_KEY,
+  TABLES_KEY,
+  TOPIC_KEY,
+} from './connector-use/outputs.ts';
+import { throughRouters } from './connector-use/routers.ts';
+import { defaultTopicsOf } from './connector-use/side-topics.ts';
+import { copiesOf, isMirrorMaker, mirrorBookkeeping, mirrorFlowOf } from './mirror-flow.ts';
 import { endsOf, quoteRegex, type TopicIndex } from './topic-index.ts';
 
-const TOPIC_KEY = /(^|[._-])topics?([._-](name|names|list|whitelist|allowlist|include\.list))?$|Topics?(Name)?$/;
 const REGEX_KEY = /(^|\.)topics?\.(regex|pattern)(\.list)?$/;
-const PREFIX_KEY = /(^|\.)topics?[._](heartbeat\.)?prefix$|^database\.server\.name$/;
-/** A router's target, in which `$1` or `${topic}` stands for a part of another name. */
-const ROUTE_KEY = /^transforms\..*\.replacement$|(^|\.)topic\.((re)?name\.)?(format|template|expression|pattern)$/;
-/** Pairs such as `orders:ORDERS`, with the topic on either side, and KCQL. */
-const MAPPING_KEY = /topics?2\w+[._]?map$|topics?[._](\w+[._])*map(ping)?s?$|\.kcql$/i;
-const TABLES_KEY = /^(table|collection)\.(whitelist|include\.list)$|^tables$/;
-const PLACEHOLDER = /\$\{[^{}]*\}|\$\d+/;
+const SIDE_TEMPLATE_KEY = /^(?!transforms\.).*topic\.name\.template$/;
 
-/** The topics that a connector's config names, each with the key that names it. */
-export function connectorTopics(connector: Connector, topics: TopicIndex): Map<string, string> {
-  const named = new Map<string, string>();
-  for (const [key, value] of connector.config) {
-    if (value.trim() === '') continue;
-    for (const topic of topicsNamedBy(key, value.trim(), connector, topics)) {
-      if (!named.has(topic)) named.set(topic, key);
-    }
-  }
+/** Topics, with the key that leads to them. Connectors that ask the index the same question share one array. */
+export interface TopicsOfKey {
+  key: string;
+  topics: string[];
+}
+
+export interface ConnectorUse {
+  /** The topics that it uses. */
+  sure: TopicsOfKey[];
+  /** Those that it may use, since this key does not spell out their names. */
+  possible: TopicsOfKey[];
+}
+
+/** What a connector's config says about the topics of the cluster that it runs on. */
+export function connectorUse(connector: Connector, index: TopicIndex): ConnectorUse {
+  const { config, id, type } = connector;
+  const lookUp = ({ key, name }: Output): TopicsOfKey => ({ key, topics: topicsCalled(name, index) });
   // Confluent names dead-letter, reporter and history topics after the id: `dlq-lcc-abc123`.
-  for (const topic of connector.id === undefined ? [] : topics.namedAfterConnector(connector.id)) {
-    if (!named.has(topic)) named.set(topic, 'its id');
+  const own = [
+    { key: 'its id', topics: id === undefined ? [] : index.namedAfterConnector(id) },
+    ...defaultTopicsOf(connector).map(lookUp),
+    ...mirrorBookkeeping(config).map((name) => lookUp({ key: 'the defaults of its class', name })),
+  ];
+  const flow = mirrorFlowOf(config);
+  if (flow || isMirrorMaker(config)) {
+    const copies = flow ? copiesOf(flow, index).map((topics) => ({ key: flow.key, topics })) : [];
+    // Its other keys name the source cluster's topics, and a router can rename the copies.
+    const routed = throughRouters([{ key: '', name: `${flow?.around?.[0] ?? ''}${ANY}` }], config).final;
+    const renamed = routed.filter(({ key }) => flow && key !== '');
+    return sorted(renamed, [...copies, ...own], lookUp);
+  }
+
+  const spelled = [...config].flatMap(([key, value]) => spelledOut(key, value.trim(), connector, index));
+  const provided = entriesMatching(config, /^topics(\.regex)?$|deadletterqueue\.topic\.name$/)
+    .filter(([, value]) => PROVIDED_VALUE.test(value))
+    .map(([key]) => ({ key, name: ANY }));
+  if (type === 'sink' || config.size === 0 || (type === 'unknown' && config.has('topics.regex'))) {
+    return sorted(provided, [...spelled, ...own], lookUp);
+  }
+  const { earlier, final } = throughRouters(outputsOf(connector), config);
+  const outputs = [...final, ...earlier.filter(({ name }) => !isVague(name)), ...provided];
+  const tables = final.some(({ name }) => isVague(name)) ? namedAfterTables(connector, index) : [];
+  return sorted(outputs, [...spelled, ...tables, ...own], lookUp);
+}
+
+function sorted(outputs: Output[], known: TopicsOfKey[], lookUp: (output: Output) => TopicsOfKey): ConnectorUse {
+  const exact = outputs.filter(({ name }) => !isVague(name)).map(lookUp);
+  const found = ({ topics }: TopicsOfKey): boolean => topics.length > 0;
+  return {
+    sure: [...known, ...exact].filter(found),
+    possible: outputs
+      .filter(({ name }) => isVague(name))
+      .map(lookUp)
+      .filter(found),
+  };
+}
+
+/** The topics that a connector uses, each with the key that names it. */
+export function connectorTopics(connector: Connector, index: TopicIndex): Map<string, string> {
+  const named = new Map<string, string>();
+  for (const { key, topics } of connectorUse(connector, index).sure) {
+    for (const topic of topics) if (!named.has(topic)) named.set(topic, key);
   }
   return named;
 }
 
-function topicsNamedBy(key: string, value: string, connector: Connector, topics: TopicIndex): string[] {
-  const items = (): string[] => value.split(',').map((item) => item.trim());
-  if (key === 'topics' && /Mirror\w+Connector$/.test(connector.config.get('connector.class') ?? '')) {
-    // MirrorMaker lists patterns, and puts the source's alias before each copy unless told otherwise.
-    const alias = quoteRegex(connector.config.get('source.cluster.alias') ?? 'source');
-    return items().flatMap((pattern) => topics.matching(`(?:${alias}.)?(?:${pattern})`));
-  }
+/** Every existing topic whose name stands in a value, whatever the key means. */
+export function mentionedTopics({ config }: Connector, index: TopicIndex): TopicsOfKey[] {
+  return [...config]
+    .map(([key, value]) => ({ key, topics: wordsAmong(value, index) }))
+    .filter(({ topics }) => topics.length > 0);
+}
+
+function wordsAmong(text: string, index: TopicIndex): string[] {
+  return (text.replaceAll('\\.', '.').match(/[\w.-]+/g) ?? []).filter((word) => index.has(word));
+}
+
+/** Connectors replace the characters that a topic's name may not have. */
+function topicsCalled(name: string, index: TopicIndex): string[] {
+  const parts = name.replace(/[^\w.-]/g, '_').split(ANY);
+  const [start = ''] = parts;
+  if (parts.length === 1) return index.has(start) ? [start] : [];
+  if (parts.slice(1).join('') === '') return index.startingWith(start);
+  return index.matching(parts.map(quoteRegex).join('.*'));
+}
+
+function spelledOut(key: string, value: string, connector: Connector, index: TopicIndex): TopicsOfKey[] {
+  const lists = value === '' ? [] : listsNamedBy(key, value, connector, index);
+  return lists.map((topics) => ({ key, topics }));
+}
+
+function listsNamedBy(key: string, value: string, connector: Connector, index: TopicIndex): string[][] {
   // Storage sources pair each topic with a pattern of files: `orders:.*\.json`.
   if (key === 'topic.regex.list' && /^[\w.-]+:/.test(value)) {
-    return items()
-      .map((item) => item.replace(/:.*/, ''))
-      .filter((topic) => topics.has(topic));
+    return itemsOf(value).map((item) => topicsCalled(item.replace(/:.*/, ''), index));
   }
-  if (REGEX_KEY.test(key)) return (key.endsWith('.list') ? items() : [value]).flatMap((one) => topics.matching(one));
-  if (PREFIX_KEY.test(key)) return withPrefix(value, connector, topics);
-  if (TOPIC_KEY.test(key)) return items().flatMap((name) => fromTemplate(name, connector, topics));
-  if (MAPPING_KEY.test(key)) return value.split(/[^\w.-]+/).filter((word) => topics.has(word));
-  // A sink's router names tables and indexes, not topics.
-  if (connector.type === 'sink') return [];
-  if (ROUTE_KEY.test(key)) return fromTemplate(value, connector, topics);
-  return TABLES_KEY.test(key)
-    ? namedAfterTables(items(), connector, topics)
-    : namedByDefault(key, value, connector, topics);
+  if (REGEX_KEY.test(key)) {
+    if (key.startsWith('transforms.') || PROVIDED_VALUE.test(value)) return [];
+    return (key.endsWith('.list') ? itemsOf(value) : [value]).map((pattern) => index.matching(pattern));
+  }
+  if (PREFIX_KEY.test(key) || key === 'topic.heartbeat.prefix') {
+    // Debezium puts a delimiter after its prefix, and other connectors put nothing.
+    const isDelimited = capturesChanges(connector) && !/[._-]$/.test(value);
+    return [topicsCalled(value + (isDelimited ? connector.config.get('topic.delimiter') || '.' : '') + ANY, index)];
+  }
+  if (TOPIC_KEY.test(key) || SIDE_TEMPLATE_KEY.test(key)) {
+    const names = itemsOf(value).flatMap((template) => filledIn(template, connector));
+    return names.filter((name) => !isVague(name)).map((name) => topicsCalled(name, index));
+  }
+  return MAPPING_KEY.test(key) ? [wordsAmong(value, index)] : [];
 }
 
-/** A topic has the bare name of its table where there is no prefix, or where a router may take the prefix off. */
-function namedAfterTables(tables: string[], { config }: Connector, topics: TopicIndex): string[] {
-  if (config.get('topic.prefix') && ![...config.keys()].some((key) => ROUTE_KEY.test(key))) return [];
-  return tables.flatMap((table) => endsOf(table.replaceAll('\\', ''))).filter((name) => topics.has(name));
-}
-
-/** Debezium's outbox router and MongoDB's source choose names that no key spells out. */
-function namedByDefault(key: string, value: string, { config }: Connector, topics: TopicIndex): string[] {
-  if (key.startsWith('transforms.') && value.endsWith('EventRouter')) return topics.startingWith('outbox.event.');
-  const isMongo = key === 'database' && /mongo/i.test(config.get('connector.class') ?? '');
-  return isMongo && !config.get('topic.prefix') ? topics.startingWith(`${value}.`) : [];
-}
-
-/** Debezium puts a delimiter after its prefix, and other connectors put nothing. */
-function withPrefix(prefix: string, connector: Connector, topics: TopicIndex): string[] {
-  if (!capturesChanges(connector) || /[._-]$/.test(prefix)) return topics.startingWith(prefix);
-  const delimiter = connector.config.get('topic.delimiter') || '.';
-  const ownTopics = [prefix, `__debezium-heartbeat.${prefix}`].filter((topic) => topics.has(topic));
-  return ownTopics.concat(topics.startingWith(prefix + delimiter));
-}
-
-function fromTemplate(template: string, connector: Connector, topics: TopicIndex): string[] {
-  const name = template.replace(/\$\{(connector|logicalClusterId)\}/g, () => connector.id ?? connector.name);
-  const fixedParts = name.split(PLACEHOLDER);
-  if (fixedParts.length === 1) return topics.has(name) ? [name] : [];
-  // With nothing fixed but punctuation it would match every topic, and so names none.
-  return /[a-z\d]/i.test(fixedParts.join('')) ? topics.matching(fixedParts.map(quoteRegex).join('.*')) : [];
+/** Where nothing else gives the names, a topic that is called as a captured table is taken for that table's. */
+function namedAfterTables({ config }: Connector, index: TopicIndex): TopicsOfKey[] {
+  return entriesMatching(config, TABLES_KEY).map(([key, value]) => {
+    const tables = listedTables(new Map([[key, value]]));
+    if (tables) return { key, topics: tables.flatMap((table) => endsOf(table)).filter((name) => index.has(name)) };
+    const patterns = itemsOf(value.replaceAll('#', '_')).filter((pattern) => /[a-z]{2}/i.test(pattern));
+    return { key, topics: patterns.flatMap((pattern) => index.surelyMatching(pattern)) };
+  });
 }

@@ -12,6 +12,7 @@ export type DependantKind =
   | 'group'
   | 'subject'
   | 'transaction'
+  | 'parent'
   | 'keep';
 
 /** Something that depends on a topic. */
@@ -35,10 +36,21 @@ export interface TransactionTie {
   topics: string[];
 }
 
+/** Something that may need any of these topics. They are `quiet` at most. */
+export interface Doubt {
+  /** Its name in `unchecked`. */
+  subject: string;
+  detail: string;
+  topics: string[];
+}
+
 /** What depends on the topics of one cluster. Read it through `dependantsOf`. */
 export interface DependencyGraph {
   byTopic: Map<string, Dependant[]>;
   transactions: TransactionTie[];
+  /** For a retry or dead-letter topic, the topics whose failures it takes. */
+  parents?: Map<string, string[]>;
+  doubts?: Doubt[];
   /**
    * The sources that could not be read. An optional one goes into each finding's `unchecked`.
    * A required one might have held any topic, so no topic is `unused`.

@@ -18,17 +18,19 @@ let scope: Context | undefined;
 const callWork = new Script('work()');
 
 /** A pattern can backtrack for years, and only a script can be interrupted. Throws when the time is up. */
-function withinMatchTime<T>(work: () => T): T {
+export function withinMatchTime<T>(work: () => T): T {
   scope ??= createContext({});
   scope.work = work;
   return callWork.runInContext(scope, { timeout: MATCH_TIMEOUT_MS });
 }
 
-/** A cluster's topic names, for look-up by name, prefix or pattern. */
+/** A cluster's topic names, for look-up by name, prefix or pattern. The same question gives the same array. */
 export class TopicIndex {
   readonly #sorted: string[];
   readonly #names: Set<string>;
   readonly #byConnectorId = new Map<string, string[]>();
+  readonly #byPrefix = new Map<string, string[]>();
+  readonly #byPattern = new Map<string, { names: string[]; isExact: boolean }>();
 
   constructor(names: Iterable<string>) {
     this.#names = new Set(names);
@@ -48,20 +50,32 @@ export class TopicIndex {
   }
 
   startingWith(prefix: string): string[] {
-    return this.#sorted.slice(this.#firstFrom(prefix), this.#firstFrom(`${prefix}\uffff`));
+    const names =
+      this.#byPrefix.get(prefix) ?? this.#sorted.slice(this.#firstFrom(prefix), this.#firstFrom(`${prefix}\uffff`));
+    this.#byPrefix.set(prefix, names);
+    return names;
   }
 
   /** The names that a Java pattern matches whole. For one that cannot be run here, all that it might match. */
   matching(pattern: string): string[] {
-    const source = pattern.replace(/\\Q(.*?)(?:\\E|$)/g, (_, literal: string) => quoteRegex(literal));
+    return this.#match(pattern).names;
+  }
+
+  /** For a pattern that excludes: one that cannot be run here matches nothing. */
+  surelyMatching(pattern: string): string[] {
+    const { names, isExact } = this.#match(pattern);
+    return isExact ? names : [];
+  }
+
+  #match(pattern: string): { names: string[]; isExact: boolean } {
+    const known = this.#byPattern.get(pattern);
+    if (known) return known;
+    const source = withoutQuotes(pattern);
     const possible = this.startingWith(fixedStartOf(source));
-    if (possible.length === 0 || JAVA_ONLY.test(source)) return possible;
-    try {
-      const regex = new RegExp(`^(?:${source.replace(/^\(\?i\)/, '')})$`, source.startsWith('(?i)') ? 'i' : '');
-      return withinMatchTime(() => possible.filter((name) => regex.test(name)));
-    } catch {
-      return possible;
-    }
+    const names = possible.length === 0 ? possible : filterByPattern(possible, source);
+    const match = { names: names ?? possible, isExact: names !== undefined };
+    this.#byPattern.set(pattern, match);
+    return match;
   }
 
   #firstFrom(name: string): number {
@@ -72,6 +86,26 @@ export class TopicIndex {
       else high = middle;
     }
     return low;
+  }
+}
+
+function withoutQuotes(pattern: string): string {
+  return pattern.replace(/\\Q(.*?)(?:\\E|$)/g, (_, literal: string) => quoteRegex(literal));
+}
+
+/** A Java pattern that must match a whole name. Throws where JavaScript cannot run it as Java would. */
+export function wholeMatcher(pattern: string): RegExp {
+  const source = withoutQuotes(pattern);
+  if (JAVA_ONLY.test(source)) throw new SyntaxError(`Only Java can run ${pattern}`);
+  return new RegExp(`^(?:${source.replace(/^\(\?i\)/, '')})$`, source.startsWith('(?i)') ? 'i' : '');
+}
+
+function filterByPattern(names: string[], pattern: string): string[] | undefined {
+  try {
+    const regex = wholeMatcher(pattern);
+    return withinMatchTime(() => names.filter((name) => regex.test(name)));
+  } catch {
+    return undefined;
   }
 }
 

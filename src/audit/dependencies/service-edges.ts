@@ -1,3 +1,4 @@
+import { type Group, isInternalTopic } from '../../model/inventory.ts';
 import { type Edge, holder } from './edges.ts';
 
 /**
@@ -30,19 +31,37 @@ const SERVICES = [
   { kind: 'registry', title: 'Schema Registry', roles: ['schemas'] },
 ] as const;
 
-/** While a running service has a store that was not found, any topic that could be that store is held. */
+/** One name for each Connect cluster that exists, running or not: its group, or else the topic of its configs. */
+export function signsOfConnect(
+  workers: Pick<Group, 'id'>[],
+  topics: string[],
+  guesses: ReadonlyMap<string, StoreGuess>,
+): string[] {
+  const stores = topics.filter((topic) => {
+    const guess = guesses.get(topic) ?? 'unknown';
+    return guess === 'configs' || (guess === 'unknown' && isInternalTopic(topic) && /^connect-.*config/.test(topic));
+  });
+  return stores.length > workers.length
+    ? stores.map((topic) => `Topic ${topic}`)
+    : workers.map(({ id }) => `Group ${id}`);
+}
+
+/**
+ * A store that is found is held, since its service may be stopped or join no group. While a running service has a store
+ * that was not found, any topic that could be that store is held.
+ */
 export function serviceEdges(running: RunningServices, guesses: ReadonlyMap<string, StoreGuess>): Edge[] {
   const topicsAs = (wanted: StoreGuess): string[] =>
     [...guesses].filter(([, guess]) => guess === wanted).map(([topic]) => topic);
   return SERVICES.flatMap(({ kind, title, roles }) => {
     const names = running[kind];
-    if (names.length === 0) return [];
-    const name = names.join(', ');
+    const name = names.join(', ') || title;
+    const service = names.length > 0 ? `${title} (${name})` : `By its records, a ${title}`;
     const edges = (topics: string[], detail: string): Edge[] =>
       topics.map((topic) => [topic, holder(kind, name, detail)]);
-    const found = roles.flatMap((role) => edges(topicsAs(role), `${title} (${name}) keeps its ${role} in it.`));
+    const found = roles.flatMap((role) => edges(topicsAs(role), `${service} keeps its ${role} in it.`));
     const lacking = roles.filter((role) => topicsAs(role).length < names.length);
-    const doubt = `${title} (${name}) may keep its ${lacking.join(' or ')} in it: no other topic was seen to hold them.`;
+    const doubt = `${service} may keep its ${lacking.join(' or ')} in it: no other topic was seen to hold them.`;
     return lacking.length === 0 ? found : found.concat(edges(topicsAs('unknown'), doubt));
   });
 }

@@ -1,13 +1,11 @@
 import PQueue from 'p-queue';
 import { applicationOf } from '../../audit/dependencies/group-edges.ts';
-import {
-  type RunningServices,
-  type StoreGuess,
-  serviceEdges,
-  storeRoleOf,
-} from '../../audit/dependencies/service-edges.ts';
-import { demand, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
+import { isDedicatedGroup, isDedicatedStore } from '../../audit/dependencies/mirror-maker-edges.ts';
+import { type StoreGuess, serviceEdges, signsOfConnect, storeRoleOf } from '../../audit/dependencies/service-edges.ts';
+import { demand, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { someOf } from '../../model/format.ts';
 import { type Group, hasMembers } from '../../model/inventory.ts';
+import type { TopicIndex } from '../../model/topic-index.ts';
 import type { Run } from '../../run/run.ts';
 import { readRecords } from '../../sources/kafka/read-records.ts';
 import type { Cluster } from '../cluster.ts';
@@ -20,19 +18,36 @@ import type { Ties } from './ties.ts';
 const TOPICS_AT_ONCE = 8;
 const FIRST_RECORD = { fetchBytes: 4096, byteBudget: 2 ** 20 };
 const LONGEST_KEY_READ = 1024;
-const STORE_LIKE_NAME = /config|offset|status|schema/i;
+const STORE_LIKE_NAME = /config|offset|status|schema|registry/i;
 
-/** Connect's and the registry's own topics. Records are read only on a cluster where one of them is seen to run. */
-export async function serviceTies(run: Run, cluster: Cluster, topics: string[], groups: Group[]): Promise<Ties> {
-  const running = await runningServices(run, cluster, groups);
+/**
+ * Connect's and the registry's own topics, and a gap for each Connect cluster that they or its group give away and
+ * that we have no address of. Where neither service is seen to run, only topics with a telling name are read.
+ */
+export async function serviceTies(run: Run, cluster: Cluster, index: TopicIndex, groups: Group[]): Promise<Ties> {
+  const topics = index.startingWith('').filter((topic) => !topic.startsWith('__') && !isDedicatedStore(topic));
+  const ofProtocol = (protocol: string): Group[] => groups.filter(({ protocolType }) => protocolType === protocol);
+  const liveIds = (some: Group[]): string[] => some.filter(hasMembers).map(({ id }) => id);
+  const workers = ofProtocol('connect').filter(({ id }) => !isDedicatedGroup(id, index));
+  const addresses = (await connectApis(run, cluster))
+    .filter(({ runtime }) => runtime === 'self-managed')
+    .map(({ reader }) => new URL(reader.service.url).host);
+  const running = {
+    connect: liveIds(workers).length > 0 ? liveIds(workers) : addresses,
+    registry: liveIds(ofProtocol('sr')),
+  };
   const registry = cluster.platform === 'kafka' ? valueIfMeasured(await registryOf(run, cluster)) : undefined;
-  if (running.connect.length + running.registry.length === 0 && !registry) return { edges: [], gaps: [] };
+  const isAnyKnown = running.connect.length + running.registry.length > 0 || registry !== undefined;
 
-  const policies = await collectPolicies(run, cluster);
   const groupIds = new Set(groups.map(({ id }) => id));
-  const candidates = topics.filter((topic) => {
-    if (topic.startsWith('__') || applicationOf(topic, groupIds) !== undefined) return false;
-    // Both services refuse a store that is anything but compacted.
+  const possible = topics.filter(
+    (topic) =>
+      (isAnyKnown || (cluster.kafka !== undefined && STORE_LIKE_NAME.test(topic))) &&
+      applicationOf(topic, groupIds) === undefined,
+  );
+  const policies = possible.length > 0 ? await collectPolicies(run, cluster) : undefined;
+  // Both services refuse a store that is anything but compacted.
+  const candidates = possible.filter((topic) => {
     const policy = valueIfMeasured(policies)?.get(topic);
     return policy ? policy.cleanupPolicy === 'compact' : STORE_LIKE_NAME.test(topic);
   });
@@ -43,23 +58,22 @@ export async function serviceTies(run: Run, cluster: Cluster, topics: string[], 
       ),
     ),
   );
-  // A registry with no group here, such as Redpanda's, runs here if its store is found.
-  if (registry && running.registry.length === 0 && [...guesses.values()].includes('schemas'))
-    running.registry.push(registry.id);
+  const signs = signsOfConnect(workers, topics, guesses);
+  const unasked = notMeasured(
+    'not_configured',
+    `${someOf(signs)} ${signs.length === 1 ? 'shows a' : 'show more than one'} Kafka Connect cluster, and not all connectors were read.`,
+    addresses.length === 0
+      ? 'Set CONNECT_URL.'
+      : 'CONNECT_URL reaches one Connect cluster. Use topicwise retire, which needs no list of holders.',
+  );
+  const optional = { clusterId: cluster.id, required: false };
   return {
     edges: serviceEdges(running, guesses),
-    gaps: gapsOf(policies, { subject: 'service topics', clusterId: cluster.id, required: false }),
+    gaps: [
+      ...(policies && isAnyKnown ? gapsOf(policies, { subject: 'service topics', ...optional }) : []),
+      ...(signs.length > addresses.length ? gapsOf(unasked, { subject: 'connectors', ...optional }) : []),
+    ],
   };
-}
-
-async function runningServices(run: Run, cluster: Cluster, groups: Group[]): Promise<RunningServices> {
-  const liveGroups = (protocol: string): string[] =>
-    groups.filter((group) => group.protocolType === protocol && hasMembers(group)).map(({ id }) => id);
-  const workers = liveGroups('connect');
-  const configured = (await connectApis(run, cluster))
-    .filter(({ runtime }) => runtime === 'self-managed')
-    .map(({ reader }) => new URL(reader.service.url).host);
-  return { connect: workers.length > 0 ? workers : configured, registry: liveGroups('sr') };
 }
 
 async function guessStore(run: Run, cluster: Cluster, topic: string): Promise<StoreGuess> {

@@ -1,15 +1,17 @@
-import { connectorEdges } from '../../audit/dependencies/connector-edges.ts';
+import { connectorHolds } from '../../audit/dependencies/connector-edges.ts';
 import type { Edge } from '../../audit/dependencies/edges.ts';
 import { subjectEdges } from '../../audit/dependencies/other-edges.ts';
 import type { Connector } from '../../model/connector.ts';
 import { type Evidence, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
 import { isCandidate } from '../../model/finding.ts';
+import type { Doubt } from '../../model/graph.ts';
 import type { TopicIndex } from '../../model/topic-index.ts';
 import type { Run } from '../../run/run.ts';
 import { listUsedTopics } from '../../sources/connect/connectors.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors, connectApis } from '../connectors/connectors.ts';
 import { connectorKey, currentConnectorFindings } from '../connectors/findings.ts';
+import { collectGroupListing } from '../groups.ts';
 import { registryOf } from '../schemas/registries.ts';
 import { collectSharing } from '../schemas/sharing.ts';
 import { collectSubjects } from '../schemas/versions.ts';
@@ -20,6 +22,7 @@ import { collectTopics } from '../topics.ts';
 export interface Ties {
   edges: Edge[];
   gaps: Gap[];
+  doubts?: Doubt[];
 }
 
 export async function connectorTies(run: Run, cluster: Cluster, topics: TopicIndex): Promise<Ties> {
@@ -29,14 +32,23 @@ export async function connectorTies(run: Run, cluster: Cluster, topics: TopicInd
     Promise.all(connectors.map((connector) => usedTopicsOf(run, cluster, connector))),
   ]);
   const idle = new Set(findings.filter(isCandidate).map(connectorKey));
-  const edges = connectors.flatMap((connector, index) =>
-    connectorEdges(
-      { connector, idle: idle.has(connectorKey(connector)), usedTopics: valueIfMeasured(used[index]) ?? [] },
-      topics,
-    ),
-  );
+  const ties = connectors.map((connector, index) => ({
+    connector,
+    idle: idle.has(connectorKey(connector)),
+    usedTopics: valueIfMeasured(used[index]) ?? [],
+  }));
   const failure = used.find((one) => one && !one.measured && one.cause !== 'denied');
-  return { edges, gaps: failure ? [...gaps, ...sourceGaps(failure, 'connectors', cluster.id)] : gaps };
+  const open = (await needsNoConnectAddress(run, cluster)) ? [] : gaps;
+  return {
+    ...connectorHolds(ties, topics),
+    gaps: failure ? [...open, ...sourceGaps(failure, 'connectors', cluster.id)] : open,
+  };
+}
+
+/** Off Confluent Cloud, every Connect cluster has a group. Where all groups are seen, `serviceTies` reports those. */
+async function needsNoConnectAddress(run: Run, cluster: Cluster): Promise<boolean> {
+  if (cluster.platform === 'confluent' || (await connectApis(run, cluster)).length > 0) return false;
+  return valueIfMeasured(await collectGroupListing(run, cluster))?.whole.measured ?? false;
 }
 
 /** Only a worker tracks them, and it can be told not to. */

@@ -11,13 +11,14 @@ const KINDS: Record<DependantKind, { label: string; list?: FindingList }> = {
   statement: { label: 'Flink statement', list: 'statement' },
   group: { label: 'Consumer group', list: 'group' },
   subject: { label: 'Schema subject', list: 'schema' },
-  mirror: { label: 'Cluster link' },
+  mirror: { label: 'Mirror' },
   tableflow: { label: 'Tableflow' },
   streams: { label: 'Streams application' },
   ksqldb: { label: 'ksqlDB' },
   connect: { label: 'Connect cluster' },
   registry: { label: 'Schema Registry' },
   transaction: { label: 'Transaction group' },
+  parent: { label: 'Sends failed records' },
   keep: { label: 'Keep rule' },
 };
 
