@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Properties, writeProperties } from './broker-config.ts';
 import { startKafkaClass } from './java.ts';
+import type { JavaProcess } from './jvm.ts';
 import type { KafkaCluster } from './kafka.ts';
 import { freePort } from './ports.ts';
 
@@ -11,6 +12,8 @@ export interface ConnectWorker {
   url: string;
   /** A scratch folder for the file connectors, removed on `stop`. */
   folder: string;
+  /** Creates the connector, or replaces its config. */
+  addConnector(name: string, config: Record<string, string>): Promise<void>;
   output(): string;
   stop(): Promise<void>;
 }
@@ -19,7 +22,11 @@ export interface ConnectWorker {
  * Starts a distributed Connect worker in group `connect-cluster`, with the topics `connect-offsets`, `connect-configs`
  * and `connect-status`. It has `org.apache.kafka.connect.file.FileStreamSourceConnector` and its sink.
  */
-export async function startConnect(kafka: KafkaCluster, properties: Properties = {}): Promise<ConnectWorker> {
+export async function startConnect(
+  kafka: KafkaCluster,
+  properties: Properties = {},
+  startClass: (mainClass: string, args: string[]) => Promise<JavaProcess> = startKafkaClass,
+): Promise<ConnectWorker> {
   const folder = await mkdtemp(join(tmpdir(), 'topicwise-connect-'));
   const url = `http://127.0.0.1:${await freePort()}`;
   const file = join(folder, 'worker.properties');
@@ -42,11 +49,17 @@ export async function startConnect(kafka: KafkaCluster, properties: Properties =
     'plugin.discovery': 'service_load',
     ...properties,
   });
-  const java = await startKafkaClass('org.apache.kafka.connect.cli.ConnectDistributed', [file]);
+  const java = await startClass('org.apache.kafka.connect.cli.ConnectDistributed', [file]);
 
   async function stop(): Promise<void> {
     await java.kill();
     await rm(folder, { recursive: true, force: true });
+  }
+
+  async function addConnector(name: string, config: Record<string, string>): Promise<void> {
+    const request = { method: 'PUT', headers: { 'content-type': 'application/json' }, body: JSON.stringify(config) };
+    const reply = await fetch(`${url}/connectors/${encodeURIComponent(name)}/config`, request);
+    if (!reply.ok) throw new Error(`${reply.status} ${await reply.text()}`);
   }
 
   while (!(await isHealthy(url))) {
@@ -56,7 +69,7 @@ export async function startConnect(kafka: KafkaCluster, properties: Properties =
     }
     await sleep(250);
   }
-  return { url, folder, output: java.output, stop };
+  return { url, folder, addConnector, output: java.output, stop };
 }
 
 function isHealthy(url: string): Promise<boolean> {
