@@ -1,11 +1,11 @@
 import type { ActionName } from '../model/change.ts';
 import { chunks, groupBy } from '../model/collections.ts';
-import { SourceError, type TopicwiseError } from '../model/errors.ts';
+import { SourceError, TopicwiseError } from '../model/errors.ts';
 import type { JournalRun } from '../model/journal.ts';
 import { hasSucceeded, type Plan, type Standing, type Step, type StepOutcome } from '../model/plan.ts';
 import { scrub } from '../model/secrets.ts';
 import type { JournalEntry, JournalWriter } from '../store/journal.ts';
-import { type Problem, problemOf } from './actions/action.ts';
+import { problemOf, type Sent } from './actions/action.ts';
 import { actionFor, inspectChanges } from './actions/index.ts';
 import type { Target } from './target.ts';
 
@@ -15,6 +15,7 @@ const MOST_SENDS = 3;
 export interface StepResult {
   outcome: StepOutcome;
   problem?: string;
+  remark?: string;
 }
 
 /** A step that was skipped has no result. */
@@ -68,13 +69,13 @@ async function sendChecked(target: Target, name: ActionName, steps: Step[]): Pro
   const results: StepResults = new Map();
   const mayHaveLanded = new Set<Step>();
   for (let sends = 1, open = steps; open.length > 0; sends++) {
-    const problems = await send(target, name, open);
+    const answers = await send(target, name, open);
     const troubled = new Map<Step, TopicwiseError>();
     for (const [index, step] of open.entries()) {
-      const problem = problems[index];
-      if (problem) troubled.set(step, problem);
-      else results.set(step, { outcome: 'done' });
-      if (isLostReply(problem)) mayHaveLanded.add(step);
+      const answer = answers[index];
+      if (answer instanceof TopicwiseError) troubled.set(step, answer);
+      else results.set(step, { outcome: 'done', ...answer });
+      if (isLostReply(answer)) mayHaveLanded.add(step);
     }
     const standings = await lookIfPossible(
       target,
@@ -90,13 +91,13 @@ async function sendChecked(target: Target, name: ActionName, steps: Step[]): Pro
   return results;
 }
 
-function send(target: Target, name: ActionName, steps: Step[]): Promise<Problem[]> {
+function send(target: Target, name: ActionName, steps: Step[]): Promise<Sent[]> {
   return actionFor(name)
     .send(target, steps)
     .catch((error: unknown) => steps.map(() => problemOf(error)));
 }
 
-function isLostReply(problem: Problem): boolean {
+function isLostReply(problem: Sent): boolean {
   return problem instanceof SourceError && problem.outcomeUnknown;
 }
 

@@ -14,7 +14,7 @@ export function reportOf({ name, steps, refusal, forced, notes }: PlanItem, resu
         ...(results?.get(step) ?? { outcome: results ? 'skipped' : 'planned' }),
       }),
     );
-  const about = { name, forced, steps: reports, notes };
+  const about = { name, forced, steps: reports, notes: [...notes, ...reports.flatMap(({ remark }) => remark ?? [])] };
   if (refusal !== undefined) return { ...about, status: 'refused', reason: scrub(refusal) };
   if (reports.length === 0) return { ...about, status: 'unchanged' };
   if (!results) return { ...about, status: 'planned' };

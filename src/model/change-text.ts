@@ -1,4 +1,4 @@
-import type { CatalogEntity, Change } from './change.ts';
+import type { CatalogEntity, Change, TopicDefinition } from './change.ts';
 import { plural } from './format.ts';
 import type { Acl } from './inventory.ts';
 import { versionName } from './schema.ts';
@@ -43,9 +43,13 @@ export function describeChange(change: Change): string {
     case 'delete-topic':
       return `delete topic (${plural(change.topic.partitionCount, 'partition')})`;
     case 'create-topic':
-      return `create topic (${plural(change.topic.partitionCount, 'partition')}, ${plural(Object.keys(change.topic.configs).length, 'config')})`;
+      return `create topic (${sizeOf(change.topic)})`;
+    case 'adopt-topic':
+      return `fit the empty topic to the backup (${sizeOf(change.topic)})`;
     case 'replay-records':
-      return `replay its records from ${change.backup.folder}`;
+      return `replay its records from ${change.backup.folder}${change.into === undefined ? '' : ` into ${change.into}`}`;
+    case 'delete-backup':
+      return `delete the backup in ${change.folder}`;
     case 'delete-group':
       return `delete group ${change.commits.group} (${plural(change.commits.offsets.length, 'offset')})`;
     case 'commit-offsets':
@@ -77,6 +81,10 @@ export function describeChange(change: Change): string {
   }
 }
 
+function sizeOf({ partitionCount, configs }: TopicDefinition): string {
+  return `${plural(partitionCount, 'partition')}, ${plural(Object.keys(configs).length, 'config')}`;
+}
+
 /** Equal for two changes that do the same to the same resource. */
 export function changeKey(item: string, change: Change): string {
   return JSON.stringify([item, describeChange(change), identityOf(change)]);
@@ -84,6 +92,7 @@ export function changeKey(item: string, change: Change): string {
 
 function identityOf(change: Change): unknown {
   if (change.action === 'delete-topic') return change.mark;
+  if (change.action === 'create-topic') return change.topic.name;
   if ('schema' in change) return change.schema.definition;
   if (change.action === 'delete-group') return change.commits.offsets;
   if ('statement' in change) return change.statement.uid;

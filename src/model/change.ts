@@ -19,6 +19,11 @@ export interface TopicMark {
   endOffsets: number[] | undefined;
 }
 
+/** Equal for two marks of the same topic with the same records. */
+export function markKey({ name, id, endOffsets }: TopicMark): string {
+  return JSON.stringify([name, id, endOffsets]);
+}
+
 /** The backup of a topic as it was at that mark, somewhere under `folder`. */
 export interface BackupRef extends TopicMark {
   folder: string;
@@ -93,7 +98,11 @@ export type Change =
       backup: BackupRef | undefined;
     }
   | { action: 'create-topic'; topic: TopicDefinition }
-  | { action: 'replay-records'; backup: BackupRef }
+  /** Gives an empty topic that somebody else has created these partitions and configs. */
+  | { action: 'adopt-topic'; topic: TopicDefinition }
+  /** `into` is set where the records go under another name than their own. */
+  | { action: 'replay-records'; backup: BackupRef; into?: string }
+  | { action: 'delete-backup'; folder: string }
   | { action: 'delete-group'; commits: GroupOffsets }
   | {
       action: 'commit-offsets';

@@ -62,6 +62,8 @@ export interface StepReport {
   description: string;
   outcome: StepOutcome | 'planned' | 'skipped';
   problem?: string;
+  /** What there is to tell of a step that was done. */
+  remark?: string;
 }
 
 export interface ItemReport {

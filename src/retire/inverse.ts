@@ -1,12 +1,21 @@
 import { aclKey, bindingKey } from '../model/access.ts';
-import type { Change, ChangeOf, SavedSchema } from '../model/change.ts';
+import type { Change, SavedSchema } from '../model/change.ts';
 import { groupBy } from '../model/collections.ts';
-import { inPhase, type PlanItem, type Step } from '../model/plan.ts';
+import { inPhase, type PlanItem } from '../model/plan.ts';
 import { versionName } from '../model/schema.ts';
+import { RESTORE_PHASE, restorationOf } from './restoration.ts';
 import { referrersFirst } from './schema-order.ts';
 
 /** Grants come back before a lock goes, so that no topic is ever left with no ACL by mistake. */
-const PHASE = { grants: 1, denials: 2, ownGrants: 3, topic: 4, records: 5, others: 6, tags: 7, schemas: 8 };
+const PHASE = {
+  grants: 1,
+  denials: 2,
+  ownGrants: 3,
+  topic: RESTORE_PHASE.topic,
+  others: RESTORE_PHASE.commits,
+  tags: 7,
+  schemas: 8,
+};
 
 /** Later than every phase of an inverse. */
 export const AFTER_INVERSE = Number.MAX_SAFE_INTEGER - 10;
@@ -59,6 +68,7 @@ function cannot(note: string): Inverse {
   return { steps: [], notes: [note] };
 }
 
+/** It has no default case, so that a new change does not compile until its undo is stated. */
 function inverseOf(change: Change, depths: Map<SavedSchema, number>): Inverse {
   switch (change.action) {
     case 'create-acl':
@@ -82,7 +92,7 @@ function inverseOf(change: Change, depths: Map<SavedSchema, number>): Inverse {
         to: change.from,
       });
     case 'delete-topic':
-      return restoredTopic(change);
+      return restorationOf(change);
     case 'delete-group':
       if (change.commits.offsets.length === 0)
         return cannot(`Group ${change.commits.group} had no offsets of its own to bring back.`);
@@ -106,23 +116,24 @@ function inverseOf(change: Change, depths: Map<SavedSchema, number>): Inverse {
         { action: 'create-statement', statement: change.statement },
         'It comes back stopped, without its state.',
       );
-    default:
+    // Only undo and `topics restore` send these, and neither can be undone.
+    case 'create-binding':
+    case 'create-topic':
+    case 'adopt-topic':
+    case 'replay-records':
+    case 'commit-offsets':
+    case 'restore-schema':
+    case 'resume-connector':
+    case 'resume-statement':
+    case 'create-statement':
       return NOTHING;
+    // These change nothing that a client sees. A cancelled retirement records and announces its own stage.
+    case 'back-up-records':
+    case 'prove-lock':
+    case 'announce':
+    case 'record-stage':
+      return NOTHING;
+    case 'delete-backup':
+      return cannot('A deleted backup cannot come back.');
   }
-}
-
-function restoredTopic({ topic, backup, commits }: ChangeOf<'delete-topic'>): Inverse {
-  const renumbered = { topic: topic.name, backup };
-  const steps: Step[] = [
-    ...inPhase(PHASE.topic, [{ action: 'create-topic', topic }]),
-    ...inPhase(PHASE.records, backup ? [{ action: 'replay-records', backup }] : []),
-    ...inPhase(
-      PHASE.others,
-      commits.map((ofGroup) => ({ action: 'commit-offsets', commits: ofGroup, renumbered })),
-    ),
-  ];
-  const note = backup
-    ? "Its records get new offsets, and its groups' commits are translated. Retention grows if old records would expire at once."
-    : 'It comes back empty: its records were not backed up.';
-  return { steps, notes: [note] };
 }

@@ -167,6 +167,14 @@ export const backupSettings = new SettingGroup('Backup', {
   },
 });
 
+export const backupChoiceSettings = new SettingGroup('Backup', {
+  from: { flag: '--from', type: path, help: "A backup's folder, or a folder that has backups under it." },
+});
+
+export const restoreSettings = new SettingGroup('Backup', {
+  name: { flag: '--as', type: text('name'), defaultText: 'its own', help: 'The name of the restored topic.' },
+});
+
 export const schemaDeleteSettings = new SettingGroup('Changes', {
   permanent: {
     flag: '--permanent',

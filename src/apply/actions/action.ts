@@ -9,12 +9,15 @@ import type { Target } from '../target.ts';
 /** Undefined where the change was made. */
 export type Problem = TopicwiseError | undefined;
 
+/** A change can also be made with something to tell, such as a part that was left out. */
+export type Sent = Problem | { remark: string };
+
 /** How one kind of change is made and seen. An action knows nothing of dry runs, prompts or the journal. */
 export interface Action<C> {
   /** The most changes to journal and send at once. */
   batchSize: number;
   /** One answer for each change, in order. A thrown error stands for all of them. */
-  send(target: Target, changes: C[]): Promise<Problem[]>;
+  send(target: Target, changes: C[]): Promise<Sent[]>;
   /** Reads the live state. The target's run has collected nothing yet. */
   inspect(target: Target, changes: C[]): Promise<Standing[]>;
 }

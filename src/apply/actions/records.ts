@@ -1,21 +1,42 @@
+import { type ChangeOf, markKey } from '../../model/change.ts';
 import { TopicwiseError } from '../../model/errors.ts';
 import { formatBytes, formatSpan, plural } from '../../model/format.ts';
-import { backupTopic } from '../backup/backup.ts';
-import { demandBackup, findBackup, isBackupOf } from '../backup/find.ts';
+import { noteOwnReads } from '../../store/own-reads.ts';
+import { type Backup, backupTopic } from '../backup/backup.ts';
+import { demandBackup, findBackup, refTo } from '../backup/find.ts';
+import { removeBackup } from '../backup/folders.ts';
 import { restoreTopic } from '../backup/restore.ts';
+import { keepOutOfGit } from '../backup/room.ts';
 import { verifyBackup } from '../backup/verify.ts';
-import { kafkaOf } from '../target.ts';
+import { kafkaOf, type Target } from '../target.ts';
 import { type Actions, sendEach } from './action.ts';
 
-/** Both take up where an earlier attempt stopped, so they are always `pending`, and go one topic at a time. */
-export const recordActions: Actions<'back-up-records' | 'replay-records'> = {
+/** The read is noted at once, so that a run which is killed later does not leave it looking like use. */
+async function backUp(target: Target, change: ChangeOf<'back-up-records'>): Promise<Backup> {
+  const { run, place } = target;
+  const { backup: wanted, replicationFactor, commits } = change;
+  const kafka = await kafkaOf(target);
+  await keepOutOfGit(run, wanted.folder);
+  const backup = await backupTopic(kafka, wanted.name, wanted.folder, {
+    savedAt: run.now(),
+    replicationFactor,
+    commits,
+  });
+  await noteOwnReads(run.workspace, place.id, run.now(), kafka.fetchedBytes);
+  kafka.fetchedBytes.clear();
+  return backup;
+}
+
+/** All take up where an earlier attempt stopped, so they are always `pending`. Records go one topic at a time. */
+export const recordActions: Actions<'back-up-records' | 'replay-records' | 'delete-backup'> = {
   'back-up-records': {
     batchSize: 1,
     send: (target, changes) =>
-      sendEach(changes, async ({ backup: wanted }) => {
-        const backup =
-          (await findBackup(wanted)) ?? (await backupTopic(await kafkaOf(target), wanted.name, wanted.folder));
-        if (!isBackupOf(wanted, backup)) {
+      sendEach(changes, async (change) => {
+        const wanted = change.backup;
+        const backup = (await findBackup(wanted)) ?? (await backUp(target, change));
+        if (markKey(wanted) !== markKey(refTo(backup))) {
+          await removeBackup(backup.folder);
           throw new TopicwiseError('It was written to after the plan was made, so it was kept.', 'Find its producer.');
         }
         await verifyBackup(backup);
@@ -27,16 +48,25 @@ export const recordActions: Actions<'back-up-records' | 'replay-records'> = {
   'replay-records': {
     batchSize: 1,
     send: (target, changes) =>
-      sendEach(changes, async ({ backup }) => {
+      sendEach(changes, async ({ backup, into = backup.name }) => {
         const { log } = target.run;
-        const restored = await restoreTopic(await kafkaOf(target), await demandBackup(backup), { commits: [] });
-        log.info(`Replayed ${plural(restored.records, 'record')} into ${backup.name}.`);
+        const restored = await restoreTopic(
+          await kafkaOf(target),
+          { ...(await demandBackup(backup)), topic: into },
+          { commits: [] },
+        );
+        log.info(`Replayed ${plural(restored.records, 'record')} into ${into}.`);
         const retentionMs = restored.keptConfigs.get('retention.ms');
         if (retentionMs === undefined) return;
         log.warn(
-          `${backup.name} now keeps records for ${formatSpan(Number(retentionMs))}, or its old ones would expire at once.`,
+          `${into} now keeps records for ${formatSpan(Number(retentionMs))}, or its old ones would expire at once.`,
         );
       }),
+    inspect: async (_, changes) => changes.map(() => 'pending'),
+  },
+  'delete-backup': {
+    batchSize: 1,
+    send: (_, changes) => sendEach(changes, ({ folder }) => removeBackup(folder)),
     inspect: async (_, changes) => changes.map(() => 'pending'),
   },
 };

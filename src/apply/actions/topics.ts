@@ -1,7 +1,7 @@
 import { kafkaRest } from '../../collect/cluster.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import { locateTopics } from '../../collect/named-topics.ts';
-import type { ChangeOf, TopicMark } from '../../model/change.ts';
+import type { ChangeOf, TopicDefinition, TopicMark } from '../../model/change.ts';
 import { TopicwiseError } from '../../model/errors.ts';
 import { demand, type Evidence, measured } from '../../model/evidence.ts';
 import type { PartitionOffsets, Topic } from '../../model/inventory.ts';
@@ -11,9 +11,12 @@ import { createRestTopic, deleteRestTopic } from '../../sources/confluent/writes
 import type { HttpReader } from '../../sources/http/reader.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { readOffsets } from '../../sources/kafka/offsets.ts';
-import { createTopics, deleteTopics } from '../../sources/kafka/writes/topics.ts';
-import { clusterOf, type Target } from '../target.ts';
-import { type Actions, doneIf, type Problem, problemsIn, SINGLE_CALLS, sendEach } from './action.ts';
+import { allOf, demandFor, orThrow } from '../../sources/kafka/refusals.ts';
+import { addPartitions } from '../../sources/kafka/writes/partitions.ts';
+import { alterTopicConfigs, createTopics, deleteTopics } from '../../sources/kafka/writes/topics.ts';
+import { clusterOf, kafkaOf, type Target } from '../target.ts';
+import { type Actions, doneIf, type Problem, problemsIn, type Sent, SINGLE_CALLS, sendEach } from './action.ts';
+import { withoutRefusedConfigs } from './refused-configs.ts';
 
 /** REST has no bulk call for topics, so more requests are in flight than usual, unless the user has set a number. */
 const REST_WORKERS = 16;
@@ -65,7 +68,27 @@ async function liveTopics(
   return names.map((name) => demand(found.get(name) ?? measured(undefined)));
 }
 
-export const topicActions: Actions<'delete-topic' | 'create-topic'> = {
+function create(target: Target, topics: TopicDefinition[]): Promise<Problem[]> {
+  return overBestApi(target, {
+    async protocol(kafka) {
+      const wanted = topics.map((topic) => ({ ...topic, configs: new Map(Object.entries(topic.configs)) }));
+      return problemsIn(await createTopics(kafka, wanted));
+    },
+    rest: (rest) => sendEach(topics, (topic) => createRestTopic(rest, topic)),
+  });
+}
+
+async function adopt(kafka: KafkaConnection, { name, partitionCount, configs }: TopicDefinition): Promise<Sent> {
+  if (demandFor(await readOffsets(kafka, [name]), name).length < partitionCount)
+    orThrow(allOf(await addPartitions(kafka, [{ name, partitionCount }])));
+  const alter = async (wanted: Record<string, string>): Promise<Problem> => {
+    const changes = new Map(Object.entries(wanted));
+    return changes.size === 0 ? undefined : problemsIn(await alterTopicConfigs(kafka, [{ topic: name, changes }]))[0];
+  };
+  return withoutRefusedConfigs(configs, await alter(configs), alter);
+}
+
+export const topicActions: Actions<'delete-topic' | 'create-topic' | 'adopt-topic'> = {
   'delete-topic': {
     batchSize: SINGLE_CALLS,
     send: (target, changes) =>
@@ -87,14 +110,25 @@ export const topicActions: Actions<'delete-topic' | 'create-topic'> = {
   },
   'create-topic': {
     batchSize: SINGLE_CALLS,
-    send: (target, changes) =>
-      overBestApi(target, {
-        async protocol(kafka) {
-          const topics = changes.map(({ topic }) => ({ ...topic, configs: new Map(Object.entries(topic.configs)) }));
-          return problemsIn(await createTopics(kafka, topics));
-        },
-        rest: (rest) => sendEach(changes, ({ topic }) => createRestTopic(rest, topic)),
-      }),
+    async send(target, changes) {
+      const topics = changes.map(({ topic }) => topic);
+      const problems = await create(target, topics);
+      return Promise.all(
+        topics.map((topic, index) =>
+          withoutRefusedConfigs(
+            topic.configs,
+            problems[index],
+            async (configs) => (await create(target, [{ ...topic, configs }]))[0],
+          ),
+        ),
+      );
+    },
     inspect: async (target, changes) => (await liveTopics(target, changes)).map((topic) => doneIf(topic !== undefined)),
+  },
+  'adopt-topic': {
+    batchSize: 1,
+    send: async (target, changes) => Promise.all(changes.map(async ({ topic }) => adopt(await kafkaOf(target), topic))),
+    // It is planned from the live state, and does no harm when it is sent twice.
+    inspect: async (_, changes) => changes.map(() => 'pending'),
   },
 };

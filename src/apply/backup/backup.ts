@@ -11,12 +11,14 @@ import { CommittedBatchReader } from '../../sources/kafka/committed-batches.ts';
 import { readTopicConfigs } from '../../sources/kafka/configs.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { readOffsets } from '../../sources/kafka/offsets.ts';
+import { openTransaction } from '../../sources/kafka/readable.ts';
 import { demandFor } from '../../sources/kafka/refusals.ts';
 import { findTopics } from '../../sources/kafka/topics.ts';
 import { replaceFile } from '../../store/replace-file.ts';
 import {
   asWriteFailure,
   type Backup,
+  DESCRIPTION_FILE,
   forEachPartition,
   type PartitionBackup,
   PRIVATE_FILE,
@@ -37,7 +39,12 @@ const LONGEST_FOLDER_PREFIX = 200;
  * Records written meanwhile are not in it: compare the backup's end offsets with the topic's before deleting.
  * A backup that fails leaves nothing behind.
  */
-export async function backupTopic(kafka: KafkaConnection, topic: string, parent: string): Promise<Backup> {
+export async function backupTopic(
+  kafka: KafkaConnection,
+  topic: string,
+  parent: string,
+  about: Pick<Backup, 'savedAt' | 'replicationFactor' | 'commits'> = {},
+): Promise<Backup> {
   const idOfTopic = async (): Promise<string | undefined> => demandFor(await findTopics(kafka, [topic]), topic)?.id;
   const topicId = await idOfTopic();
   const ranges = demandFor(await readOffsets(kafka, [topic]), topic);
@@ -61,8 +68,9 @@ export async function backupTopic(kafka: KafkaConnection, topic: string, parent:
       records: sumOf(partitions, ({ records }) => records),
       bytes: sumOf(partitions, ({ bytes }) => bytes),
       partitions,
+      ...about,
     };
-    await replaceFile(join(folder, 'backup.json'), `${JSON.stringify(backup, null, 2)}\n`, { mode: PRIVATE_FILE });
+    await replaceFile(join(folder, DESCRIPTION_FILE), `${JSON.stringify(backup, null, 2)}\n`, { mode: PRIVATE_FILE });
     return backup;
   });
 }
@@ -110,11 +118,7 @@ async function savePartition(
     await file.close();
   }
   if (reader.reachedEnd) return { ...range, ...saved, sha256: hash.digest('hex') };
-  throw new SourceError(
-    'failed',
-    `Topic ${topic} has an open transaction on partition ${range.partition}, so its backup would be incomplete.`,
-    'Wait for its producer to finish, or look for it with kafka-transactions.sh find-hanging.',
-  );
+  throw openTransaction(topic, range.partition);
 }
 
 /** A broker sends a whole batch even where its first records have been deleted. Those must not come back. */

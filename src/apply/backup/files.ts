@@ -1,5 +1,6 @@
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { GroupOffsets } from '../../model/change.ts';
 import { messageOf, systemCodeOf, TopicwiseError } from '../../model/errors.ts';
 import type { PartitionOffsets } from '../../model/inventory.ts';
 import type { BatchCursor } from '../../sources/kafka/batches/batch-cursor.ts';
@@ -25,7 +26,13 @@ export interface Backup {
   records: number;
   bytes: number;
   partitions: PartitionBackup[];
+  /** These three are optional, and serve a restore that has no journal. */
+  savedAt?: number;
+  replicationFactor?: number;
+  commits?: GroupOffsets[];
 }
+
+export const DESCRIPTION_FILE = 'backup.json';
 
 /** Records are business data, so only their owner may read the files. */
 export const PRIVATE_FILE = 0o600;

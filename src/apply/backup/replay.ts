@@ -59,7 +59,7 @@ export function foreignRecords(topic: string, partition: number): SourceError {
   return new SourceError(
     'failed',
     `Partition ${partition} of ${topic} holds records that are not from the backup, so the backup cannot be replayed in order.`,
-    'Stop whatever writes to the topic. If its new records can go, delete the topic and undo again. The backup is unchanged.',
+    'The backup is unchanged. Undo again, which restores it under another name, or give `topics restore` one with --as.',
     { code: 'FOREIGN_RECORDS' },
   );
 }

@@ -9,6 +9,7 @@ const aged = (days: number) => ({
   oldestTimestamp: NOW - days * DAY_MS,
   newestTimestamp: NOW,
   largestRecordBytes: 100,
+  hasKeyless: false,
 });
 const WEEK = { 'cleanup.policy': 'delete', 'retention.ms': 7 * DAY_MS };
 

@@ -18,6 +18,11 @@ function replayValues({ largestRecordBytes }: BackupContents): Map<string, strin
     ['message.timestamp.before.max.ms', UNLIMITED],
     ['message.timestamp.after.max.ms', UNLIMITED],
     ['message.timestamp.difference.max.ms', UNLIMITED],
+    ['confluent.key.schema.validation', 'false'],
+    ['confluent.value.schema.validation', 'false'],
+    ['cleanup.policy', 'delete'],
+    ['retention.ms', UNLIMITED],
+    ['retention.bytes', UNLIMITED],
     ['max.message.bytes', String(Math.ceil((largestRecordBytes + 2 * HEADER_BYTES) * BATCH_SLACK))],
   ]);
 }
@@ -35,6 +40,21 @@ export function timestampChanges(effective: Configs, contents: BackupContents, n
     ['message.timestamp.difference.max.ms', isBelow('message.timestamp.difference.max.ms', Math.max(ahead, behind))],
   ]);
   return new Map([...replayValues(contents)].filter(([key]) => isInTheWay.get(key)));
+}
+
+/**
+ * A topic can hold records from before it was told to reject their like: those with no key once it is compacted, and
+ * those with no schema once it validates them. While compaction is off, nothing that it would have kept may expire.
+ */
+export function recordChanges(effective: Configs, contents: BackupContents): Map<string, string> {
+  const policy = effective.get('cleanup.policy') ?? 'delete';
+  const rejectsKeyless = contents.hasKeyless && policy.includes('compact');
+  const isInTheWay = (key: string): boolean => {
+    if (key.endsWith('.schema.validation')) return effective.get(key) === 'true';
+    if (key === 'retention.ms') return rejectsKeyless && !policy.includes('delete');
+    return rejectsKeyless && (key === 'cleanup.policy' || key === 'retention.bytes');
+  };
+  return new Map([...replayValues(contents)].filter(([key]) => isInTheWay(key)));
 }
 
 /** A record can be too large for its own topic: the limit was lowered later, or another codec packed it tighter. */
@@ -63,8 +83,20 @@ export function changesToTakeBack(
   original: Configs,
   contents: BackupContents,
 ): Map<string, string | undefined> {
-  const ours = [...replayValues(contents)].filter(
-    ([key, value]) => overrides.get(key) === value && original.get(key) !== value,
-  );
-  return new Map(ours.map(([key]) => [key, original.get(key)]));
+  const ours = keysOfReplay(overrides, contents).filter((key) => original.get(key) !== overrides.get(key));
+  return new Map(ours.map((key) => [key, original.get(key)]));
+}
+
+/** A topic that somebody else has created keeps the values that they gave it. */
+export function configsToReturnTo(saved: Configs, overrides: Configs, contents: BackupContents): Configs {
+  const ours = keysOfReplay(overrides, contents);
+  return new Map([...saved, ...[...overrides].filter(([key]) => !ours.includes(key))]);
+}
+
+/** `delete` is a common policy, so it counts as ours only beside the size limit that is set with it. */
+function keysOfReplay(overrides: Configs, contents: BackupContents): string[] {
+  return [...replayValues(contents)]
+    .filter(([key, value]) => overrides.get(key) === value)
+    .map(([key]) => key)
+    .filter((key) => key !== 'cleanup.policy' || overrides.get('retention.bytes') === UNLIMITED);
 }

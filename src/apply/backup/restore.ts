@@ -1,23 +1,28 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { SourceError } from '../../model/errors.ts';
+import { SourceError, systemCodeOf } from '../../model/errors.ts';
 import type { CommittedOffset, PartitionOffsets } from '../../model/inventory.ts';
 import type { Producer } from '../../sources/kafka/batches/batch-builder.ts';
-import type { KafkaRecord } from '../../sources/kafka/batches/format.ts';
 import { readTopicConfigs, type TopicConfigs } from '../../sources/kafka/configs.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { readOffsets } from '../../sources/kafka/offsets.ts';
-import { readRecords } from '../../sources/kafka/read-records.ts';
 import { allOf, demandFor, orThrow } from '../../sources/kafka/refusals.ts';
 import { newProducer } from '../../sources/kafka/writes/produce.ts';
 import { alterTopicConfigs } from '../../sources/kafka/writes/topics.ts';
 import { replaceFile } from '../../store/replace-file.ts';
-import { asWriteFailure, type Backup, forEachPartition, PRIVATE_FILE, savedRecords } from './files.ts';
+import { asWriteFailure, type Backup, forEachPartition, PRIVATE_FILE } from './files.ts';
+import { holdsSavedRecord } from './occupant.ts';
 import { foreignRecords, replayPartition } from './replay.ts';
-import { changesToTakeBack, retentionChange, sizeChange, timestampChanges } from './restore-configs.ts';
+import {
+  changesToTakeBack,
+  configsToReturnTo,
+  recordChanges,
+  retentionChange,
+  sizeChange,
+  timestampChanges,
+} from './restore-configs.ts';
 import { type Translate, translateOffsets } from './translate.ts';
 import { type BackupContents, verifyBackup } from './verify.ts';
 
@@ -44,8 +49,11 @@ export async function restoreTopic(
 ): Promise<Restored> {
   const contents = await verifyBackup(backup);
   const unfinished = await findUnfinished(kafka, backup);
-  if (unfinished.length > 0) await replay(kafka, backup, contents, unfinished);
-  const original = new Map(backup.configs);
+  const saved = new Map(backup.configs);
+  const before = await configsOf(kafka, backup);
+  const isFirstTry = unfinished.length > 0 && unfinished.every(({ end }) => end === 0);
+  const original = isFirstTry ? configsToReturnTo(saved, before.overrides, contents) : saved;
+  if (unfinished.length > 0) await replay(kafka, backup, contents, unfinished, before.effective);
   const { overrides } = await configsOf(kafka, backup);
   await alterConfigs(kafka, backup, changesToTakeBack(overrides, original, contents));
   return {
@@ -75,44 +83,23 @@ async function findUnfinished(kafka: KafkaConnection, backup: Backup): Promise<P
   return unfinished.flat();
 }
 
-async function holdsSavedRecord(
-  kafka: KafkaConnection,
-  backup: Backup,
-  partition: number,
-  offset: number,
-): Promise<boolean> {
-  const found: KafkaRecord[] = [];
-  const visit = (record: KafkaRecord): 'stop' => {
-    found.push(record);
-    return 'stop';
-  };
-  await readRecords(kafka, backup.topic, {
-    ranges: [{ partition, start: offset, end: offset + 1 }],
-    byteBudget: 1,
-    visit,
-  });
-  let index = 0;
-  for await (const chunk of savedRecords(backup, partition)) {
-    for (const [record] of chunk) {
-      if (index++ === offset) return isDeepStrictEqual(found, [{ ...record, offset }]);
-    }
-  }
-  return false;
-}
-
 async function replay(
   kafka: KafkaConnection,
   backup: Backup,
   contents: BackupContents,
   targets: PartitionOffsets[],
+  effective: ReadonlyMap<string, string>,
 ): Promise<void> {
-  const { effective } = await configsOf(kafka, backup);
   const producer = await producerFor(kafka, backup);
   const now = Date.now();
   await alterConfigs(
     kafka,
     backup,
-    new Map([...timestampChanges(effective, contents, now), ...retentionChange(effective, contents, now)]),
+    new Map([
+      ...timestampChanges(effective, contents, now),
+      ...retentionChange(effective, contents, now),
+      ...recordChanges(effective, contents),
+    ]),
   );
   const batchBytes = Math.min(BATCH_BYTES, 0.9 * Number(effective.get('max.message.bytes') ?? Infinity));
   const allowLargestRecord = (): Promise<void> => alterConfigs(kafka, backup, sizeChange(contents));
@@ -130,7 +117,8 @@ async function producerFor(kafka: KafkaConnection, { folder }: Backup): Promise<
   if (saved) return saved;
   const producer = await newProducer(kafka);
   await replaceFile(file, JSON.stringify(producer), { mode: PRIVATE_FILE }).catch((error) => {
-    throw asWriteFailure(error, folder);
+    // A backup may be on a read-only disk. A killed run's stray batch would then be found as a foreign record.
+    if (!['EROFS', 'EACCES'].includes(systemCodeOf(error) ?? '')) throw asWriteFailure(error, folder);
   });
   return producer;
 }

@@ -10,11 +10,13 @@ export interface BackupContents {
   oldestTimestamp: number;
   newestTimestamp: number;
   largestRecordBytes: number;
+  /** A topic that became compacted later can hold such records, and takes none. */
+  hasKeyless: boolean;
 }
 
 /** Reads the backup back from its files, and decodes every record. Throws unless all of it could be restored. */
 export async function verifyBackup(backup: Backup): Promise<BackupContents> {
-  const contents = { oldestTimestamp: Infinity, newestTimestamp: -Infinity, largestRecordBytes: 0 };
+  const contents = { oldestTimestamp: Infinity, newestTimestamp: -Infinity, largestRecordBytes: 0, hasKeyless: false };
   for (const partition of backup.partitions) {
     try {
       await checkDigest(backup, partition);
@@ -46,6 +48,7 @@ async function checkRecords(backup: Backup, saved: PartitionBackup, contents: Ba
       previousOffset = record.offset;
       count++;
       contents.largestRecordBytes = Math.max(contents.largestRecordBytes, largestSizeOf(record));
+      contents.hasKeyless ||= record.key === null;
       if (record.timestamp < 0) continue;
       contents.oldestTimestamp = Math.min(contents.oldestTimestamp, record.timestamp);
       contents.newestTimestamp = Math.max(contents.newestTimestamp, record.timestamp);

@@ -7,6 +7,7 @@ import {
 } from '../../settings/audits.ts';
 import {
   authorizerSettings,
+  backupChoiceSettings,
   backupSettings,
   changeSettings,
   confirmSettings,
@@ -19,6 +20,7 @@ import {
   historySettings,
   listSettings,
   quietSettings,
+  restoreSettings,
   revokeSettings,
   statementChoiceSettings,
   tagSettings,
@@ -33,6 +35,7 @@ import { groupAuditSettings } from '../../settings/topics.ts';
 import { usageSettings } from '../../settings/usage.ts';
 import { askForYes, resultOf } from '../change-result.ts';
 import type { Command } from '../command.ts';
+import { renderBackups } from '../render/backups.ts';
 import { renderHistory, renderRun } from '../render/changes.ts';
 import { retireCommands } from './changes-retire.ts';
 import { deleteSchemasCommand, tagSchemasCommand } from './changes-schemas.ts';
@@ -87,6 +90,34 @@ const topicCommands: Command[] = [
     ],
     run: async (run) =>
       resultOf(await (await import('../../workflows/changes/delete-topics.ts')).deleteTopics(run, askForYes)),
+  },
+  {
+    name: 'topics restore',
+    summary: 'Bring a topic back from its backup, with or without the journal.',
+    description: 'It restores into a new or empty topic, and never mixes the records with others.',
+    settings: [backupChoiceSettings, restoreSettings, dryRunSettings, confirmSettings, ...connectionSettings],
+    run: async (run) =>
+      resultOf(await (await import('../../workflows/changes/restore-topics.ts')).restoreTopics(run, askForYes)),
+  },
+];
+
+const backupCommands: Command[] = [
+  {
+    name: 'backups list',
+    summary: 'Show the backups of records that are kept, and how large they are.',
+    settings: [topicChoiceSettings, backupChoiceSettings, backupSettings],
+    async run(run) {
+      const backups = await (await import('../../workflows/changes/backups.ts')).listBackups(run);
+      return { json: { backups }, text: renderBackups(backups) };
+    },
+  },
+  {
+    name: 'backups delete',
+    summary: 'Delete backups for good.',
+    description: 'Its plan says which runs can then no longer be undone.',
+    settings: [topicChoiceSettings, backupChoiceSettings, backupSettings, dryRunSettings, confirmSettings],
+    run: async (run) =>
+      resultOf(await (await import('../../workflows/changes/backups.ts')).deleteBackups(run, askForYes)),
   },
 ];
 
@@ -185,5 +216,6 @@ export const changeCommands: Command[] = [
   deleteSchemasCommand,
   ...otherCommands,
   ...retireCommands,
+  ...backupCommands,
   ...journalCommands,
 ];

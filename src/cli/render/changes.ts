@@ -4,6 +4,7 @@ import { formatMoney, type Money } from '../../model/money.ts';
 import type { ChangeReport, ItemReport, Place, RunSummary, StepReport } from '../../model/plan.ts';
 import type { RetirementStatus } from '../../model/retirement.ts';
 import { dayOf, isoTime } from '../../model/time.ts';
+import { canBeUndone } from '../../retire/undoable.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
 
 const STATUSES: ItemReport['status'][] = ['planned', 'done', 'unchanged', 'refused', 'failed'];
@@ -77,7 +78,7 @@ export function renderOutcome(report: ChangeReport): string {
   if (state === 'declined') return 'Nothing was changed.';
   if (state === 'listed') return paragraphs(items.map(renderItem).join('\n'), report.notes.join('\n'));
   const has = (wanted: ItemReport['status']): boolean => items.some(({ status }) => status === wanted);
-  const canUndo = runId !== undefined && has('done') && command !== 'undo' && command !== 'retire cancel';
+  const canUndo = runId !== undefined && has('done') && canBeUndone(command);
   const closing = [
     state === 'planned' && 'This was a dry run: nothing was changed.',
     has('failed') && 'Run the same command again to finish.',

@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import { findBackup } from '../../apply/backup/find.ts';
-import { freeBytesAt } from '../../apply/backup/room.ts';
+import { defaultBackupFolder, freeBytesAt } from '../../apply/backup/room.ts';
 import type { PlanContext } from '../../apply/engine.ts';
 import { clusterOf } from '../../apply/target.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
@@ -11,7 +11,6 @@ import { type Evidence, notMeasured } from '../../model/evidence.ts';
 import { addDays, dayOf } from '../../model/time.ts';
 import { type BackupFacts, type BackupPlan, backupPlanOf } from '../../retire/backup-plan.ts';
 import type { PresentTopic } from '../../retire/topic-review.ts';
-import type { Run } from '../../run/run.ts';
 import { backupSettings, discardSettings } from '../../settings/changes.ts';
 import { readOffsets } from '../../sources/kafka/offsets.ts';
 import { checkReadable } from '../../sources/kafka/readable.ts';
@@ -19,11 +18,6 @@ import { readBillLines } from '../../store/cost/documents.ts';
 
 const BILL_DAYS = 31;
 const UNANSWERED = notMeasured('failed', 'Kafka gave no answer about it.', 'Run the command again.');
-
-/** It stands beside the folder of data files, which is the only one that the workspace prunes. */
-export function defaultBackupFolder({ workspace }: Run): string {
-  return resolve(workspace.folder, 'backups');
-}
 
 /** Where the backups of this cluster go. */
 export function clusterBackupFolder(context: PlanContext): string {

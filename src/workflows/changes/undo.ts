@@ -3,14 +3,14 @@ import { clusterTarget, type Target } from '../../apply/target.ts';
 import { allKnownClusters } from '../../collect/clusters.ts';
 import { connectClusters } from '../../collect/connectors/connectors.ts';
 import { UsageError } from '../../model/errors.ts';
-import { effectiveSteps, type JournalRun, undoneRunIds } from '../../model/journal.ts';
 import type { ChangeReport, Place } from '../../model/plan.ts';
 import { isoTime } from '../../model/time.ts';
+import { checkUndoable, latestToUndo } from '../../retire/undoable.ts';
 import type { Run } from '../../run/run.ts';
 import { connectSettings } from '../../settings/audits.ts';
 import { readJournal } from '../../store/journal.ts';
 import { planCancellationOfRun } from '../retire/cancellation.ts';
-import { CANCEL_COMMAND, FORWARD_COMMANDS } from '../retire/stages.ts';
+import { FORWARD_COMMANDS } from '../retire/stages.ts';
 import { runNamed } from './history.ts';
 import { registryTargets } from './registry-target.ts';
 import { planUndo } from './reversal.ts';
@@ -18,7 +18,7 @@ import { planUndo } from './reversal.ts';
 /** `undo`: takes back one run. By default that is the latest which changed something and has not been undone. */
 export async function undoRun(run: Run, runId: string | undefined, confirm?: Confirm): Promise<ChangeReport> {
   const journal = await readJournal(run.workspace);
-  const past = runId === undefined ? latestUndoable(journal) : namedRun(journal, runId);
+  const past = runId === undefined ? latestToUndo(journal) : checkUndoable(runNamed(journal, runId));
   const isOfRetirement = FORWARD_COMMANDS.includes(past.command);
   return carryOut(
     {
@@ -33,32 +33,6 @@ export async function undoRun(run: Run, runId: string | undefined, confirm?: Con
       }),
     },
     confirm,
-  );
-}
-
-function takesBack({ undoes, command }: JournalRun): boolean {
-  return undoes !== undefined || command === CANCEL_COMMAND;
-}
-
-function latestUndoable(journal: JournalRun[]): JournalRun {
-  const undone = undoneRunIds(journal);
-  const last = journal.at(-1);
-  const unfinished = last?.complete === false && journal.find(({ id }) => id === last.undoes);
-  const latest =
-    unfinished || journal.findLast((run) => !takesBack(run) && !undone.has(run.id) && effectiveSteps([run]).length > 0);
-  if (latest) return latest;
-  throw new UsageError(
-    'There is nothing to undo in this workspace.',
-    'Check TOPICWISE_HOME, or see `topicwise history`.',
-  );
-}
-
-function namedRun(journal: JournalRun[], runId: string): JournalRun {
-  const past = runNamed(journal, runId);
-  if (!takesBack(past)) return past;
-  throw new UsageError(
-    `Run ${past.id} took another run back, and cannot be undone itself.`,
-    'Run the first command again.',
   );
 }
 

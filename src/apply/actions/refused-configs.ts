@@ -1,0 +1,37 @@
+import { SourceError } from '../../model/errors.ts';
+import type { Problem, Sent } from './action.ts';
+
+type Configs = Record<string, string>;
+
+const REFUSAL_CODES: unknown[] = ['INVALID_CONFIG', 'POLICY_VIOLATION', 'INVALID_REQUEST'];
+const REFUSAL_STATUSES: unknown[] = [400, 422];
+
+/**
+ * A cluster can list a config that it will not take. Each that a refusal names is left out, and the rest is sent again.
+ * The cleanup policy is never left out, since another one would drop records.
+ */
+export async function withoutRefusedConfigs(
+  configs: Configs,
+  firstProblem: Problem,
+  send: (configs: Configs) => Promise<Problem>,
+): Promise<Sent> {
+  const leftOut: string[] = [];
+  let [kept, problem] = [Object.entries(configs), firstProblem];
+  while (problem) {
+    const words = wordsOfRefusal(problem);
+    const named = kept.filter(([key]) => words.has(key) && key !== 'cleanup.policy');
+    if (named.length === 0) return problem;
+    leftOut.push(...named.map(([key, value]) => `${key}=${value}`));
+    kept = kept.filter((entry) => !named.includes(entry));
+    problem = await send(Object.fromEntries(kept));
+  }
+  if (leftOut.length === 0) return undefined;
+  return { remark: `It is restored without ${leftOut.join(', ')}, which the cluster refused.` };
+}
+
+function wordsOfRefusal(problem: Problem): Set<string> {
+  const isRefusal =
+    problem instanceof SourceError &&
+    (REFUSAL_CODES.includes(problem.code) || REFUSAL_STATUSES.includes(problem.status));
+  return new Set(isRefusal ? problem.message.match(/[\w-]+(\.[\w-]+)*/g) : []);
+}

@@ -1,0 +1,39 @@
+import type { KeptBackup } from '../model/backup.ts';
+import { type BackupRef, markKey } from '../model/change.ts';
+import { groupBy } from '../model/collections.ts';
+import { formatBytes, plural } from '../model/format.ts';
+import { type JournalRun, undoneRunIds } from '../model/journal.ts';
+import { inPhase, type PlanItem, refused } from '../model/plan.ts';
+import { deletionsByBackup } from './backup-restore.ts';
+
+/** One item for each topic that has backups, and a refusal for each that was named and has none. */
+export function backupDeletionsOf(backups: KeptBackup[], named: string[] = []): PlanItem[] {
+  const byTopic = groupBy(backups, ({ topic }) => topic);
+  const found = [...byTopic].map(
+    ([name, ofTopic]): PlanItem => ({
+      name,
+      steps: inPhase(
+        0,
+        ofTopic.map(({ folder }) => ({ action: 'delete-backup', folder })),
+      ),
+      notes: ofTopic.map(lossOf),
+    }),
+  );
+  const lacking = named.filter((name) => !byTopic.has(name));
+  return [...found, ...lacking.map((name) => refused(name, 'It has no backup. `topicwise backups list` shows all.'))];
+}
+
+function lossOf({ records, bytes, neededByRun }: KeptBackup): string {
+  if (records === undefined)
+    return `A backup of ${formatBytes(bytes)} goes, which is incomplete and cannot be restored.`;
+  const loss = `${plural(records, 'record')} (${formatBytes(bytes)}) can no longer be restored`;
+  if (neededByRun === undefined) return `Its ${loss} from this backup.`;
+  return `Its ${loss}, and run ${neededByRun}, which deleted the topic, can no longer be undone in full.`;
+}
+
+/** For a backup, the run that deleted its topic and has not been undone. */
+export function runsNeedingBackups(journal: JournalRun[]): (backup: BackupRef) => number | undefined {
+  const undone = undoneRunIds(journal);
+  const deletions = deletionsByBackup(journal.filter(({ id }) => !undone.has(id)));
+  return (backup) => deletions.get(markKey(backup))?.runId;
+}
