@@ -43,7 +43,7 @@ export function topicApprovalOf(approval: Approval): TopicApproval {
 /** Why no command may touch a topic of this name, even with `--force`. */
 export function barOnName(name: string): string | undefined {
   if (!isTopicName(name)) return 'That is not a topic name. Patterns are not expanded.';
-  return isInternalTopic(name) || name === '_schemas' ? 'It is an internal topic.' : undefined;
+  return isInternalTopic(name) ? 'It is an internal topic.' : undefined;
 }
 
 /**

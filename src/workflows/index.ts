@@ -14,6 +14,7 @@ import * as explaining from './topics/explain.ts';
 import * as orphaned from './topics/orphaned.ts';
 import * as transactions from './transactions/index.ts';
 
+export type { KeptBackup } from '../model/backup.ts';
 export { SourceError, TopicwiseError, UsageError } from '../model/errors.ts';
 export type { Evidence, Gap } from '../model/evidence.ts';
 export type { CandidateTotals, Check, Finding, Verdict } from '../model/finding.ts';
@@ -49,6 +50,9 @@ export const tagTopics = asLibraryCall(changes.tagTopics);
 export const denyTopics = asLibraryCall(changes.denyTopics);
 export const revokeTopics = asLibraryCall(changes.revokeTopics);
 export const deleteTopics = asLibraryCall(changes.deleteTopics);
+export const restoreTopics = asLibraryCall(changes.restoreTopics);
+export const listBackups = asLibraryCall(changes.listBackups);
+export const deleteBackups = asLibraryCall(changes.deleteBackups);
 export const tagSchemas = asLibraryCall(changes.tagSchemas);
 export const deleteSchemas = asLibraryCall(changes.deleteSchemas);
 export const deleteGroups = asLibraryCall(changes.deleteGroups);
