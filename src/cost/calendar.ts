@@ -1,7 +1,8 @@
+import { isOfAccount } from '../model/bill.ts';
 import { daysOf, spanOf } from '../model/blocks.ts';
 import type { DayStatus, Period } from '../model/cost.ts';
 import { UsageError } from '../model/errors.ts';
-import type { Ledger, SplitIndex } from '../model/ledger.ts';
+import type { Ledger, LedgerAccount, SplitIndex } from '../model/ledger.ts';
 import { addDays, DAY_MS, type Day, isDay, startOfDay } from '../model/time.ts';
 
 const USUAL_DAYS = 30;
@@ -11,27 +12,35 @@ const LONGEST_DAYS = 3660;
 export class BillCalendar {
   /** The first and last billed day. */
   readonly span: Period | undefined;
-  readonly #charged: Set<Day>;
-  readonly #priced: Set<Day>;
-  readonly #lastCharged: Day | undefined;
-  readonly #states: Ledger['billDays'];
+  readonly #accounts: { charged: Set<Day>; lastCharged: Day; states: LedgerAccount['days'] }[];
+  readonly #billed: Set<Day>;
 
   constructor({ blocks }: SplitIndex, ledger: Ledger, clusterIds?: string[]) {
-    const selfManaged = new Set(ledger.clusters.filter(({ priced }) => priced).map(({ id }) => id));
-    const isAsked = (own: boolean): boolean => clusterIds?.some((id) => selfManaged.has(id) === own) ?? true;
-    this.#charged = new Set(isAsked(false) ? blocks.flatMap((block) => block.chargedDays) : []);
-    this.#priced = new Set(isAsked(true) ? blocks.flatMap((block) => block.rateCardDays) : []);
-    this.#lastCharged = spanOf(this.#charged)?.to;
-    this.#states = ledger.billDays;
-    this.span = spanOf([...this.#charged, ...this.#priced]);
+    const priced = new Set(ledger.clusters.filter((cluster) => cluster.priced).map(({ id }) => id));
+    const parts = blocks.flatMap((block) => block.accounts);
+    const isOn = (some: typeof parts, id: string): boolean => some.some(({ clusters }) => clusters.includes(id));
+    this.#accounts = ledger.accounts.flatMap((account) => {
+      const own = parts.filter((part) => isOfAccount(part, account));
+      const isAsked = clusterIds?.some((id) => !priced.has(id) && (isOn(own, id) || !isOn(parts, id))) ?? true;
+      const charged = new Set(isAsked ? own.flatMap((part) => part.chargedDays) : []);
+      const lastCharged = spanOf(charged)?.to;
+      return lastCharged === undefined ? [] : { charged, lastCharged, states: account.days };
+    });
+    const asksPriced = clusterIds?.some((id) => priced.has(id)) ?? true;
+    this.#billed = new Set([
+      ...this.#accounts.flatMap(({ charged }) => [...charged]),
+      ...(asksPriced ? blocks.flatMap((block) => block.rateCardDays) : []),
+    ]);
+    this.span = spanOf(this.#billed);
   }
 
+  /** A day is whole unless an account's part of it can still grow, is late, or was never asked for. */
   statusOf(day: Day): DayStatus {
-    if (this.#charged.has(day)) return this.#states[day] === 'provisional' ? 'provisional' : 'billed';
-    if (!this.#priced.has(day)) return 'not_billed';
-    // Only a rate card has the day. It is whole unless Confluent's part of it is late, or was never asked for.
-    if (this.#lastCharged === undefined) return 'billed';
-    return day > this.#lastCharged || this.#states[day] === undefined ? 'provisional' : 'billed';
+    if (!this.#billed.has(day)) return 'not_billed';
+    const isOpen = this.#accounts.some(({ charged, lastCharged, states }) =>
+      charged.has(day) ? states[day] === 'provisional' : day > lastCharged || states[day] === undefined,
+    );
+    return isOpen ? 'provisional' : 'billed';
   }
 
   daysWith(status: DayStatus, period: Period): Day[] {

@@ -1,21 +1,19 @@
+import { type BillLine, type Charge, kafkaCharge, type LineMeaning, type LineType } from '../model/bill.ts';
 import type { CostPolicy, SplitRule } from '../model/cost-policy.ts';
 
-/** What a line is split by. `none` is for line types that no metric of a cluster explains. */
+/** What a line is split by. `none` is for lines that no metric of a cluster explains. */
 export type Driver = 'bytes_in' | 'bytes_out' | 'bytes' | 'storage' | 'partitions' | 'even' | 'disabled' | 'none';
 
-const DEFAULT_DRIVERS = new Map<string, Driver>([
-  ['KAFKA_NETWORK_WRITE', 'bytes_in'],
-  ['KAFKA_NETWORK_READ', 'bytes_out'],
-  ['KAFKA_NUM_CKUS', 'bytes'],
-  ['KAFKA_NUM_CKU', 'bytes'],
-  ['KAFKA_STORAGE', 'storage'],
-  ['KAFKA_PARTITION', 'partitions'],
-  ['KAFKA_BASE', 'even'],
-  ['SELF_KAFKA_NETWORK_INGRESS', 'bytes_in'],
-  ['SELF_KAFKA_NETWORK_EGRESS', 'bytes_out'],
-  ['SELF_KAFKA_COMPUTE', 'bytes'],
-  ['SELF_KAFKA_STORAGE', 'storage'],
-]);
+const DRIVERS_OF_CHARGES: Record<Charge, Driver> = {
+  ingress: 'bytes_in',
+  egress: 'bytes_out',
+  capacity: 'bytes',
+  storage: 'storage',
+  partitions: 'partitions',
+  base: 'even',
+  credit: 'none',
+  other: 'none',
+};
 
 const DRIVERS_OF_RULES: Record<SplitRule, Driver> = {
   bytes_ratio: 'bytes',
@@ -25,23 +23,34 @@ const DRIVERS_OF_RULES: Record<SplitRule, Driver> = {
   disabled: 'disabled',
 };
 
-/** The bill has the plural, and settings written for other tools often have the singular. */
-const UNIT_LINE = /(_NUM_(?:CKU|CSU|CFU))S?$/;
+type Declared = [code: string, type: LineType][];
 
-function spellingsOf(lineType: string): string[] {
-  return [lineType, lineType.replace(UNIT_LINE, '$1'), lineType.replace(UNIT_LINE, '$1S')];
+function usualDriverOf(line: LineMeaning): Driver {
+  return DRIVERS_OF_CHARGES[kafkaCharge(line) ?? 'other'];
+}
+
+/** An override under one spelling of a line type holds for the other too, unless that has its own. */
+export function withAliases(policy: CostPolicy, declared: Declared): CostPolicy {
+  const overrides = { ...policy.overrides };
+  for (const [code, { alias = code }] of declared) {
+    const rule = overrides[code] ?? overrides[alias];
+    if (rule) for (const spelling of [code, alias]) overrides[spelling] ??= rule;
+  }
+  return { ...policy, overrides };
 }
 
 /** Line types are open-ended, so an override of one that was never seen is a likely typo and not an error. */
-export function idleOverrides(policy: CostPolicy, billedLineTypes: string[]): string[] {
-  const known = new Set([...DEFAULT_DRIVERS.keys(), ...billedLineTypes].flatMap(spellingsOf));
-  return Object.keys(policy.overrides).filter((lineType) => !known.has(lineType));
+export function idleOverrides(policy: CostPolicy, declared: Declared, billed: string[]): string[] {
+  const known = declared.flatMap(([code, type]) => {
+    const spellings = [code, type.alias ?? code];
+    return usualDriverOf(type) !== 'none' || spellings.some((one) => billed.includes(one)) ? spellings : [];
+  });
+  return Object.keys(policy.overrides).filter((code) => !known.includes(code) && !billed.includes(code));
 }
 
-export function driverOf(lineType: string, policy: CostPolicy): Driver {
-  const usual = DEFAULT_DRIVERS.get(lineType) ?? 'none';
-  const overridden = spellingsOf(lineType).find((spelling) => Object.hasOwn(policy.overrides, spelling));
-  const rule = overridden === undefined ? undefined : policy.overrides[overridden];
+export function driverOf(line: BillLine, { overrides }: CostPolicy): Driver {
+  const usual = usualDriverOf(line);
+  const rule = Object.hasOwn(overrides, line.lineType) ? overrides[line.lineType] : undefined;
   if (rule === undefined) return usual;
   const keepsDirection = rule === 'bytes_ratio' && (usual === 'bytes_in' || usual === 'bytes_out');
   return keepsDirection ? usual : DRIVERS_OF_RULES[rule];

@@ -1,7 +1,8 @@
+import { type BillAccount, isOfAccount, type RateCard } from '../model/bill.ts';
 import { contains, daysOf, monthOf, monthPeriod, spanOf } from '../model/blocks.ts';
 import { compareText } from '../model/collections.ts';
 import type { Period } from '../model/cost.ts';
-import type { BillState, Ledger, LedgerCluster } from '../model/ledger.ts';
+import type { BillState, Ledger, LedgerAccount, LedgerCluster } from '../model/ledger.ts';
 import { addDays, type Day } from '../model/time.ts';
 
 /** Charges can take 72 hours from the end of their day. */
@@ -17,7 +18,7 @@ export interface UsageOutcome {
   days: ReadonlyMap<Day, 'measured' | 'not_covered' | 'down' | 'running'>;
 }
 
-export function billStateOf(day: Day, readOn: Day): BillState {
+function billStateOf(day: Day, readOn: Day): BillState {
   if (readOn <= addDays(day, LATE_DAYS)) return 'provisional';
   return readOn <= addDays(monthPeriod(monthOf(day)).to, CLOSING_DAYS) ? 'open' : 'final';
 }
@@ -31,9 +32,30 @@ export function firstDayOf(outcomes: [UsageOutcome, LedgerCluster | undefined][]
   return spanOf(days)?.from;
 }
 
-/** Days that are new or may still change. */
-export function unsettledDays(ledger: Ledger, period: Period): Day[] {
-  return daysOf(period).filter((day) => ledger.billDays[day] !== 'final');
+/** An account's days that are new or may still change. */
+export function unsettledDays({ accounts }: Ledger, account: BillAccount, period: Period): Day[] {
+  const known = accounts.find((one) => isOfAccount(one, account));
+  return daysOf(period).filter((day) => known?.days[day] !== 'final');
+}
+
+/** Notes that these days of an account's bill were read today. */
+export function withDaysRead(
+  accounts: LedgerAccount[],
+  read: BillAccount & { days: Day[] },
+  today: Day,
+): LedgerAccount[] {
+  const known = accounts.find((one) => isOfAccount(one, read));
+  const days = { ...known?.days, ...Object.fromEntries(read.days.map((day) => [day, billStateOf(day, today)])) };
+  const noted = { provider: read.provider, account: read.account, days };
+  return known ? accounts.map((one) => (one === known ? noted : one)) : [...accounts, noted];
+}
+
+export function compareAccounts(a: BillAccount, b: BillAccount): number {
+  return compareText(a.provider, b.provider) || compareText(a.account, b.account);
+}
+
+export function cardOn(cards: RateCard[], day: Day): RateCard | undefined {
+  return cards.toSorted((a, b) => compareText(a.from ?? '', b.from ?? '')).findLast(({ from = day }) => from <= day);
 }
 
 /** A self-managed cluster is charged from its first metrics, or from `pricedFrom`, to the last day that is over. */

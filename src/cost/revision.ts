@@ -1,21 +1,26 @@
-import type { BillLine, ResourceUse } from '../model/bill.ts';
+import { type BillAccount, type BillLine, isOfAccount, type ResourceUse } from '../model/bill.ts';
 import { compareText, groupBy } from '../model/collections.ts';
 import type { Day } from '../model/time.ts';
+import { compareAccounts } from './ledger.ts';
 
 /**
- * The stored lines, with each day that was read again replaced whole. A reply that has nothing at all for a day
- * replaces nothing: bills are revised, and never withdrawn.
+ * The stored lines, with each day of one account that was read again replaced whole. A reply that has nothing at
+ * all for a day replaces nothing: bills are revised, and never withdrawn.
  */
 export function reviseBill(
   stored: BillLine[],
+  account: BillAccount,
   read: BillLine[],
-  useOf: (line: BillLine) => ResourceUse | undefined,
+  useOf?: (line: BillLine) => ResourceUse | undefined,
 ): BillLine[] {
   const readDays = new Set<Day>(read.map(({ day }) => day));
   const keyOf = ({ day, resourceId }: BillLine): string => `${day} ${resourceId}`;
-  const earlier = groupBy(stored, keyOf);
-  const revised = read.map((line) => ({ ...line, ...keptUse(earlier.get(keyOf(line))?.[0], useOf(line)) }));
-  return [...stored.filter(({ day }) => !readDays.has(day)), ...revised].sort((a, b) => compareText(a.day, b.day));
+  const isReplaced = (line: BillLine): boolean => readDays.has(line.day) && isOfAccount(line, account);
+  const earlier = groupBy(stored.filter(isReplaced), keyOf);
+  const revised = read.map((line) => ({ ...line, ...keptUse(earlier.get(keyOf(line))?.[0], useOf?.(line)) }));
+  return [...stored.filter((line) => !isReplaced(line)), ...revised].sort(
+    (a, b) => compareText(a.day, b.day) || compareAccounts(a, b),
+  );
 }
 
 /** A day keeps the owner that it was first stored with, so that a new owner or a deletion does not rewrite the past. */

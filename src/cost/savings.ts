@@ -1,4 +1,4 @@
-import { type BillLine, STORAGE_LINE_TYPES } from '../model/bill.ts';
+import { type BillLine, kafkaCharge, MONTHLY_TOTAL } from '../model/bill.ts';
 import { sumOf, unique } from '../model/collections.ts';
 import type { ConnectorFinding } from '../model/connector.ts';
 import type { FindingCost } from '../model/finding.ts';
@@ -8,7 +8,6 @@ import type { LineRow } from '../model/split.ts';
 import type { StatementFinding } from '../model/statement.ts';
 import { DAYS_PER_MONTH } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
-import { MONTHLY_TOTAL } from './rate-card.ts';
 
 const HOURS_PER_MONTH = DAYS_PER_MONTH * 24;
 const LAST_RESORT_DOLLARS = 0.08;
@@ -44,7 +43,7 @@ function unitMonthly(lines: { amount: Money; quantity?: number | null }[]): numb
 }
 
 export function ratesOf(lines: LineRow[], storageSetting: number | undefined): ClusterRates {
-  const partitionLines = lines.filter(({ lineType }) => lineType === 'KAFKA_PARTITION');
+  const partitionLines = lines.filter((line) => kafkaCharge(line) === 'partitions');
   return {
     storage: storagePriceOf(lines, storageSetting),
     partitionMonthly: partitionLines.length === 0 ? 0 : unitMonthly(partitionLines),
@@ -57,8 +56,7 @@ export function ratesOf(lines: LineRow[], storageSetting: number | undefined): C
 function storagePriceOf(lines: LineRow[], setting: number | undefined): StoragePrice {
   if (setting !== undefined) return { dollarsPerGbMonth: setting, basis: 'STORAGE_COST_PER_GB_MONTH' };
   const storage = lines.filter(
-    ({ lineType, product, byteHours }) =>
-      STORAGE_LINE_TYPES.includes(lineType) && product !== MONTHLY_TOTAL && byteHours,
+    (line) => kafkaCharge(line) === 'storage' && line.product !== MONTHLY_TOTAL && line.byteHours,
   );
   const amount = sumOf(storage, (line) => line.amount);
   if (amount < SMALLEST_TELLING_AMOUNT) return { dollarsPerGbMonth: LAST_RESORT_DOLLARS, basis: 'the default rate' };
@@ -68,7 +66,7 @@ function storagePriceOf(lines: LineRow[], setting: number | undefined): StorageP
 }
 
 /**
- * Deleting a topic saves its storage and its partitions. Its share of a CKU or a base fee moves to the others.
+ * Deleting a topic saves its storage and its partitions. Its share of capacity or a base fee moves to the others.
  * A cluster's `unusedPartitions` cannot together save more partitions than it is billed for.
  */
 export function topicCost(
@@ -109,11 +107,11 @@ function dayCount(lines: BillLine[]): number {
   return unique(lines.map(({ day }) => day)).length;
 }
 
-/** `lines` are the connector's own. Capacity is the cluster's fee for having connectors at all. */
+/** `lines` are the connector's own. A base charge is the cluster's fee for having connectors at all. */
 export function connectorCost({ state }: ConnectorFinding, lines: BillLine[]): FindingCost | undefined {
   const days = dayCount(lines);
   if (days === 0) return undefined;
-  const own = lines.filter(({ lineType }) => lineType !== 'CONNECT_CAPACITY');
+  const own = lines.filter(({ charge }) => charge !== 'base');
   const untilDeleted =
     state === 'PAUSED' ? 'It is paused, and still billed' : 'Its tasks may be billed while it is paused';
   return {
@@ -151,7 +149,7 @@ export function statementCost(statement: StatementFinding, lines: BillLine[]): F
 /** `lines` are the registry's. Only schemas past the free allowance are billed, so only that many can save anything. */
 export function schemaCost(lines: BillLine[], unusedCount: number): FindingCost | undefined {
   if (lines.length === 0) return undefined;
-  const billed = lines.filter(({ lineType, amount }) => lineType === 'SCHEMA_REGISTRY' && amount > 0);
+  const billed = lines.filter(({ charge, amount }) => charge === 'capacity' && amount > 0);
   if (billed.length === 0) {
     return { avoidableMonthly: 0, allocatedMonthly: 0, basis: 'The registry is within its free allowance of schemas.' };
   }

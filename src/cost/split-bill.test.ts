@@ -6,8 +6,11 @@ import { sumOf } from '../model/collections.ts';
 import { type CostPolicy, SPLIT_RULES } from '../model/cost-policy.ts';
 import type { OwnershipRule, SharedCostPolicy } from '../model/ownership.ts';
 import type { Allocation } from '../model/split.ts';
+import { rateCards } from '../providers/self-managed/rate-card.ts';
+import { LINE_TYPES, meaningOf } from '../sources/confluent/line-types.ts';
 import type { DayEvidence } from './cluster-day.ts';
-import { rateCardLines } from './rate-card.ts';
+import { withAliases } from './drivers.ts';
+import { cardOn } from './ledger.ts';
 import { splitBill } from './split-bill.ts';
 import { Owners } from './teams.ts';
 
@@ -18,7 +21,23 @@ const NOTHING: DayEvidence = { usage: undefined, inventory: undefined, failedSyn
 function line(lineType: string, amount: number, resourceId = 'lkc-1'): BillLine {
   const clusterId = resourceId.startsWith('lkc-') ? resourceId : '';
   const blank = { resourceName: '', environmentId: '', product: '', unit: '', quantity: undefined };
-  return { ...blank, day: DAY, resourceId, clusterId, lineType, amount, listAmount: amount };
+  return {
+    ...blank,
+    ...meaningOf(lineType),
+    provider: 'confluent',
+    account: '',
+    day: DAY,
+    resourceId,
+    clusterId,
+    lineType,
+    amount,
+    listAmount: amount,
+  };
+}
+
+function rateCardLines(id: string, day: string, cards, evidence: DayEvidence): BillLine[] {
+  const card = cardOn(cards, day);
+  return card ? rateCards.lines(id, day, card, evidence) : [];
 }
 
 type Measures = [name: string, bytesIn: number, bytesOut: number, retained: number];
@@ -52,7 +71,7 @@ function split(
   const owners = new Owners(rules, new Map());
   return splitBill(lines, {
     evidenceOf: (id) => (id ? evidence : NOTHING),
-    policyOf: () => policy,
+    policyOf: () => withAliases(policy, Object.entries(LINE_TYPES)),
     owners,
     sharedCost,
   });

@@ -31,7 +31,7 @@ export function principalWeightsOf(usage: UsageDay | undefined): PrincipalWeight
 
 /** The rows of one billing line in the view by principal. They add up to the line as those by topic do. */
 export function splitToPrincipals(line: BillLine, day: ClusterDay, principals: PrincipalWeights | undefined): Shares[] {
-  const driver = driverOf(line.lineType, day.policy);
+  const driver = driverOf(line, day.policy);
   if (driver === 'disabled') return [unattributed(line.amount, 'disabled')];
   if (driver === 'none' || line.clusterId === '' || line.users) return onResource(line).map(onOwner);
   const outage = duringOutage(line.amount, day.evidence, day.policy);

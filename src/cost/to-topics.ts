@@ -21,7 +21,7 @@ interface Basis {
 
 /** The rows of one billing line in the view by topic. They add up to the line, whatever is known or missing. */
 export function splitToTopics(line: BillLine, day: ClusterDay): Shares[] {
-  const driver = driverOf(line.lineType, day.policy);
+  const driver = driverOf(line, day.policy);
   if (driver === 'disabled') return [unattributed(line.amount, 'disabled')];
   if (driver === 'none' || line.clusterId === '') return onResource(line);
   const outage = duringOutage(line.amount, day.evidence, day.policy);

@@ -30,7 +30,7 @@ export function onResource(line: BillLine): Shares[] {
   const owners = ownersOf(line.users ?? []);
   const weights = Float64Array.from(owners, ({ weight }) => wholeWeight(weight * WEIGHT_SCALE));
   const amounts = apportion(line.amount, weights);
-  const byCfu = line.lineType.startsWith('FLINK') && line.users !== undefined;
+  const byCfu = line.service === 'flink' && line.users !== undefined;
   return owners.map(({ principal, weight }, at) => ({
     kind: 'resource',
     method: byCfu ? 'cfu_ratio' : 'resource_owner',

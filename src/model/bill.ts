@@ -10,8 +10,31 @@ export interface ResourceUser {
   weight: number;
 }
 
+export type Charge = 'storage' | 'ingress' | 'egress' | 'capacity' | 'partitions' | 'base' | 'credit' | 'other';
+
+/** What a line pays for, in words that hold for every provider. Rules read these, and never the line type. */
+export interface LineMeaning {
+  service: 'kafka' | 'kafka_rest' | 'connect' | 'registry' | 'flink' | 'other';
+  charge: Charge;
+}
+
+/** What a provider says of one of its line types. */
+export interface LineType extends LineMeaning {
+  /** For one whose code would mean little to a reader in finance. */
+  label?: string;
+  /** Another spelling, which bills and users' settings may have. */
+  alias?: string;
+}
+
+/** Whose bill it is. */
+export interface BillAccount {
+  provider: string;
+  /** Empty while it is not known, and then it stands for the provider's first account. */
+  account: string;
+}
+
 /** One day's charge for one resource and line type. Price tiers are added together. */
-export interface BillLine {
+export interface BillLine extends BillAccount, LineMeaning {
   day: Day;
   /** Empty on organisation-wide lines, as are the other texts where the bill gives none. */
   resourceId: string;
@@ -20,6 +43,7 @@ export interface BillLine {
   /** The Kafka cluster that the resource is, or belongs to. */
   clusterId: string;
   product: string;
+  /** The provider's own code, which users see, filter by and name in their settings. */
   lineType: string;
   /** After the discount. */
   amount: Money;
@@ -43,7 +67,7 @@ export interface DayInventory {
   diskBytes?: number[];
 }
 
-/** What a self-managed cluster costs, in dollars. It stands in for the Billing API. */
+/** What a self-managed cluster costs, in dollars. It stands in for a bill. */
 export interface RateCard {
   /** The first day that it applies to. */
   from?: Day;
@@ -57,4 +81,20 @@ export interface RateCard {
   networkEgressPerGib?: number;
 }
 
-export const STORAGE_LINE_TYPES = ['KAFKA_STORAGE', 'SELF_KAFKA_STORAGE'];
+/** The products of lines that a rate card gave. A fixed part of a total has no rate: using less does not lower it. */
+export const RATE_CARD = 'RATE_CARD';
+export const MONTHLY_TOTAL = 'MONTHLY_TOTAL';
+
+export function isRateCardLine({ product }: BillLine): boolean {
+  return product === RATE_CARD || product === MONTHLY_TOTAL;
+}
+
+/** The charge of a line for a Kafka cluster itself. What runs beside the cluster has none. */
+export function kafkaCharge({ service, charge }: LineMeaning): Charge | undefined {
+  return service === 'kafka' ? charge : undefined;
+}
+
+/** Whether something that is stored belongs to this account. */
+export function isOfAccount(stored: BillAccount, { provider, account }: BillAccount): boolean {
+  return stored.provider === provider && (stored.account === account || stored.account === '');
+}

@@ -1,4 +1,4 @@
-import type { RateCard } from './bill.ts';
+import type { BillAccount, LineMeaning, RateCard } from './bill.ts';
 import type { CostView, Period } from './cost.ts';
 import type { CostPolicy } from './cost-policy.ts';
 import type { OwnershipRule, SharedCostPolicy } from './ownership.ts';
@@ -10,37 +10,44 @@ export type BillState = 'provisional' | 'open' | 'final';
 export interface LedgerCluster {
   id: string;
   name: string;
+  provider: string;
   /** The days that the metrics source has answered for, with or without data. */
   answered?: Period;
   /** The days that wait for the metrics source, each with the number of syncs that found it down. */
   failedSyncs: Record<Day, number>;
-  /** For a self-managed cluster: the days that its rate cards stand in for a bill. */
+  /** The days that its rate cards stand in for a bill. */
   priced?: Period;
   /** Those last given, for runs whose settings have none. */
   rateCards?: RateCard[];
 }
 
+export interface LedgerAccount extends BillAccount {
+  /** The days that its bill was asked for. */
+  days: Record<Day, BillState>;
+}
+
 /** What syncs have learnt besides the bill's lines and the usage. */
 export interface Ledger {
-  organisationId?: string;
-  billDays: Record<Day, BillState>;
+  accounts: LedgerAccount[];
   clusters: LedgerCluster[];
   principalNames: [id: string, name: string][];
 }
 
-export const EMPTY_LEDGER: Ledger = { billDays: {}, clusters: [], principalNames: [] };
+export const EMPTY_LEDGER: Ledger = { accounts: [], clusters: [], principalNames: [] };
 
 /** What one stored block of the split holds. */
 export interface BlockFacts {
   /** The first and last day that has a line. */
   span: Period;
-  /** The days on which the Billing API has a charge. Credits can come days before those. */
+  /** The days on which a bill has a charge. Credits can come days before those. */
   chargedDays: Day[];
+  /** The same for each account, with the clusters that it has lines of. */
+  accounts: (BillAccount & Pick<BlockFacts, 'chargedDays' | 'clusters'>)[];
   rateCardDays: Day[];
   clusters: string[];
   principals: string[];
   teams: Record<CostView, string[]>;
-  lineTypes: string[];
+  lineTypes: [lineType: string, meaning: LineMeaning][];
   resourceNames: [id: string, name: string][];
 }
 

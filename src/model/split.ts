@@ -1,4 +1,4 @@
-import type { BillLine } from './bill.ts';
+import type { BillLine, LineMeaning } from './bill.ts';
 import type { CostView, Method, Period, Reason, ReceiverKind } from './cost.ts';
 import type { Money } from './money.ts';
 import type { Day } from './time.ts';
@@ -77,7 +77,7 @@ export type Sum<D extends Dimension> = Pick<Dimensions, D> & {
 };
 
 /** A billing line as the split stores it. */
-export interface LineRow extends Pick<Dimensions, 'day' | 'line' | 'clusterId' | 'lineType'> {
+export interface LineRow extends LineMeaning, Pick<Dimensions, 'day' | 'line' | 'clusterId' | 'lineType'> {
   product: string;
   quantity: number | null;
   amount: Money;

@@ -1,6 +1,9 @@
 import type { Assessment } from '../model/assessment.ts';
+import { type BillLine, type Charge, type LineMeaning, MONTHLY_TOTAL, RATE_CARD } from '../model/bill.ts';
 import type { Finding } from '../model/finding.ts';
+import type { Ledger, LedgerAccount, SplitIndex } from '../model/ledger.ts';
 import type { StoredWavePlan } from '../model/waves.ts';
+import { CONFLUENT, meaningOf } from '../sources/confluent/line-types.ts';
 
 /** How documents of workspace format 1 are read. Those that are not converted here have the same shape in format 2. */
 
@@ -32,3 +35,48 @@ export function assessmentFromFormat1(assessment: Assessment): Assessment {
     ? { ...assessment, notes: [...assessment.notes, onlyQuiet('assess')] }
     : assessment;
 }
+
+/** Format 1 knew the bill of one Confluent organisation, which only its ledger names, and these rate-card lines. */
+const SOLE_ACCOUNT = { provider: CONFLUENT, account: '' };
+const SELF_MANAGED = 'self-managed';
+const RATE_CARD_CHARGES = new Map<string, Charge>([
+  ['SELF_KAFKA_COMPUTE', 'capacity'],
+  ['SELF_KAFKA_STORAGE', 'storage'],
+  ['SELF_KAFKA_NETWORK_INGRESS', 'ingress'],
+  ['SELF_KAFKA_NETWORK_EGRESS', 'egress'],
+]);
+
+export function billFromFormat1(lines: BillLine[]): BillLine[] {
+  return lines.map((line) => Object.assign(line, SOLE_ACCOUNT, meaningOf(line.lineType)));
+}
+
+export function ledgerFromFormat1(
+  stored: Ledger & { organisationId?: string; billDays: LedgerAccount['days'] },
+): Ledger {
+  const { organisationId: account = '', billDays: days, clusters, principalNames } = stored;
+  return {
+    accounts: account === '' && Object.keys(days).length === 0 ? [] : [{ provider: CONFLUENT, account, days }],
+    clusters: clusters.map((cluster) => ({ ...cluster, provider: cluster.rateCards ? SELF_MANAGED : CONFLUENT })),
+    principalNames,
+  };
+}
+
+type Block1 = Omit<SplitIndex['blocks'][number], 'lineTypes'> & { lineTypes: string[] };
+
+export function splitIndexFromFormat1(index: Omit<SplitIndex, 'blocks'> & { blocks: Block1[] }): SplitIndex {
+  const withMeaning = (lineType: string): [string, LineMeaning] => {
+    const charge = RATE_CARD_CHARGES.get(lineType);
+    return [lineType, charge ? { service: 'kafka', charge } : meaningOf(lineType)];
+  };
+  const blocks = index.blocks.map((block) => ({
+    ...block,
+    accounts: [{ ...SOLE_ACCOUNT, chargedDays: block.chargedDays, clusters: block.clusters }],
+    lineTypes: block.lineTypes.map(withMeaning),
+  }));
+  return { ...index, blocks };
+}
+
+/** In SQL, the columns that the split's table of lines lacked. */
+export const LINE_COLUMNS_FROM_FORMAT_1 = `
+  if(product IN ('${RATE_CARD}', '${MONTHLY_TOTAL}'), '${SELF_MANAGED}', '${CONFLUENT}') AS provider,
+  if(provider = '${SELF_MANAGED}', resource_id, '') AS account`;

@@ -2,7 +2,6 @@ import type { AssessmentSnapshot } from '../../migrate/assess/snapshot.ts';
 import type { BillLine } from '../../model/bill.ts';
 import {
   attempt,
-  demand,
   type Evidence,
   type Gap,
   gapsOf,
@@ -13,13 +12,13 @@ import {
 } from '../../model/evidence.ts';
 import { addDays, dayOf, daysBetween } from '../../model/time.ts';
 import type { Amounts } from '../../model/usage.ts';
+import { readBilledDays } from '../../providers/confluent/billing.ts';
+import { confluent } from '../../providers/confluent/index.ts';
 import type { Run } from '../../run/run.ts';
-import { readBill } from '../../sources/confluent/billing.ts';
 import { collectAcls, collectRoleBindings } from '../access.ts';
 import { collectCloudClusters } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors } from '../connectors/connectors.ts';
-import { billingApi, collectPrincipalNames } from '../cost/bill.ts';
 import { collectPolicies, collectTopics } from '../topics.ts';
 import { collectRecentUsage } from '../usage.ts';
 import { collectCkus, collectHistory, collectLoad } from './load.ts';
@@ -44,7 +43,7 @@ export async function collectAssessmentSnapshot(
       collectAcls(run, cluster),
       collectRoleBindings(run, cluster),
       collectConnectors(run, cluster),
-      collectPrincipalNames(run),
+      confluent.principalNames(run),
       cluster.environmentId === undefined ? undefined : collectCloudClusters(run, cluster.environmentId),
     ]);
   const { id, name, cloud } = cluster;
@@ -91,7 +90,7 @@ export async function collectAssessmentSnapshot(
 
 function collectRecentBill(run: Run): Promise<Evidence<BillLine[]>> {
   const today = dayOf(run.startedAt);
-  return attempt(() => readBill(demand(billingApi(run)), daysBetween(addDays(today, -BILL_DAYS), addDays(today, -1))));
+  return attempt(() => readBilledDays(run, daysBetween(addDays(today, -BILL_DAYS), addDays(today, -1))));
 }
 
 /** The mean of the latest day that has sizes. */

@@ -10,6 +10,7 @@ import type { Acl, Topic } from '../../model/inventory.ts';
 import { type Load, LoadBuilder, type Rate } from '../../model/load.ts';
 import { moneyFromDollars } from '../../model/money.ts';
 import { DAY_MS, daysBetween, HOUR_MS, startOfDay } from '../../model/time.ts';
+import { meaningOf } from '../../sources/confluent/line-types.ts';
 import { assess } from './assess.ts';
 import type { AssessmentPolicy, AssessmentSnapshot } from './snapshot.ts';
 
@@ -75,6 +76,9 @@ const billed = (lineType: string, dollars: number, quantity: number, resourceId 
       clusterId: resourceId,
       product: 'KAFKA',
       lineType,
+      provider: 'confluent',
+      account: '',
+      ...meaningOf(lineType),
       quantity,
       unit: '',
     },

@@ -179,8 +179,7 @@ function clusterNotes(
     ownership.anonymousConnectors.length > 0 &&
       `No service account is named by connector ${someOf(ownership.anonymousConnectors.toSorted())}, so it makes nobody an owner.`,
     bill.some(
-      ({ resourceId, lineType, amount }) =>
-        resourceId === cluster.id && lineType === 'KAFKA_REST_PRODUCE' && amount > 0,
+      ({ resourceId, service, amount }) => resourceId === cluster.id && service === 'kafka_rest' && amount > 0,
     ) && 'The bill shows producing over REST. Where that is heavy, it needs Dedicated.',
     'Check by hand for public endpoints, mTLS outside AWS and a single-zone 99.95% SLA, which need Dedicated. Record such workloads under migration.workloads.',
   ].filter((sentence) => sentence !== false);

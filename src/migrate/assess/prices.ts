@@ -1,5 +1,5 @@
 import type { CurrentCost } from '../../model/assessment.ts';
-import type { BillLine } from '../../model/bill.ts';
+import { type BillLine, type Charge, kafkaCharge } from '../../model/bill.ts';
 import {
   DEFAULT_LIMITS,
   DEFAULT_PRICES,
@@ -15,8 +15,6 @@ import { addDays, dayOf } from '../../model/time.ts';
 import type { Demand } from './sizing.ts';
 import type { AssessmentPolicy, AssessmentSnapshot } from './snapshot.ts';
 
-/** The service says `KAFKA_NUM_CKUS`, and older documents the singular. */
-const CAPACITY_LINE = /^KAFKA_NUM_CKUS?$/;
 /** A day's bill can grow for 72 hours. */
 const UNSETTLED_DAYS = 3;
 /** Less than this is the rounding of the rate. */
@@ -25,13 +23,13 @@ const RESIZED_SHARE = 0.001;
 /** The user's own values first, then the rates of the organisation's Enterprise clusters, then the dated defaults. */
 export function figuresOf({ bill, enterpriseClusterIds }: AssessmentSnapshot, policy: AssessmentPolicy): Figures {
   const ids = new Set(enterpriseClusterIds);
-  const rate = (lineType: RegExp): number | undefined =>
-    rateOf(bill.filter((line) => ids.has(line.resourceId) && lineType.test(line.lineType)));
-  const gbHour = rate(/^KAFKA_STORAGE$/);
+  const rate = (charge: Charge): number | undefined =>
+    rateOf(bill.filter((line) => ids.has(line.resourceId) && kafkaCharge(line) === charge));
+  const gbHour = rate('storage');
   const billed: AssessmentPolicy['figures'] = {
-    ecku_hour: rate(CAPACITY_LINE),
-    write_gb: rate(/^KAFKA_NETWORK_WRITE$/),
-    read_gb: rate(/^KAFKA_NETWORK_READ$/),
+    ecku_hour: rate('capacity'),
+    write_gb: rate('ingress'),
+    read_gb: rate('egress'),
     storage_gb_month: gbHour && Number((gbHour * HOURS_PER_MONTH).toPrecision(6)),
   };
   const figures: Figures = { ...DEFAULT_LIMITS, ...DEFAULT_PRICES };
@@ -53,7 +51,7 @@ export function usageDollars({ writeGb, readGb, storageGb }: Demand, figures: Fi
   );
 }
 
-/** From the bill, else from the hourly rate. Enterprise bills the same line type, so only a CKU count shows Dedicated. */
+/** From the bill, else from the hourly rate. Enterprise bills capacity too, so only a CKU count shows Dedicated. */
 export function currentCostOf(
   snapshot: AssessmentSnapshot,
   hourlyRate: number | undefined,
@@ -62,7 +60,7 @@ export function currentCostOf(
   const { ckus } = snapshot;
   if (ckus === undefined) return undefined;
   const lines = settledLines(snapshot);
-  const capacityLines = lines.filter(({ lineType }) => CAPACITY_LINE.test(lineType));
+  const capacityLines = lines.filter(isCapacity);
   const days = unique(lines.map(({ day }) => day)).sort();
   const monthly = (some: BillLine[]): Money =>
     roundMoney((sumOf(some, ({ amount }) => amount) * HOURS_PER_MONTH) / (days.length * 24));
@@ -83,10 +81,16 @@ export function currentCostOf(
   return { capacity, usage: estimatedUsage, total: capacity + estimatedUsage, ckuHour: hourlyRate, basis };
 }
 
+function isCapacity(line: BillLine): boolean {
+  return kafkaCharge(line) === 'capacity';
+}
+
 /** The cluster's Kafka lines on whole days: those that may still grow, and the one on which it was created, are left out where others remain. */
 function settledLines({ bill, cluster, takenAt }: AssessmentSnapshot): BillLine[] {
-  const own = bill.filter(({ resourceId, lineType }) => resourceId === cluster.id && lineType.startsWith('KAFKA_'));
-  const billed = unique(own.filter(({ lineType }) => CAPACITY_LINE.test(lineType)).map(({ day }) => day)).sort();
+  const own = bill.filter(
+    ({ resourceId, service }) => resourceId === cluster.id && (service === 'kafka' || service === 'kafka_rest'),
+  );
+  const billed = unique(own.filter(isCapacity).map(({ day }) => day)).sort();
   const settled = billed.filter((day) => day < addDays(dayOf(takenAt), -UNSETTLED_DAYS));
   const kept = settled.length > 0 ? settled : billed;
   const billStartsEarlier = bill.some(({ day }) => day < (kept[0] ?? ''));

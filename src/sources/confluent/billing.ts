@@ -8,6 +8,7 @@ import { moneyFromDollars } from '../../model/money.ts';
 import { addDays, type Day, isDay } from '../../model/time.ts';
 import type { HttpReader } from '../http/reader.ts';
 import { cloudList } from './cloud-list.ts';
+import { CONFLUENT, meaningOf } from './line-types.ts';
 
 /** The service refuses a start more than a year back. */
 export const BILL_HISTORY_DAYS = 364;
@@ -45,14 +46,16 @@ const costRow = z.object({
 type CostRow = z.infer<typeof costRow>;
 
 /** The whole organisation's lines for these days, which are in order. It takes one request a calendar month. */
-export async function readBill(api: HttpReader, days: Day[]): Promise<BillLine[]> {
+export async function readBill(api: HttpReader, days: Day[], account = ''): Promise<BillLine[]> {
   const months: CostRow[][] = [];
   // One after the other, since the rate limit is low.
   for (const [from, ...rest] of groupBy(days, monthOf).values()) {
     if (from !== undefined) months.push(await dailyRows(api, { from, to: rest.at(-1) ?? from }));
   }
   const wanted = new Set(days);
-  return addedUp(months.flatMap((rows) => rows.filter((row) => wanted.has(row.start_date)).map(lineOf)));
+  return addedUp(
+    months.flatMap((rows) => rows.filter((row) => wanted.has(row.start_date)).map((row) => lineOf(row, account))),
+  );
 }
 
 async function dailyRows(api: HttpReader, period: Period): Promise<CostRow[]> {
@@ -75,11 +78,14 @@ async function dailyRows(api: HttpReader, period: Period): Promise<CostRow[]> {
   return days.flat();
 }
 
-function lineOf(row: CostRow): BillLine {
+function lineOf(row: CostRow, account: string): BillLine {
   const resourceId = row.resource?.id ?? '';
   const environments = [row.resource?.environment, row.environment];
   const listAmount = moneyFromDollars(row.original_amount);
+  const lineType = row.line_type || 'UNKNOWN';
   return {
+    provider: CONFLUENT,
+    account,
     day: row.start_date,
     resourceId,
     resourceName: row.resource?.display_name ?? '',
@@ -89,7 +95,8 @@ function lineOf(row: CostRow): BillLine {
       '',
     clusterId: resourceId.startsWith('lkc-') ? resourceId : '',
     product: row.product,
-    lineType: row.line_type || 'UNKNOWN',
+    lineType,
+    ...meaningOf(lineType),
     amount:
       typeof row.amount === 'number'
         ? moneyFromDollars(row.amount)

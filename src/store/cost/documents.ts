@@ -5,6 +5,7 @@ import type { Period } from '../../model/cost.ts';
 import { EMPTY_LEDGER, type Ledger, type SplitIndex } from '../../model/ledger.ts';
 import { MINUTE_MS } from '../../model/time.ts';
 import { Documents } from '../documents.ts';
+import { billFromFormat1, ledgerFromFormat1, splitIndexFromFormat1 } from '../format-1.ts';
 import type { Workspace, WorkspaceView } from '../workspace.ts';
 import { isIntact, LABELS_FILE, namesOfBlock, SPLIT_REMEDY } from './tables.ts';
 
@@ -13,13 +14,16 @@ const LEASE_WAIT_MS = 10 * MINUTE_MS;
 export const BILL_KIND = 'cost/bill';
 export const INVENTORY_KIND = 'cost/inventory';
 
-/** By the first day of the block. */
-export const storedBills = new Documents<BillLine[]>(BILL_KIND);
+/** By the first day of the block. Each line names its provider, account and day. */
+export const storedBills = new Documents<BillLine[]>(BILL_KIND, { fromFormat1: billFromFormat1 });
 /** By day. */
 export const storedInventories = new Documents<DayInventory[]>(INVENTORY_KIND);
 /** Both under the key `current`. */
-export const storedLedger = new Documents<Ledger>('cost/ledger');
-export const storedSplitIndex = new Documents<SplitIndex>('cost/index', { remedy: SPLIT_REMEDY });
+export const storedLedger = new Documents<Ledger>('cost/ledger', { fromFormat1: ledgerFromFormat1 });
+export const storedSplitIndex = new Documents<SplitIndex>('cost/index', {
+  remedy: SPLIT_REMEDY,
+  fromFormat1: splitIndexFromFormat1,
+});
 
 export async function readLedger(workspace: Workspace, view?: WorkspaceView): Promise<Ledger> {
   return (await storedLedger.read(workspace, 'current', view)) ?? EMPTY_LEDGER;
@@ -33,7 +37,7 @@ export async function readSplitIndex(workspace: Workspace, view: WorkspaceView):
   return lost.length === 0 ? index : { ...index, blocks: [] };
 }
 
-/** The stored lines of the Billing API. */
+/** The stored lines of every account. */
 export async function readBillLines(workspace: Workspace, view: WorkspaceView, period: Period): Promise<BillLine[]> {
   const keys = unique(daysOf(period).map((day) => blockOf(day).from));
   const blocks = await Promise.all(keys.map((key) => storedBills.read(workspace, key, view)));

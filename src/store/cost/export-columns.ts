@@ -29,17 +29,24 @@ function moment(day: string): string {
   return `strftime(${day}, '%Y-%m-%dT00:00:00Z')`;
 }
 
-const IS_USAGE = "type_name <> 'PROMO_CREDIT'";
+const IS_USAGE = 'NOT list_contains($credits, type_name)';
 /** The bill's GB is 2^30 bytes, and FOCUS writes `Task-hour` as `Task-Hours`. */
 const UNIT = `regexp_replace(regexp_replace(regexp_replace(unit, '^GB\\b', 'GiB'), '\\bhours?$', 'Hours', 'i'),
   '\\bminutes?$', 'Minutes', 'i')`;
-const PROVIDER = "CASE WHEN starts_with(type_name, 'SELF_KAFKA_') THEN 'Self-managed' ELSE 'Confluent' END";
+
+/** A provider that this release does not know goes by its id. */
+function ofProvider(list: string): string {
+  return `coalesce($${list}[list_position($providers, provider)], provider)`;
+}
+
+const PROVIDER = ofProvider('providerNames');
+const ACCOUNT = `coalesce(account, ${ofProvider('firstAccounts')})`;
 
 /** FOCUS 1.2 has no columns for a split charge, so those are ours, named after the ones that 1.3 adds. */
 export const FOCUS_COLUMNS: ExportColumns = {
   BilledCost: dollars('amount'),
-  BillingAccountId: `CASE WHEN ${PROVIDER} = 'Confluent' THEN $account ELSE resource_id END`,
-  BillingAccountName: `CASE WHEN ${PROVIDER} = 'Confluent' THEN $account ELSE resource_id END`,
+  BillingAccountId: ACCOUNT,
+  BillingAccountName: ACCOUNT,
   BillingCurrency: "'USD'",
   BillingPeriodStart: moment("date_trunc('month', day)"),
   BillingPeriodEnd: moment('last_day(day) + 1'),
@@ -61,7 +68,7 @@ export const FOCUS_COLUMNS: ExportColumns = {
   ResourceId: 'resource_id',
   ResourceName: 'coalesce(resource_name, resource_id)',
   ServiceCategory: "'Integration'",
-  ServiceName: `CASE WHEN ${PROVIDER} = 'Confluent' THEN 'Confluent Cloud' ELSE 'Apache Kafka' END`,
+  ServiceName: ofProvider('serviceNames'),
   ServiceSubcategory: "'Messaging'",
   SubAccountId: 'environment_id',
   SubAccountName: 'environment_id',

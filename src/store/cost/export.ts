@@ -3,11 +3,20 @@ import { rm } from 'node:fs/promises';
 import { METHODS, RECEIVER_KINDS } from '../../model/cost.ts';
 import type { Selection } from '../../model/split.ts';
 import { type Parameters, parquet, query } from '../database.ts';
+import { LINE_COLUMNS_FROM_FORMAT_1 } from '../format-1.ts';
 import { type ExportColumns, FOCUS_COLUMNS, plainColumns } from './export-columns.ts';
 import type { SplitReader } from './read-split.ts';
 import { REASON_CODES } from './tables.ts';
 
 export type ExportFormat = 'csv' | 'parquet' | 'focus';
+
+export interface ExportedProvider {
+  id: string;
+  providerName: string;
+  serviceName: string;
+  /** For lines that were stored before their account was known. */
+  firstAccount: string;
+}
 
 const PARQUET = 'FORMAT parquet, COMPRESSION zstd';
 
@@ -16,12 +25,23 @@ export async function* exportRows(
   reader: SplitReader,
   selection: Selection,
   format: ExportFormat,
-  account: string,
+  providers: ExportedProvider[],
 ): AsyncIterable<Buffer> {
   const { workspace } = reader;
   const columns = format === 'focus' ? FOCUS_COLUMNS : plainColumns(selection.view);
-  const select = selectOf(columns, reader.conditionOf(selection), format !== 'parquet');
-  const common = { labels: reader.labelsPath, methods: METHODS, reasons: REASON_CODES, account };
+  const select = (block: { format: number | undefined }): string =>
+    selectOf(columns, reader.conditionOf(selection), format !== 'parquet', block.format);
+  const common = {
+    labels: reader.labelsPath,
+    methods: METHODS,
+    reasons: REASON_CODES,
+    credits: reader.lineTypes(({ charge }) => charge === 'credit'),
+    providers: providers.map(({ id }) => id),
+    providerNames: providers.map(({ providerName }) => providerName),
+    serviceNames: providers.map(({ serviceName }) => serviceName),
+    firstAccounts: providers.map(({ firstAccount }) => firstAccount),
+  };
+  const parametersOf = ({ rows, lines }: Record<'rows' | 'lines', string>): Parameters => ({ ...common, rows, lines });
   const scratch: string[] = [];
   const copy = async (sql: string, options: string, parameters: Parameters): Promise<string> => {
     const path = await workspace.newFilePath('export', 'tmp');
@@ -33,14 +53,14 @@ export async function* exportRows(
     const blocks = reader.blockFiles(selection.view, selection.period);
     if (format === 'parquet') {
       const parts: string[] = [];
-      for (const files of blocks) parts.push(await copy(select, PARQUET, { ...common, ...files }));
+      for (const block of blocks) parts.push(await copy(select(block), PARQUET, parametersOf(block)));
       yield* createReadStream(await copy(`FROM ${parquet('parts')}`, PARQUET, { parts }));
       return;
     }
     // A display name is free text, and some spreadsheets end a cell at a semicolon.
     const quoted = format === 'focus' ? ', FORCE_QUOTE (ResourceName)' : '';
-    for (const [at, files] of blocks.entries()) {
-      const path = await copy(select, `FORMAT csv, HEADER ${at === 0}${quoted}`, { ...common, ...files });
+    for (const [at, block] of blocks.entries()) {
+      const path = await copy(select(block), `FORMAT csv, HEADER ${at === 0}${quoted}`, parametersOf(block));
       yield* createReadStream(path);
       await rm(path);
     }
@@ -50,15 +70,15 @@ export async function* exportRows(
 }
 
 /** Shares are worked out before the filter, so they are of the whole line. Rounding the running discount keeps list prices exact. */
-function selectOf(columns: ExportColumns, condition: string, forSpreadsheets: boolean): string {
+function selectOf(columns: ExportColumns, condition: string, forSpreadsheets: boolean, format?: number): string {
   const text = (column: string): string =>
     `nullif(${forSpreadsheets ? `regexp_replace(${column}, '^(''*[=+@\\t\\r＝＋－＠-])', '''\\1')` : column}, '')`;
-  const lineTexts = ['environment_id', 'resource_id', 'resource_name', 'product', 'unit'];
+  const lineTexts = ['provider', 'account', 'environment_id', 'resource_id', 'resource_name', 'product', 'unit'];
   return `
     WITH labels AS MATERIALIZED (SELECT id, ${text('text')} AS text FROM ${parquet('labels')}),
     lines AS (
       SELECT line, quantity, list_amount, amount AS line_amount, ${lineTexts.map((name) => `${text(name)} AS ${name}`).join(', ')}
-      FROM ${parquet('lines')}),
+      FROM (SELECT *${format === 1 ? `, ${LINE_COLUMNS_FROM_FORMAT_1}` : ''} FROM ${parquet('lines')})),
     totals AS (SELECT line, sum(usage) AS line_usage, count(*) AS line_rows FROM ${parquet('rows')} GROUP BY line),
     shares AS (
       SELECT *, CASE WHEN line_usage > 0 THEN usage / line_usage WHEN line_amount <> 0 THEN amount / line_amount

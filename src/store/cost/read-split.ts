@@ -1,4 +1,4 @@
-import { STORAGE_LINE_TYPES } from '../../model/bill.ts';
+import { kafkaCharge, type LineMeaning } from '../../model/bill.ts';
 import { monthOf, overlapOf } from '../../model/blocks.ts';
 import { groupBy } from '../../model/collections.ts';
 import { type CostView, METHODS, type Period, RECEIVER_KINDS } from '../../model/cost.ts';
@@ -33,22 +33,30 @@ export class SplitReader {
   readonly index: SplitIndex;
   readonly labels: Labels;
   readonly #view: WorkspaceView;
+  readonly #meanings: Map<string, LineMeaning>;
 
   constructor(workspace: Workspace, view: WorkspaceView, index: SplitIndex, labels: Labels) {
     this.workspace = workspace;
     this.index = index;
     this.labels = labels;
     this.#view = view;
+    this.#meanings = new Map(index.blocks.flatMap((block) => block.lineTypes));
+  }
+
+  /** The stored line types that pass the test. */
+  lineTypes(test: (meaning: LineMeaning) => boolean = () => true): string[] {
+    return [...this.#meanings].flatMap(([lineType, meaning]) => (test(meaning) ? lineType : [])).sort();
   }
 
   async sums<D extends Dimension>(by: D[], selection: Selection): Promise<Sum<D>[]> {
     const files = this.#filesFor(by, selection);
     if (files.length === 0) return [];
     const keys = by.map((dimension) => COLUMNS[dimension]);
+    const storage = this.lineTypes((meaning) => kafkaCharge(meaning) === 'storage');
     const cells = [
       ...keys.map((key) => (key === 'day' ? key : `${key}::BIGINT`)),
       'sum(amount)::BIGINT',
-      `coalesce(sum(amount) FILTER (${this.#among('line_type', STORAGE_LINE_TYPES)}), 0)::BIGINT`,
+      `coalesce(sum(amount) FILTER (${this.#among('line_type', storage)}), 0)::BIGINT`,
       'bit_or(1 << method)',
       'max(activity)',
       by.includes('line' as D) ? 'sum(usage)' : '0',
@@ -67,13 +75,16 @@ export class SplitReader {
 
   /** The bill's own lines, of the selection's days, clusters and line types. */
   async lines({ period, clusters, lineTypes }: Selection): Promise<LineRow[]> {
-    const rows = await this.#queryLines<Omit<LineRow, 'clusterId' | 'lineType'> & Record<'cluster' | 'type', number>>(
+    const rows = await this.#queryLines<
+      Omit<LineRow, 'clusterId' | 'lineType' | keyof LineMeaning> & Record<'cluster' | 'type', number>
+    >(
       `day, line, cluster, line_type AS type, product, quantity, amount, total_usage AS totalUsage, coverage,
        byte_hours AS byteHours`,
       { period, clusters, lineTypes, view: 'topic' },
     );
     return rows.map(({ cluster, type, ...line }) => ({
       ...line,
+      ...(this.#meanings.get(this.labels.textOf(type)) ?? { service: 'other', charge: 'other' }),
       clusterId: this.labels.textOf(cluster),
       lineType: this.labels.textOf(type),
     }));
@@ -94,10 +105,11 @@ export class SplitReader {
   }
 
   /** For each block that has days of the period: its rows and its lines. */
-  blockFiles(view: CostView, period: Period): { rows: string; lines: string }[] {
+  blockFiles(view: CostView, period: Period): { rows: string; lines: string; format: number | undefined }[] {
     return this.#spansIn(period).map(({ from }) => ({
       rows: this.#pathOf(rowsName(view, 'rows', from)),
       lines: this.#pathOf(linesName(from)),
+      format: this.#view.file(linesName(from))?.format,
     }));
   }
 

@@ -37,6 +37,8 @@ export const LINE_COLUMNS = {
   line: 'integer',
   cluster: 'integer',
   line_type: 'integer',
+  provider: 'text',
+  account: 'text',
   environment_id: 'text',
   resource_id: 'text',
   resource_name: 'text',

@@ -120,6 +120,8 @@ function lineBatch({ lines, measures, topic }: BillSplit, labels: Labels): Batch
       line: Int32Array.from(lines.keys()),
       cluster: lines.map((line) => labels.add(line.clusterId)),
       line_type: lines.map((line) => labels.add(line.lineType)),
+      provider: lines.map((line) => line.provider),
+      account: lines.map((line) => line.account),
       environment_id: lines.map((line) => line.environmentId),
       resource_id: lines.map((line) => line.resourceId),
       resource_name: lines.map((line) => line.resourceName),

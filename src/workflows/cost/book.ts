@@ -87,7 +87,7 @@ export class CostBook {
         .map((id) => ({ id, name: this.nameOf(id) }))
         .sort((a, b) => compareText(a.name, b.name)),
       teams: all((block) => [...block.teams.topic, ...block.teams.principal]),
-      lineTypes: all((block) => block.lineTypes),
+      lineTypes: reader.lineTypes(),
       sharedCostPolicy: SHARED_COST_POLICIES[sharedCost],
     };
   }
@@ -95,10 +95,10 @@ export class CostBook {
   /** The display name of a cluster, principal or resource. */
   readonly nameOf = (id: string): string => this.#names.get(id) ?? id;
 
-  /** The days after the last billed one that a sync has asked the Billing API for. */
+  /** The days after the last billed one that a sync has asked for. */
   awaitedDays(): Day[] {
     const last = this.catalog.billed?.to ?? '';
-    return Object.keys(this.ledger.billDays)
+    return unique(this.ledger.accounts.flatMap(({ days }) => Object.keys(days)))
       .filter((day) => day > last)
       .sort();
   }

@@ -4,6 +4,7 @@ import { unique } from '../../model/collections.ts';
 import type { CostPolicy } from '../../model/cost-policy.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { LedgerCluster } from '../../model/ledger.ts';
+import { declaredLineTypes } from '../../providers/registry.ts';
 import type { Run } from '../../run/run.ts';
 import { costSettings, DEFAULT_STORAGE_SHARE } from '../../settings/cost.ts';
 import type { Settings } from '../../settings/settings.ts';
@@ -15,7 +16,10 @@ export function policyOf(settings: Settings): CostPolicy {
 
 export function warnOfIdleOverrides(run: Run, billedLineTypes: string[]): void {
   const everywhere = [run.settings, ...run.clusterEntries.map((entry) => run.settings.within(entry, false))];
-  for (const lineType of unique(everywhere.flatMap((settings) => idleOverrides(policyOf(settings), billedLineTypes)))) {
+  const idle = everywhere.flatMap((settings) =>
+    idleOverrides(policyOf(settings), declaredLineTypes(), billedLineTypes),
+  );
+  for (const lineType of unique(idle)) {
     run.log.warn(`cost_mapping_overrides names ${lineType}, which is on no stored bill. Check its spelling.`);
   }
 }

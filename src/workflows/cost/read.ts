@@ -12,6 +12,7 @@ import type {
 } from '../../model/cost.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
+import { PROVIDERS } from '../../providers/registry.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import type { Run } from '../../run/run.ts';
 import { type ExportFormat, exportRows } from '../../store/cost/export.ts';
@@ -130,7 +131,11 @@ export async function exportCost(
       `The stored bill runs from ${book.catalog.billed?.from} to ${book.catalog.billed?.to}. \`topicwise cost sync --from DATE\` reads more.`,
     );
   }
-  await writeOutput(file, exportRows(book.reader, selection, format, book.ledger.organisationId ?? 'unknown'));
+  const providers = PROVIDERS.map(({ id, focus }) => {
+    const firstAccount = book.ledger.accounts.find(({ provider }) => provider === id)?.account || 'unknown';
+    return { id, ...focus, firstAccount };
+  });
+  await writeOutput(file, exportRows(book.reader, selection, format, providers));
   return { file, format, view: selection.view, summary: await book.summary(filter) };
 }
 

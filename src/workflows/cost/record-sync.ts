@@ -1,10 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../collect/cluster.ts';
-import type { ReadBill } from '../../collect/cost/bill.ts';
 import type { TakenInventory } from '../../collect/cost/inventory.ts';
 import { mergeInventories } from '../../cost/inventory.ts';
-import { billStateOf, daysToPrice, latestNamed, type UsageOutcome, widened, withOutcome } from '../../cost/ledger.ts';
-import { cardOn } from '../../cost/rate-card.ts';
+import {
+  cardOn,
+  daysToPrice,
+  latestNamed,
+  type UsageOutcome,
+  widened,
+  withDaysRead,
+  withOutcome,
+} from '../../cost/ledger.ts';
 import { reviseBill } from '../../cost/revision.ts';
 import { blockOf, contains } from '../../model/blocks.ts';
 import { compareText, groupBy } from '../../model/collections.ts';
@@ -12,6 +18,7 @@ import type { Period } from '../../model/cost.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { Ledger, LedgerCluster } from '../../model/ledger.ts';
 import { type Day, dayOf } from '../../model/time.ts';
+import type { AccountBill, Provider } from '../../providers/provider.ts';
 import type { Run } from '../../run/run.ts';
 import { readLedger, storedBills, storedInventories, storedLedger, withCostLease } from '../../store/cost/documents.ts';
 import type { StagedFile } from '../../store/cost/write-split.ts';
@@ -21,17 +28,18 @@ import { policyOf, rateCardsOf } from './policies.ts';
 /** What one sync saw of one cluster. */
 export interface ClusterSync extends TakenInventory, UsageOutcome {
   cluster: Cluster;
+  provider: Provider;
   source: Evidence<unknown>;
 }
 
 interface Seen {
   clusters: (ClusterSync & { period: Period })[];
   askedFrom: Day | undefined;
-  bill: ReadBill | undefined;
-  principalNames: Map<string, string> | undefined;
+  bills: AccountBill[];
+  principalNames: [id: string, name: string][];
 }
 
-/** Stores the bill, the inventories and the outages in one commit, and nothing that is as it was. */
+/** Stores the bills, the inventories and the outages in one commit, and nothing that is as it was. */
 export function recordSync(run: Run, seen: Seen): Promise<void> {
   return withCostLease(run.workspace, async () => {
     const ledger = await readLedger(run.workspace);
@@ -40,7 +48,7 @@ export function recordSync(run: Run, seen: Seen): Promise<void> {
     const staged = await Promise.all([
       stageIfChanged(run, storedLedger, 'current', () => next),
       stageInventories(run, seen.clusters),
-      ...(seen.bill ? stageBill(run, seen.bill) : []),
+      ...stageBills(run, seen.bills),
     ]);
     await run.workspace.commit(() => ({ put: staged.flat() }));
   });
@@ -58,27 +66,21 @@ function warnOfRepricing({ log }: Run, before: Ledger, after: Ledger): void {
   }
 }
 
-function nextLedger(
-  ledger: Ledger,
-  { clusters, askedFrom, bill, principalNames = new Map() }: Seen,
-  today: Day,
-): Ledger {
+function nextLedger(ledger: Ledger, { clusters, askedFrom, bills, principalNames }: Seen, today: Day): Ledger {
   const byId = new Map(ledger.clusters.map((cluster) => [cluster.id, cluster]));
   const absent = ledger.clusters.filter(({ id }) => !clusters.some(({ cluster }) => cluster.id === id));
   for (const synced of clusters) {
-    const { id, name, platform, settings } = synced.cluster;
-    const known = { failedSyncs: {}, ...byId.get(id), id, name };
+    const { id, name, settings } = synced.cluster;
+    const known = { failedSyncs: {}, ...byId.get(id), id, name, provider: synced.provider.id };
     const noted = withOutcome(known, synced, synced.period, policyOf(settings).retryLimit);
-    const priced = platform === 'kafka' && {
+    const priced = synced.provider.rateCards && {
       priced: pricedPeriod(synced, known, latestNamed(absent, name), askedFrom, today),
       rateCards: rateCardsOf(settings, known),
     };
     byId.set(id, { ...noted, ...priced });
   }
-  const states = bill?.days.map((day) => [day, billStateOf(day, today)]) ?? [];
   return {
-    organisationId: bill?.organisationId ?? ledger.organisationId,
-    billDays: { ...ledger.billDays, ...Object.fromEntries(states) },
+    accounts: bills.reduce((accounts, bill) => withDaysRead(accounts, bill, today), ledger.accounts),
     clusters: [...byId.values()].sort((a, b) => compareText(a.id, b.id)),
     principalNames: [...new Map([...ledger.principalNames, ...principalNames])],
   };
@@ -110,15 +112,18 @@ function stageInventories(run: Run, synced: ClusterSync[]): Promise<StagedFile[]
   });
 }
 
-function stageBill(run: Run, { lines, uses }: ReadBill): Promise<StagedFile[]>[] {
-  const byDay = groupBy(lines, ({ day }) => day);
-  return [...groupBy(byDay, ([day]) => blockOf(day).from)].map(([key, days]) =>
-    stageIfChanged(run, storedBills, key, (stored = []) =>
-      reviseBill(
-        stored,
-        days.flatMap(([, read]) => read),
-        uses.of,
-      ),
+function stageBills(run: Run, bills: AccountBill[]): Promise<StagedFile[]>[] {
+  const parts = bills.flatMap((bill) => {
+    const days = groupBy(bill.lines, ({ day }) => day);
+    return [...groupBy(days, ([day]) => blockOf(day).from)].map(([block, ofBlock]) => ({
+      block,
+      bill,
+      read: ofBlock.flatMap(([, lines]) => lines),
+    }));
+  });
+  return [...groupBy(parts, ({ block }) => block)].map(([block, ofBlock]) =>
+    stageIfChanged(run, storedBills, block, (stored = []) =>
+      ofBlock.reduce((lines, { bill, read }) => reviseBill(lines, bill, read, bill.uses?.of), stored),
     ),
   );
 }

@@ -1,13 +1,10 @@
 import PQueue from 'p-queue';
-import { isRateCardLine } from '../../cost/rate-card.ts';
+import { factsOf } from '../../cost/block-facts.ts';
 import { splitBill } from '../../cost/split-bill.ts';
-import type { BillLine } from '../../model/bill.ts';
 import { blockOf, monthOf } from '../../model/blocks.ts';
 import { unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
-import type { BlockFacts, SplitIndex } from '../../model/ledger.ts';
-import type { Allocation, BillSplit } from '../../model/split.ts';
-import type { Day } from '../../model/time.ts';
+import type { SplitIndex } from '../../model/ledger.ts';
 import type { Run } from '../../run/run.ts';
 import { readLedger, readSplitIndex, storedSplitIndex, withCostLease } from '../../store/cost/documents.ts';
 import { Labels } from '../../store/cost/labels.ts';
@@ -100,31 +97,4 @@ async function stageMonthOf(
       ),
     ),
   );
-}
-
-function factsOf({ lines, topic, principal }: BillSplit, block: Period): BlockFacts {
-  const daysWith = (test: (line: BillLine) => boolean): Day[] =>
-    unique(lines.filter(test).map(({ day }) => day)).sort();
-  const distinct = (lists: (readonly string[])[]): string[] => {
-    const texts = new Set<string>();
-    for (const list of new Set(lists)) for (const text of list) texts.add(text);
-    return [...texts].sort();
-  };
-  const teamsOf = (allocations: Allocation[]): string[] => distinct(allocations.map(({ teams }) => teams));
-  const days = daysWith(() => true);
-  return {
-    span: { from: days[0] ?? block.from, to: days.at(-1) ?? block.from },
-    chargedDays: daysWith((line) => !isRateCardLine(line) && line.lineType !== 'PROMO_CREDIT'),
-    rateCardDays: daysWith(isRateCardLine),
-    clusters: unique(lines.map(({ clusterId }) => clusterId)),
-    principals: distinct(principal.filter(({ kind }) => kind === 'principal').map(({ names }) => names)),
-    teams: { topic: teamsOf(topic), principal: teamsOf(principal) },
-    lineTypes: unique(lines.map(({ lineType }) => lineType)),
-    resourceNames: resourceNamesOf(lines),
-  };
-}
-
-function resourceNamesOf(lines: BillLine[]): [id: string, name: string][] {
-  const named = lines.filter(({ resourceName }) => resourceName !== '');
-  return [...new Map(named.map(({ resourceId, resourceName }) => [resourceId, resourceName]))];
 }

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import type { DayEvidence } from '../../cost/cluster-day.ts';
-import { rateCardLines } from '../../cost/rate-card.ts';
+import { withAliases } from '../../cost/drivers.ts';
+import { cardOn } from '../../cost/ledger.ts';
 import type { SplitContext } from '../../cost/split-bill.ts';
 import { Owners } from '../../cost/teams.ts';
 import type { BillLine, DayInventory, RateCard } from '../../model/bill.ts';
@@ -10,6 +11,7 @@ import { compareText, unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
 import type { BlockFacts, FileTerms, Ledger, LedgerCluster } from '../../model/ledger.ts';
 import type { Day } from '../../model/time.ts';
+import { declaredLineTypes, rateCardsOfProvider } from '../../providers/registry.ts';
 import type { Run } from '../../run/run.ts';
 import { BILL_KIND, INVENTORY_KIND, readBillLines, storedInventories } from '../../store/cost/documents.ts';
 import { measuredDays, readUsageOfAll } from '../../store/usage.ts';
@@ -83,13 +85,23 @@ export class SplitInputs {
       readBillLines(this.#run.workspace, this.#view, block),
       this.evidenceIn(block),
     ]);
-    const priced = this.#pricedIn(block).flatMap(({ id, days, cards }) =>
-      daysOf(days).flatMap((day) => rateCardLines(id, day, cards, evidenceOf(id, day))),
-    );
+    const priced = this.#pricedIn(block).flatMap(({ id, days, cards }) => {
+      const rateCards = rateCardsOfProvider(this.#clusters.get(id)?.provider);
+      return daysOf(days).flatMap((day) => {
+        const card = cardOn(cards, day);
+        return card ? rateCards.lines(id, day, card, evidenceOf(id, day)) : [];
+      });
+    });
+    const declared = declaredLineTypes();
     const { sharedCost } = this.terms.teams;
     return {
       lines: [...billed, ...priced].sort((a, b) => compareText(a.clusterId, b.clusterId)),
-      context: { evidenceOf, policyOf: (id) => this.terms.policyOf(id), owners: this.#owners, sharedCost },
+      context: {
+        evidenceOf,
+        policyOf: (id) => withAliases(this.terms.policyOf(id), declared),
+        owners: this.#owners,
+        sharedCost,
+      },
     };
   }
 

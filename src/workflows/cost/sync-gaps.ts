@@ -1,6 +1,5 @@
-import type { ReadBill } from '../../collect/cost/bill.ts';
 import { usageReader } from '../../collect/usage-source.ts';
-import { unpricedLineTypes } from '../../cost/rate-card.ts';
+import { cardOn } from '../../cost/ledger.ts';
 import { unique } from '../../model/collections.ts';
 import {
   attempt,
@@ -14,47 +13,42 @@ import {
 import { plural, someOf } from '../../model/format.ts';
 import type { Ledger, LedgerCluster } from '../../model/ledger.ts';
 import { dayOf } from '../../model/time.ts';
+import type { AccountBill, RateCards } from '../../providers/provider.ts';
 import type { Run } from '../../run/run.ts';
 import { readLedger } from '../../store/cost/documents.ts';
 import { policyOf } from './policies.ts';
 import type { ClusterSync } from './record-sync.ts';
 import { SplitInputs } from './split-inputs.ts';
-import type { CostSync } from './sync.ts';
+
+export interface SyncGaps {
+  /** Why a bill is missing: it could not be read, or a cluster that needs a rate card has none. */
+  missingBills: NotMeasured[];
+  gaps: Gap[];
+}
 
 /** What a sync could not see. Only a metrics source that is down makes the result partial. */
-export async function syncGaps(
-  run: Run,
-  synced: ClusterSync[],
-  bill: Evidence<ReadBill> | undefined,
-): Promise<Pick<CostSync, 'gaps' | 'missingBills'>> {
+export async function syncGaps(run: Run, synced: ClusterSync[], read: Evidence<AccountBill[]>[]): Promise<SyncGaps> {
   const ledger = await readLedger(run.workspace);
   const known = new Map(ledger.clusters.map((cluster) => [cluster.id, cluster]));
-  const missingBills = bill && !bill.measured ? [bill] : [];
-  const gaps = [...missingBills.flatMap((missing) => gapsOf(missing, { subject: 'billing', required: false }))];
-  gaps.push(...(valueIfMeasured(bill)?.uses.gaps ?? []), ...unsyncedClusterGaps(valueIfMeasured(bill), known));
+  const bills = read.flatMap((evidence) => valueIfMeasured(evidence) ?? []);
+  const missingBills = read.filter((evidence) => !evidence.measured);
+  const gaps = missingBills.flatMap((missing) => gapsOf(missing, { subject: 'billing', required: false }));
+  gaps.push(...bills.flatMap(({ uses }) => uses?.gaps ?? []), ...unsyncedClusterGaps(bills, known));
   for (const one of synced) {
-    const { id, name, platform } = one.cluster;
+    const [{ id, name }, { rateCards }] = [one.cluster, one.provider];
     const stored = known.get(id);
     gaps.push(...outageGaps(one, stored), ...(await uncoveredGaps(run, one)));
-    if (platform === 'kafka' && !stored?.rateCards?.length) {
-      const missing = noPrices(name);
+    if (rateCards && !stored?.rateCards?.length) {
+      const missing = rateCards.missing(name);
       missingBills.push(missing);
       gaps.push(...gapsOf(missing, { subject: 'billing', clusterId: id, required: false }));
     } else {
-      const isSoleEvidence = platform === 'kafka' && !one.source.measured && one.sourceAnswered;
+      const isSoleEvidence = rateCards !== undefined && !one.source.measured && one.sourceAnswered;
       gaps.push(...one.gaps.map((gap) => ({ ...gap, required: isSoleEvidence && !one.inventory })));
-      gaps.push(...(await unpricedGaps(run, ledger, stored)));
+      if (rateCards && stored) gaps.push(...(await unpricedGaps(run, ledger, stored, rateCards)));
     }
   }
   return { gaps, missingBills };
-}
-
-export function noPrices(clusterName: string): NotMeasured {
-  return notMeasured(
-    'not_configured',
-    `Cluster ${clusterName} has no Confluent bill, and no prices are set for it.`,
-    'Give --monthly-total DOLLARS to `topicwise cost sync`, or set cost.rate_card in topicwise.yaml.',
-  );
 }
 
 function outageGaps({ cluster, source, sourceAnswered }: ClusterSync, stored: LedgerCluster | undefined): Gap[] {
@@ -78,8 +72,8 @@ async function uncoveredGaps(run: Run, { cluster, source, days }: ClusterSync): 
   return gapsOf(why.measured ? why.value : why, { subject: 'usage', clusterId: cluster.id, required: false });
 }
 
-function unsyncedClusterGaps(bill: ReadBill | undefined, known: Map<string, LedgerCluster>): Gap[] {
-  const others = unique(bill?.lines.map(({ clusterId }) => clusterId) ?? []).filter(
+function unsyncedClusterGaps(bills: AccountBill[], known: Map<string, LedgerCluster>): Gap[] {
+  const others = unique(bills.flatMap(({ lines }) => lines.map(({ clusterId }) => clusterId))).filter(
     (id) => id !== '' && !known.has(id),
   );
   if (others.length === 0) return [];
@@ -91,12 +85,13 @@ function unsyncedClusterGaps(bill: ReadBill | undefined, known: Map<string, Ledg
   return gapsOf(missing, { subject: 'other clusters', required: false });
 }
 
-async function unpricedGaps(run: Run, ledger: Ledger, cluster: LedgerCluster | undefined): Promise<Gap[]> {
-  const { priced, rateCards } = cluster ?? {};
-  if (!cluster || !priced || !rateCards) return [];
+async function unpricedGaps(run: Run, ledger: Ledger, cluster: LedgerCluster, pricing: RateCards): Promise<Gap[]> {
+  const { priced, rateCards = [] } = cluster;
+  const card = priced && cardOn(rateCards, priced.to);
+  if (!card) return [];
   const inputs = new SplitInputs(run, await run.workspace.view(), ledger);
   const evidenceOf = await inputs.evidenceIn({ from: priced.to, to: priced.to });
-  const unpriced = unpricedLineTypes(priced.to, rateCards, evidenceOf(cluster.id, priced.to));
+  const unpriced = pricing.unpriced(card, evidenceOf(cluster.id, priced.to));
   if (unpriced.length === 0) return [];
   const missing = notMeasured(
     'cut_off',

@@ -299,7 +299,14 @@ describe('a monthly total', () => {
       const { env, run, rows, configure } = costWorkspace({}, () => NOW);
       const priced = { from: DAY, to: DAY };
       const rateCards = [{ monthlyTotal: 3100, storageShare: 0 }];
-      const clusters = ['first', 'second'].map((id) => ({ id, name: id, failedSyncs: {}, priced, rateCards }));
+      const clusters = ['first', 'second'].map((id) => ({
+        id,
+        name: id,
+        provider: 'self-managed',
+        failedSyncs: {},
+        priced,
+        rateCards,
+      }));
       await run(({ workspace }) => storedLedger.write(workspace, [['current', { ...EMPTY_LEDGER, clusters }]]));
       configure(settings);
       Object.assign(env, { CONFLUENT_CLUSTER_ID: 'second', COST_MONTHLY_TOTAL: '310' });
@@ -312,7 +319,14 @@ describe('a monthly total', () => {
     const flagged = { env, now: () => NOW, flags: { '--monthly-total': '310' } };
     const price = (...ids: string[]) => {
       const rateCards = [{ monthlyTotal: 3100, storageShare: 0 }];
-      const clusters = ids.map((id) => ({ id, name: id, failedSyncs: {}, priced: { from: DAY, to: DAY }, rateCards }));
+      const clusters = ids.map((id) => ({
+        id,
+        name: id,
+        provider: 'self-managed',
+        failedSyncs: {},
+        priced: { from: DAY, to: DAY },
+        rateCards,
+      }));
       return run(({ workspace }) => storedLedger.write(workspace, [['current', { ...EMPTY_LEDGER, clusters }]]));
     };
     await price('first');

@@ -1,35 +1,34 @@
 import type { Cluster } from '../../collect/cluster.ts';
 import { everyCluster } from '../../collect/clusters.ts';
-import { collectBill, collectPrincipalNames } from '../../collect/cost/bill.ts';
+import { collectBills } from '../../collect/cost/bill.ts';
 import { takeInventory } from '../../collect/cost/inventory.ts';
 import { syncUsage } from '../../collect/usage.ts';
 import { DAYS_WITHOUT_METRICS, firstDayOf, latestNamed, unsettledDays } from '../../cost/ledger.ts';
 import { daysOf, earlierOf, laterOf } from '../../model/blocks.ts';
+import { unique } from '../../model/collections.ts';
 import type { CostSummary, Period } from '../../model/cost.ts';
 import { UsageError } from '../../model/errors.ts';
-import { type Gap, type NotMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { valueIfMeasured } from '../../model/evidence.ts';
 import type { Ledger } from '../../model/ledger.ts';
 import { addDays, type Day, dayOf } from '../../model/time.ts';
+import type { Provider } from '../../providers/provider.ts';
+import { PROVIDERS, providerOf } from '../../providers/registry.ts';
 import type { Run } from '../../run/run.ts';
-import { BILL_HISTORY_DAYS } from '../../sources/confluent/billing.ts';
 import { readLedger } from '../../store/cost/documents.ts';
 import { warnOfUnbilledTeamRules } from '../team-rules.ts';
 import { openCostBook } from './book.ts';
 import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
 import { type ClusterSync, recordSync } from './record-sync.ts';
 import { refreshCost } from './refresh.ts';
-import { syncGaps } from './sync-gaps.ts';
+import { type SyncGaps, syncGaps } from './sync-gaps.ts';
 
-export interface CostSync {
+export interface CostSync extends SyncGaps {
   /** Undefined while nothing at all is billed. */
   summary: CostSummary | undefined;
   /** How many days were split, those that share a block with a changed day included. */
   splitDays: number;
   /** The latest days, whose bill has not come yet. */
   awaitedDays: Day[];
-  /** Why a bill is missing: the Billing API failed, or a self-managed cluster has no prices. */
-  missingBills: NotMeasured[];
-  gaps: Gap[];
 }
 
 /**
@@ -41,7 +40,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
   const [clusters, ledger] = await Promise.all([everyCluster(run), readLedger(run.workspace)]);
   refuseIdleTotal(
     run,
-    clusters.flatMap(({ platform, settings }) => (platform === 'kafka' ? settings : [])),
+    clusters.flatMap((cluster) => (providerOf(cluster).rateCards ? cluster.settings : [])),
   );
   const synced = await Promise.all(clusters.map((cluster) => syncCluster(run, asRemembered(cluster, ledger), reach)));
   const periodOf = (some: ClusterSync[]): Period => {
@@ -50,28 +49,40 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
     return { from: laterOf(first ?? addDays(reach.to, -DAYS_WITHOUT_METRICS), reach.from), to: reach.to };
   };
 
-  // Confluent's clusters have one bill between them, and so one period.
-  const inCloud = synced.filter(({ cluster }) => cluster.platform === 'confluent');
-  const billed = periodOf(inCloud);
-  const days = (asked.from ?? asked.to) ? daysOf(billed) : unsettledDays(ledger, billed);
-  const cloudClusters = inCloud.map(({ cluster }) => cluster);
-  const [bill, principalNames] =
-    inCloud.length === 0
-      ? []
-      : await Promise.all([collectBill(run, cloudClusters, days, ledger), collectPrincipalNames(run)]);
+  const syncedOf = (provider: Provider): ClusterSync[] => synced.filter((one) => one.provider === provider);
+  // The clusters of one bill have one period between them.
+  const billed = new Map(PROVIDERS.filter(({ billing }) => billing).map((one) => [one, periodOf(syncedOf(one))]));
+  const reads = [...billed].flatMap(([provider, period]) => {
+    const { id, billing } = provider;
+    if (!billing) return [];
+    return collectBills(
+      run,
+      billing,
+      syncedOf(provider).map(({ cluster }) => cluster),
+      {
+        storedAccounts: ledger.accounts.filter((one) => one.provider === id).map(({ account }) => account),
+        daysOf: (account) =>
+          (asked.from ?? asked.to) ? daysOf(period) : unsettledDays(ledger, { provider: id, account }, period),
+      },
+    );
+  });
+  const [bills, names] = await Promise.all([
+    Promise.all(reads),
+    Promise.all(unique(synced.map(({ provider }) => provider)).map((provider) => provider.principalNames?.(run))),
+  ]);
 
   await recordSync(run, {
-    clusters: synced.map((one) => ({ ...one, period: inCloud.includes(one) ? billed : periodOf([one]) })),
+    clusters: synced.map((one) => ({ ...one, period: billed.get(one.provider) ?? periodOf([one]) })),
     askedFrom: asked.from,
-    bill: valueIfMeasured(bill),
-    principalNames,
+    bills: bills.flatMap((read) => valueIfMeasured(read) ?? []),
+    principalNames: names.flatMap((some) => [...(some ?? [])]),
   });
   const splitDays = await refreshCost(run);
   const book = await openCostBook(run);
   if (book.catalog.billed) warnOfIdleOverrides(run, book.catalog.lineTypes);
   if (book.catalog.billed) warnOfUnbilledTeamRules(run, book);
   const summary = book.catalog.billed && (await book.summary(asked));
-  return { summary, splitDays, awaitedDays: book.awaitedDays(), ...(await syncGaps(run, synced, bill)) };
+  return { summary, splitDays, awaitedDays: book.awaitedDays(), ...(await syncGaps(run, synced, bills)) };
 }
 
 /** Brokers that cannot be reached go by their address. That must not make a second cluster, with a second bill. */
@@ -83,7 +94,7 @@ function asRemembered(cluster: Cluster, ledger: Ledger): Cluster {
 
 /** The days that a sync may touch. */
 function reachOf(asked: Partial<Period>, today: Day): Period {
-  const oldest = addDays(today, -BILL_HISTORY_DAYS);
+  const oldest = addDays(today, -Math.min(...PROVIDERS.flatMap(({ billing }) => billing?.historyDays ?? [])));
   const { from = oldest, to = today } = asked;
   if (from < oldest || to < oldest) {
     throw new UsageError('A sync goes back one year at most, as the Billing API does.', `Start on ${oldest} or later.`);
@@ -97,6 +108,7 @@ function reachOf(asked: Partial<Period>, today: Day): Period {
 async function syncCluster(run: Run, cluster: Cluster, { from, to }: Period): Promise<ClusterSync> {
   const { source, days } = await syncUsage(run, cluster, from, to);
   const withoutMetrics = !source.measured && source.cause === 'not_configured';
-  const taken = await takeInventory(run, cluster, withoutMetrics && cluster.platform === 'kafka');
-  return { cluster, source, days, sourceAnswered: source.measured || withoutMetrics, ...taken };
+  const provider = providerOf(cluster);
+  const taken = await takeInventory(run, cluster, withoutMetrics && provider.rateCards !== undefined);
+  return { cluster, provider, source, days, sourceAnswered: source.measured || withoutMetrics, ...taken };
 }

@@ -8,16 +8,8 @@ import { usageSettings } from '../../settings/usage.ts';
 import { queryMetric } from '../../sources/confluent/metrics.ts';
 import { METRICS_DELAY_MS } from '../../sources/confluent/metrics-usage.ts';
 import { listKsqlApplications } from '../../sources/confluent/owners.ts';
-import { cloudApi, metricsApi } from '../cloud.ts';
-import type { Cluster } from '../cluster.ts';
-import { collectConnectors } from '../connectors/connectors.ts';
-import { collectStatements, NO_FLINK } from '../flink/statements.ts';
-
-export interface ResourceUses {
-  /** What is known now of who used a line's resource on its day. */
-  of(line: BillLine): ResourceUse | undefined;
-  gaps: Gap[];
-}
+import type { BillRequest, ResourceUses } from '../provider.ts';
+import { cloudApi, metricsApi } from './cloud.ts';
 
 interface Found {
   /** By resource id, or for a pool by `poolDay`. */
@@ -28,12 +20,12 @@ interface Found {
 const POOL_LABEL = 'resource.compute_pool.id';
 
 /** Asks only about the kinds of resource that these lines have. */
-export async function collectResourceUses(run: Run, clusters: Cluster[], lines: BillLine[]): Promise<ResourceUses> {
+export async function collectResourceUses(run: Run, request: BillRequest, lines: BillLine[]): Promise<ResourceUses> {
   const linesOf = (prefix: string): BillLine[] => lines.filter(({ resourceId }) => resourceId.startsWith(prefix));
   const found = await Promise.all([
-    ...(linesOf('lcc-').length > 0 ? clusters : []).map((cluster) => connectorUses(run, cluster)),
+    ...(linesOf('lcc-').length > 0 ? [connectorUses(request)] : []),
     ...unique(linesOf('lksqlc-').map((line) => line.environmentId)).map((id) => ksqlUses(run, id)),
-    poolUses(run, linesOf('lfcp-')),
+    poolUses(run, request, linesOf('lfcp-')),
   ]);
   const uses = new Map(found.flatMap((one) => one.uses));
   return {
@@ -50,12 +42,14 @@ function soleUse(clusterId: string | undefined, name: string, principal: string 
   return { clusterId: clusterId ?? '', users: [{ name, principal, weight: 1 }] };
 }
 
-async function connectorUses(run: Run, cluster: Cluster): Promise<Found> {
-  const { connectors, gaps } = await collectConnectors(run, cluster);
-  const uses = connectors.flatMap((connector): [string, ResourceUse][] =>
-    connector.id === undefined ? [] : [[connector.id, soleUse(cluster.id, connector.name, principalOf(connector))]],
+async function connectorUses(request: BillRequest): Promise<Found> {
+  const listed = await request.connectors();
+  const uses = listed.flatMap(({ clusterId, connectors }) =>
+    connectors.flatMap((one): Found['uses'] =>
+      one.id === undefined ? [] : [[one.id, soleUse(clusterId, one.name, principalOf(one))]],
+    ),
   );
-  return { uses, gaps };
+  return { uses, gaps: listed.flatMap(({ gaps }) => gaps) };
 }
 
 async function ksqlUses(run: Run, environmentId: string): Promise<Found> {
@@ -70,10 +64,10 @@ async function ksqlUses(run: Run, environmentId: string): Promise<Found> {
 }
 
 /** A day counts only if it is over and the metrics still hold all of it, since it keeps its first users for good. */
-async function poolUses(run: Run, lines: BillLine[]): Promise<Found> {
+async function poolUses(run: Run, request: BillRequest, lines: BillLine[]): Promise<Found> {
   if (lines.length === 0) return { uses: [], gaps: [] };
   const [listings, minutes] = await Promise.all([
-    collectStatements(run),
+    request.statements(),
     attempt(() =>
       queryMetric(demand(metricsApi(run)), {
         metric: 'io.confluent.flink/statement_utilization/cfu_minutes_consumed',
@@ -86,7 +80,7 @@ async function poolUses(run: Run, lines: BillLine[]): Promise<Found> {
       }),
     ),
   ]);
-  const statements = listings.flatMap((listing) => valueIfMeasured(listing.statements) ?? []);
+  const statements = listings.flatMap((listing) => valueIfMeasured(listing) ?? []);
   const principals = new Map(statements.map(({ poolId, name, principal }) => [`${poolId} ${name}`, principal]));
   const { from = 0, series = [] } = valueIfMeasured(minutes) ?? {};
   const users = new Map<string, ResourceUser[]>();
@@ -105,8 +99,6 @@ async function poolUses(run: Run, lines: BillLine[]): Promise<Found> {
       key,
       { clusterId: '', users: ofDay.sort((a, b) => compareText(a.name, b.name)) },
     ]),
-    gaps: [minutes, ...(listings.length === 0 ? [NO_FLINK] : listings.map((listing) => listing.statements))].flatMap(
-      (evidence) => gapsOf(evidence, { subject: 'Flink', required: false }),
-    ),
+    gaps: [minutes, ...listings].flatMap((evidence) => gapsOf(evidence, { subject: 'Flink', required: false })),
   };
 }

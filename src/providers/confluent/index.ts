@@ -1,0 +1,15 @@
+import { attempt, demand, valueIfMeasured } from '../../model/evidence.ts';
+import { CONFLUENT, LINE_TYPES } from '../../sources/confluent/line-types.ts';
+import { listServiceAccounts } from '../../sources/confluent/owners.ts';
+import type { Provider } from '../provider.ts';
+import { billing } from './billing.ts';
+import { cloudApi } from './cloud.ts';
+
+export const confluent = {
+  id: CONFLUENT,
+  focus: { providerName: 'Confluent', serviceName: 'Confluent Cloud' },
+  lineTypes: LINE_TYPES,
+  runs: ({ platform }) => platform === 'confluent',
+  billing,
+  principalNames: (run) => attempt(() => listServiceAccounts(demand(cloudApi(run)))).then(valueIfMeasured),
+} satisfies Provider;
