@@ -19,14 +19,12 @@ export function factsOf({ lines, topic, principal }: BillSplit, block: Period): 
     span: { from: days[0] ?? block.from, to: days.at(-1) ?? block.from },
     chargedDays: chargedDaysOf(billed),
     accounts: [...byAccount.values()].flatMap((own) =>
-      own
-        .slice(0, 1)
-        .map(({ provider, account }) => ({
-          provider,
-          account,
-          chargedDays: chargedDaysOf(own),
-          clusters: clustersOf(own),
-        })),
+      own.slice(0, 1).map(({ provider, account }) => ({
+        provider,
+        account,
+        chargedDays: chargedDaysOf(own),
+        clusters: clustersOf(own),
+      })),
     ),
     rateCardDays: daysOf(lines.filter(isRateCardLine)),
     clusters: clustersOf(lines),

@@ -1,8 +1,8 @@
 import { isOfAccount } from '../model/bill.ts';
 import { daysOf, spanOf } from '../model/blocks.ts';
-import type { DayStatus, Period } from '../model/cost.ts';
+import type { BillingStatus, Period } from '../model/cost.ts';
 import { UsageError } from '../model/errors.ts';
-import type { Ledger, LedgerAccount, SplitIndex } from '../model/ledger.ts';
+import type { CostLedger, LedgerAccount, SplitIndex } from '../model/ledger.ts';
 import { addDays, DAY_MS, type Day, isDay, startOfDay } from '../model/time.ts';
 
 const USUAL_DAYS = 30;
@@ -15,7 +15,7 @@ export class BillCalendar {
   readonly #accounts: { charged: Set<Day>; lastCharged: Day; states: LedgerAccount['days'] }[];
   readonly #billed: Set<Day>;
 
-  constructor({ blocks }: SplitIndex, ledger: Ledger, clusterIds?: string[]) {
+  constructor({ blocks }: SplitIndex, ledger: CostLedger, clusterIds?: string[]) {
     const priced = new Set(ledger.clusters.filter((cluster) => cluster.priced).map(({ id }) => id));
     const parts = blocks.flatMap((block) => block.accounts);
     const isOn = (some: typeof parts, id: string): boolean => some.some(({ clusters }) => clusters.includes(id));
@@ -35,7 +35,7 @@ export class BillCalendar {
   }
 
   /** A day is whole unless an account's part of it can still grow, is late, or was never asked for. */
-  statusOf(day: Day): DayStatus {
+  statusOf(day: Day): BillingStatus {
     if (!this.#billed.has(day)) return 'not_billed';
     const isOpen = this.#accounts.some(({ charged, lastCharged, states }) =>
       charged.has(day) ? states[day] === 'provisional' : day > lastCharged || states[day] === undefined,
@@ -43,7 +43,7 @@ export class BillCalendar {
     return isOpen ? 'provisional' : 'billed';
   }
 
-  daysWith(status: DayStatus, period: Period): Day[] {
+  daysWith(status: BillingStatus, period: Period): Day[] {
     return daysOf(period).filter((day) => this.statusOf(day) === status);
   }
 

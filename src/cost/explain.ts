@@ -1,20 +1,20 @@
 import { daysOf } from '../model/blocks.ts';
 import { compareText, groupBy, sumOf, unique } from '../model/collections.ts';
-import {
-  type CostDay,
-  type CostTotal,
-  type ExplainedLine,
-  type Method,
-  type Period,
-  REASONS,
-  type ReceiverKind,
-  type Reconciliation,
-  type TopicCost,
+import type {
+  CostDay,
+  CostTotal,
+  ExplainedLine,
+  Method,
+  Period,
+  ReceiverKind,
+  Reconciliation,
+  TopicCost,
 } from '../model/cost.ts';
 import type { Money } from '../model/money.ts';
 import type { LineRow, Sum } from '../model/split.ts';
 import type { Day } from '../model/time.ts';
 import type { BillCalendar } from './calendar.ts';
+import { EXPLANATIONS } from './explanations.ts';
 import { dearestFirst } from './items.ts';
 
 export type TopicRow = Sum<'day' | 'line' | 'lineType' | 'team' | 'method' | 'reason'>;
@@ -85,7 +85,7 @@ function explainLine(rows: TopicRow[], lines: LineRow[]): ExplainedLine[] {
       lineType,
       method,
       reason,
-      explanation: REASONS[reason],
+      explanation: EXPLANATIONS[reason],
       days: unique(rows.map(({ day }) => day)).length,
       lineAmount: sumOf(lines, (line) => line.amount),
       amount: sumOf(rows, (row) => row.amount),
@@ -117,7 +117,7 @@ export function reconcile(
         return parts.slice(0, 1).map(({ reason, method }) => ({
           reason,
           method,
-          explanation: REASONS[reason],
+          explanation: EXPLANATIONS[reason],
           lineTypes,
           amount: totalOf(parts),
         }));

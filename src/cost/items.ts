@@ -1,5 +1,6 @@
 import { compareText, groupBy, sumOf, unique } from '../model/collections.ts';
-import type { CostItem, CostNode, CostTotal, ItemPage, ItemQuery, Receiver } from '../model/cost.ts';
+import type { CostItem, CostNode, CostTotal, Receiver } from '../model/cost.ts';
+import type { Money } from '../model/money.ts';
 import { ACTIVITY, type Sum } from '../model/split.ts';
 
 /** What one team pays for one receiver. */
@@ -9,12 +10,20 @@ export type NameOf = (id: string) => string;
 
 export const NO_CLUSTER = '(no cluster)';
 
-const SORT_KEYS = {
-  name: (item) => item.label,
-  cluster: (item) => item.clusterName,
-  team: (item) => item.teams[0] ?? '',
-  method: (item) => item.methods.join(),
-} satisfies Record<string, (item: CostItem) => string>;
+export interface Ranking {
+  /** All by default. */
+  limit?: number;
+  /** Only topics with storage cost and no traffic. They rank by storage cost. */
+  zombies?: boolean;
+}
+
+export interface RankedItems {
+  items: CostItem[];
+  /** Of all that match, with those past the limit. */
+  count: number;
+  amount: Money;
+  storageAmount: Money;
+}
 
 /** A topic is its cluster and its name, so equal names on two clusters stay apart. */
 export function receiverKey({ kind, clusterId, name }: Pick<Receiver, 'kind' | 'clusterId' | 'name'>): string {
@@ -54,19 +63,12 @@ export function itemsOf(sums: ReceiverSum[], nameOf: NameOf): CostItem[] {
   });
 }
 
-export function pageOf(all: CostItem[], query: ItemQuery): ItemPage {
-  const { zombies, offset = 0, limit = all.length, sort = zombies ? 'storageAmount' : 'amount' } = query;
-  const search = query.search?.toLowerCase() ?? '';
-  const isFound = ({ name, label, clusterName, teams }: CostItem): boolean =>
-    search === '' || [name, label, clusterName, ...teams].some((text) => text.toLowerCase().includes(search));
-  const items = all.filter((item) => (!zombies || (item.silent && item.storageAmount > 0)) && isFound(item));
-  const isAmount = sort === 'amount' || sort === 'storageAmount';
-  const direction = (query.descending ?? isAmount) ? -1 : 1;
-  const compare = (a: CostItem, b: CostItem): number =>
-    isAmount ? a[sort] - b[sort] : compareText(SORT_KEYS[sort](a), SORT_KEYS[sort](b));
-  items.sort((a, b) => direction * compare(a, b) || byName(a, b));
+export function dearestItems(all: CostItem[], { zombies, limit }: Ranking): RankedItems {
+  const items = all.filter((item) => !zombies || (item.silent && item.storageAmount > 0));
+  const by = zombies ? 'storageAmount' : 'amount';
+  items.sort((a, b) => b[by] - a[by] || byName(a, b));
   return {
-    items: items.slice(offset, offset + limit),
+    items: items.slice(0, limit),
     count: items.length,
     amount: sumOf(items, (item) => item.amount),
     storageAmount: sumOf(items, (item) => item.storageAmount),

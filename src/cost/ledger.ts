@@ -2,7 +2,7 @@ import { type BillAccount, isOfAccount, type RateCard } from '../model/bill.ts';
 import { contains, daysOf, monthOf, monthPeriod, spanOf } from '../model/blocks.ts';
 import { compareText } from '../model/collections.ts';
 import type { Period } from '../model/cost.ts';
-import type { BillState, Ledger, LedgerAccount, LedgerCluster } from '../model/ledger.ts';
+import type { BillState, CostLedger, LedgerAccount, LedgerCluster } from '../model/ledger.ts';
 import { addDays, type Day } from '../model/time.ts';
 
 /** Charges can take 72 hours from the end of their day. */
@@ -33,7 +33,7 @@ export function firstDayOf(outcomes: [UsageOutcome, LedgerCluster | undefined][]
 }
 
 /** An account's days that are new or may still change. */
-export function unsettledDays({ accounts }: Ledger, account: BillAccount, period: Period): Day[] {
+export function unsettledDays({ accounts }: CostLedger, account: BillAccount, period: Period): Day[] {
   const known = accounts.find((one) => isOfAccount(one, account));
   return daysOf(period).filter((day) => known?.days[day] !== 'final');
 }

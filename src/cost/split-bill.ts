@@ -1,6 +1,6 @@
 import type { BillLine } from '../model/bill.ts';
 import { groupBy } from '../model/collections.ts';
-import type { CostView } from '../model/cost.ts';
+import type { SplitView } from '../model/cost.ts';
 import type { CostPolicy } from '../model/cost-policy.ts';
 import { SHARED, type SharedCostPolicy } from '../model/ownership.ts';
 import type { Allocation, BillSplit, LineMeasures, Shares } from '../model/split.ts';
@@ -19,7 +19,7 @@ export interface SplitContext {
 
 /** Splits whole days of the bill, in both views. Rows come out in the order of the lines, with shared cost last. */
 export function splitBill(lines: BillLine[], context: SplitContext): BillSplit {
-  const views: Record<CostView, Allocator> = {
+  const views: Record<SplitView, Allocator> = {
     topic: new Allocator(lines, context),
     principal: new Allocator(lines, context),
   };

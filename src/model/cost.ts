@@ -7,7 +7,7 @@ export const UNATTRIBUTED = '__UNATTRIBUTED__';
 export const PENDING = '__PENDING__';
 
 /** The whole bill is split twice: to topics and resources, and to principals. */
-export type CostView = 'topic' | 'principal';
+export type SplitView = 'topic' | 'principal';
 
 // Stored rows hold a kind, a method and a reason as its position in these lists, so add new ones at the end.
 export const RECEIVER_KINDS = ['topic', 'principal', 'resource', 'unattributed', 'pending'] as const;
@@ -26,28 +26,27 @@ export const METHODS = [
 ] as const;
 export type Method = (typeof METHODS)[number];
 
-export const REASONS = {
-  measured: 'Split by measured usage.',
-  policy: 'Split evenly, as this line type always is.',
-  no_usage: 'The source covered the day and showed no such usage.',
-  partitions_unknown: 'No scan counted the partitions on that day.',
-  one_partition_assumed: "The topic was not in that day's list of topics, so it counts as one partition.",
-  size_snapshot: 'Split by the size on disk at the time of that scan.',
-  no_traffic_source: 'No metrics source measures traffic, so partitions stand in for it.',
-  excluded: 'The share of topics that match exclude_topic_patterns.',
-  disabled: 'cost_mapping_overrides disables this line type.',
-  skipped: 'There was no such usage, and missing_metrics_behavior is skip.',
-  not_covered: 'No metrics are stored for this cluster and day.',
-  no_receivers: 'Nothing is known to have been on the cluster that day.',
-  source_down: 'The metrics source did not answer. The next sync tries again.',
-  no_driver: 'No metric ties this line type to a topic or principal.',
-  organisation_wide: 'The line belongs to no resource.',
-  owner: 'Kept on its resource and owner.',
-  owner_unknown: 'Kept on its resource, whose owner is not known.',
-  no_principals: "The day's metrics name no principal.",
-} as const;
-
-export type Reason = keyof typeof REASONS;
+export const REASONS = [
+  'measured',
+  'policy',
+  'no_usage',
+  'partitions_unknown',
+  'one_partition_assumed',
+  'size_snapshot',
+  'no_traffic_source',
+  'excluded',
+  'disabled',
+  'skipped',
+  'not_covered',
+  'no_receivers',
+  'source_down',
+  'no_driver',
+  'organisation_wide',
+  'owner',
+  'owner_unknown',
+  'no_principals',
+] as const;
+export type Reason = (typeof REASONS)[number];
 
 /** Both days are included. */
 export interface Period {
@@ -63,11 +62,11 @@ export interface CostFilter extends Partial<Period> {
   lineTypes?: string[];
   /** Globs on the topic, or on the principal in that view. */
   names?: string[];
-  view?: CostView;
+  view?: SplitView;
 }
 
 /** `provisional`: the bill can still grow, as it does for 72 hours. `not_billed`: no charge has arrived. */
-export type DayStatus = 'billed' | 'provisional' | 'not_billed';
+export type BillingStatus = 'billed' | 'provisional' | 'not_billed';
 
 /** What there is to ask about. */
 export interface CostCatalog {
@@ -114,7 +113,7 @@ export interface CostSummary {
 
 export interface CostDay {
   day: Day;
-  status: DayStatus;
+  status: BillingStatus;
   /** Undefined, not zero, where the bill has nothing for the day. */
   amount: Money | undefined;
   byLineType: CostTotal[];
@@ -146,27 +145,6 @@ export interface CostItem extends Receiver {
   storageAmount: Money;
   /** Measured on at least one day, and never seen to move a byte. */
   silent: boolean;
-}
-
-export interface ItemQuery {
-  /** A part of the name, label, cluster or team, in any case. */
-  search?: string;
-  sort?: 'amount' | 'storageAmount' | 'name' | 'cluster' | 'team' | 'method';
-  /** By default amounts fall and texts rise. */
-  descending?: boolean;
-  offset?: number;
-  /** All by default. */
-  limit?: number;
-  /** Only topics with storage cost and no traffic. They sort by storage cost. */
-  zombies?: boolean;
-}
-
-export interface ItemPage {
-  items: CostItem[];
-  /** Of all that match, not only this page. */
-  count: number;
-  amount: Money;
-  storageAmount: Money;
 }
 
 /** Cluster, then team, then receiver. Children add up to their parent; `rest` stands for those left out. */
@@ -205,7 +183,6 @@ export interface TeamStatement {
   sharedCostPolicy: string;
   byLineType: CostTotal[];
   sharedByLineType: CostTotal[];
-  items: ItemPage;
 }
 
 /** Why a topic pays what it does for one line type, over the days that share a method and reason. */

@@ -1,5 +1,5 @@
 import type { BillAccount, LineMeaning, RateCard } from './bill.ts';
-import type { CostView, Period } from './cost.ts';
+import type { Period, SplitView } from './cost.ts';
 import type { CostPolicy } from './cost-policy.ts';
 import type { OwnershipRule, SharedCostPolicy } from './ownership.ts';
 import type { Day } from './time.ts';
@@ -27,13 +27,13 @@ export interface LedgerAccount extends BillAccount {
 }
 
 /** What syncs have learnt besides the bill's lines and the usage. */
-export interface Ledger {
+export interface CostLedger {
   accounts: LedgerAccount[];
   clusters: LedgerCluster[];
   principalNames: [id: string, name: string][];
 }
 
-export const EMPTY_LEDGER: Ledger = { accounts: [], clusters: [], principalNames: [] };
+export const EMPTY_LEDGER: CostLedger = { accounts: [], clusters: [], principalNames: [] };
 
 /** What one stored block of the split holds. */
 export interface BlockFacts {
@@ -46,7 +46,7 @@ export interface BlockFacts {
   rateCardDays: Day[];
   clusters: string[];
   principals: string[];
-  teams: Record<CostView, string[]>;
+  teams: Record<SplitView, string[]>;
   lineTypes: [lineType: string, meaning: LineMeaning][];
   resourceNames: [id: string, name: string][];
 }

@@ -1,5 +1,5 @@
 import type { BillLine, LineMeaning } from './bill.ts';
-import type { CostView, Method, Period, Reason, ReceiverKind } from './cost.ts';
+import type { Method, Period, Reason, ReceiverKind, SplitView } from './cost.ts';
 import type { Money } from './money.ts';
 import type { Day } from './time.ts';
 
@@ -36,14 +36,14 @@ export interface LineMeasures {
 }
 
 /** Some days of the bill, and their rows in each view. `measures` runs parallel to `lines`. */
-export interface BillSplit extends Record<CostView, Allocation[]> {
+export interface BillSplit extends Record<SplitView, Allocation[]> {
   lines: BillLine[];
   measures: LineMeasures[];
 }
 
 /** Some rows of the stored split. Each list holds exact texts, and one that is undefined takes all. */
 export interface Selection {
-  view: CostView;
+  view: SplitView;
   period: Period;
   clusters?: string[];
   lineTypes?: string[];

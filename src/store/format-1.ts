@@ -1,7 +1,7 @@
 import type { Assessment } from '../model/assessment.ts';
 import { type BillLine, type Charge, type LineMeaning, MONTHLY_TOTAL, RATE_CARD } from '../model/bill.ts';
 import type { Finding } from '../model/finding.ts';
-import type { Ledger, LedgerAccount, SplitIndex } from '../model/ledger.ts';
+import type { CostLedger, LedgerAccount, SplitIndex } from '../model/ledger.ts';
 import type { StoredWavePlan } from '../model/waves.ts';
 import { CONFLUENT, meaningOf } from '../sources/confluent/line-types.ts';
 
@@ -51,8 +51,8 @@ export function billFromFormat1(lines: BillLine[]): BillLine[] {
 }
 
 export function ledgerFromFormat1(
-  stored: Ledger & { organisationId?: string; billDays: LedgerAccount['days'] },
-): Ledger {
+  stored: CostLedger & { organisationId?: string; billDays: LedgerAccount['days'] },
+): CostLedger {
   const { organisationId: account = '', billDays: days, clusters, principalNames } = stored;
   return {
     accounts: account === '' && Object.keys(days).length === 0 ? [] : [{ provider: CONFLUENT, account, days }],

@@ -2,6 +2,7 @@ import { monthOf, monthPeriod } from '../model/blocks.ts';
 import { compareText, unique } from '../model/collections.ts';
 import type { CostCatalog } from '../model/cost.ts';
 import { addDays, DAY_MS } from '../model/time.ts';
+import { declaredLineTypes } from '../providers/registry.ts';
 import type { EstateView } from './shapes.ts';
 import { clusterName, type Snapshot } from './snapshot.ts';
 
@@ -15,6 +16,7 @@ export function estateView(snapshot: Snapshot): EstateView {
     stale: staleFindings(snapshot, Math.max(scan?.startedAt ?? 0, (auditedAt ?? 0) - DAY_MS)),
     clusters: clusters.sort((a, b) => compareText(a.name, b.name)),
     catalog: book.catalog,
+    lineTypeLabels: declaredLineTypes().flatMap(([code, { label }]) => (label ? [[code, label]] : [])),
     months: book.catalog.months.toReversed().map((month) => ({ month, period: monthPeriod(month) })),
     defaultPeriod: book.catalog.billed && book.select().period,
     defaultMonth: defaultMonth(book.catalog),

@@ -1,10 +1,10 @@
 /** What the dashboard asks and is told. The OpenAPI description is derived from these types and their comments. */
 import type {
+  BillingStatus,
   CostCatalog,
   CostNode,
   CostSummary,
   CostTotal,
-  DayStatus,
   ExplainedLine,
   Movers,
   Period,
@@ -29,6 +29,8 @@ export interface EstateView {
   stale: { clusterNames: string[]; since: number } | undefined;
   clusters: { id: string; name: string }[];
   catalog: CostCatalog;
+  /** Plain names for the line types whose code would mean little to a reader in finance. */
+  lineTypeLabels: [lineType: string, label: string][];
   /** The billed months, newest first. */
   months: { month: string; period: Period }[];
   /** The period of a cost query without dates. Absent until something is billed. */
@@ -41,7 +43,7 @@ export interface DailyCost {
   /** Largest first. */
   lineTypes: CostTotal[];
   /** `amounts` runs parallel to `lineTypes`, and is absent for a day that is not billed. */
-  days: { day: Day; status: DayStatus; amounts: Money[] | undefined }[];
+  days: { day: Day; status: BillingStatus; amounts: Money[] | undefined }[];
 }
 
 /** The things that could not be seen and share one fix. */
@@ -162,7 +164,7 @@ export interface TeamsView {
   teams: TeamRow[];
 }
 
-export interface Statement {
+export interface StatementView {
   month: string;
   summary: CostSummary;
   /** The team's own topics and resources. With `shared` it adds up to the summary's total. */
@@ -179,7 +181,7 @@ export interface Statement {
 export interface TeamView {
   team: string;
   /** Absent without a bill. */
-  statement: Statement | undefined;
+  statement: StatementView | undefined;
   /** As of the latest scan, whatever the month. `count` and `saving` are of what is unused, and `rows` of all candidates. */
   waste: { rows: FindingRow[]; count: number; saving: Money | undefined; unconfirmed: Total };
 }

@@ -5,7 +5,7 @@ import { UNOWNED } from '../model/ownership.ts';
 import { addDays } from '../model/time.ts';
 import { costRow, NotFoundError } from './cost.ts';
 import { defaultMonth } from './estate.ts';
-import type { Statement, TeamsView, TeamView, ViewParameters } from './shapes.ts';
+import type { StatementView, TeamsView, TeamView, ViewParameters } from './shapes.ts';
 import { derived, type Snapshot } from './snapshot.ts';
 import { rankedRows } from './waste.ts';
 
@@ -70,7 +70,7 @@ export async function teamView(snapshot: Snapshot, { team, month }: ViewParamete
   };
 }
 
-async function statementOf({ book }: Snapshot, team: string, month: string): Promise<Statement> {
+async function statementOf({ book }: Snapshot, team: string, month: string): Promise<StatementView> {
   const { items: page, ...statement } = await book.statement(team, month, { limit: STATEMENT_ITEMS });
   return {
     ...statement,

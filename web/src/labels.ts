@@ -1,4 +1,6 @@
 import type { Method } from '../../src/model/cost.ts';
+import type { EstateView } from '../../src/views/shapes.ts';
+import { useEstate } from './data/use-view.ts';
 import { capitalised, sentenceCase } from './format.ts';
 
 const METHODS = new Map<string, string>(
@@ -20,31 +22,11 @@ export function methodLabel(methods: string): string {
   return capitalised(methods.replace(/\w+/g, (method) => METHODS.get(method) ?? method));
 }
 
-/** Those whose code would mean little to a reader in finance. */
-const LINE_TYPES = new Map(
-  Object.entries({
-    KAFKA_NUM_CKUS: 'Kafka capacity',
-    KAFKA_NETWORK_WRITE: 'Kafka writes',
-    KAFKA_NETWORK_READ: 'Kafka reads',
-    KAFKA_PARTITION: 'Kafka partitions',
-    KAFKA_BASE: 'Kafka base fee',
-    KAFKA_REST_PRODUCE: 'Kafka REST writes',
-    CONNECT_NUM_TASKS: 'Connect tasks',
-    CUSTOM_CONNECT_NUM_TASKS: 'Custom connector tasks',
-    FLINK_NUM_CFUS: 'Flink compute',
-    KSQL_NUM_CSUS: 'ksqlDB compute',
-    SCHEMA_REGISTRY: 'Schema Registry',
-    GOVERNANCE_BASE: 'Stream Governance',
-    NUM_RULES: 'Data contract rules',
-    CLUSTER_LINKING_PER_LINK: 'Cluster links',
-    TABLEFLOW_NUM_TOPICS: 'Tableflow topics',
-    SELF_KAFKA_COMPUTE: 'Brokers',
-    SELF_KAFKA_STORAGE: 'Broker storage',
-    SELF_KAFKA_NETWORK_INGRESS: 'Network in',
-    SELF_KAFKA_NETWORK_EGRESS: 'Network out',
-  }),
-);
+export function lineTypeLabel(labels: EstateView['lineTypeLabels'], lineType: string): string {
+  return labels.find(([code]) => code === lineType)?.[1] ?? sentenceCase(lineType);
+}
 
-export function lineTypeLabel(lineType: string): string {
-  return LINE_TYPES.get(lineType) ?? sentenceCase(lineType);
+export function useLineTypeLabel(): (lineType: string) => string {
+  const { lineTypeLabels } = useEstate();
+  return (lineType) => lineTypeLabel(lineTypeLabels, lineType);
 }

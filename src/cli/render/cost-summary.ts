@@ -1,6 +1,6 @@
 import { spanOf } from '../../model/blocks.ts';
 import { sumOf } from '../../model/collections.ts';
-import type { CostSummary, CostView, Period, Reconciliation } from '../../model/cost.ts';
+import type { CostSummary, Period, Reconciliation, SplitView } from '../../model/cost.ts';
 import { plural, someOf } from '../../model/format.ts';
 import { decimalDollars, formatMoney, type Money, roundMoney } from '../../model/money.ts';
 import { addDays, type Day } from '../../model/time.ts';
@@ -16,7 +16,7 @@ export function coverageText(coverage: number): string {
 }
 
 /** The line that reconciles to the bill, and whatever a reader should know before trusting the table above it. */
-export function renderCostSummary(summary: CostSummary, view: CostView = 'topic'): string {
+export function renderCostSummary(summary: CostSummary, view: SplitView = 'topic'): string {
   const { reconciliation, provisionalDays, notBilledDays } = summary;
   const { reasons, partlyCovered } = reconciliation;
   const reasonRows = reasons.map(({ amount, method, explanation, lineTypes }) => [
@@ -43,7 +43,7 @@ function exactMoney(amount: Money): string {
 }
 
 /** In cents, unless the rounded parts would then miss the total. */
-function reconciliationLine(parts: Reconciliation, view: CostView): string {
+function reconciliationLine(parts: Reconciliation, view: SplitView): string {
   const { billed, attributed, onResources, unattributed, pending, difference } = parts;
   const cents = (amount: Money): number => roundMoney(amount / 100);
   const addsUpInCents = sumOf([attributed, onResources, unattributed, pending], cents) === cents(billed);

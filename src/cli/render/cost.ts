@@ -1,5 +1,6 @@
+import type { RankedItems } from '../../cost/items.ts';
 import { sumOf, unique } from '../../model/collections.ts';
-import type { CostDay, CostTotal, ExplainedLine, ItemPage, Receiver, TopicCost } from '../../model/cost.ts';
+import type { CostDay, CostTotal, ExplainedLine, Receiver, TopicCost } from '../../model/cost.ts';
 import { formatBytes, formatCount, plural } from '../../model/format.ts';
 import { formatMoney, type Money } from '../../model/money.ts';
 import type { CostExport, CostReport, MoverReport } from '../../workflows/cost/read.ts';
@@ -83,7 +84,7 @@ function dayTable(days: CostDay[]): string {
   return table([{ title: 'day' }, right('cost'), { title: '' }], rows);
 }
 
-function itemTable({ items, count, amount }: ItemPage, title: string): string {
+function itemTable({ items, count, amount }: RankedItems, title: string): string {
   if (count === 0) return 'Nothing matches.';
   const rows = items.map((item) => [
     receiverText(item),
@@ -107,7 +108,7 @@ function itemTable({ items, count, amount }: ItemPage, title: string): string {
   return table([...columns, right('cost'), right('share'), { title: 'method' }], rows);
 }
 
-function zombieTable({ items, count, storageAmount }: ItemPage): string {
+function zombieTable({ items, count, storageAmount }: RankedItems): string {
   if (count === 0) return 'No topic has storage cost and was measured to have no traffic.';
   const rows = items.map((item) => [
     item.name,

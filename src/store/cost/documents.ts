@@ -2,7 +2,7 @@ import type { BillLine, DayInventory } from '../../model/bill.ts';
 import { blockOf, contains, daysOf } from '../../model/blocks.ts';
 import { unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
-import { EMPTY_LEDGER, type Ledger, type SplitIndex } from '../../model/ledger.ts';
+import { type CostLedger, EMPTY_LEDGER, type SplitIndex } from '../../model/ledger.ts';
 import { MINUTE_MS } from '../../model/time.ts';
 import { Documents } from '../documents.ts';
 import { billFromFormat1, ledgerFromFormat1, splitIndexFromFormat1 } from '../format-1.ts';
@@ -19,13 +19,13 @@ export const storedBills = new Documents<BillLine[]>(BILL_KIND, { fromFormat1: b
 /** By day. */
 export const storedInventories = new Documents<DayInventory[]>(INVENTORY_KIND);
 /** Both under the key `current`. */
-export const storedLedger = new Documents<Ledger>('cost/ledger', { fromFormat1: ledgerFromFormat1 });
+export const storedLedger = new Documents<CostLedger>('cost/ledger', { fromFormat1: ledgerFromFormat1 });
 export const storedSplitIndex = new Documents<SplitIndex>('cost/index', {
   remedy: SPLIT_REMEDY,
   fromFormat1: splitIndexFromFormat1,
 });
 
-export async function readLedger(workspace: Workspace, view?: WorkspaceView): Promise<Ledger> {
+export async function readLedger(workspace: Workspace, view?: WorkspaceView): Promise<CostLedger> {
   return (await storedLedger.read(workspace, 'current', view)) ?? EMPTY_LEDGER;
 }
 

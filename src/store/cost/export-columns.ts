@@ -1,4 +1,4 @@
-import type { CostView } from '../../model/cost.ts';
+import type { SplitView } from '../../model/cost.ts';
 
 /** Column names, in order, each with its SQL over the rows that export.ts prepares. */
 export type ExportColumns = Record<string, string>;
@@ -8,7 +8,7 @@ function dollars(units: string): string {
   return `(${units}::DECIMAL(18, 0) * 0.0001)::DECIMAL(18, 4)`;
 }
 
-export function plainColumns(view: CostView): ExportColumns {
+export function plainColumns(view: SplitView): ExportColumns {
   return {
     date: 'day',
     environment_id: 'environment_id',

@@ -1,12 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { METHODS, RECEIVER_KINDS } from '../../model/cost.ts';
+import { METHODS, REASONS, RECEIVER_KINDS } from '../../model/cost.ts';
 import type { Selection } from '../../model/split.ts';
 import { type Parameters, parquet, query } from '../database.ts';
 import { LINE_COLUMNS_FROM_FORMAT_1 } from '../format-1.ts';
 import { type ExportColumns, FOCUS_COLUMNS, plainColumns } from './export-columns.ts';
 import type { SplitReader } from './read-split.ts';
-import { REASON_CODES } from './tables.ts';
 
 export type ExportFormat = 'csv' | 'parquet' | 'focus';
 
@@ -34,7 +33,7 @@ export async function* exportRows(
   const common = {
     labels: reader.labelsPath,
     methods: METHODS,
-    reasons: REASON_CODES,
+    reasons: REASONS,
     credits: reader.lineTypes(({ charge }) => charge === 'credit'),
     providers: providers.map(({ id }) => id),
     providerNames: providers.map(({ providerName }) => providerName),

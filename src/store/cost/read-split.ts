@@ -1,13 +1,13 @@
 import { kafkaCharge, type LineMeaning } from '../../model/bill.ts';
 import { monthOf, overlapOf } from '../../model/blocks.ts';
 import { groupBy } from '../../model/collections.ts';
-import { type CostView, METHODS, type Period, RECEIVER_KINDS } from '../../model/cost.ts';
+import { METHODS, type Period, REASONS, RECEIVER_KINDS, type SplitView } from '../../model/cost.ts';
 import type { SplitIndex } from '../../model/ledger.ts';
 import type { Dimension, LineRow, Selection, Sum } from '../../model/split.ts';
 import { parquet, query, queryColumns } from '../database.ts';
 import type { Workspace, WorkspaceView } from '../workspace.ts';
 import type { Labels } from './labels.ts';
-import { type Grain, LABELS_FILE, linesName, REASON_CODES, rowsName } from './tables.ts';
+import { type Grain, LABELS_FILE, linesName, rowsName } from './tables.ts';
 
 const COLUMNS: Record<Dimension, string> = {
   day: 'day',
@@ -105,7 +105,7 @@ export class SplitReader {
   }
 
   /** For each block that has days of the period: its rows and its lines. */
-  blockFiles(view: CostView, period: Period): { rows: string; lines: string; format: number | undefined }[] {
+  blockFiles(view: SplitView, period: Period): { rows: string; lines: string; format: number | undefined }[] {
     return this.#spansIn(period).map(({ from }) => ({
       rows: this.#pathOf(rowsName(view, 'rows', from)),
       lines: this.#pathOf(linesName(from)),
@@ -187,6 +187,6 @@ export class SplitReader {
     if (dimension === 'shared') return code === 1;
     if (dimension === 'kind') return RECEIVER_KINDS[code];
     if (dimension === 'method') return METHODS[code];
-    return dimension === 'reason' ? REASON_CODES[code] : this.labels.textOf(code);
+    return dimension === 'reason' ? REASONS[code] : this.labels.textOf(code);
   }
 }

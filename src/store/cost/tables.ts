@@ -1,13 +1,12 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { blockOf, monthOf } from '../../model/blocks.ts';
-import { type CostView, REASONS, type Reason } from '../../model/cost.ts';
+import type { SplitView } from '../../model/cost.ts';
 import type { Day } from '../../model/time.ts';
 import type { StoredFile, Workspace } from '../workspace.ts';
 
 export const LABELS_FILE = 'cost/labels';
 export const SPLIT_REMEDY = 'A scan or any `topicwise cost` command splits the stored bill again.';
 const SPLIT_PREFIX = 'cost/split/';
-export const REASON_CODES = Object.keys(REASONS) as Reason[];
 
 /**
  * `rows` has every row of the split. The others have the same columns and the same totals, added up:
@@ -53,7 +52,7 @@ export const LINE_COLUMNS = {
 } as const;
 
 /** The name in the manifest of the file that holds this day. */
-export function rowsName(view: CostView, grain: Grain, day: Day): string {
+export function rowsName(view: SplitView, grain: Grain, day: Day): string {
   return `${SPLIT_PREFIX}${view}-${grain}/${grain === 'months' ? monthOf(day) : blockOf(day).from}`;
 }
 

@@ -1,11 +1,11 @@
-import { type CostView, METHODS, RECEIVER_KINDS } from '../../model/cost.ts';
+import { METHODS, REASONS, RECEIVER_KINDS, type SplitView } from '../../model/cost.ts';
 import type { Allocation, BillSplit } from '../../model/split.ts';
 import type { Day } from '../../model/time.ts';
 import { type Parameters, parquet, type Session, withWritingSession } from '../database.ts';
 import { type Batch, PARQUET_OPTIONS, stageRows, writeParquet } from '../parquet.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Labels } from './labels.ts';
-import { type Grain, LINE_COLUMNS, linesName, REASON_CODES, ROW_COLUMNS, rowsName } from './tables.ts';
+import { type Grain, LINE_COLUMNS, linesName, ROW_COLUMNS, rowsName } from './tables.ts';
 
 export interface StagedFile {
   name: string;
@@ -70,7 +70,7 @@ export async function stageBlock(
 ): Promise<StagedFile[]> {
   const lines = { name: linesName(day), path: await workspace.newFilePath(linesName(day), 'parquet') };
   await writeParquet(workspace, lines.path, LINE_COLUMNS, [lineBatch(split, labels)]);
-  const stageView = (view: CostView): Promise<StagedFile[]> =>
+  const stageView = (view: SplitView): Promise<StagedFile[]> =>
     withWritingSession(workspace, async (session) => {
       const parts = await stageRows(session, 'parts', PART_COLUMNS, [partBatch(split, view, labels)]);
       const staged = await stageRows(session, 'shares', SHARE_COLUMNS, shareBatches(split[view], labels));
@@ -88,7 +88,7 @@ export async function stageBlock(
 }
 
 /** Adds up the totals of a month's blocks. */
-export function stageMonth(workspace: Workspace, view: CostView, day: Day, blockPaths: string[]): Promise<StagedFile> {
+export function stageMonth(workspace: Workspace, view: SplitView, day: Day, blockPaths: string[]): Promise<StagedFile> {
   return withWritingSession(workspace, (session) =>
     copy(workspace, session, rowsName(view, 'months', day), OVER_DAYS, { source: blockPaths }),
   );
@@ -137,7 +137,7 @@ function lineBatch({ lines, measures, topic }: BillSplit, labels: Labels): Batch
   };
 }
 
-function partBatch(split: BillSplit, view: CostView, labels: Labels): Batch<typeof PART_COLUMNS> {
+function partBatch(split: BillSplit, view: SplitView, labels: Labels): Batch<typeof PART_COLUMNS> {
   const parts = split[view];
   const lines = parts.map(({ line }) => split.lines[line]);
   return {
@@ -151,7 +151,7 @@ function partBatch(split: BillSplit, view: CostView, labels: Labels): Batch<type
       shared: parts.map(({ shared }) => Number(shared)),
       kind: parts.map(({ kind }) => RECEIVER_KINDS.indexOf(kind)),
       method: parts.map(({ method }) => METHODS.indexOf(method)),
-      reason: parts.map(({ reason }) => REASON_CODES.indexOf(reason)),
+      reason: parts.map(({ reason }) => REASONS.indexOf(reason)),
     },
   };
 }

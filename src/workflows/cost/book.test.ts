@@ -113,12 +113,13 @@ describe('the cost book', () => {
     expect(storage?.amount).toBeCloseTo(((storage?.lineAmount ?? 0) * 300) / 821, -1);
   });
 
-  it('ranks, searches and pages before it answers, and names the movers (pitfall 17)', async () => {
+  it('ranks before it cuts the list short, and names the movers (pitfall 17)', async () => {
     const { run } = await synced(estate().org, 20);
     await run(async (one) => {
       const book = await openCostBook(one);
-      const page = await book.items({}, { search: 'PROD', sort: 'name', offset: 1, limit: 2 });
-      expect([page.count, page.items.map(({ name }) => name)]).toEqual([4, ['launch', 'orders']]);
+      const [all, top] = [await book.items(), await book.items({}, { limit: 2 })];
+      expect(top).toEqual({ ...all, items: all.items.toSorted((a, b) => b.amount - a.amount).slice(0, 2) });
+      expect(top.count).toBeGreaterThan(2);
       const { movers, previousPeriod } = await book.movers({ from: '2026-12-16', to: '2026-12-18' }, 2);
       const teams = await book.movingTotals('team', { from: '2026-12-16', to: '2026-12-18' }, 1);
       expect(teams.movers).toMatchObject([{ key: 'growth' }]);

@@ -1,7 +1,16 @@
 import { BillCalendar } from '../../cost/calendar.ts';
 import { FULL_COVERAGE } from '../../cost/cluster-day.ts';
 import { costDaysOf, reconcile, type TopicExplainer, topicExplainer, totalsOf } from '../../cost/explain.ts';
-import { itemsOf, NO_CLUSTER, pageOf, type ReceiverSum, receiverKey, treeOf } from '../../cost/items.ts';
+import {
+  dearestItems,
+  itemsOf,
+  NO_CLUSTER,
+  type RankedItems,
+  type Ranking,
+  type ReceiverSum,
+  receiverKey,
+  treeOf,
+} from '../../cost/items.ts';
 import { comparisonOf, moversOf } from '../../cost/movers.ts';
 import { monthOf, monthPeriod, periodBefore } from '../../model/blocks.ts';
 import { compareText, groupBy, sumOf, unique } from '../../model/collections.ts';
@@ -13,15 +22,13 @@ import type {
   CostNode,
   CostSummary,
   CostTotal,
-  ItemPage,
-  ItemQuery,
   Movers,
   Period,
   TeamStatement,
   TopicCost,
 } from '../../model/cost.ts';
 import { matchesAny } from '../../model/glob.ts';
-import type { Ledger } from '../../model/ledger.ts';
+import type { CostLedger } from '../../model/ledger.ts';
 import type { Money } from '../../model/money.ts';
 import { SHARED_COST_POLICIES } from '../../model/ownership.ts';
 import type { Selection } from '../../model/split.ts';
@@ -63,12 +70,12 @@ export async function openCostBook({ workspace, now }: Run): Promise<CostBook> {
 export class CostBook {
   readonly catalog: CostCatalog;
   readonly reader: SplitReader;
-  readonly ledger: Ledger;
+  readonly ledger: CostLedger;
   readonly #names: Map<string, string>;
   readonly #now: () => number;
   readonly #receivers = new Map<string, Promise<{ sums: ReceiverSum[]; items: CostItem[] }>>();
 
-  constructor(reader: SplitReader, ledger: Ledger, now: () => number) {
+  constructor(reader: SplitReader, ledger: CostLedger, now: () => number) {
     const { blocks, sharedCost } = reader.index;
     this.reader = reader;
     this.ledger = ledger;
@@ -155,8 +162,8 @@ export class CostBook {
     return totalsOf(sums, (sum) => sum[dimension], by === 'cluster' ? this.nameOf : undefined);
   }
 
-  async items(filter?: CostFilter, query: ItemQuery = {}): Promise<ItemPage> {
-    return pageOf((await this.#receiversOf(this.select(filter))).items, query);
+  async items(filter?: CostFilter, ranking: Ranking = {}): Promise<RankedItems> {
+    return dearestItems((await this.#receiversOf(this.select(filter))).items, ranking);
   }
 
   async tree(filter: CostFilter | undefined, maxLeaves: number): Promise<CostNode[]> {
@@ -179,11 +186,11 @@ export class CostBook {
     );
   }
 
-  async statement(team: string, month: string, query?: ItemQuery): Promise<TeamStatement> {
+  async statement(team: string, month: string, ranking?: Ranking): Promise<TeamStatement & { items: RankedItems }> {
     const filter = { ...monthPeriod(month), teams: [team] };
     const [summary, items, sums] = await Promise.all([
       this.summary(filter),
-      this.items(filter, query),
+      this.items(filter, ranking),
       this.reader.sums(['lineType', 'shared'], this.select(filter)),
     ]);
     const sharedSums = sums.filter((sum) => sum.shared);

@@ -1,13 +1,13 @@
+import type { RankedItems } from '../../cost/items.ts';
 import type {
   CostDay,
   CostFilter,
   CostSummary,
   CostTotal,
-  CostView,
-  ItemPage,
   Movers,
   Period,
   Receiver,
+  SplitView,
   TopicCost,
 } from '../../model/cost.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
@@ -27,12 +27,12 @@ const TOTALS_BY = { team: 'team', cluster: 'cluster', 'line-type': 'lineType' } 
 export type Breakdown = 'topic' | 'principal' | 'team' | 'cluster' | 'line-type' | 'day' | 'zombies';
 
 export type CostTable =
-  | ({ by: 'topic' | 'principal' | 'zombies' } & ItemPage)
+  | ({ by: 'topic' | 'principal' | 'zombies' } & RankedItems)
   | { by: 'team' | 'cluster' | 'line-type'; totals: CostTotal[] }
   | { by: 'day'; days: CostDay[] };
 
 interface Reconciled {
-  view: CostView;
+  view: SplitView;
   summary: CostSummary;
   sharedCostPolicy: string;
 }
@@ -45,7 +45,7 @@ export type MoverReport = { by: MoversBy } & Movers<Receiver | CostTotal> & Reco
 export interface CostExport {
   file: string;
   format: ExportFormat;
-  view: CostView;
+  view: SplitView;
   summary: CostSummary;
 }
 

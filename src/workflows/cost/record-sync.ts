@@ -16,7 +16,7 @@ import { blockOf, contains } from '../../model/blocks.ts';
 import { compareText, groupBy } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
 import type { Evidence } from '../../model/evidence.ts';
-import type { Ledger, LedgerCluster } from '../../model/ledger.ts';
+import type { CostLedger, LedgerCluster } from '../../model/ledger.ts';
 import { type Day, dayOf } from '../../model/time.ts';
 import type { AccountBill, Provider } from '../../providers/provider.ts';
 import type { Run } from '../../run/run.ts';
@@ -55,7 +55,7 @@ export function recordSync(run: Run, seen: Seen): Promise<void> {
 }
 
 /** A new price is often meant from now on, and earlier months may have been charged to the teams already. */
-function warnOfRepricing({ log }: Run, before: Ledger, after: Ledger): void {
+function warnOfRepricing({ log }: Run, before: CostLedger, after: CostLedger): void {
   for (const { id, name, priced, rateCards = [] } of before.clusters) {
     const cardsNow = after.clusters.find((cluster) => cluster.id === id)?.rateCards ?? [];
     const [was, is] = [rateCards, cardsNow].map((cards) => priced && JSON.stringify(cardOn(cards, priced.from)));
@@ -66,7 +66,7 @@ function warnOfRepricing({ log }: Run, before: Ledger, after: Ledger): void {
   }
 }
 
-function nextLedger(ledger: Ledger, { clusters, askedFrom, bills, principalNames }: Seen, today: Day): Ledger {
+function nextLedger(ledger: CostLedger, { clusters, askedFrom, bills, principalNames }: Seen, today: Day): CostLedger {
   const byId = new Map(ledger.clusters.map((cluster) => [cluster.id, cluster]));
   const absent = ledger.clusters.filter(({ id }) => !clusters.some(({ cluster }) => cluster.id === id));
   for (const synced of clusters) {

@@ -9,7 +9,7 @@ import type { BillLine, DayInventory, RateCard } from '../../model/bill.ts';
 import { blockOf, daysOf, overlapOf } from '../../model/blocks.ts';
 import { compareText, unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
-import type { BlockFacts, FileTerms, Ledger, LedgerCluster } from '../../model/ledger.ts';
+import type { BlockFacts, CostLedger, FileTerms, LedgerCluster } from '../../model/ledger.ts';
 import type { Day } from '../../model/time.ts';
 import { declaredLineTypes, rateCardsOfProvider } from '../../providers/registry.ts';
 import type { Run } from '../../run/run.ts';
@@ -39,7 +39,7 @@ export class SplitInputs {
   readonly #priced: PricedCluster[];
   readonly #usageStamps = new Map<string, Map<Day, string>>();
 
-  constructor(run: Run, view: WorkspaceView, ledger: Ledger, fileTerms?: FileTerms) {
+  constructor(run: Run, view: WorkspaceView, ledger: CostLedger, fileTerms?: FileTerms) {
     this.terms = new SplitTerms(run, ledger, fileTerms);
     this.#run = run;
     this.#view = view;

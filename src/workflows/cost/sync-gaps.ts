@@ -11,7 +11,7 @@ import {
   valueIfMeasured,
 } from '../../model/evidence.ts';
 import { plural, someOf } from '../../model/format.ts';
-import type { Ledger, LedgerCluster } from '../../model/ledger.ts';
+import type { CostLedger, LedgerCluster } from '../../model/ledger.ts';
 import { dayOf } from '../../model/time.ts';
 import type { AccountBill, RateCards } from '../../providers/provider.ts';
 import type { Run } from '../../run/run.ts';
@@ -85,7 +85,7 @@ function unsyncedClusterGaps(bills: AccountBill[], known: Map<string, LedgerClus
   return gapsOf(missing, { subject: 'other clusters', required: false });
 }
 
-async function unpricedGaps(run: Run, ledger: Ledger, cluster: LedgerCluster, pricing: RateCards): Promise<Gap[]> {
+async function unpricedGaps(run: Run, ledger: CostLedger, cluster: LedgerCluster, pricing: RateCards): Promise<Gap[]> {
   const { priced, rateCards = [] } = cluster;
   const card = priced && cardOn(rateCards, priced.to);
   if (!card) return [];

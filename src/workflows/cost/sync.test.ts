@@ -349,7 +349,7 @@ describe('a monthly total', () => {
     const { run, sync, show } = await costSandbox(org);
     const early = { from: '2026-12-01', to: '2026-12-01' };
     const rateCards = [{ monthlyTotal: 3100, storageShare: 0 }];
-    const clusters = [{ id: 'own', name: 'own', failedSyncs: {}, priced: early, rateCards }];
+    const clusters = [{ id: 'own', name: 'own', provider: 'self-managed', failedSyncs: {}, priced: early, rateCards }];
     await run(({ workspace }) => storedLedger.write(workspace, [['current', { ...EMPTY_LEDGER, clusters }]]));
     const growing = async (more = {}) => (await show('day', { ...early, ...more })).summary.provisionalDays;
     await sync();

@@ -9,7 +9,7 @@ import { unique } from '../../model/collections.ts';
 import type { CostSummary, Period } from '../../model/cost.ts';
 import { UsageError } from '../../model/errors.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
-import type { Ledger } from '../../model/ledger.ts';
+import type { CostLedger } from '../../model/ledger.ts';
 import { addDays, type Day, dayOf } from '../../model/time.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { PROVIDERS, providerOf } from '../../providers/registry.ts';
@@ -86,7 +86,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
 }
 
 /** Brokers that cannot be reached go by their address. That must not make a second cluster, with a second bill. */
-function asRemembered(cluster: Cluster, ledger: Ledger): Cluster {
+function asRemembered(cluster: Cluster, ledger: CostLedger): Cluster {
   if (cluster.id !== cluster.kafka?.brokers[0]) return cluster;
   const known = latestNamed(ledger.clusters, cluster.name);
   return known ? { ...cluster, id: known.id } : cluster;

@@ -1,5 +1,5 @@
 import type { CostPolicy } from '../../model/cost-policy.ts';
-import type { FileTerms, Ledger, TeamTerms } from '../../model/ledger.ts';
+import type { CostLedger, FileTerms, TeamTerms } from '../../model/ledger.ts';
 import type { Run } from '../../run/run.ts';
 import { describedInSettings, labelOf } from '../../settings/cluster-entries.ts';
 import { costSettings, teamSettings } from '../../settings/cost.ts';
@@ -21,7 +21,7 @@ export class SplitTerms {
   readonly #findSettings: (id: string, name: string | undefined) => Settings;
   readonly #policies = new Map<string, CostPolicy>();
 
-  constructor(run: Run, ledger: Ledger, stored: FileTerms | undefined) {
+  constructor(run: Run, ledger: CostLedger, stored: FileTerms | undefined) {
     const { rules = [], sharedCost } = run.settings.read(teamSettings);
     this.#run = run;
     this.#names = new Map(ledger.clusters.map(({ id, name }) => [id, name]));
@@ -62,7 +62,7 @@ export class SplitTerms {
  * Finds the settings of a stored cluster without asking any source which cluster an entry leads to.
  * `--monthly-total` is one cluster's price, so it reaches only the one that the run names, or else the only one.
  */
-function settingsFinder(run: Run, ledger: Ledger): (id: string, name?: string) => Settings {
+function settingsFinder(run: Run, ledger: CostLedger): (id: string, name?: string) => Settings {
   const described = describedInSettings(run);
   const byLabel = new Map(described.toReversed().map(({ settings }) => [labelOf(settings), settings]));
   byLabel.delete(undefined);

@@ -8,7 +8,7 @@ import { DailyBars } from '../charts/daily-bars.tsx';
 import { OTHER_COLOUR, SERIES_COUNT, seriesColour } from '../charts/palette.ts';
 import { MONEY_SCALE } from '../charts/scales.ts';
 import { formatShare, formatTrend, sentenceCase } from '../format.ts';
-import { lineTypeLabel, methodLabel } from '../labels.ts';
+import { methodLabel, useLineTypeLabel } from '../labels.ts';
 import { topicLink } from '../route.ts';
 import { Empty } from './empty.tsx';
 import { Badge, Section } from './layout.tsx';
@@ -16,6 +16,7 @@ import { type Column, Table } from './table.tsx';
 
 /** The largest line types have a colour each, and the rest share one. */
 export function CostChart({ daily, height }: { daily: DailyCost; height?: number }): ReactNode {
+  const lineTypeLabel = useLineTypeLabel();
   const named = daily.lineTypes
     .slice(0, SERIES_COUNT)
     .map(({ key }, index) => ({ label: lineTypeLabel(key), colour: seriesColour(index) }));

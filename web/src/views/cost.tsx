@@ -10,7 +10,7 @@ import { Loaded } from '../components/loaded.tsx';
 import { PeriodFields } from '../components/period.tsx';
 import { useEstate, useSource, useView } from '../data/use-view.ts';
 import { formatPeriod } from '../format.ts';
-import { lineTypeLabel } from '../labels.ts';
+import { useLineTypeLabel } from '../labels.ts';
 import { linkTo, topicLink, type UrlState, useRoute } from '../route.ts';
 import { CostItems, MoversSection } from './cost-tables.tsx';
 
@@ -48,6 +48,7 @@ function BilledCost(): ReactNode {
 }
 
 function Headline({ summary }: { summary: CostSummary }): ReactNode {
+  const lineTypeLabel = useLineTypeLabel();
   const { cluster, team, lineType } = useFilter();
   const { clusters } = useEstate();
   const scope = [team, clusters.find(({ id }) => id === cluster)?.name ?? cluster, lineType && lineTypeLabel(lineType)];
@@ -63,6 +64,7 @@ function Headline({ summary }: { summary: CostSummary }): ReactNode {
 }
 
 function Filters(): ReactNode {
+  const lineTypeLabel = useLineTypeLabel();
   const filter = useFilter();
   const narrowed = useNarrowed();
   const { catalog, defaultPeriod } = useEstate();

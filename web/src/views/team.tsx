@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { CostTotal } from '../../../src/model/cost.ts';
 import { plural } from '../../../src/model/format.ts';
 import { formatMoney, type Money } from '../../../src/model/money.ts';
-import type { CostRow, Statement, TeamView } from '../../../src/views/shapes.ts';
+import type { CostRow, StatementView, TeamView } from '../../../src/views/shapes.ts';
 import { billingCaveats, keyOfReceiver, methodColumn, ReceiverName, trendOf } from '../components/cost.tsx';
 import { actionColumn, keyOfFinding, savingColumn } from '../components/findings.tsx';
 import { Icon } from '../components/icon.tsx';
@@ -12,7 +12,7 @@ import { MonthField, useMonth } from '../components/period.tsx';
 import { type Column, Meter, Table } from '../components/table.tsx';
 import { useEstate, useView } from '../data/use-view.ts';
 import { capitalised, formatDay, formatMonth, formatPeriod, ifKnown } from '../format.ts';
-import { lineTypeLabel } from '../labels.ts';
+import { useLineTypeLabel } from '../labels.ts';
 import { linkTo, useRoute } from '../route.ts';
 
 export function TeamPage(): ReactNode {
@@ -64,7 +64,7 @@ function Heading({ view: { team, statement } }: { view: TeamView }): ReactNode {
   );
 }
 
-function Totals({ statement, waste }: { statement: Statement; waste: TeamView['waste'] }): ReactNode {
+function Totals({ statement, waste }: { statement: StatementView; waste: TeamView['waste'] }): ReactNode {
   const { summary, direct, shared } = statement;
   const trend = trendOf(summary);
   return (
@@ -91,7 +91,8 @@ function Totals({ statement, waste }: { statement: Statement; waste: TeamView['w
   );
 }
 
-function Lines({ statement }: { statement: Statement }): ReactNode {
+function Lines({ statement }: { statement: StatementView }): ReactNode {
+  const lineTypeLabel = useLineTypeLabel();
   const { summary, byLineType, sharedByLineType, direct, shared, sharedCostPolicy } = statement;
   const sharedOf = ({ key }: CostTotal): Money => sharedByLineType.find((line) => line.key === key)?.amount ?? 0;
   const money = (title: string, amountOf: (line: CostTotal) => Money, total: Money): Column<CostTotal> => ({
@@ -124,7 +125,7 @@ function Lines({ statement }: { statement: Statement }): ReactNode {
   );
 }
 
-function Items({ statement: { summary, items, rest } }: { statement: Statement }): ReactNode {
+function Items({ statement: { summary, items, rest } }: { statement: StatementView }): ReactNode {
   const label = plural(rest.count, 'smaller item');
   const restRow: CostRow = {
     kind: 'resource',

@@ -15,7 +15,7 @@ import { PeriodFields } from '../components/period.tsx';
 import { Table } from '../components/table.tsx';
 import { useSource, useView } from '../data/use-view.ts';
 import { formatPeriod, formatShare, formatTime, ifKnown } from '../format.ts';
-import { lineTypeLabel, methodLabel } from '../labels.ts';
+import { methodLabel, useLineTypeLabel } from '../labels.ts';
 import { changeState, useRoute } from '../route.ts';
 import { Dependants } from './topic-dependants.tsx';
 
@@ -188,6 +188,7 @@ function LineAndMethod({
 }: {
   line: ExplainedLine;
 }): ReactNode {
+  const lineTypeLabel = useLineTypeLabel();
   return (
     <>
       <span className="name" title={lineType}>
