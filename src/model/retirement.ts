@@ -1,4 +1,7 @@
+import type { Carried, CatalogEntity } from './change.ts';
 import type { Money } from './money.ts';
+import type { OwnRead } from './snapshot.ts';
+import type { Day } from './time.ts';
 
 /** `deleting` and `cancelling` are recorded before that work starts, so that the next run knows what to finish. */
 export type RetirementStage = 'notice' | 'locked' | 'deleting' | 'deleted' | 'cancelling' | 'cancelled' | 'recreated';
@@ -35,6 +38,37 @@ export interface Retirement {
   /** Where its own backup goes. */
   backupFolder: string | undefined;
   expectedMonthlySaving: Money | undefined;
+  /** What others had read on the day of the notice, before it was given. Metrics count whole days. */
+  readBeforeNoticeBytes?: number;
+  /** The user typed `--discard-data` for it. */
+  discardsData?: boolean;
+  /** An audit proved it unused just before the lock, whose days no audit can count. */
+  wasUnused?: boolean;
+  /** What went amiss on the way, so that its notice and lock cannot prove it unused. */
+  flaw?: string;
+  /** Absent from a retirement of workspace format 1, until a run has looked at it. */
+  watch?: Watch;
+}
+
+/** What the runs have seen during the present stage. */
+export interface Watch {
+  firstLookAt?: number;
+  lastLookAt?: number;
+  /** Whether the brokers denied our own key every time that they were asked. */
+  lockBinds?: boolean;
+}
+
+/** A topic in the catalog. */
+export interface Posting {
+  entity: CatalogEntity;
+  carried: Carried;
+  hasMetadata: boolean;
+}
+
+/** What the metrics show to have been read from a topic, and what Topicwise read itself. */
+export interface TopicReads {
+  sentBytes: Map<Day, number>;
+  own: OwnRead[];
 }
 
 export interface RetirementStatus extends Retirement {

@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import type { Context, MiddlewareHandler } from 'hono';
 import { auth } from 'hono/utils/basic-auth';
 import { UsageError } from '../model/errors.ts';
+import type { Environment } from '../settings/settings.ts';
 
 export interface AccessRules {
   host: string;
@@ -20,8 +21,16 @@ function isLoopback(host: string): boolean {
   return family === 0 ? host.toLowerCase() === 'localhost' : LOOPBACK.check(host, family === 6 ? 'ipv6' : 'ipv4');
 }
 
-export function refuseOpenAccess({ host, token }: AccessRules): void {
-  if (token !== undefined || isLoopback(host)) return;
+export function refuseOpenAccess({ host, token }: AccessRules, env: Environment): void {
+  if (token !== undefined) return;
+  // That is what a script or a compose file passes on when its own variable is unset. A proxy may be in front of us.
+  if (env.TOPICWISE_SERVE_TOKEN === '') {
+    throw new UsageError(
+      'TOPICWISE_SERVE_TOKEN is set, but empty.',
+      'Give it a value, or unset it to serve with no token.',
+    );
+  }
+  if (isLoopback(host)) return;
   throw new UsageError(
     `Listening on ${host} would show the bill to anyone who can reach this machine, and no access token is set.`,
     'Set TOPICWISE_SERVE_TOKEN (`openssl rand -hex 24` makes one), or leave out --host.',

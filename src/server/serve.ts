@@ -18,7 +18,7 @@ const DRAIN_MS = 3000;
 /** Serves the workspace until the run's signal is aborted. */
 export async function serve(run: Run): Promise<{ url: string }> {
   const settings = run.settings.read(serverSettings);
-  refuseOpenAccess(settings);
+  refuseOpenAccess(settings, run.settings.env);
   const schedule = new ScanSchedule(run, settings.schedule, scanSomething);
   const app = await createApp(run, settings, () => schedule.state());
   // Shows a damaged workspace at once, and spares the first visitor the wait for loading it.

@@ -5,6 +5,7 @@ import * as cost from './cost.ts';
 import * as general from './general.ts';
 import * as kafka from './kafka.ts';
 import * as migration from './migration.ts';
+import * as retirement from './retirement.ts';
 import * as server from './server.ts';
 import { SettingGroup } from './setting.ts';
 import * as topicTools from './topic-tools.ts';
@@ -23,6 +24,7 @@ const AREAS: object[] = [
   transactions,
   audits,
   changes,
+  retirement,
   server,
   migration,
 ];

@@ -19,7 +19,7 @@ import { inRun } from '../support/run.ts';
 
 const USERS = { ops: 'ops-password', app: 'app-password', team: 'team-password' };
 const LONG_AGO = Date.now() - 90 * DAY_MS;
-const AT_ONCE = { '--notice-period': '0', '--lock-period': '0' };
+const AT_ONCE = { '--notice-period': '0', '--lock-period': '0', '--manual-notice': 'true' };
 const FOR_EVER = { 'retention.ms': '-1' };
 
 /** One operator's settings and workspace. Without a user, the key is the anonymous super user's. */
@@ -39,7 +39,8 @@ function operator(kafka: KafkaCluster, user?: keyof typeof USERS) {
     folder,
     apply,
     undo: (flags?: Flags, runId?: string) => apply((run) => changes.undoRun(run, runId), flags),
-    advance: async (flags?: Flags) => (await apply(changes.advanceRetirements, flags)).reports[0] as ChangeReport,
+    advance: async (flags?: Flags) =>
+      (await apply(changes.advanceRetirements, { '--include-quiet': 'true', ...flags })).reports[0] as ChangeReport,
     async list(prefix: string) {
       const audit = await apply(async (run) => auditTopics(run, [await oneCluster(run)]));
       const [file] = audit.files(audit.findings.filter(({ name }) => name.startsWith(prefix)));
@@ -245,15 +246,6 @@ describe('on a broker that allows only what an ACL grants', () => {
     expect(statuses(await apply(changes.cancelRetirement, { '--topics': 'f' }))).toEqual({ f: 'done' });
     expect([await clients.readTopic('f'), await aclsOn(kafka, 'f')]).toEqual([records, ['ALLOW READ User:app']]);
     expect(await clients.committedOffsets('f-reader')).toHaveLength(2);
-  });
-
-  test('a backup that is asked for after the lock keeps the topic, since it can no longer be made', async () => {
-    const { apply, advance, folder } = operator(kafka, 'ops');
-    await oldTopic(kafka, 'late');
-    await apply(changes.startRetirement, { '--topics': 'late', ...AT_ONCE });
-    await advance();
-    expect(said(await advance({ '--backup-data': join(folder, 'backups') }))).toMatch(/locked without a backup/);
-    expect(await kafka.clients.listTopics()).toContain('late');
   });
 
   test('a retirement leaves a group that may have offsets on topics that our key cannot see', async () => {

@@ -1,9 +1,8 @@
 import { collectBrokerConfigs } from '../../collect/access.ts';
+import { readLocksBinding } from '../../collect/retirements.ts';
 import { TopicwiseError } from '../../model/errors.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
 import { webhookSettings } from '../../settings/changes.ts';
-import { readTopicPermissions } from '../../sources/kafka/acls.ts';
-import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { postMessage } from '../../sources/webhook/writes.ts';
 import { storedRetirements } from '../../store/retirements.ts';
 import { clusterOf, kafkaOf, type Target } from '../target.ts';
@@ -12,28 +11,27 @@ import { type Actions, type Problem, waitUntil } from './action.ts';
 const KAFKAS_OWN_AUTHORIZERS =
   /^(org\.apache\.kafka\.metadata\.authorizer\.Standard|kafka\.security\.authorizer\.Acl)Authorizer$/;
 
-async function topicsStillOpen(kafka: KafkaConnection, topics: string[]): Promise<Set<string>> {
-  const permissions = await readTopicPermissions(kafka, topics);
-  const isShut = (allowed: Set<string> | undefined): boolean =>
-    allowed !== undefined && !allowed.has('READ') && !allowed.has('WRITE');
-  return new Set(topics.filter((topic) => !isShut(valueIfMeasured(permissions.get(topic)))));
+async function topicsStillOpen(target: Target, topics: string[]): Promise<Set<string>> {
+  const binding = await readLocksBinding(target.run, clusterOf(target), topics);
+  return new Set(topics.filter((topic) => !binding.get(topic)));
 }
 
-/** A DENY for everyone binds our own key too, so the brokers' answer about that key shows whether ACLs count. */
 async function proveLocks(target: Target, topics: string[]): Promise<Problem[]> {
   const { run } = target;
   const kafka = await kafkaOf(target);
   const { platform } = clusterOf(target);
-  let open = await topicsStillOpen(kafka, topics);
+  let open = await topicsStillOpen(target, topics);
   if (open.size === 0) return topics.map(() => undefined);
   const authorizer = valueIfMeasured(await collectBrokerConfigs(run, clusterOf(target)))?.get('authorizer.class.name');
   if (platform === 'kafka' && KAFKAS_OWN_AUTHORIZERS.test(authorizer ?? '')) {
-    run.log.warn('This key is a super user, which no ACL binds. The lock holds for every client that is not one.');
+    run.log.warn(
+      'This key is a super user, which no ACL binds. The lock holds only for clients that are not, so it cannot prove a topic unused.',
+    );
     return topics.map(() => undefined);
   }
   // A new ACL can take ten seconds to reach every broker, and so gets as long as a request does.
   await waitUntil(run, kafka.timeoutMs, async () => {
-    open = await topicsStillOpen(kafka, topics);
+    open = await topicsStillOpen(target, topics);
     return open.size === 0;
   });
   const toothless = new TopicwiseError(

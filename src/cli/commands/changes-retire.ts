@@ -3,12 +3,15 @@ import {
   backupSettings,
   changeSettings,
   contactSettings,
+  discardSettings,
   listSettings,
+  quietSettings,
   topicChoiceSettings,
   waitingSettings,
   webhookSettings,
 } from '../../settings/changes.ts';
 import { generalSettings } from '../../settings/general.ts';
+import { manualNoticeSettings } from '../../settings/retirement.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import { askForYes, outcomeOf, resultOf } from '../change-result.ts';
 import type { Command } from '../command.ts';
@@ -22,8 +25,17 @@ export const retireCommands: Command[] = [
   {
     name: 'retire start',
     summary: 'Give notice that topics will be locked and then deleted.',
-    description: 'The notice is a catalog tag, where there is a catalog, and a message to the webhook.',
-    settings: [...chosenTopics, waitingSettings, contactSettings, backupSettings, ...shared],
+    description:
+      'The notice is a catalog tag, where there is a catalog, and a message to the webhook. With neither, add --manual-notice.',
+    settings: [
+      ...chosenTopics,
+      waitingSettings,
+      contactSettings,
+      manualNoticeSettings,
+      backupSettings,
+      discardSettings,
+      ...shared,
+    ],
     run: async (run) =>
       resultOf(await (await import('../../workflows/retire/start.ts')).startRetirement(run, askForYes)),
   },
@@ -31,11 +43,13 @@ export const retireCommands: Command[] = [
     name: 'retire run',
     summary: 'Lock and delete the topics that are due, and cancel those that show a sign of life.',
     description: 'Run it daily from cron, with --yes.',
-    settings: [backupSettings, ...shared],
+    settings: [backupSettings, discardSettings, quietSettings, ...shared],
     async run(run) {
       const { advanceRetirements } = await import('../../workflows/retire/run.ts');
       const { reports, gaps } = await advanceRetirements(run, askForYes);
-      const text = paragraphs(...reports.map(renderOutcome)) || (gaps.length === 0 ? 'No topic is being retired.' : '');
+      const text =
+        paragraphs(...reports.map(renderOutcome)) ||
+        (!gaps.some(({ required }) => required) ? 'No topic is being retired.' : '');
       return { json: { reports }, text, gaps, outcome: outcomeOf(reports) };
     },
   },

@@ -22,9 +22,9 @@ const BY_HAND: Job[] = [
 ];
 
 const RETIREMENT: Job[] = [
-  [changes.startRetirement, { ...TOPICS, '--notice-period': '0', '--lock-period': '0' }],
+  [changes.startRetirement, { ...TOPICS, '--notice-period': '0', '--lock-period': '0', '--discard-data': 'true' }],
   [changes.advanceRetirements],
-  [changes.advanceRetirements],
+  [changes.advanceRetirements, { '--include-quiet': 'true' }],
 ];
 
 const mishap = fc.record({

@@ -4,11 +4,12 @@ import { oneCluster } from '../../collect/clusters.ts';
 import { type ChangeReport, type Plan, refused, unchanged } from '../../model/plan.ts';
 import { isUnderWay } from '../../model/retirement.ts';
 import { TOPIC_LIST } from '../../report/lists/formats.ts';
+import { CANCEL_COMMAND } from '../../retire/stage-steps.ts';
 import type { Run } from '../../run/run.ts';
 import { listSettings, topicChoiceSettings } from '../../settings/changes.ts';
 import { namesOf, select } from '../changes/selection.ts';
 import { planCancellations } from './cancellation.ts';
-import { CANCEL_COMMAND, retirementsAt } from './stages.ts';
+import { retirementsAt } from './shared.ts';
 
 const BY_HAND = 'It was cancelled by hand.';
 

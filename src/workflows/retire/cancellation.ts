@@ -4,10 +4,11 @@ import { attempt, valueIfMeasured } from '../../model/evidence.ts';
 import { effectiveSteps, type JournalRun, type JournalStep } from '../../model/journal.ts';
 import { type PlanItem, refused, type Standing, type Step } from '../../model/plan.ts';
 import type { Retirement } from '../../model/retirement.ts';
+import { stepsSentFor, stepsToBegin, stepsToReach } from '../../retire/stage-steps.ts';
 import { type Past, planReversals, planUndo } from '../changes/reversal.ts';
-import { retirementsAt, stepsSentFor, stepsToBegin, stepsToReach } from './stages.ts';
+import { retirementsAt, stageTermsOf } from './shared.ts';
 
-export interface Cancellation {
+interface Cancellation {
   retirement: Retirement;
   reason: string;
 }
@@ -15,7 +16,7 @@ export interface Cancellation {
 /** Takes back all that was done for each retirement, in whatever runs. */
 export async function planCancellations(context: PlanContext, cancellations: Cancellation[]): Promise<PlanItem[]> {
   const sent = stepsSentFor(
-    context,
+    context.journal,
     cancellations.map(({ retirement }) => retirement),
   );
   const pasts = cancellations.map(({ retirement: { topic } }) => pastOf(topic, sent.get(topic) ?? []));
@@ -28,7 +29,7 @@ export async function planCancellations(context: PlanContext, cancellations: Can
     const steps = [
       ...(retirement.stage === 'cancelling' ? [] : stepsToBegin({ ...cancelled, stage: 'cancelling' })),
       ...item.steps,
-      ...(isWhole ? stepsToReach(context, cancelled) : []),
+      ...(isWhole ? stepsToReach(cancelled, stageTermsOf(context)) : []),
     ];
     return [
       { ...item, steps, notes: [`Its retirement is cancelled. ${reason}`, ...item.notes] },

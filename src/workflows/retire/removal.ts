@@ -1,128 +1,121 @@
+import { join } from 'node:path';
+import { findBackup } from '../../apply/backup/find.ts';
 import type { PlanContext } from '../../apply/engine.ts';
 import { clusterOf } from '../../apply/target.ts';
 import { collectRoleBindings } from '../../collect/access.ts';
 import { collectGroups } from '../../collect/groups.ts';
+import { kafkaConnection } from '../../collect/kafka.ts';
+import { readPostings } from '../../collect/retirements.ts';
 import { registryOf } from '../../collect/schemas/registries.ts';
 import { collectSchemas } from '../../collect/schemas/versions.ts';
 import { collectTopicVisibility } from '../../collect/topics.ts';
 import { approvalByName } from '../../model/approval.ts';
-import type { Change, GroupOffsets } from '../../model/change.ts';
 import { addTo } from '../../model/collections.ts';
 import { demand, valueIfMeasured } from '../../model/evidence.ts';
-import { type Acl, type Group, hasMembers } from '../../model/inventory.ts';
-import type { JournalStep } from '../../model/journal.ts';
-import { inPhase, type PlanItem, refused, type Step, unlessObjected } from '../../model/plan.ts';
+import { inPhase, type PlanItem } from '../../model/plan.ts';
 import type { Retirement } from '../../model/retirement.ts';
 import { topicOfSubject, versionName } from '../../model/schema.ts';
-import { stepsToWithdraw } from '../../retire/notice.ts';
+import type { TopicBackup } from '../../retire/backup-plan.ts';
 import { parseVersionName } from '../../retire/schema-deletion.ts';
-import { aclDeletions, bindingDeletions, type TopicAcls, TopicBindings } from '../../retire/topic-access.ts';
-import { detailsOf } from '../../retire/topic-recheck.ts';
-import { backupSettings, forceSettings } from '../../settings/changes.ts';
+import { lockItem, type Part, REMOVAL, removalItem, stepsSentFor } from '../../retire/stage-steps.ts';
+import type { MoveOf } from '../../retire/stages.ts';
+import { bindingDeletions, TopicBindings } from '../../retire/topic-access.ts';
+import { deletionOf, type PlannedDeletion } from '../../retire/topic-deletion.ts';
+import type { PresentTopic } from '../../retire/topic-review.ts';
+import { discardSettings } from '../../settings/changes.ts';
 import { planSchemas } from '../changes/delete-schemas.ts';
-import { collectBelongings, deletionOf, NO_BACKUP } from '../changes/delete-topics.ts';
-import type { PresentTopic } from '../changes/review-topics.ts';
-import { aclsIfAny } from './lock.ts';
-import { readPostings } from './signs.ts';
-import { stepsSentFor, stepsToBegin, stepsToReach } from './stages.ts';
+import { collectBelongings } from '../changes/delete-topics.ts';
+import { clusterBackupFolder, planBackups } from '../changes/plan-backups.ts';
+import { IAM_IGNORES_ACLS, usesIam } from '../changes/topic-access.ts';
+import { aclsIfAny, stageTermsOf } from './shared.ts';
 
-/** The tag goes while the catalog still knows the topic. Schemas take one phase for each level of references. */
-const PHASE = { backup: 0, notice: 1, topic: 3, companions: 4, grants: 5, lock: 6, ownGrants: 7, schemas: 8 };
+const DISCARDED = 'With --discard-data it has no backup: its records are lost for good when it is deleted.';
 
-const TOO_LATE_TO_BACK_UP =
-  'It was locked without a backup, which has to be made before reads are denied. Cancel its retirement and start again, or run without --backup-data.';
+type Due = { retirement: Retirement; review: PresentTopic };
 
-export interface Removal {
-  retirement: Retirement;
-  /** Undefined where an earlier attempt has deleted the topic, and only what belongs to it is left. */
-  review: PresentTopic | undefined;
+export async function planLocks(context: PlanContext, moves: MoveOf<'lock'>[]): Promise<PlanItem[]> {
+  const [run, cluster, terms] = [context.run, clusterOf(context), stageTermsOf(context)];
+  const [acls, kafka, deletionFor] = await Promise.all([
+    aclsIfAny(context),
+    kafkaConnection(run, cluster),
+    planDeletions(context, moves),
+  ]);
+  const objections = usesIam(cluster)
+    ? [`${IAM_IGNORES_ACLS} Take it out of their IAM policies, and add --force.`]
+    : [];
+  return moves.map((move) => {
+    const facts = { acls, hasProtocol: kafka.measured, objections, planned: deletionFor(move.review) };
+    return lockItem(move, { ...facts, ...backupChoiceOf(context, move.retirement) }, terms);
+  });
 }
 
-type Part = Pick<PlanItem, 'steps' | 'notes'>;
-
-/** Deletes each topic with its groups, subjects, role bindings and ACLs. Our own grants go last. */
-export async function planRemovals(context: PlanContext, removals: Removal[]): Promise<PlanItem[]> {
-  const [run, cluster] = [context.run, clusterOf(context)];
-  const { force } = run.settings.read(forceSettings);
-  const present = removals.flatMap(({ review }) => review?.name ?? []);
-  const sent = stepsSentFor(
-    context,
-    removals.map(({ retirement }) => retirement),
-  );
-  const [belongings, postings, acls, bindings, groups, seesAllTopics, schemas] = await Promise.all([
-    collectBelongings(context, present),
-    readPostings(context, present),
+export async function planRemovals(context: PlanContext, moves: MoveOf<'delete'>[]): Promise<PlanItem[]> {
+  const [run, cluster, terms] = [context.run, clusterOf(context), stageTermsOf(context)];
+  const retirements = moves.map(({ retirement }) => retirement);
+  const present = moves.flatMap(({ retirement, review }) => (review ? { retirement, review } : []));
+  const [deletionFor, postings, acls, bindings, listed, seesAllTopics] = await Promise.all([
+    planDeletions(context, present),
+    readPostings(
+      run,
+      cluster,
+      present.map(({ review }) => review.name),
+    ),
     aclsIfAny(context),
     bindingsIfListed(context),
     collectGroups(run, cluster),
     collectTopicVisibility(run, cluster),
-    subjectsOf(
-      context,
-      removals.filter(({ review }) => force || !review?.objections.length).map(({ retirement }) => retirement.topic),
-    ),
   ]);
-  // Kafka hides a group's offsets on the topics that we may not see, and then it seems to read nothing else.
-  const known = seesAllTopics.measured ? (valueIfMeasured(groups) ?? []) : [];
-  const groupsById = new Map(known.map((group) => [group.id, group]));
-  const wantsBackup = cluster.settings.read(backupSettings).folder !== undefined;
-
-  return removals.map(({ retirement, review }): PlanItem => {
-    const { topic: name } = retirement;
-    const past = sent.get(name) ?? [];
-    const {
-      deletion,
-      objections = [],
-      notes = [],
-      refusal,
-    } = review ? deletionOf(review, belongings, retirement.backupFolder) : {};
-    if (refusal) return refused(name, refusal);
-    const posting = valueIfMeasured(postings.get(name));
-    const commits =
-      deletion?.commits ?? past.flatMap(({ step }) => (step.action === 'delete-topic' ? step.commits : []));
-    const parts = [bindings(name), ...(schemas.get(name) ?? [])];
-    const steps = [
-      ...(retirement.stage === 'deleting' ? [] : stepsToBegin({ ...retirement, stage: 'deleting' })),
-      ...inPhase(PHASE.backup, deletion?.backup ? [{ action: 'back-up-records', backup: deletion.backup }] : []),
-      ...(posting ? stepsToWithdraw(posting.entity, posting.carried, PHASE.notice) : []),
-      ...inPhase(PHASE.topic, deletion ? [deletion] : []),
-      ...inPhase(PHASE.companions, groupDeletions(name, commits, groupsById)),
-      ...(acls ? aclSteps(name, acls, past) : []),
-      ...parts.flatMap((part) => part.steps),
-      ...stepsToReach(context, { ...retirement, stage: 'deleted', endedAt: run.now() }),
-    ];
-    const item = {
-      name,
-      steps,
-      notes: [...(deletion && !deletion.backup ? [NO_BACKUP] : []), ...notes, ...parts.flatMap((part) => part.notes)],
-    };
-    const unsaved = wantsBackup && deletion && !deletion.backup ? [TOO_LATE_TO_BACK_UP] : [];
-    return unlessObjected(item, [...detailsOf(review?.objections ?? []), ...objections, ...unsaved], force);
+  const going = moves.filter(({ review }) => !review || deletionFor(review).refusal === undefined);
+  const schemas = await subjectsOf(
+    context,
+    going.map(({ retirement }) => retirement.topic),
+  );
+  const known = seesAllTopics.measured ? (valueIfMeasured(listed) ?? []) : [];
+  const [groups, sent] = [new Map(known.map((group) => [group.id, group])), stepsSentFor(context.journal, retirements)];
+  return moves.map((move) => {
+    const { topic } = move.retirement;
+    const parts = [bindings(topic), ...(schemas.get(topic) ?? [])];
+    const [planned, posting] = [move.review && deletionFor(move.review), valueIfMeasured(postings.get(topic))];
+    return removalItem(move, { acls, planned, posting, groups, parts, sent: sent.get(topic) ?? [] }, terms);
   });
 }
 
-/** Only groups that read nothing else. Their offsets go with the topic, and come back with it. */
-function groupDeletions(topic: string, commits: GroupOffsets[], live: Map<string, Group>): Change[] {
-  const isCompanion = (group: Group | undefined): boolean =>
-    group !== undefined && !hasMembers(group) && group.offsets.every((commit) => commit.topic === topic);
-  const ids = new Set(commits.map(({ group }) => group));
-  return [...ids]
-    .filter((id) => isCompanion(live.get(id)))
-    .map((group) => ({ action: 'delete-group', commits: { group, offsets: [] } }));
+function backupChoiceOf(context: PlanContext, retirement: Retirement): { backupFolder: string; discardsData: boolean } {
+  return {
+    backupFolder: retirement.backupFolder ?? clusterBackupFolder(context),
+    discardsData: retirement.discardsData || context.run.settings.read(discardSettings).discardData,
+  };
 }
 
-function aclSteps(topic: string, acls: TopicAcls, past: JournalStep[]): Step[] {
-  const granted = acls.revocable(topic);
-  const isOurLock = (acl: Acl): boolean => acl.permission === 'DENY' && acls.has(acl);
-  const lock = new Map(
-    past.flatMap(({ step }) =>
-      step.action === 'create-acl' && isOurLock(step.acl) ? [[step.acl.operation, step.acl]] : [],
+/** `--discard-data` holds from the command where it was typed onward. A backup that was made before then still serves. */
+async function planDeletions(context: PlanContext, dues: Due[]): Promise<(review: PresentTopic) => PlannedDeletion> {
+  const backups = new Map<string, TopicBackup>();
+  const folders = new Map<string, string>();
+  for (const { retirement, review } of dues) {
+    const { backupFolder, discardsData } = backupChoiceOf(context, retirement);
+    const mark = { name: review.name, id: review.topic.id, endOffsets: review.finding.endOffsets };
+    const made = { ...mark, folder: join(backupFolder, review.name) };
+    const backup = discardsData && (await findBackup(made)) ? made : undefined;
+    if (discardsData) backups.set(review.name, { mark, backup, refusal: undefined, notes: backup ? [] : [DISCARDED] });
+    else folders.set(review.name, backupFolder);
+  }
+  const reviews = dues.map(({ review }) => review);
+  const [belongings, { byTopic }] = await Promise.all([
+    collectBelongings(
+      context,
+      reviews.map(({ name }) => name),
     ),
-  );
-  return [
-    ...inPhase(PHASE.grants, aclDeletions(granted.filter((acl) => !acls.isOwn(acl)))),
-    ...inPhase(PHASE.lock, aclDeletions([...lock.values()])),
-    ...inPhase(PHASE.ownGrants, aclDeletions(granted.filter((acl) => acls.isOwn(acl)))),
-  ];
+    planBackups(
+      context,
+      reviews.filter(({ name }) => folders.has(name)),
+      (topic) => folders.get(topic),
+    ),
+  ]);
+  return (review) => {
+    const backup = backups.get(review.name) ?? byTopic.get(review.name);
+    if (!backup) throw new Error(`No backup was planned for ${review.name}`);
+    return deletionOf(review, belongings, backup);
+  };
 }
 
 /** Listing bindings takes a wide role, and a topic is not kept for the lack of it. */
@@ -135,7 +128,7 @@ async function bindingsIfListed(context: PlanContext): Promise<(topic: string) =
   }
   const bindings = new TopicBindings(demand(listed), []);
   return (topic) => ({
-    steps: inPhase(PHASE.grants, bindingDeletions(bindings.revocable(topic))),
+    steps: inPhase(REMOVAL.grants, bindingDeletions(bindings.revocable(topic))),
     notes: [],
   });
 }
@@ -160,7 +153,7 @@ async function subjectsOf(context: PlanContext, topics: string[]): Promise<Map<s
   });
   for (const { name, steps, refusal } of items) {
     addTo(parts, topicOfSubject(parseVersionName(name)?.subject ?? '')?.topic ?? '', {
-      steps: steps.map((step) => ({ ...step, phase: PHASE.schemas + step.phase })),
+      steps: steps.map((step) => ({ ...step, phase: REMOVAL.schemas + step.phase })),
       notes: refusal === undefined ? [] : [`Schema ${name} stays. ${refusal}`],
     });
   }

@@ -1,15 +1,28 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { type Estate, openEstate, said, statuses } from '../../../test/support/estate.ts';
 import { DAY_MS } from '../../model/time.ts';
 import { KiB } from '../../sandbox/index.ts';
-import { advanceRetirements, cancelRetirement, retirementStatus, startRetirement, undoRun } from '../changes/index.ts';
+import type { Flags } from '../../settings/settings.ts';
+import {
+  advanceRetirements,
+  cancelRetirement,
+  retirementStatus,
+  startRetirement,
+  tagTopics,
+  undoRun,
+} from '../changes/index.ts';
 import { syncCost } from '../cost/index.ts';
 
-const BOTH = { '--topics': 'orders-v1,legacy' };
+/** The sandbox has no Kafka port, so no backup can be made there, and no lock can be shown to bind. */
+const NO_BACKUP = { '--discard-data': 'true' };
+const NO_PROOF = { '--include-quiet': 'true' };
+const BOTH = { '--topics': 'orders-v1,legacy', ...NO_BACKUP };
+const LEGACY = { '--topics': 'legacy', ...NO_BACKUP };
 
 async function listenAsWebhook({ env }: Estate) {
   const webhook = { status: 200, messages: [] as string[] };
@@ -24,11 +37,20 @@ async function listenAsWebhook({ env }: Estate) {
   return webhook;
 }
 
-async function runAfter({ apply, sandbox }: Estate, days: number) {
-  sandbox.clock.advance(days * DAY_MS);
-  const [report] = (await apply(advanceRetirements)).reports;
+async function runNow({ apply }: Estate, flags: Flags = NO_PROOF) {
+  const [report] = (await apply(advanceRetirements, flags)).reports;
   if (!report) throw new Error('No cluster has a retirement');
   return report;
+}
+
+/** As daily runs would, but for speed it leaves out some in the middle. */
+async function runAfter(estate: Estate, days: number, flags?: Flags) {
+  for (let day = 1; day < days; day++) {
+    estate.sandbox.clock.advance(DAY_MS);
+    if (day % 5 === 1 || day === days - 1) await estate.apply(advanceRetirements, flags ?? NO_PROOF);
+  }
+  estate.sandbox.clock.advance(Math.min(days, 1) * DAY_MS);
+  return runNow(estate, flags);
 }
 
 async function stages({ ask }: Estate) {
@@ -119,7 +141,8 @@ describe('a sign of life cancels that one retirement, and unlocks the topic', ()
     const estate = await openEstate();
     await estate.apply(startRetirement, BOTH);
     await runAfter(estate, 30);
-    estate.sandbox.clock.advance(7 * DAY_MS);
+    await runAfter(estate, 6);
+    estate.sandbox.clock.advance(DAY_MS);
     stir(estate);
     expect(said(await runAfter(estate, 0), 'legacy')).toMatch(reason);
     expect(await stages(estate)).toEqual({ 'orders-v1': 'deleted', legacy: 'cancelled' });
@@ -134,7 +157,7 @@ describe('a sign of life cancels that one retirement, and unlocks the topic', ()
 test('forcing past one group does not waive the next', async () => {
   const estate = await openEstate();
   estate.cluster.addGroup('zombie', { reads: { legacy: { lag: 50 } } });
-  await estate.apply(startRetirement, { '--topics': 'legacy', '--force': 'true' });
+  await estate.apply(startRetirement, { ...LEGACY, '--force': 'true' });
   await runAfter(estate, 30);
   expect(await stages(estate)).toEqual({ legacy: 'locked' });
   estate.cluster.addGroup('alive', { members: 1, reads: ['legacy'] });
@@ -145,7 +168,7 @@ test('forcing past one group does not waive the next', async () => {
 test('a topic is unlocked even while the catalog is down, and its tag goes on the next run', async () => {
   const estate = await openEstate();
   const before = estate.state();
-  await estate.apply(startRetirement, { '--topics': 'legacy' });
+  await estate.apply(startRetirement, LEGACY);
   await runAfter(estate, 30);
   const subscriber = estate.cluster.addGroup('alive', { members: 1, reads: ['legacy'] });
   const lift = estate.sandbox.faults.add({ service: 'catalog', fault: 'server-error' });
@@ -153,7 +176,7 @@ test('a topic is unlocked even while the catalog is down, and its tag goes on th
   expect([lockOn(estate, 'legacy'), await stages(estate)]).toEqual([[], { legacy: 'cancelling' }]);
   lift();
   subscriber.members = 0;
-  await runAfter(estate, 30);
+  await runAfter(estate, 1);
   expect([estate.state(), await stages(estate)]).toEqual([before, { legacy: 'cancelled' }]);
 });
 
@@ -181,7 +204,12 @@ test('the clock does not start until the notice has been delivered, and the addr
 test('it works without a catalog, and a topic that comes back has no saving', async () => {
   const estate = await openEstate();
   for (const name of Object.keys(estate.env)) if (name.includes('SCHEMA_REGISTRY')) delete estate.env[name];
-  await estate.apply(startRetirement, { ...BOTH, '--notice-period': '0', '--lock-period': '1d' });
+  await estate.apply(startRetirement, {
+    ...BOTH,
+    '--notice-period': '0',
+    '--lock-period': '1d',
+    '--manual-notice': 'true',
+  });
   await runAfter(estate, 0);
   await runAfter(estate, 1);
   estate.cluster.addTopic('legacy', { ageDays: 0 });
@@ -193,7 +221,7 @@ test('it works without a catalog, and a topic that comes back has no saving', as
 test('a schema that another cluster still needs stays', async () => {
   const estate = await openEstate();
   estate.org.addCluster().addTopic('legacy', { retainedBytes: KiB });
-  await estate.apply(startRetirement, { '--topics': 'legacy' });
+  await estate.apply(startRetirement, LEGACY);
   await runAfter(estate, 30);
   expect(said(await runAfter(estate, 7))).toMatch(/Schema legacy-value:1 stays/);
   expect(estate.registry.subjects.get('legacy-value')).toMatchObject([{ deleted: false }]);
@@ -206,4 +234,53 @@ test('undoing a lock cancels the retirement, so that the next run does not lock 
   await runAfter(estate, 30);
   await estate.apply((run) => undoRun(run, undefined));
   expect([estate.state(), (await estate.apply(advanceRetirements)).reports]).toEqual([before, []]);
+});
+
+test.each<[string, (estate: Estate) => unknown]>([
+  ['write', ({ cluster }) => cluster.topic('legacy').write(100)],
+  ['read', ({ cluster }) => cluster.topic('legacy').read(100)],
+])('one %s of a hundred bytes cancels it, whatever the threshold', async (_, stir) => {
+  const estate = await openEstate();
+  estate.env.ORPHAN_BYTES_THRESHOLD = '1048576';
+  await estate.apply(startRetirement, BOTH);
+  await runAfter(estate, 1);
+  stir(estate);
+  await runAfter(estate, 1);
+  expect(await stages(estate)).toEqual({ 'orders-v1': 'notice', legacy: 'cancelled' });
+});
+
+test('it does not start where nobody would be told, even with --force', async () => {
+  const estate = await openEstate();
+  for (const name of Object.keys(estate.env)) if (name.includes('SCHEMA_REGISTRY')) delete estate.env[name];
+  const report = await estate.apply(startRetirement, { ...LEGACY, '--force': 'true' });
+  expect([said(report), await stages(estate)]).toEqual([expect.stringMatching(/Nobody would be told/), {}]);
+  await estate.apply(startRetirement, { ...LEGACY, '--manual-notice': 'true' });
+  expect(await stages(estate)).toEqual({ legacy: 'notice' });
+});
+
+test('with no way to back up or to test the lock, the start says so, and the topic stays until both are accepted', async () => {
+  const estate = await openEstate();
+  const start = await estate.apply(startRetirement, { '--topics': 'legacy' });
+  expect(said(start, 'legacy')).toMatch(/neither locked nor deleted.*--discard-data[\s\S]*--include-quiet/);
+  expect(said(await runAfter(estate, 30, { '--force': 'true' }))).toMatch(/cannot be backed up/);
+  expect([await stages(estate), lockOn(estate, 'legacy')]).toEqual([{ legacy: 'notice' }, []]);
+  await runNow(estate, NO_BACKUP);
+  expect(said(await runAfter(estate, 7, {}))).toMatch(/not proven it unused/);
+  expect(estate.cluster.topics.has('legacy')).toBe(true);
+  await runNow(estate, NO_PROOF);
+  expect(estate.cluster.topics.has('legacy')).toBe(false);
+});
+
+test('a workspace that does not know of the tags and locks on a cluster names their topics', async () => {
+  const estate = await openEstate();
+  await estate.apply(startRetirement, { ...LEGACY, '--notice-period': '0' });
+  await runNow(estate);
+  estate.registry.catalog.tags.clear();
+  await estate.apply(tagTopics, { '--topics': 'orders-v1' });
+  expect((await estate.apply(advanceRetirements, { '--dry-run': 'true' })).gaps).toEqual([]);
+  estate.env.TOPICWISE_HOME = join(estate.folder, 'new');
+  expect(await estate.apply(advanceRetirements)).toMatchObject({
+    reports: [],
+    gaps: [{ required: true, detail: expect.stringMatching(/2 topics: legacy.*orders-v1/) }],
+  });
 });

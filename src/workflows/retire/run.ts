@@ -1,19 +1,27 @@
-import { type Confirm, carryOut } from '../../apply/engine.ts';
+import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
 import { clusterTarget } from '../../apply/target.ts';
+import { collectAcls } from '../../collect/access.ts';
+import type { Cluster } from '../../collect/cluster.ts';
 import { everyCluster } from '../../collect/clusters.ts';
-import { unique } from '../../model/collections.ts';
+import { readTaggedTopics } from '../../collect/retirements.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
-import { type Gap, gapsOf, notMeasured } from '../../model/evidence.ts';
-import type { ChangeReport } from '../../model/plan.ts';
+import { type Gap, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { plural, someOf } from '../../model/format.ts';
+import { isAt } from '../../model/journal.ts';
+import type { ChangeReport, Plan } from '../../model/plan.ts';
+import type { Retirement } from '../../model/retirement.ts';
+import { needsAttention } from '../../retire/stages.ts';
+import { strayTopics } from '../../retire/strays.ts';
 import type { Run } from '../../run/run.ts';
 import { generalSettings } from '../../settings/general.ts';
-import { storedRetirements } from '../../store/retirements.ts';
-import { needsAttention, planAdvance } from './advance.ts';
+import { readJournal } from '../../store/journal.ts';
+import { storedRetirements, storeLooks } from '../../store/retirements.ts';
+import { planAdvance } from './advance.ts';
 
 export interface RetirementRun {
   /** One for each cluster that has a retirement to look at. */
   reports: ChangeReport[];
-  /** The clusters that could not be looked at. */
+  /** The clusters that could not be looked at, and the topics that some other workspace may be retiring. */
   gaps: Gap[];
 }
 
@@ -23,11 +31,13 @@ const UNREACHED = notMeasured(
   'Run `topicwise retire run` with its settings too.',
 );
 
+const MOST_STRAYS_NAMED = 20;
+
 /** `retire run`: advances what is due on every configured cluster. One that fails does not hold up the rest. */
 export async function advanceRetirements(run: Run, confirm?: Confirm): Promise<RetirementRun> {
   const stored = (await storedRetirements.readAll(run.workspace)).flat();
-  const ids = unique(stored.filter((one) => needsAttention(one, run.now())).map(({ clusterId }) => clusterId));
-  const clusters = ids.length === 0 ? [] : await everyCluster(run);
+  const ids = new Set(stored.filter((one) => needsAttention(one, run.now())).map(({ clusterId }) => clusterId));
+  const clusters = await everyCluster(run);
   const result: RetirementRun = { reports: [], gaps: [] };
   for (const clusterId of ids) {
     const cluster = clusters.find(({ id }) => id === clusterId);
@@ -37,12 +47,46 @@ export async function advanceRetirements(run: Run, confirm?: Confirm): Promise<R
       continue;
     }
     try {
-      const request = { command: 'retire run', target: clusterTarget(run, cluster), identity: [], plan: planAdvance };
-      result.reports.push(await carryOut(request, confirm));
+      result.reports.push(await advanceOn(run, cluster, confirm));
     } catch (error) {
-      if (!(error instanceof TopicwiseError) || error instanceof UsageError || ids.length === 1) throw error;
+      if (!(error instanceof TopicwiseError) || error instanceof UsageError || ids.size === 1) throw error;
       result.gaps.push(...gapsOf(notMeasured('failed', error.message, error.nextStep), about));
     }
   }
-  return result;
+  return { ...result, gaps: [...result.gaps, ...(await strayGaps(run, clusters, stored))] };
+}
+
+async function advanceOn(run: Run, cluster: Cluster, confirm: Confirm | undefined): Promise<ChangeReport> {
+  let looked: Retirement[] = [];
+  const plan = async (context: PlanContext): Promise<Plan> => {
+    const advance = await planAdvance(context);
+    looked = advance.looked;
+    return advance;
+  };
+  const target = clusterTarget(run, cluster);
+  const report = await carryOut({ command: 'retire run', target, identity: [], plan }, confirm);
+  if (report.state === 'applied' && looked.length > 0) await storeLooks(run.workspace, cluster.id, looked);
+  return report;
+}
+
+/**
+ * A workspace that is lost, or the wrong one, must not pass for one with nothing to do. Where it knows of other
+ * retirements on the cluster, the marks are likelier to be somebody's own, and do not fail every run.
+ */
+async function strayGaps(run: Run, clusters: Cluster[], stored: Retirement[]): Promise<Gap[]> {
+  const [journal, known] = [await readJournal(run.workspace), new Set(stored.map(({ clusterId }) => clusterId))];
+  const gaps = clusters.map(async (cluster) => {
+    const about = { subject: 'retirements', clusterId: cluster.id, required: !known.has(cluster.id) };
+    const [tagged, acls] = await Promise.all([readTaggedTopics(run, cluster), collectAcls(run, cluster)]);
+    const marks = { taggedEntities: valueIfMeasured(tagged) ?? [], acls: valueIfMeasured(acls) ?? [] };
+    const strays = strayTopics(cluster.id, marks, journal.filter(isAt({ kind: 'cluster', id: cluster.id })));
+    const found = notMeasured(
+      'failed',
+      `This workspace did not put the tag or the lock of a retirement on ${plural(strays.length, 'topic')}: ${someOf(strays, MOST_STRAYS_NAMED)}.`,
+      'Set TOPICWISE_HOME to the workspace that did. If that is lost, remove the tags and the DENY entries, and start again.',
+    );
+    const faults = [tagged, acls].filter((one) => !one.measured && (one.cause === 'failed' || one.cause === 'cut_off'));
+    return [...(strays.length > 0 ? [found] : []), ...faults].flatMap((evidence) => gapsOf(evidence, about));
+  });
+  return (await Promise.all(gaps)).flat();
 }

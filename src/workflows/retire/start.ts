@@ -1,22 +1,25 @@
 import type { Confirm, PlanContext } from '../../apply/engine.ts';
 import { clusterOf } from '../../apply/target.ts';
+import { collectConnectors } from '../../collect/connectors/connectors.ts';
+import { readPostings, readTopicReads } from '../../collect/retirements.ts';
 import type { Approval } from '../../model/approval.ts';
 import { measured, valueIfMeasured } from '../../model/evidence.ts';
-import { type ChangeReport, type Plan, type PlanItem, refused, unchanged, unlessObjected } from '../../model/plan.ts';
-import { isUnderWay, type Retirement } from '../../model/retirement.ts';
-import { dayOf } from '../../model/time.ts';
-import { deletionDayOf } from '../../retire/announcements.ts';
-import { attributesOf, stepsToPost } from '../../retire/notice.ts';
-import { detailsOf, SINCE_APPROVAL, topicApprovalOf, waiverOf } from '../../retire/topic-recheck.ts';
+import { type ChangeReport, type Plan, type PlanItem, refused, unchanged } from '../../model/plan.ts';
+import { isUnderWay } from '../../model/retirement.ts';
+import { detailsOf } from '../../retire/objections.ts';
+import { failedConnectorsOn } from '../../retire/signs.ts';
+import { type NoticeTerms, noticeItem } from '../../retire/start.ts';
+import { topicApprovalOf } from '../../retire/topic-recheck.ts';
+import { isPresent } from '../../retire/topic-review.ts';
 import type { Run } from '../../run/run.ts';
-import { contactSettings, forceSettings, waitingSettings, webhookSettings } from '../../settings/changes.ts';
+import { backupSettings, contactSettings, discardSettings, waitingSettings } from '../../settings/changes.ts';
+import { manualNoticeSettings } from '../../settings/retirement.ts';
 import { changeTopics } from '../changes/change-chosen.ts';
-import { backupFolderOf, NO_BACKUP } from '../changes/delete-topics.ts';
-import { type PresentTopic, reviewTopics } from '../changes/review-topics.ts';
+import { clusterBackupFolder, planBackups } from '../changes/plan-backups.ts';
+import { reviewTopics } from '../changes/review-topics.ts';
 import { catalogNotes } from '../changes/tag.ts';
 import { priceFindings } from '../cost/index.ts';
-import { failedConnectorsOn, type Posting, readPostings } from './signs.ts';
-import { retirementsAt, stepsToReach } from './stages.ts';
+import { retirementsAt, stageTermsOf } from './shared.ts';
 
 const NO_WEBHOOK = 'No webhook is set (RETIRE_WEBHOOK_URL), so tell the owners yourself.';
 const NEXT = 'Nothing more happens until `topicwise retire run --yes` runs. Run it daily, from cron.';
@@ -27,23 +30,23 @@ export function startRetirement(run: Run, confirm?: Confirm): Promise<ChangeRepo
 }
 
 async function planNotice(context: PlanContext, approvals: Approval[]): Promise<Plan> {
-  const { run } = context;
-  const { force } = run.settings.read(forceSettings);
+  const [run, cluster, terms] = [context.run, clusterOf(context), noticeTermsOf(context)];
   const underWay = new Set((await retirementsAt(context)).filter(isUnderWay).map(({ topic }) => topic));
-  const backupFolder = await backupFolderOf(context);
   const { reviews, notes } = await reviewTopics(context, approvals.map(topicApprovalOf));
-  const present = reviews.filter(
-    (review): review is PresentTopic => review.state === 'present' && !underWay.has(review.name),
-  );
+  const present = reviews.filter(isPresent).filter(({ name }) => !underWay.has(name));
   const names = present.map(({ name }) => name);
-  const [postings, failures, priced] = await Promise.all([
-    readPostings(context, names),
-    failedConnectorsOn(context, names),
+  const going = present.filter(({ objections }) => terms.force || objections.length === 0);
+  const [postings, { connectors }, reads, backups, priced] = await Promise.all([
+    readPostings(run, cluster, names),
+    collectConnectors(run, cluster),
+    readTopicReads(run, cluster, names),
+    planBackups(context, going),
     priceFindings(
       run,
       present.map(({ finding }) => finding),
     ),
   ]);
+  const failures = failedConnectorsOn(names, connectors);
   const findings = new Map(priced.map((finding) => [finding.name, finding]));
 
   const items = reviews.map((review, index): PlanItem => {
@@ -52,16 +55,15 @@ async function planNotice(context: PlanContext, approvals: Approval[]): Promise<
     if (review.state === 'barred') return refused(name, review.reason);
     if (review.state === 'absent') return unchanged(name, 'It does not exist.');
     if (review.state === 'unseen') return refused(name, detailsOf(review.objections).join(' '));
-    const posting = postings.get(name) ?? measured(undefined);
-    if (!posting.measured) return refused(name, `${posting.detail} ${posting.nextStep}`);
-    const objections = [...review.objections, ...(failures.get(name) ?? [])];
-    const checked = { ...review, objections, finding: findings.get(name) ?? review.finding };
-    const retirement = {
-      ...retirementOf(context, checked, approvals[index]),
-      backupFolder,
-      tagged: posting.value !== undefined,
+    const facts = {
+      review: { ...review, finding: findings.get(name) ?? review.finding },
+      listedOwner: approvals[index]?.cells.get('owner'),
+      posting: postings.get(name) ?? measured(undefined),
+      failedConnectors: failures.get(name) ?? [],
+      reads: reads.get(name),
+      backupRefusal: backups.byTopic.get(name)?.refusal,
     };
-    return unlessObjected(noticeOf(context, retirement, posting.value), detailsOf(objections), force);
+    return noticeItem(facts, terms);
   });
   if (items.every(({ steps }) => steps.length === 0)) return { items, notes };
   const usesCatalog = [...postings.values()].some(valueIfMeasured);
@@ -70,53 +72,25 @@ async function planNotice(context: PlanContext, approvals: Approval[]): Promise<
     notes: [
       ...notes,
       ...(usesCatalog ? await catalogNotes(context, 'kafka_topic') : []),
-      ...(clusterOf(context).settings.read(webhookSettings).url === undefined ? [NO_WEBHOOK] : []),
-      ...(backupFolder === undefined ? [NO_BACKUP] : []),
+      ...(terms.hasWebhook ? [] : [NO_WEBHOOK]),
+      ...(backups.notes.length > 0 ? [`When the notice ends: ${backups.notes.join(' ')}`] : []),
       NEXT,
     ],
   };
 }
 
-function retirementOf(
-  context: PlanContext,
-  review: PresentTopic,
-  approval: Approval | undefined,
-): Omit<Retirement, 'backupFolder' | 'tagged'> {
-  const { id, name: clusterName, settings } = clusterOf(context);
-  const { finding, objections } = review;
-  const { owner = approval?.cells.get('owner') ?? finding.owner, contact } = settings.read(contactSettings);
-  return {
-    clusterId: id,
+function noticeTermsOf(context: PlanContext): NoticeTerms {
+  const { run, resumed, journal } = context;
+  const { id: clusterId, name: clusterName, settings } = clusterOf(context);
+  const chosen = {
+    clusterId,
     clusterName,
-    topic: review.name,
-    stage: 'notice',
-    owner,
-    contact,
-    firstRunId: context.resumed?.id ?? (context.journal.at(-1)?.id ?? 0) + 1,
-    startedAt: context.run.startedAt,
+    ...settings.read(contactSettings),
     ...settings.read(waitingSettings),
-    lockedAt: undefined,
-    endedAt: undefined,
-    reason: undefined,
-    topicId: finding.topicId,
-    endOffsets: finding.endOffsets,
-    receivedBytes: finding.receivedBytes,
-    waivers: objections.filter(({ name }) => name !== SINCE_APPROVAL).map(waiverOf),
-    expectedMonthlySaving: finding.cost?.avoidableMonthly,
+    firstRunId: resumed?.id ?? (journal.at(-1)?.id ?? 0) + 1,
+    startedAt: run.startedAt,
+    backupFolder: settings.isSet(backupSettings.fields.folder) ? clusterBackupFolder(context) : undefined,
+    discardsData: run.settings.read(discardSettings).discardData,
   };
-}
-
-function noticeOf(context: PlanContext, retirement: Retirement, posting: Posting | undefined): PlanItem {
-  const { topic, owner, contact, startedAt, noticeMs } = retirement;
-  const decommissionDate = deletionDayOf(retirement);
-  const attributes = attributesOf({ decommissionDate, teamOwner: owner, contactEmail: contact });
-  const tagging = posting
-    ? stepsToPost(posting.entity, posting.carried, posting.hasMetadata ? attributes : undefined)
-    : [];
-  const schedule = `It will be locked from ${dayOf(startedAt + noticeMs)} and deleted from ${decommissionDate}.`;
-  return {
-    name: topic,
-    steps: [...tagging, ...stepsToReach(context, retirement)],
-    notes: [posting ? schedule : `${schedule} No catalog that this key can reach has it, so it gets no tag.`],
-  };
+  return { ...stageTermsOf(context), ...settings.read(manualNoticeSettings), chosen };
 }

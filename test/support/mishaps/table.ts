@@ -14,7 +14,7 @@ export interface Row {
 }
 
 const WASTE = '--topics orders-v1,legacy';
-const RETIRE = `retire start ${WASTE} --notice-period 0 --lock-period 0 --yes`;
+const RETIRE = `retire start ${WASTE} --notice-period 0 --lock-period 0 --discard-data --yes`;
 const DELETE_SCHEMAS = 'schemas delete --schemas address-value:1,gone-value:1 --permanent --yes';
 const BACK_UP = 'topics delete --topics @old --backup-data ../backups --force --yes';
 
@@ -59,7 +59,7 @@ export const ROWS: Row[] = [
   { line: 'history', before: [DELETE_SCHEMAS], writes: 'nothing' },
   { line: RETIRE, writes: 'change' },
   { line: 'retire run --yes', before: [RETIRE], writes: 'change' },
-  { line: 'retire run --yes', before: [RETIRE, 'retire run --yes'], writes: 'change' },
+  { line: 'retire run --include-quiet --yes', before: [RETIRE, 'retire run --yes'], writes: 'change' },
   { line: `retire cancel ${WASTE} --yes`, before: [RETIRE, 'retire run --yes'], writes: 'change' },
   { line: 'retire status', before: [RETIRE], writes: 'nothing' },
 

@@ -1,0 +1,25 @@
+import type { PlanContext } from '../../apply/engine.ts';
+import { clusterOf } from '../../apply/target.ts';
+import { collectAcls } from '../../collect/access.ts';
+import type { Retirement } from '../../model/retirement.ts';
+import type { StageTerms } from '../../retire/stage-steps.ts';
+import type { TopicAcls } from '../../retire/topic-access.ts';
+import { forceSettings, webhookSettings } from '../../settings/changes.ts';
+import { storedRetirements } from '../../store/retirements.ts';
+import { topicAclsOf } from '../changes/topic-access.ts';
+
+export async function retirementsAt({ run, place }: PlanContext): Promise<Retirement[]> {
+  return (await storedRetirements.read(run.workspace, place.id)) ?? [];
+}
+
+export function stageTermsOf(context: PlanContext): StageTerms {
+  const { run } = context;
+  const hasWebhook = clusterOf(context).settings.read(webhookSettings).url !== undefined;
+  return { ...run.settings.read(forceSettings), hasWebhook, now: run.now() };
+}
+
+/** Undefined on a cluster that has no authorizer. */
+export async function aclsIfAny(context: PlanContext): Promise<TopicAcls | undefined> {
+  const acls = await collectAcls(context.run, clusterOf(context));
+  return !acls.measured && acls.cause === 'not_configured' ? undefined : topicAclsOf(context);
+}
