@@ -33,8 +33,6 @@ export async function cachedFolder(
   return folder;
 }
 
-const DEBIAN_PACKAGES = { mvn: 'maven', openssl: 'openssl' } as Record<string, string>;
-
 /** Runs a program that the rig needs. If it is missing, the error is the line that installs it. */
 export async function runProgram(program: string, args: string[], cwd?: string): Promise<string> {
   try {
@@ -42,7 +40,7 @@ export async function runProgram(program: string, args: string[], cwd?: string):
   } catch (error) {
     const { code, stdout, stderr } = error as { code?: string; stdout?: string; stderr?: string };
     if (code !== 'ENOENT') throw new Error(`${program} failed:\n${stdout}${stderr}`);
-    const debianPackage = DEBIAN_PACKAGES[program] ?? 'openjdk-17-jdk-headless';
+    const debianPackage = program === 'mvn' ? 'maven' : 'openjdk-17-jdk-headless';
     throw new Error(`The Kafka tests need ${program}. Install it with: sudo apt-get install ${debianPackage}`);
   }
 }

@@ -1,8 +1,9 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { toPem } from 'jks-js';
 import { cachedFolder, runProgram } from './cache.ts';
 
-/** Paths of PEM files. The client's principal is `User:CN=client`. */
+/** Paths of files, which are PEM unless their name says otherwise. The client's principal is `User:CN=client`. */
 export interface Certificates {
   ca: string;
   /** A CA that signed nothing. */
@@ -13,24 +14,46 @@ export interface Certificates {
   clientKey: string;
   /** The client's key and certificate as PKCS #12, with the password `keystore-secret`. */
   clientPkcs12: string;
+  /** The same with the ciphers that keytool used until JDK 11. */
+  clientOldPkcs12: string;
+  /** The same as JKS, where the key has a password of its own, `key-secret`. */
+  clientJks: string;
+  /** The CA, with the password `keystore-secret`. */
+  truststoreJks: string;
+  truststorePkcs12: string;
 }
 
-const NEW_KEY = 'req -x509 -days 3650 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256';
-const SIGNED = '-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE';
+const ALL = '-keystore all.jks -storetype JKS -keypass keystore-secret';
+const NEW_KEY = `-genkeypair ${ALL} -keyalg EC -groupname secp256r1 -startdate -1d -validity 3650`;
+const COPY_CLIENT =
+  '-importkeystore -srckeystore all.jks -srcstorepass keystore-secret -srcalias client -srckeypass keystore-secret';
 
-const OPENSSL_COMMANDS = [
-  `${NEW_KEY} -subj /CN=test-ca -keyout ca.key -out ca.pem`,
-  `${NEW_KEY} -subj /CN=other-ca -keyout other-ca.key -out other-ca.pem`,
-  `${NEW_KEY} -subj /CN=broker -keyout broker.key -out broker.pem ${SIGNED} -addext subjectAltName=IP:127.0.0.1`,
-  `${NEW_KEY} -subj /CN=client -keyout client.key -out client.pem ${SIGNED}`,
-  'pkcs12 -export -inkey client.key -in client.pem -out client.p12 -passout pass:keystore-secret',
-];
+/** The JDK's own tool, so that the stores are those that Kafka's users have, and the tests need no OpenSSL. */
+const KEYTOOL_COMMANDS = [
+  `${NEW_KEY} -alias ca -dname CN=test-ca -ext bc:c`,
+  `${NEW_KEY} -alias other-ca -dname CN=other-ca -ext bc:c`,
+  `${NEW_KEY} -alias broker -dname CN=broker -signer ca -ext san=ip:127.0.0.1`,
+  `-genkeypair ${ALL} -keyalg RSA -keysize 2048 -startdate -1d -validity 3650 -alias client -dname CN=client -signer ca`,
+  '-exportcert -keystore all.jks -alias ca -rfc -file ca.pem',
+  `${COPY_CLIENT} -destkeystore client.p12 -deststoretype PKCS12`,
+  `${COPY_CLIENT} -destkeystore client-old.p12 -deststoretype PKCS12 -J-Dkeystore.pkcs12.legacy`,
+  `${COPY_CLIENT} -destkeystore client.jks -deststoretype JKS -destkeypass key-secret`,
+  '-importcert -alias ca -file ca.pem -keystore trust.jks -storetype JKS',
+  '-importcert -alias ca -file ca.pem -keystore trust.p12 -storetype PKCS12',
+].map((command) => `${command} -storepass keystore-secret -noprompt -J-XX:TieredStopAtLevel=1`);
 
 export async function ensureCertificates(): Promise<Certificates> {
-  const folder = await cachedFolder('certificates', OPENSSL_COMMANDS, async (draft) => {
-    for (const command of OPENSSL_COMMANDS) await runProgram('openssl', command.split(' '), draft);
-    const parts = await Promise.all(['broker.key', 'broker.pem'].map((name) => readFile(join(draft, name))));
-    await writeFile(join(draft, 'broker-keystore.pem'), parts);
+  const folder = await cachedFolder('certificates', KEYTOOL_COMMANDS, async (draft) => {
+    for (const command of KEYTOOL_COMMANDS) await runProgram('keytool', command.split(' '), draft);
+    // keytool exports no key.
+    const { broker, client, 'other-ca': other } = toPem(await readFile(join(draft, 'all.jks')), 'keystore-secret');
+    const files = {
+      'other-ca.pem': other?.cert,
+      'broker-keystore.pem': `${broker?.key}${broker?.cert}`,
+      'client.pem': client?.cert,
+      'client.key': client?.key,
+    };
+    for (const [name, text = ''] of Object.entries(files)) await writeFile(join(draft, name), text);
   });
   return {
     ca: join(folder, 'ca.pem'),
@@ -39,5 +62,9 @@ export async function ensureCertificates(): Promise<Certificates> {
     clientCert: join(folder, 'client.pem'),
     clientKey: join(folder, 'client.key'),
     clientPkcs12: join(folder, 'client.p12'),
+    clientOldPkcs12: join(folder, 'client-old.p12'),
+    clientJks: join(folder, 'client.jks'),
+    truststoreJks: join(folder, 'trust.jks'),
+    truststorePkcs12: join(folder, 'trust.p12'),
   };
 }
