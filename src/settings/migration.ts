@@ -50,7 +50,11 @@ export const assessmentOutputSettings = new SettingGroup('Assessment files', {
     defaultText: 'migration_candidates_{cluster_id}_{timestamp}.csv',
     help: 'The CSV of workloads.',
   },
-  workbook: { flag: '--xlsx', type: path, help: 'Also write a workbook, with the sizing and cost as live formulas.' },
+  workbook: {
+    flag: '--xlsx',
+    type: path,
+    help: 'Also write a workbook, with the sizing and cost as results and as live formulas.',
+  },
 });
 
 export const assessmentSettings = new SettingGroup('Assessment', {

@@ -18,14 +18,15 @@ const ALWAYS_RECALCULATE = `<oor:items xmlns:oor="http://openoffice.org/2001/reg
 /** Opens workbooks in a real LibreOffice, which calculates their formulas, and gives each one's sheets by name. */
 export async function recalculate(...paths: string[]): Promise<Record<string, string[][]>[]> {
   const program = findOnPath('soffice') ?? [ON_MACOS].find((path) => existsSync(path));
-  if (!program) throw new Error(`The tests need LibreOffice. Install it with: ${INSTALL}`);
+  if (!program) throw new Error(`\`npm run test:office\` needs LibreOffice. Install it with: ${INSTALL}`);
   const [folder, home] = [scratchFolder(), scratchFolder()];
   mkdirSync(join(home, 'user'));
   writeFileSync(join(home, 'user/registrymodifications.xcu'), ALWAYS_RECALCULATE);
   const profile = `-env:UserInstallation=${pathToFileURL(home)}`;
   await runProgram(program, [profile, '--headless', '--convert-to', CSV_FILTER, '--outdir', folder, ...paths]);
   const files = readdirSync(folder);
-  if (files.length === 0) throw new Error(`The tests need LibreOffice Calc. Install it with: ${INSTALL}`);
+  if (files.length === 0)
+    throw new Error(`\`npm run test:office\` needs LibreOffice Calc. Install it with: ${INSTALL}`);
   return paths.map((path) => {
     const prefix = `${basename(path, '.xlsx')}-`;
     const sheets = files.filter((file) => file.startsWith(prefix));

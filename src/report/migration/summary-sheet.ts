@@ -1,11 +1,19 @@
-import type { Row } from 'write-excel-file/node';
-import type { WorkedAssessment } from '../../migrate/assess/assess.ts';
-import { type HourlyDimension, SIZING_PERCENTILE, type Tier } from '../../migrate/assess/sizing.ts';
-import { describeWindow } from '../../model/assessment.ts';
+import type { Cell, Row } from 'write-excel-file/node';
+import { moves, type WorkedAssessment } from '../../migrate/assess/assess.ts';
+import { usageDollars } from '../../migrate/assess/prices.ts';
+import {
+  type Demand,
+  type HourlyDimension,
+  SIZING_PERCENTILE,
+  type Tier,
+  withoutWaste,
+} from '../../migrate/assess/sizing.ts';
+import { type Assessment, describeWindow, type Scenario, type Workload } from '../../model/assessment.ts';
 import { DIMENSION_NAMES, DIMENSIONS, type Dimension, FIGURES_AS_OF } from '../../model/capacity.ts';
 import {
   cell,
   DOLLARS,
+  dollarsOf,
   formula,
   heading,
   type InputAddress,
@@ -23,10 +31,12 @@ export const HOURLY_COLUMNS: Record<Tier, Record<HourlyDimension, string>> = {
   dedicated: { ingress_mbps: 'F', egress_mbps: 'G', connections: 'H', requests_per_sec: 'I' },
 };
 
-/** Each has a column of Summary, and one of Hourly_Load. */
+export const AS_IT_IS = { title: 'As it is', column: 'D', billedColumn: 'J', withoutWaste: false };
+
+/** Each has a column of formulas in Summary, after the two of results, and one in Hourly_Load. */
 export const SCENARIOS = [
-  { title: 'As it is', column: 'B', billedColumn: 'J', withoutWaste: false },
-  { title: 'Without unused topics', column: 'C', billedColumn: 'K', withoutWaste: true },
+  AS_IT_IS,
+  { title: 'Without unused topics', column: 'E', billedColumn: 'K', withoutWaste: true },
 ];
 
 type ScenarioColumn = (typeof SCENARIOS)[number];
@@ -40,10 +50,18 @@ interface Context {
   hourly(column: string): string;
 }
 
+/** What the sizing code found for one scenario. */
+interface Outcome {
+  scenario: Scenario;
+  assessment: Assessment;
+  tiers: Record<Tier, { workloads: Workload[]; demand: Demand }>;
+}
+
 interface Line {
   key: string;
   label: string;
   format?: string;
+  result(outcome: Outcome): string | number | undefined;
   formula(context: Context): string;
 }
 
@@ -55,10 +73,16 @@ function tierLines(tier: Tier): Line[] {
   const unit = tier === 'enterprise' ? 'eCKUs' : 'CKUs';
   const sum = ({ workloads }: Context, column: string): string =>
     `SUMIF(${workloads('AL')},"${name}",${workloads(column)})`;
-  const footprint = (key: string, label: string, column: string, unusedColumn: string): Line => ({
+  const footprint = (
+    key: 'partitions' | 'compacted_partitions' | 'storageGb',
+    label: string,
+    column: string,
+    unusedColumn: string,
+  ): Line => ({
     key: `${tier} ${key}`,
     label: `${name}: ${label}`,
     format: TWO_DECIMALS,
+    result: ({ tiers }) => tiers[tier].demand[key],
     formula: (context) =>
       sum(context, column) + (context.scenario.withoutWaste ? `-${sum(context, unusedColumn)}` : ''),
   });
@@ -66,6 +90,7 @@ function tierLines(tier: Tier): Line[] {
     key: `${tier} need ${dimension}`,
     label: `${name}: ${unit} for ${DIMENSION_NAMES[dimension]}`,
     format: TWO_DECIMALS,
+    result: ({ scenario }) => scenario[tier]?.needs[dimension],
     formula({ input, line, hourly }) {
       const [limit, margin] = [input(`${tier}_${dimension}`), `(1+${input('headroom')})`];
       if (dimension === 'partitions' || dimension === 'compacted_partitions') {
@@ -84,20 +109,23 @@ function tierLines(tier: Tier): Line[] {
     {
       key: `${tier} workloads`,
       label: `${name}: rows of Workloads`,
+      result: ({ tiers }) => tiers[tier].workloads.length,
       formula: ({ workloads }) => `COUNTIF(${workloads('AL')},"${name}")`,
     },
     footprint('partitions', 'partitions', 'M', 'AM'),
     footprint('compacted_partitions', 'compacted partitions', 'N', 'AN'),
-    footprint('storage', 'GB retained', 'Z', 'AO'),
+    footprint('storageGb', 'GB retained', 'Z', 'AO'),
     ...DIMENSIONS.map(need),
     {
       key: `${tier} units`,
       label: `${name}: ${unit}`,
+      result: ({ scenario }) => scenario[tier]?.units ?? 0,
       formula: (context) => ifAny(context, `MAX(${context.input(`${tier}_minimum_units`)},${asked(context)})`),
     },
     {
       key: `${tier} binding`,
       label: `${name}: limit that binds`,
+      result: ({ scenario: { [tier]: sizing } }) => sizing && DIMENSION_NAMES[sizing.binding],
       formula(context) {
         const belowMinimum = `${asked(context)}<${context.input(`${tier}_minimum_units`)}`;
         return ifAny(
@@ -114,8 +142,9 @@ function tierLines(tier: Tier): Line[] {
           ? 'Enterprise: network and storage, a month'
           : 'Dedicated: its network and storage at Enterprise rates',
       format: DOLLARS,
+      result: ({ tiers, assessment }) => usageDollars(tiers[tier].demand, assessment.figures),
       formula: (context) =>
-        usageCost(sum(context, 'X'), sum(context, 'Y'), context.line(`${tier} storage`), context.input),
+        usageCost(sum(context, 'X'), sum(context, 'Y'), context.line(`${tier} storageGb`), context.input),
     },
   ];
 }
@@ -126,6 +155,7 @@ const LINES: Line[] = [
     key: 'billed',
     label: 'Enterprise: eCKUs billed, mean of the hours',
     format: TWO_DECIMALS,
+    result: ({ scenario }) => scenario.enterprise?.meanBilledUnits ?? 0,
     formula: ({ line, hourly, scenario }) =>
       `IF(${line('enterprise workloads')}>0,AVERAGE(${hourly(scenario.billedColumn)}),0)`,
   },
@@ -133,11 +163,16 @@ const LINES: Line[] = [
     key: 'capacity',
     label: 'Enterprise: eCKUs, a month',
     format: DOLLARS,
+    result: ({ scenario }) => dollarsOf(scenario.enterpriseCapacity),
     formula: ({ line, input }) => `${line('billed')}*${input('hours_per_month')}*${input('ecku_hour')}`,
   },
   {
     key: 'fits',
     label: 'Enterprise: within the most eCKUs',
+    result: ({ scenario, assessment }) =>
+      (scenario.enterprise?.units ?? 0) > (assessment.figures.enterprise_max_units.value ?? Number.POSITIVE_INFINITY)
+        ? 'no'
+        : 'yes',
     formula: ({ line, input }) => `IF(${line('enterprise units')}<=${input('enterprise_max_units')},"yes","no")`,
   },
   ...tierLines('dedicated'),
@@ -145,8 +180,9 @@ const LINES: Line[] = [
     key: 'remainder',
     label: 'Dedicated: what stays, a month',
     format: DOLLARS,
+    result: ({ scenario }) => dollarsOf(scenario.dedicatedRemainder),
     formula({ line, input }) {
-      const whole = `(${summaryAddress('enterprise usage', 'B')}+${summaryAddress('dedicated usage', 'B')})`;
+      const whole = `(${summaryAddress('enterprise usage', AS_IT_IS.column)}+${summaryAddress('dedicated usage', AS_IT_IS.column)})`;
       const capacity = `${line('dedicated units')}*${input('dedicated_cku_hour')}*${input('hours_per_month')}`;
       const usage = `IF(${whole}>0,${input('today_usage')}*${line('dedicated usage')}/${whole},0)`;
       return `IF(${line('dedicated workloads')}=0,0,IF(ISNUMBER(${input('dedicated_cku_hour')}),${capacity}+${usage},""))`;
@@ -156,6 +192,7 @@ const LINES: Line[] = [
     key: 'total',
     label: 'After the move, a month',
     format: DOLLARS,
+    result: ({ scenario }) => dollarsOf(scenario.total),
     formula: ({ line }) =>
       `IF(ISNUMBER(${line('remainder')}),${line('capacity')}+${line('enterprise usage')}+${line('remainder')},"")`,
   },
@@ -163,6 +200,7 @@ const LINES: Line[] = [
     key: 'today',
     label: 'Today, a month',
     format: DOLLARS,
+    result: ({ assessment }) => dollarsOf(assessment.today?.total),
     formula: ({ input }) =>
       `IF(ISNUMBER(${input('today_capacity')}),${input('today_capacity')}+${input('today_usage')},"")`,
   },
@@ -170,6 +208,7 @@ const LINES: Line[] = [
     key: 'saving',
     label: 'Saving, a month',
     format: DOLLARS,
+    result: ({ scenario }) => dollarsOf(scenario.saving),
     formula: ({ line }) => `IF(COUNT(${line('total')},${line('today')})=2,${line('today')}-${line('total')},"")`,
   },
 ];
@@ -183,9 +222,23 @@ export function nameOfLargest(range: string): string {
   return `CHOOSE(MATCH(MAX(${range}),${range},0),${DIMENSIONS.map((dimension) => `"${DIMENSION_NAMES[dimension]}"`).join(',')})`;
 }
 
-export function summarySheet({ assessment, hours }: WorkedAssessment, input: InputAddress): Row[] {
-  const { clusterName, window, workloads, asIs, withoutWaste, notes } = assessment;
-  const scenarios = SCENARIOS.filter((scenario) => (scenario.withoutWaste ? withoutWaste : asIs));
+function outcomeOf({ assessment, moving, staying }: WorkedAssessment, column: ScenarioColumn): Outcome | undefined {
+  const scenario = column.withoutWaste ? assessment.withoutWaste : assessment.asIs;
+  const tierOf = (demand: Demand, moved: boolean): Outcome['tiers'][Tier] => {
+    const workloads = assessment.workloads.filter((workload) => moves(workload) === moved);
+    return { workloads, demand: column.withoutWaste ? withoutWaste(demand, workloads) : demand };
+  };
+  return (
+    scenario && { scenario, assessment, tiers: { enterprise: tierOf(moving, true), dedicated: tierOf(staying, false) } }
+  );
+}
+
+export function summarySheet(worked: WorkedAssessment, input: InputAddress): Row[] {
+  const { assessment, hours } = worked;
+  const { clusterName, window, workloads, asIs, notes } = assessment;
+  const outcomes = SCENARIOS.map((scenario) => outcomeOf(worked, scenario));
+  const across = (cellOf: (scenario: ScenarioColumn, outcome: Outcome) => Cell): Row =>
+    SCENARIOS.map((scenario, at) => (outcomes[at] ? cellOf(scenario, outcomes[at]) : null));
   const contextOf = (scenario: ScenarioColumn): Context => ({
     scenario,
     input,
@@ -196,16 +249,21 @@ export function summarySheet({ assessment, hours }: WorkedAssessment, input: Inp
   const remarks = [
     ...(asIs ? asIs.blockers : ['The partitions or the storage were not measured, so there is no sizing.']),
     ...notes,
-    `The limits and list prices in Price_Inputs are as of ${FIGURES_AS_OF}. Change them there, and this sheet follows.`,
+    `The limits and list prices in Price_Inputs are as of ${FIGURES_AS_OF}. Change them there, and the what-if columns follow.`,
     'To keep a workload on Dedicated, name it under migration.workloads in topicwise.yaml and run again, since Hourly_Load depends on who moves.',
   ];
   return [
     [heading(`Dedicated to Enterprise: ${clusterName}`)],
     [cell(describeWindow(window))],
-    [null, ...scenarios.map(({ title }) => heading(title))],
+    [
+      null,
+      ...across(({ title }) => heading(title)),
+      ...across(({ title }) => heading(`What if: ${title.toLowerCase()}`)),
+    ],
     ...LINES.map((line) => [
       cell(line.label),
-      ...scenarios.map((scenario) => formula(line.formula(contextOf(scenario)), line.format)),
+      ...across((_, outcome) => cell(line.result(outcome), line.format)),
+      ...across((scenario) => formula(line.formula(contextOf(scenario)), line.format)),
     ]),
     [null],
     ...remarks.map((remark) => [cell(remark)]),

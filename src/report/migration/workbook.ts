@@ -4,7 +4,6 @@ import type { Demand, HourlyDimension } from '../../migrate/assess/sizing.ts';
 import type { Assessment, Workload } from '../../model/assessment.ts';
 import { DIMENSIONS, type Dimension } from '../../model/capacity.ts';
 import { isoTime } from '../../model/time.ts';
-import { formulaResults } from './formula-results.ts';
 import {
   cell,
   DOLLARS,
@@ -18,7 +17,15 @@ import {
   usageCost,
   wholeUnits,
 } from './sheet-cells.ts';
-import { HOURLY_COLUMNS, nameOfLargest, SCENARIOS, summaryAddress, summarySheet, TIER_NAMES } from './summary-sheet.ts';
+import {
+  AS_IT_IS,
+  HOURLY_COLUMNS,
+  nameOfLargest,
+  SCENARIOS,
+  summaryAddress,
+  summarySheet,
+  TIER_NAMES,
+} from './summary-sheet.ts';
 import { workloadColumns } from './workloads-csv.ts';
 
 /** The column of Workloads that holds a workload's own load on each limit. */
@@ -47,7 +54,7 @@ const ADDED_HEADINGS = [
 
 const HOURLY_DIMENSIONS = Object.keys(HOURLY_COLUMNS.enterprise) as HourlyDimension[];
 
-/** Measurements are values. Every size and cost is a formula over them and Price_Inputs. */
+/** The measurements and this run's results are values. Beside them, formulas follow Price_Inputs. */
 export function assessmentWorkbook(worked: WorkedAssessment): Promise<Buffer> {
   const inputs = inputsOf(worked);
   const input: InputAddress = (name) => `Price_Inputs!$B$${inputs.findIndex((one) => one.name === name) + 2}`;
@@ -62,10 +69,10 @@ export function assessmentWorkbook(worked: WorkedAssessment): Promise<Buffer> {
   const sheets = [
     { sheet: 'Workloads', data: workloads, columns: evenly(workloads), stickyRowsCount: 1, stickyColumnsCount: 2 },
     { sheet: 'Price_Inputs', data: priceInputs, columns: widths(34, 14, 26, 60), stickyRowsCount: 1 },
-    { sheet: 'Summary', data: summarySheet(worked, input), columns: widths(54, 22, 22) },
+    { sheet: 'Summary', data: summarySheet(worked, input), columns: widths(54, 22, 22, 26, 36) },
     { sheet: 'Hourly_Load', data: hourly, columns: evenly(hourly), stickyRowsCount: 1 },
   ];
-  return writeExcelFile(sheets, { features: [formulaResults(sheets)] }).toBuffer();
+  return writeExcelFile(sheets).toBuffer();
 }
 
 function workloadsSheet(assessment: Assessment, input: InputAddress): Row[] {
@@ -75,7 +82,7 @@ function workloadsSheet(assessment: Assessment, input: InputAddress): Row[] {
   const rowOf = (workload: Workload, row: number): Row => {
     const at = (column: string): string => `N(${column}${row})`;
     const units = `AA${row}:AF${row}`;
-    const capacityShare = `Summary!${summaryAddress('capacity', 'B')}*AG${row}/${unitsThatMove}`;
+    const capacityShare = `Summary!${summaryAddress('capacity', AS_IT_IS.column)}*AG${row}/${unitsThatMove}`;
     const ifItMoves = (value: string): string => `IF(AL${row}="${TIER_NAMES.enterprise}",${value},"")`;
     const sizing = [
       ...DIMENSIONS.map((dimension) =>

@@ -45,7 +45,9 @@ describe.each(CASES)('the %s workbook, recalculated by LibreOffice', (name) => {
   it.each([
     ['asIs', 1],
     ['withoutWaste', 2],
-  ] as const)('gives our own figures: %s', (which, column) => {
+    ['asIs', 3],
+    ['withoutWaste', 4],
+  ] as const)('gives our own figures: %s, in column %i', (which, column) => {
     const { assessment, sheets } = bookOf(name);
     const scenario = assessment[which] as Scenario;
     const shown = Object.fromEntries(
@@ -70,20 +72,28 @@ describe.each(CASES)('the %s workbook, recalculated by LibreOffice', (name) => {
     });
   });
 
-  it('holds beside every formula the result that LibreOffice gets', async () => {
-    const unpacked = scratchFolder();
-    await runProgram('jar', ['xf', join(folder, `${name}.xlsx`)], unpacked);
-    for (const [sheet, number] of Object.entries({ Workloads: 1, Summary: 3, Hourly_Load: 4 })) {
-      const xml = readFileSync(join(unpacked, `xl/worksheets/sheet${number}.xml`), 'utf8');
-      const cells = [...xml.matchAll(/<c r="(A?)([A-Z])(\d+)"([^>]*)><f>[^<]*<\/f><v>([^<]*)/g)];
-      expect(cells).toHaveLength(Math.max(1, xml.split('<f>').length - 1));
-      for (const [, secondRound, letter, row, attributes, stored] of cells) {
-        const shown = bookOf(name).sheets[sheet][Number(row) - 1][letter.charCodeAt(0) - (secondRound ? 39 : 65)];
-        const where = `${sheet}!${secondRound}${letter}${row}`;
-        if (attributes.includes('t="str"')) expect(stored, where).toBe(shown);
-        else expect(Number(stored), where).toBeCloseTo(Number.parseFloat(shown), 6);
+  it("gets from each line's formulas the results that stand beside them", () => {
+    const { Summary } = bookOf(name).sheets;
+    const lines = Summary.slice(3, Summary.findIndex(([label]) => label === 'Saving, a month') + 1);
+    expect(lines.length).toBeGreaterThan(30);
+    for (const [label, ...cells] of lines) {
+      for (const [result, calculated] of [
+        [cells[0], cells[2]],
+        [cells[1], cells[3]],
+      ]) {
+        // A limit that was not checked has no result, and asks for no units in a formula.
+        if (Number.isNaN(Number(calculated))) expect(result, label).toBe(calculated);
+        else expect(Number(result), label).toBeCloseTo(Number(calculated), 3);
       }
     }
+  });
+
+  it("holds this run's results as plain values, for readers that calculate nothing", async () => {
+    const unpacked = scratchFolder();
+    await runProgram('jar', ['xf', join(folder, `${name}.xlsx`)], unpacked);
+    const xml = readFileSync(join(unpacked, 'xl/worksheets/sheet3.xml'), 'utf8');
+    const columns = [...xml.matchAll(/<c r="([A-Z])\d+"[^>]*><f>/g)].map(([, column]) => column);
+    expect([...new Set(columns)]).toEqual(['D', 'E']);
   });
 
   it("shares Enterprise's cost out to the workloads that move, and has no error in any cell", () => {
