@@ -1,4 +1,4 @@
-import { DUMP_SCHEMA, dump, realMapTag } from 'js-yaml';
+import { stringify } from 'yaml';
 import { doubtsAbout } from '../../migrate/transactions/grouping.ts';
 import { compareText, groupBy } from '../../model/collections.ts';
 import type { Gap } from '../../model/evidence.ts';
@@ -11,7 +11,7 @@ const HEADER = `# Topics that Kafka transactions tie together. Move each group i
 `;
 
 /** It quotes a topic called `no` or `010`, which readers of YAML 1.1 would take for something else. */
-const SCHEMA = DUMP_SCHEMA.withTags(realMapTag);
+const STYLE = { compat: 'yaml-1.1', singleQuote: false, lineWidth: 0, aliasDuplicateObjects: false };
 
 const CONNECT_WARNING =
   'Each of these connectors commits its position here in the same transaction as its data. Carry its offsets over when it moves.';
@@ -46,7 +46,7 @@ export function migrationYaml({ result, reading, gaps }: Discovery): string {
     deleted_topics: ifAny(result.deletedTopics),
   };
   const banner = incomplete.length > 0 ? '# INCOMPLETE: groups may lack topics. See `incomplete` below.\n' : '';
-  return HEADER + banner + dump(content, { schema: SCHEMA, quoteStyle: 'double', lineWidth: -1, noRefs: true });
+  return HEADER + banner + stringify(content, STYLE);
 }
 
 /** A failure tells only what went wrong, and the file's reader needs to know what it left open. */
