@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type UserConfig } from 'tsdown';
+import { patchedLibraries } from './scripts/patched-libraries.js';
 
 // Libraries are bundled: loading a few files starts several times as fast as resolving hundreds.
 export const bundling: UserConfig = {
@@ -10,16 +11,15 @@ export const bundling: UserConfig = {
   shims: true,
   inputOptions: { checks: { pluginTimings: false } },
   logLevel: 'warn',
+  plugins: [patchedLibraries()],
   alias: {
-    '@platformatic/wasm-utils$': fileURLToPath(new URL('scripts/lazy-wasm-utils.js', import.meta.url)),
-    'ajv/dist/2020.js': fileURLToPath(new URL('scripts/no-ajv.js', import.meta.url)),
     // prom-client would get the CommonJS build, whose own names clash with those that the bundler makes up.
     '@opentelemetry/api': fileURLToPath(new URL('node_modules/@opentelemetry/api/dist/index.mjs', import.meta.url)),
   },
   deps: {
     onlyBundle: false,
     alwaysBundle: ['@duckdb/node-api'],
-    neverBundle: ['protobufjs', '@node-rs/crc32', '@duckdb/node-bindings'],
+    neverBundle: ['protobufjs', '@duckdb/node-bindings'],
   },
   treeshake: { moduleSideEffects: [{ test: /node_modules\/(@platformatic\/kafka|avsc|ajv)/, sideEffects: false }] },
 };

@@ -1,35 +1,27 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+import { PATCHED_LIBRARY, patchedLibraries } from './scripts/patched-libraries.js';
 
 const setupFiles = ['test/support/seed.ts'];
+
+function project(name: string, folder: string, options: TestProjectInlineConfiguration['test']) {
+  return {
+    plugins: [patchedLibraries()],
+    // Node would load the library by itself, past the plugin.
+    test: { name, include: [`${folder}/**/*.test.ts`], server: { deps: { inline: [PATCHED_LIBRARY] } }, ...options },
+  };
+}
 
 export default defineConfig({
   cacheDir: '.cache/vite',
   test: {
     maxWorkers: 2,
     projects: [
-      { test: { name: 'unit', include: ['{src,web}/**/*.test.ts'], setupFiles, testTimeout: 60_000 } },
-      {
-        test: {
-          name: 'cli',
-          include: ['test/cli/**/*.test.ts'],
-          setupFiles,
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-        },
-      },
-      {
-        test: {
-          name: 'integration',
-          include: ['test/integration/**/*.test.ts'],
-          setupFiles,
-          testTimeout: 240_000,
-          hookTimeout: 300_000,
-        },
-      },
-      {
-        test: { name: 'contract', include: ['test/contract/**/*.test.ts'], testTimeout: 240_000, hookTimeout: 240_000 },
-      },
-      { test: { name: 'install', include: ['test/install/**/*.test.ts'], testTimeout: 600_000, hookTimeout: 600_000 } },
+      project('unit', '{src,web}', { setupFiles, testTimeout: 60_000 }),
+      project('cli', 'test/cli', { setupFiles, testTimeout: 120_000, hookTimeout: 120_000 }),
+      project('integration', 'test/integration', { setupFiles, testTimeout: 240_000, hookTimeout: 300_000 }),
+      project('contract', 'test/contract', { testTimeout: 240_000, hookTimeout: 240_000 }),
+      project('office', 'test/office', { testTimeout: 60_000, hookTimeout: 300_000 }),
+      project('install', 'test/install', { testTimeout: 600_000, hookTimeout: 600_000 }),
     ],
   },
 });

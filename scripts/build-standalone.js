@@ -8,10 +8,11 @@ const NAME = 'topicwise-transactions';
  * The other options are those of tsdown.config.ts.
  */
 export async function buildStandalone() {
-  await build({
+  const bundles = await build({
     entry: 'src/cli/standalone.ts',
     clean: false,
     outputOptions: { codeSplitting: false, entryFileNames: `${NAME}.mjs` },
   });
   await chmod(`dist/${NAME}.mjs`, 0o755);
+  return bundles;
 }

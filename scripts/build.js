@@ -2,10 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { build } from 'tsdown';
 import { buildStandalone } from './build-standalone.js';
 import { buildWeb } from './build-web.js';
-import { noticesFor } from './notices.js';
+import { billOfMaterials, noticesFor, packagesOf } from './bundled-packages.js';
 
-const bundles = await build({});
-await buildStandalone();
+const bundles = [...(await build({})), ...(await buildStandalone())];
 const webModuleIds = await buildWeb();
 // The library's types take longer than all the rest, and only a package needs them.
 if (process.argv.includes('--types')) {
@@ -22,4 +21,6 @@ if (process.argv.includes('--types')) {
   });
 }
 const moduleIds = bundles.flatMap(({ chunks }) => chunks.flatMap((chunk) => chunk.moduleIds ?? []));
-await writeFile('dist/THIRD-PARTY-NOTICES.txt', noticesFor([...moduleIds, ...webModuleIds]));
+const packages = packagesOf([...moduleIds, ...webModuleIds]);
+await writeFile('dist/sbom.cdx.json', billOfMaterials(packages));
+await writeFile('dist/THIRD-PARTY-NOTICES.txt', noticesFor(packages));

@@ -1,5 +1,5 @@
 /**
- * Stands in for `@platformatic/wasm-utils` in the bundle, and starts its WebAssembly at the first call rather than on
+ * Stands in for `@platformatic/wasm-utils` in the bundle and in tests, and starts its WebAssembly at the first call rather than on
  * import. Starting it grows its memory, which detaches an ArrayBuffer, and from then on V8 checks for that at every
  * read of any typed array or DataView. Kafka's own logs are seldom compressed, so they are spared that check.
  */

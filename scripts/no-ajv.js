@@ -1,5 +1,5 @@
 /**
- * Stands in for ajv in the bundle. The Kafka library sets it up on import, which is a tenth of a command's start, to
+ * Stands in for ajv in the bundle and in tests. The Kafka library sets it up on import, which is a tenth of a command's start, to
  * check the options of clients that we never make.
  */
 export class Ajv2020 {

@@ -56,7 +56,13 @@ afterAll(() => kafka?.stop());
 
 it('packs the built program and its manual, and no tests or sources', () => {
   expect(packedFiles).toEqual(
-    expect.arrayContaining(['dist/topicwise.js', 'dist/index.d.ts', 'dist/web/index.html', 'docs/reference.md']),
+    expect.arrayContaining([
+      'dist/topicwise.js',
+      'dist/index.d.ts',
+      'dist/web/index.html',
+      'dist/sbom.cdx.json',
+      'docs/reference.md',
+    ]),
   );
   expect(packedFiles.filter((path) => /^(src|test|bench|web)\/|\.test\./.test(path))).toEqual([]);
 });
@@ -107,7 +113,7 @@ describe.each(NODES)('on %s', (node) => {
       writeFileSync(join(folder, '.env'), `BROKERS=${kafka.bootstrap}\n`);
       expect(await daily()).toBe('');
       expect(readCsv(folder, 'topicwise-report/orphaned_topics.csv')).toMatchObject([
-        { topic_name: 'never-written', verdict: 'unused' },
+        { topic_name: 'never-written', verdict: 'quiet' },
       ]);
       writeFileSync(join(folder, '.env'), `BROKERS=127.0.0.1:${await freePort()}\n`);
       await expect(daily()).rejects.toMatchObject({ code: 1, stdout: expect.stringContaining('Next:') });
