@@ -1,27 +1,32 @@
 import { SourceError, UsageError } from '../model/errors.ts';
-import { type NotMeasured, notMeasured } from '../model/evidence.ts';
+import { type Evidence, measured, type NotMeasured, notMeasured, valueIfMeasured } from '../model/evidence.ts';
 import type { HttpCredentials } from '../model/http-access.ts';
-import { DAY_MS, type Day, dayOf, startOfDay } from '../model/time.ts';
-import { activityOf, type UsageDay, type UsageSource, usageDayOf } from '../model/usage.ts';
+import { DAY_MS, type Day, dayOf, HOUR_MS, startOfDay } from '../model/time.ts';
+import { activityOf, type UsageDay, usageDayOf } from '../model/usage.ts';
 import { collector, type Run } from '../run/run.ts';
 import type { ValuesOf } from '../settings/setting.ts';
 import { usageSettings } from '../settings/usage.ts';
 import { METRICS_DELAY_MS } from '../sources/confluent/metrics-usage.ts';
 import { Prometheus, quoted } from '../sources/prometheus/client.ts';
 import { ConfluentSeries, confluentMetricNames } from '../sources/prometheus/confluent-series.ts';
-import { refuseOtherCluster, SET_SELECTOR } from '../sources/prometheus/jmx-identity.ts';
-import { JmxSeries, jmxMetricNames, logSizesOf } from '../sources/prometheus/jmx-series.ts';
-import { alignedSpan, anyOfNames, type ClusterSeries, sinceFirstSeries } from '../sources/prometheus/spans.ts';
+import { readScrapedLogs, refuseOtherCluster, SET_SELECTOR } from '../sources/prometheus/jmx-identity.ts';
+import { findJmxNames, namesLookedFor } from '../sources/prometheus/jmx-names.ts';
+import { JmxSeries } from '../sources/prometheus/jmx-series.ts';
+import {
+  alignedSpan,
+  anyOfNames,
+  type ClusterSeries,
+  type SpanUsage,
+  sinceFirstSeries,
+} from '../sources/prometheus/spans.ts';
+import { TopicLabels } from '../sources/prometheus/topic-labels.ts';
 import type { Cluster } from './cluster.ts';
 import { allKnownClusters } from './clusters.ts';
 import { kafkaConnection } from './kafka.ts';
-import type { UsageReader } from './usage-source.ts';
+import type { UsageReader } from './usage-reader.ts';
 
-/** The cluster's series, and the required metrics that this Prometheus has never seen. */
-interface Opened<Series = ClusterSeries> {
-  series: Series;
-  missing: string[];
-}
+const REQUIRED = ['produced', 'sent'] as const;
+const SCRAPED = { prometheus: "the Metrics API's export endpoint for it", jmx: "its brokers' JMX exporters" };
 
 /** A self-managed cluster is not looked for at the default address unless the user asks for Prometheus. */
 export function usesPrometheus({ platform, settings }: Cluster): boolean {
@@ -32,85 +37,115 @@ export function usesPrometheus({ platform, settings }: Cluster): boolean {
 export function prometheusReader(run: Run, cluster: Cluster): UsageReader {
   const source = cluster.platform === 'confluent' ? 'prometheus' : 'jmx';
   const prometheus = prometheusOf(run, cluster);
+  const open = (): Promise<Evidence<ClusterSeries>> =>
+    source === 'jmx' ? jmxSeries(run, cluster) : exportedTraffic(run, cluster);
+  /** The latest reading that lacked traffic which the brokers had counted. */
+  let shortfall: { day: Day; how: string } | undefined;
+  const noteShortfall = (day: Day, how: string | undefined): void => {
+    if (how !== undefined && day >= (shortfall?.day ?? day)) shortfall = { day, how };
+  };
+  const readDay = async (series: ClusterSeries, day: Day): Promise<UsageDay | undefined> => {
+    const [from, now] = [startOfDay(day), run.now()];
+    const usage = from < now ? await series.usage(alignedSpan(from, Math.min(from + DAY_MS, now))) : undefined;
+    noteShortfall(day, usage?.unexplained);
+    return usage && dayOfSpan({ clusterId: cluster.id, day, source }, usage, now);
+  };
   return {
     source,
     firstKeptDay: dayOf(0),
-    whyUncovered: async () => whyUncovered(cluster, await openSeries(run, cluster)),
+    async whyUncovered() {
+      const series = await open();
+      if (!series.measured) return series;
+      if (!shortfall) {
+        const setting = source === 'jmx' ? 'PROMETHEUS_SELECTOR' : 'the cluster id';
+        const nextStep = `Check that it scrapes ${SCRAPED[source]}, and check ${setting}.`;
+        return notMeasured('failed', `Prometheus has no recent series for cluster ${cluster.name}.`, nextStep);
+      }
+      return notMeasured(
+        'cut_off',
+        `Prometheus lacks traffic of cluster ${cluster.name}: on ${shortfall.day}, ${shortfall.how}.`,
+        "Have the exporter's rules and the scrape keep BytesInPerSec and BytesOutPerSec for every topic.",
+      );
+    },
     async days(wanted) {
-      const { series, missing } = await openSeries(run, cluster);
-      if (missing.length > 0) return [];
-      const candidates = await sinceFirstSeries(prometheus, series.anySeries, wanted);
-      const days = await Promise.all(candidates.map((day) => readDay(series, cluster.id, source, day, run.now())));
+      const series = await open();
+      if (!series.measured) return [];
+      const candidates = await sinceFirstSeries(prometheus, series.value.anySeries, wanted);
+      const days = await Promise.all(candidates.map((day) => readDay(series.value, day)));
       return days.filter((day) => day !== undefined);
     },
     async since(from) {
-      const { series, missing } = await openSeries(run, cluster);
-      if (missing.length > 0) return { coverage: 0, topics: new Map() };
+      const series = await open();
+      if (!series.measured) return { coverage: 0, topics: new Map() };
       const span = alignedSpan(from, run.now());
-      const { sampledMs, sent, records } = await series.activity(span);
+      const { sampledMs, sent, records, unexplained } = await series.value.activity(span);
+      noteShortfall(dayOf(run.now()), unexplained);
       const dueMs = Math.max(1, run.now() - METRICS_DELAY_MS - span.from);
-      return { coverage: Math.min(1, sampledMs / dueMs), topics: activityOf(sent, records) };
+      return { coverage: unexplained ? 0 : Math.min(1, sampledMs / dueMs), topics: activityOf(sent, records) };
     },
   };
 }
 
-async function readDay(
-  series: ClusterSeries,
-  clusterId: string,
-  source: UsageSource,
-  day: Day,
-  now: number,
-): Promise<UsageDay | undefined> {
-  const [from, until] = [startOfDay(day), startOfDay(day) + DAY_MS];
-  const usage = from < now ? await series.usage(alignedSpan(from, Math.min(until, now))) : undefined;
-  if (!usage) return undefined;
-  const complete = until + METRICS_DELAY_MS <= now;
-  const { sampledMs, amounts } = usage;
-  const part = complete ? undefined : 'start';
-  return usageDayOf({ clusterId, day, source, complete, part, coverage: sampledMs / DAY_MS }, amounts);
+/** A day that lacks traffic can show use. It covers nothing, and stays incomplete so that it is read again. */
+function dayOfSpan(facts: Pick<UsageDay, 'clusterId' | 'day' | 'source'>, usage: SpanUsage, now: number): UsageDay {
+  const { sampledMs, amounts, unexplained, unverified } = usage;
+  const complete = !unexplained && startOfDay(facts.day) + DAY_MS + METRICS_DELAY_MS <= now;
+  const coverage = unexplained ? 0 : sampledMs / DAY_MS;
+  const day = usageDayOf({ ...facts, complete, part: complete ? undefined : 'start', coverage }, amounts);
+  return unverified ? { ...day, unverified } : day;
 }
 
 /** The series that the Metrics API's export endpoint gave for a Confluent Cloud cluster. */
-export const exportedSeries = collector(async (run, cluster: Cluster): Promise<Opened<ConfluentSeries>> => {
+export const exportedSeries = collector(async (run, cluster: Cluster): Promise<{ series: ConfluentSeries }> => {
   const { metricNames, prometheusSelector } = cluster.settings.read(usageSettings);
   const prometheus = prometheusOf(run, cluster);
   const names = confluentMetricNames(metricNames);
-  const scraped = await scrapedOf(prometheus, names);
+  const scraped = await prometheus.metricNames(`{${anyOfNames(Object.values(names).map(({ metric }) => metric))}}`);
   const matchers = [`kafka_id=${quoted(cluster.id)}`, prometheusSelector ?? []].flat().join(',');
-  return opened(new ConfluentSeries(prometheus, names, scraped, matchers), scraped);
+  return { series: new ConfluentSeries(prometheus, names, new Set(scraped), matchers) };
 });
 
-function openSeries(run: Run, cluster: Cluster): Promise<Opened> {
-  return cluster.platform === 'confluent' ? exportedSeries(run, cluster) : jmxSeries(run, cluster);
+async function exportedTraffic(run: Run, cluster: Cluster): Promise<Evidence<ConfluentSeries>> {
+  const { series } = await exportedSeries(run, cluster);
+  const names = confluentMetricNames(cluster.settings.read(usageSettings).metricNames);
+  const missing = REQUIRED.filter((measure) => !series.has(measure)).map((measure) => names[measure].metric);
+  return missing.length === 0 ? measured(series) : lacksMetrics(cluster, missing, SCRAPED.prometheus);
 }
 
-async function scrapedOf(prometheus: Prometheus, names: object): Promise<Set<string>> {
-  return new Set(await prometheus.metricNames(`{${anyOfNames(Object.values(names))}}`));
-}
-
-function opened<Series extends ClusterSeries>(series: Series, scraped: Set<string>): Opened<Series> {
-  return { series, missing: series.required.filter((name) => !scraped.has(name)) };
-}
-
-const jmxSeries = collector(async (run, cluster: Cluster): Promise<Opened> => {
+export const jmxSeries = collector(async (run, cluster: Cluster): Promise<Evidence<JmxSeries>> => {
   const { metricNames, prometheusSelector } = cluster.settings.read(usageSettings);
   const prometheus = prometheusOf(run, cluster);
-  const names = jmxMetricNames(metricNames);
-  const [scraped, kafka, topics] = await Promise.all([
-    scrapedOf(prometheus, names),
+  const [names, kafka, topics] = await Promise.all([
+    findJmxNames(prometheus, metricNames, prometheusSelector, { from: run.now() - HOUR_MS, until: run.now() }),
     kafkaConnection(run, cluster),
     import('./topics.ts').then(({ collectTopics }) => collectTopics(run, cluster)),
   ]);
-  const brokerCount = kafka.measured ? kafka.value.brokers.size : undefined;
-  const result = opened(new JmxSeries(prometheus, names, prometheusSelector, brokerCount), scraped);
-  if (result.missing.length > 0) return result;
-  await refuseSharedSeries(run, cluster);
-  if (brokerCount !== undefined && topics.measured) {
-    const live = { topics: topics.value, brokerCount };
-    await refuseOtherCluster(prometheus, logSizesOf(names, prometheusSelector), live, run.now());
+  const { produced, sent, retained } = names;
+  if (!produced || !sent) {
+    const missing = namesLookedFor(produced ? 'sent' : 'produced', metricNames);
+    const lacking = lacksMetrics(cluster, missing, SCRAPED.jmx);
+    const isMeantForIt = prometheusSelector !== undefined || !(await servesOnlyTheCloud(prometheus));
+    return isMeantForIt ? lacking : { ...lacking, cause: 'not_configured' };
   }
-  return result;
+  await refuseSharedSeries(run, cluster);
+  const brokerCount = kafka.measured ? kafka.value.brokers.size : undefined;
+  const logs = retained && topics.measured && (await readScrapedLogs(prometheus, `{${retained.ofTopics}}`, run.now()));
+  const topicNames = valueIfMeasured(topics)?.map(({ name }) => name) ?? [];
+  const labels = new TopicLabels(topicNames, logs ? logs.replicas.keys() : []);
+  if (logs && brokerCount !== undefined) {
+    refuseOtherCluster(
+      { ...logs, replicas: labels.byTopic(logs.replicas, logs.replicas) },
+      { topics: topics.value, brokerCount },
+    );
+  }
+  return measured(new JmxSeries(prometheus, { ...names, produced, sent }, labels, brokerCount));
 });
+
+/** In a mixed fleet, PROMETHEUS_URL may be set for Confluent's export alone. The other clusters are judged by offsets. */
+async function servesOnlyTheCloud(prometheus: Prometheus): Promise<boolean> {
+  const names = await prometheus.metricNames('{__name__=~"confluent_kafka_server_.+|(?i).*brokertopic.*"}');
+  return names.length > 0 && names.every((name) => name.startsWith('confluent_'));
+}
 
 async function refuseSharedSeries(run: Run, cluster: Cluster): Promise<void> {
   const addressOf = ({ settings }: Cluster): string => {
@@ -129,22 +164,11 @@ async function refuseSharedSeries(run: Run, cluster: Cluster): Promise<void> {
   throw new SourceError('failed', message, `${SET_SELECTOR}.`);
 }
 
-function whyUncovered(cluster: Cluster, { series, missing }: Opened): NotMeasured {
-  const confluent = cluster.platform === 'confluent';
-  const scrape = confluent ? "the Metrics API's export endpoint for it" : "its brokers' JMX exporters";
-  if (missing.length > 0) {
-    // One Prometheus often serves a mixed fleet. A self-managed cluster that it knows nothing of is judged by offsets.
-    const nothingExported = !confluent && missing.length === series.required.length;
-    return notMeasured(
-      nothingExported ? 'not_configured' : 'failed',
-      `Prometheus has no metric named ${missing.join(' or ')}, so the traffic of cluster ${cluster.name} is not known.`,
-      `Have it scrape ${scrape}, or give your names under cost.metric_name_overrides.`,
-    );
-  }
+function lacksMetrics(cluster: Cluster, names: string[], scraped: string): NotMeasured {
   return notMeasured(
     'failed',
-    `Prometheus has no recent series for cluster ${cluster.name}.`,
-    `Check that it scrapes ${scrape}, and check ${confluent ? 'the cluster id' : 'PROMETHEUS_SELECTOR'}.`,
+    `Prometheus has no metric named ${names.join(' or ')}, so the traffic of cluster ${cluster.name} is not known.`,
+    `Have it scrape ${scraped}, or give your names under cost.metric_name_overrides.`,
   );
 }
 

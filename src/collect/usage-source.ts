@@ -1,6 +1,5 @@
-import { type Evidence, mapEvidence, measured, type NotMeasured, notMeasured } from '../model/evidence.ts';
+import { type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
 import { DAY_MS, type Day, dayOf, startOfDay } from '../model/time.ts';
-import type { LastHours, UsageDay, UsageSource } from '../model/usage.ts';
 import { collector, type Run } from '../run/run.ts';
 import { usageSettings } from '../settings/usage.ts';
 import { METRICS_RETENTION_DAYS } from '../sources/confluent/metrics.ts';
@@ -9,18 +8,7 @@ import type { HttpReader } from '../sources/http/reader.ts';
 import { metricsApi } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
 import { prometheusReader, usesPrometheus } from './usage-prometheus.ts';
-
-/** Where one cluster's usage comes from. Its calls throw a SourceError when the source is down. */
-export interface UsageReader {
-  source: UsageSource;
-  /** No earlier day can be had, even when the source is up. */
-  firstKeptDay: Day;
-  /** For when the source answers, and has nothing on the cluster. */
-  whyUncovered(): Promise<NotMeasured>;
-  /** Those of these days that the source covers, oldest first. */
-  days(wanted: Day[]): Promise<UsageDay[]>;
-  since(from: number): Promise<LastHours>;
-}
+import type { UsageReader } from './usage-reader.ts';
 
 export const usageReader = collector((run, cluster: Cluster): Evidence<UsageReader> => {
   if (usesPrometheus(cluster)) return measured(prometheusReader(run, cluster));

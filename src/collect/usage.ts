@@ -6,11 +6,13 @@ import { SOURCE_NAMES, type TopicActivity, type UsageDay, type UsageSource } fro
 import { collector, type Run } from '../run/run.ts';
 import { usageSettings } from '../settings/usage.ts';
 import { METRICS_DELAY_MS } from '../sources/confluent/metrics-usage.ts';
-import { measuredDays, readUsage, storeUsage } from '../store/usage.ts';
+import { measuredDays, readUsage, settledDays, storeUsage } from '../store/usage.ts';
 import type { Cluster } from './cluster.ts';
 import { usageReader } from './usage-source.ts';
 
 const ENOUGH_COVERAGE = 0.9;
+/** Beyond the cycle, so that it is covered whole wherever in a day it is taken to begin or end. */
+const MARGIN_DAYS = 2;
 
 export interface RecentUsage {
   /** Oldest first: stored and fresh days, and today so far. */
@@ -44,7 +46,9 @@ export const collectRecentUsage = collector(async (run, cluster: Cluster): Promi
   const coversNow =
     fresh.value.some(({ day }) => day >= latestDue) || days.some(({ day, complete }) => complete && day >= latestDue);
   const reader = demand(usageReader(run, cluster));
-  return { days, source: coversNow ? measured(reader.source) : await reader.whyUncovered() };
+  // A night without traffic does not show that the series which were missing yesterday are back.
+  const lacksTraffic = fresh.value.some(({ day, coverage }) => coverage === 0 && day >= addDays(today, -1));
+  return { days, source: coversNow && !lacksTraffic ? measured(reader.source) : await reader.whyUncovered() };
 });
 
 /** Measured only where the source sampled nearly all of those hours. A topic that is absent moved nothing. */
@@ -112,11 +116,11 @@ function storeFinished(run: Run, days: UsageDay[]): Promise<void> {
 }
 
 async function notFinal(run: Run, cluster: Cluster, days: Day[]): Promise<Day[]> {
-  const stored = measuredDays(await run.workspace.view(), cluster.id);
-  return days.filter((day) => stored.get(day) !== 'final');
+  const settled = settledDays(await run.workspace.view(), cluster.id, demand(usageReader(run, cluster)).source);
+  return days.filter((day) => !settled.has(day));
 }
 
 function firstRecentDay(run: Run, cluster: Cluster): Day {
   const { cycleDays, observationDays } = cluster.settings.read(usageSettings);
-  return addDays(dayOf(run.startedAt), -Math.max(cycleDays, observationDays));
+  return addDays(dayOf(run.startedAt), -Math.max(cycleDays + MARGIN_DAYS, observationDays));
 }

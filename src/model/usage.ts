@@ -30,6 +30,8 @@ export interface UsageDay {
   part?: 'start' | 'end';
   /** The share of the whole day that the source really sampled, from 0 to 1. */
   coverage: number;
+  /** Set where the series could not be shown to hold all of the cluster's traffic. The day's zeros prove nothing. */
+  unverified?: true;
   topics: string[];
   /** Bytes written, those that a cluster link mirrored in included. */
   receivedBytes: Float64Array;

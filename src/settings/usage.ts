@@ -10,9 +10,21 @@ const labelMatchers = scalar('matchers', 'label matchers such as cluster="prod",
   return MATCHERS.test(bare) ? bare.trim() : undefined;
 });
 
+/** A metric, and the labels that pick one measure from it. */
+export interface SeriesName {
+  metric: string;
+  matchers?: string;
+}
+
+const SELECTOR = new RegExp(String.raw`^\s*([a-zA-Z_:][\w:]*)\s*(?:\{(${MATCHER}(?:,${MATCHER})*)\})?\s*$`);
+
 const metricName = z
   .string()
-  .regex(/^[a-zA-Z_:][\w:]*$/, 'expected a Prometheus metric name')
+  .regex(SELECTOR, 'expected a Prometheus metric name, or a selector such as bytes{name="BytesInPerSec"}')
+  .transform((given): SeriesName => {
+    const [, metric = '', matchers] = SELECTOR.exec(given) ?? [];
+    return matchers === undefined ? { metric } : { metric, matchers: matchers.trim() };
+  })
   .optional();
 
 const metricNames = z.strictObject({
@@ -97,6 +109,6 @@ export const usageSettings = new SettingGroup('Metrics', {
   metricNames: {
     yaml: 'cost.metric_name_overrides',
     type: structure('names', metricNames),
-    help: 'Other Prometheus names for topic_bytes_in, topic_bytes_out, topic_retained_bytes, principal_bytes_in and principal_bytes_out.',
+    help: 'Other Prometheus names or selectors for topic_bytes_in, topic_bytes_out, topic_retained_bytes, principal_bytes_in and principal_bytes_out.',
   },
 });

@@ -1,6 +1,6 @@
 import { groupBy } from '../model/collections.ts';
 import { addDays, type Day, dayOf, MINUTE_MS } from '../model/time.ts';
-import { joinParts, type UsageDay } from '../model/usage.ts';
+import { joinParts, type UsageDay, type UsageSource } from '../model/usage.ts';
 import { parquet, query } from './database.ts';
 import { readUsageFiles, writeUsageFile } from './usage-file.ts';
 import type { StoredFile, Workspace, WorkspaceView } from './workspace.ts';
@@ -17,6 +17,10 @@ interface MonthMeta {
   final: number;
   /** The stored days that a better reading may still replace. */
   open?: Record<Day, Pick<UsageDay, 'coverage' | 'part'>>;
+  /** As `final`, for days whose series were checked for wholeness. Format 1 stored what Prometheus gave, unchecked. */
+  checked?: number;
+  /** As `final`, for days on which that check could not be made in full. */
+  unverified?: number;
 }
 
 export interface TopicUsageRow {
@@ -27,18 +31,39 @@ export interface TopicUsageRow {
   retainedBytes: number | null;
 }
 
-/** The complete days that are stored, each with a stamp that changes if its content does. A `final` day never will. */
+/** The complete days that are stored, each with a stamp that changes if its content does. */
 export function measuredDays(view: WorkspaceView, clusterId: string): Map<Day, string> {
   const days = new Map<Day, string>();
-  for (const file of view.files(prefixOf(clusterId))) {
-    const { final, open = {} } = metaOf(file);
-    for (let date = 1; date <= 31; date++) {
-      const day = `${monthOf(file)}-${String(date).padStart(2, '0')}`;
-      if (final & bitOf(day)) days.set(day, 'final');
-      else if (open[day] && !open[day].part) days.set(day, `covers ${open[day].coverage}`);
-    }
+  for (const [day, { final, open = {}, checked = 0 }] of daysOfMonths(view, clusterId)) {
+    const reading = checked & bitOf(day) ? ', checked' : '';
+    if (final & bitOf(day)) days.set(day, `final${reading}`);
+    else if (open[day] && !open[day].part) days.set(day, `covers ${open[day].coverage}${reading}`);
   }
   return days;
+}
+
+/** The days that this source need never be asked for again. */
+export function settledDays(view: WorkspaceView, clusterId: string, source: UsageSource): Set<Day> {
+  const settled = daysOfMonths(view, clusterId).filter(
+    ([day, { final, checked = 0 }]) => (needsCheck(source) ? final & checked : final) & bitOf(day),
+  );
+  return new Set(settled.map(([day]) => day));
+}
+
+function daysOfMonths(view: WorkspaceView, clusterId: string): [Day, MonthMeta][] {
+  return view
+    .files(prefixOf(clusterId))
+    .flatMap((file) =>
+      Array.from({ length: 31 }, (_, index): [Day, MonthMeta] => [
+        `${monthOf(file)}-${String(index + 1).padStart(2, '0')}`,
+        metaOf(file),
+      ]),
+    );
+}
+
+/** The Metrics API has no scrape that could leave series out. */
+function needsCheck(source: UsageSource): boolean {
+  return source !== 'metrics_api';
 }
 
 /** The stored days from `from` to `to`, oldest first, with one month in memory at a time. */
@@ -48,8 +73,12 @@ export async function* readUsage(
   from: Day,
   to: Day,
 ): AsyncGenerator<UsageDay> {
-  for (const { path } of filesOf(await workspace.view(), prefixOf(clusterId), from, to)) {
-    yield* await readUsageFiles(workspace, [path], from, to);
+  for (const file of filesOf(await workspace.view(), prefixOf(clusterId), from, to)) {
+    const { checked = 0, unverified = 0 } = metaOf(file);
+    for (const usage of await readUsageFiles(workspace, [file.path], from, to)) {
+      const isVerified = !needsCheck(usage.source) || checked & ~unverified & bitOf(usage.day);
+      yield isVerified ? usage : { ...usage, unverified: true };
+    }
   }
 }
 
@@ -79,7 +108,7 @@ export async function readTopicUsage(
   );
 }
 
-/** Keeps each day that says more than the stored one. A stored day never gets worse, and a final one never changes. */
+/** Keeps each day that says more than the stored one. A stored day never gets worse, and a final one changes only from unchecked to checked. */
 export async function storeUsage(workspace: Workspace, days: UsageDay[], now = Date.now()): Promise<void> {
   for (const [clusterId, ofCluster] of groupBy(days, (day) => day.clusterId)) {
     await workspace.withLease(`usage-${clusterId}`, `the usage of ${clusterId}`, LEASE_WAIT_MS, async () => {
@@ -101,29 +130,40 @@ async function stageMonth(
   fresh: UsageDay[],
   today: Day,
 ): Promise<Omit<StoredFile, 'writtenAt'> | undefined> {
-  let { final } = metaOf(stored);
-  const open = new Map(Object.entries(metaOf(stored).open ?? {}));
+  const before = metaOf(stored);
+  let { final, checked = 0, unverified = 0 } = before;
+  const open = new Map(Object.entries(before.open ?? {}));
+  const storedOn = async (day: Day): Promise<UsageDay | undefined> =>
+    stored && (await readUsageFiles(workspace, [stored.path], day, day))[0];
   const changed: UsageDay[] = [];
   for (const reading of fresh) {
     const { day } = reading;
-    const earlier = open.get(day);
-    if (final & bitOf(day)) continue;
-    const [start] =
-      stored && earlier?.part === 'start' && reading.part === 'end'
-        ? await readUsageFiles(workspace, [stored.path], day, day)
-        : [];
+    const bit = bitOf(day);
+    const isFirstCheck = needsCheck(reading.source) && !(checked & bit);
+    if (final & bit && !isFirstCheck) continue;
+    const earlier = final & bit ? await storedOn(day) : open.get(day);
+    const start = earlier?.part === 'start' && reading.part === 'end' ? await storedOn(day) : undefined;
     const usage = start ? joinParts(start, reading) : withPart(reading);
-    const better = !earlier || isBetter(usage, earlier);
-    if (better) changed.push(usage);
+    const better = !earlier || isBetter(usage, earlier) || (isFirstCheck && isAsFull(usage, earlier));
+    if (better) {
+      changed.push(usage);
+      if (needsCheck(usage.source)) checked |= bit;
+      unverified = usage.unverified ? unverified | bit : unverified & ~bit;
+    } else if (final & bit) continue;
     const { coverage, part } = better ? usage : earlier;
     if (part || (coverage < FULL_COVERAGE && addDays(day, SETTLING_DAYS) >= today)) open.set(day, { coverage, part });
     else {
-      final |= bitOf(day);
+      final |= bit;
       open.delete(day);
     }
   }
-  const meta: MonthMeta = { final, open: open.size > 0 ? Object.fromEntries(open) : undefined };
-  if (changed.length === 0) return stored && final !== metaOf(stored).final ? { ...stored, meta } : undefined;
+  const meta: MonthMeta = {
+    final,
+    open: open.size > 0 ? Object.fromEntries(open) : undefined,
+    checked: checked || undefined,
+    unverified: unverified || undefined,
+  };
+  if (changed.length === 0) return stored && final !== before.final ? { ...stored, meta } : undefined;
   const path = await workspace.newFilePath(name, 'parquet');
   await writeUsageFile(workspace, path, changed, stored?.path);
   return { name, path, meta };
@@ -135,9 +175,15 @@ function withPart(usage: UsageDay): UsageDay {
 
 function isBetter(usage: UsageDay, earlier: Pick<UsageDay, 'coverage' | 'part'>): boolean {
   // A later look at a running day can hold new bytes without a higher coverage, which moves in steps of minutes.
-  if (usage.part === 'start') return earlier.part === 'start' && usage.coverage >= earlier.coverage;
+  // One that covers nothing has found traffic missing, which the earlier look could not know.
+  if (usage.part === 'start')
+    return earlier.part === 'start' && (usage.coverage >= earlier.coverage || usage.coverage === 0);
   if (usage.part) return earlier.part !== undefined && usage.coverage > earlier.coverage;
   return usage.coverage > earlier.coverage || (earlier.part !== undefined && usage.coverage === earlier.coverage);
+}
+
+function isAsFull(usage: UsageDay, earlier: Pick<UsageDay, 'coverage'>): boolean {
+  return usage.complete && usage.coverage >= earlier.coverage * FULL_COVERAGE;
 }
 
 function filesOf(view: WorkspaceView, prefix: string, from: Day, to: Day): StoredFile[] {

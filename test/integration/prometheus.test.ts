@@ -1,12 +1,10 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import type { Cluster } from '../../src/collect/cluster.ts';
 import { everyCluster, oneCluster } from '../../src/collect/clusters.ts';
 import { collectLoad } from '../../src/collect/migration/load.ts';
 import { collectLastHours, collectRecentUsage, syncUsage } from '../../src/collect/usage.ts';
 import { demand } from '../../src/model/evidence.ts';
-import { addDays, DAY_MS, dayOf, HOUR_MS, MINUTE_MS, startOfDay } from '../../src/model/time.ts';
+import { addDays, HOUR_MS, MINUTE_MS } from '../../src/model/time.ts';
 import type { UsageDay } from '../../src/model/usage.ts';
 import type { Run } from '../../src/run/run.ts';
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
@@ -14,17 +12,20 @@ import { freePort } from '../rig/ports.ts';
 import { type BackfilledSeries, everyStep, type PrometheusServer, startPrometheus } from '../rig/prometheus.ts';
 import { scratchFolder } from '../support/cli.ts';
 import { inRun } from '../support/run.ts';
-
-const DAY = addDays(dayOf(Date.now()), -10);
-const START = startOfDay(DAY);
-const END = START + DAY_MS;
-const NOW = END + 2 * HOUR_MS;
-const hour = (count: number) => START + count * HOUR_MS;
-const minutes = (from: number, until: number, value: Parameters<typeof everyStep>[3]) =>
-  everyStep(from, until, MINUTE_MS, value);
-const always = (value: Parameters<typeof everyStep>[3]) => minutes(START - HOUR_MS, NOW, value);
-
-type Samples = BackfilledSeries['samples'];
+import {
+  always,
+  byTopic,
+  counting,
+  DAY,
+  END,
+  hour,
+  minutes,
+  NOW,
+  received,
+  type Samples,
+  START,
+  settingsFile,
+} from './prometheus/support.ts';
 
 function exported(id: string, metric: string, topic: string, samples: Samples, labels = {}): BackfilledSeries {
   return { name: `confluent_kafka_server_${metric}`, labels: { kafka_id: id, topic, job: 'a', ...labels }, samples };
@@ -92,8 +93,6 @@ function broker(cluster: string, instance: string, job = 'kafka') {
   };
 }
 
-const counting = (perMinute: number, since: number) => (at: number) => 1e9 + ((at - since) / MINUTE_MS) * perMinute;
-
 const whenUp = (value: number) => (at: number) => (at >= hour(6) && at < hour(9) ? undefined : value);
 
 const JMX_SERIES = [
@@ -106,6 +105,9 @@ const JMX_SERIES = [
   ]),
   broker('east', 'e1').counter('once', minutes(hour(9), NOW, 777)),
   broker('east', 'e1').size('brief', 0, minutes(hour(5), hour(6), 2400)),
+  broker('west', 'w1').sent('restarted', always(0)),
+  broker('flaky', 'f1').sent('old', always(whenUp(0))),
+  broker('late', 'l1').sent('old', minutes(hour(12), NOW, 0)),
   broker('west', 'w1').size('restarted', 0, always(1)),
   broker('west', 'w1').counter(
     'restarted',
@@ -137,23 +139,11 @@ function onCluster<T>(env: Record<string, string>, work: (run: Run, cluster: Clu
   return inRun({ env: all, now }, async (run) => work(run, await oneCluster(run)));
 }
 
-function settingsFile(content: object): string {
-  const path = join(scratchFolder(), 'topicwise.yaml');
-  writeFileSync(path, JSON.stringify(content));
-  return path;
-}
-
 async function theDay(env: Record<string, string>): Promise<UsageDay> {
   const { days, source } = await onCluster(env, collectRecentUsage);
   demand(source);
   return days.find(({ day }) => day === DAY) as UsageDay;
 }
-
-function byTopic(day: UsageDay, values: Float64Array | undefined): Record<string, number> {
-  return Object.fromEntries(day.topics.map((topic, at) => [topic, values?.[at] ?? Number.NaN]));
-}
-
-const received = (day: UsageDay) => byTopic(day, day.receivedBytes);
 
 describe("Confluent's exported series", () => {
   let sums: UsageDay;

@@ -6,6 +6,9 @@ import type { HttpReader } from '../http/reader.ts';
 /** Prometheus gives a query two minutes by default, which is four times our usual limit. */
 const PATIENCE = 4;
 
+/** Thanos and VictoriaMetrics then fail where a part of the store is down. The others ignore these. */
+const NO_PARTIAL_ANSWER = { partial_response: 'false', deny_partial_response: '1' };
+
 /** From `from` up to, but not including, `until`. */
 export interface Span {
   from: number;
@@ -49,10 +52,25 @@ export class Prometheus {
     return result.map(({ metric, values }) => ({ labels: metric, points: values }));
   }
 
+  /** Every sample in the span that is a number. */
+  async samples(selector: string, { from, until }: Span): Promise<RangeSeries[]> {
+    const form = { query: `${selector}[${until - from + 1}ms]`, time: timeOf(until) };
+    const { result } = await this.#ask('/api/v1/query', form, matrix);
+    return result.map(({ metric, values }) => ({
+      labels: metric,
+      points: values.filter(({ at, value }) => at >= from && at < until && Number.isFinite(value)),
+    }));
+  }
+
   /** The metrics that match a selector. It reads only the index, so it can name one whose samples lie just outside the span. */
-  async metricNames(selector: string, span?: Span): Promise<string[]> {
+  async metricNames(selector: string | string[], span?: Span): Promise<string[]> {
     const reply = await this.#api.get('/api/v1/label/__name__/values', {
-      query: { 'match[]': selector, start: span && timeOf(span.from), end: span && timeOf(span.until) },
+      query: {
+        ...NO_PARTIAL_ANSWER,
+        'match[]': selector,
+        start: span && timeOf(span.from),
+        end: span && timeOf(span.until),
+      },
       schema: replyOf(z.array(z.string()).nullish()),
       patience: PATIENCE,
     });
@@ -60,12 +78,21 @@ export class Prometheus {
   }
 
   async #ask<T>(path: string, form: Record<string, string>, data: z.ZodType<T>): Promise<T> {
-    return whole(await this.#api.query(path, { form, schema: replyOf(data), patience: PATIENCE }));
+    return whole(
+      await this.#api.query(path, {
+        form: { ...form, ...NO_PARTIAL_ANSWER },
+        schema: replyOf(data),
+        patience: PATIENCE,
+      }),
+    );
   }
 }
 
+/** In the words of Prometheus and Thanos, of Mimir and Cortex, and of VictoriaMetrics. */
+const TOO_LARGE = /too many samples|max(imum)? number of chunks|chunks size limit|maxSamplesPerQuery/;
+
 export function isTooLarge(error: unknown): boolean {
-  return error instanceof SourceError && error.status === 422 && /too many samples/.test(error.message);
+  return error instanceof SourceError && error.status === 422 && TOO_LARGE.test(error.message);
 }
 
 /** A label value in PromQL, which takes JSON's escapes. */
@@ -76,17 +103,22 @@ export function quoted(text: string): string {
 interface Reply<T> {
   data: T;
   warnings?: string[] | null;
+  isPartial?: boolean | null;
 }
 
 function replyOf<T>(data: z.ZodType<T>): z.ZodType<Reply<T>> {
-  return z.object({ status: z.literal('success'), data, warnings: z.array(z.string()).nullish() }) as z.ZodType<
-    Reply<T>
-  >;
+  const marks = { warnings: z.array(z.string()).nullish(), isPartial: z.boolean().nullish() };
+  return z.object({ status: z.literal('success'), data, ...marks }) as z.ZodType<Reply<T>>;
 }
 
-/** Remote read and Thanos answer 200 with a warning when a store is down. Notes on the query's style are harmless. */
-function whole<T>({ data, warnings }: Reply<T>): T {
-  const warning = warnings?.find((text) => !text.startsWith('PromQL info'));
+/**
+ * With a part of the store down, remote read, Thanos and Cortex answer 200 with a warning, and VictoriaMetrics with
+ * `isPartial`. Mimir fails. Notes on the query's style are harmless.
+ */
+function whole<T>({ data, warnings, isPartial }: Reply<T>): T {
+  const warning = isPartial
+    ? 'a storage node did not answer'
+    : warnings?.find((text) => !text.startsWith('PromQL info'));
   if (warning === undefined) return data;
   throw new SourceError(
     'cut_off',

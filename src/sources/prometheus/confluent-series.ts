@@ -1,7 +1,7 @@
 import { sumOf } from '../../model/collections.ts';
 import { MINUTE_MS } from '../../model/time.ts';
 import type { Amounts } from '../../model/usage.ts';
-import type { MetricNameOverrides } from '../../settings/usage.ts';
+import type { MetricNameOverrides, SeriesName } from '../../settings/usage.ts';
 import { type Prometheus, quoted, type Span } from './client.ts';
 import {
   anyOfNames,
@@ -25,8 +25,8 @@ interface Scraping {
   once: boolean;
 }
 
-export function confluentMetricNames(overrides: MetricNameOverrides = {}): Record<ConfluentMetric, string> {
-  const usual = (name: string): string => `confluent_kafka_server_${name}`;
+export function confluentMetricNames(overrides: MetricNameOverrides = {}): Record<ConfluentMetric, SeriesName> {
+  const usual = (name: string): SeriesName => ({ metric: `confluent_kafka_server_${name}` });
   return {
     produced: overrides.topic_bytes_in ?? usual('received_bytes'),
     sent: overrides.topic_bytes_out ?? usual('sent_bytes'),
@@ -58,21 +58,26 @@ export type ConfluentMetric =
  * counter, so every minute is added up exactly once: `increase` and a sampled range query would both be wrong.
  */
 export class ConfluentSeries implements ClusterSeries {
-  readonly required: string[];
-  readonly anySeries: string;
+  readonly anySeries: string[];
   readonly #prometheus: Prometheus;
-  readonly #names: Record<ConfluentMetric, string>;
+  readonly #names: Record<ConfluentMetric, SeriesName>;
   readonly #scraped: Set<string>;
   readonly #matchers: string;
 
   /** `scraped` holds the metric names that this Prometheus has. */
-  constructor(prometheus: Prometheus, names: Record<ConfluentMetric, string>, scraped: Set<string>, matchers: string) {
+  constructor(
+    prometheus: Prometheus,
+    names: Record<ConfluentMetric, SeriesName>,
+    scraped: Set<string>,
+    matchers: string,
+  ) {
     this.#prometheus = prometheus;
     this.#names = names;
     this.#scraped = scraped;
     this.#matchers = matchers;
-    this.required = [names.produced, names.sent];
-    this.anySeries = selectorOf('', anyOfNames([names.retained, names.produced, names.sent]), matchers);
+    this.anySeries = [
+      selectorOf('', anyOfNames([names.retained, names.produced, names.sent].map(({ metric }) => metric)), matchers),
+    ];
   }
 
   async usage(span: Span): Promise<SpanUsage | undefined> {
@@ -91,6 +96,8 @@ export class ConfluentSeries implements ClusterSeries {
     return {
       sampledMs: scraping.minutes * MINUTE_MS,
       amounts: { produced, sent, retained: dividedBy(byteMinutes, scraping.minutes), mirrored, request, response },
+      // A scrape that drops one of the two looks like a cluster that nobody writes to, or reads.
+      unverified: produced.size === 0 || sent.size === 0,
     };
   }
 
@@ -107,12 +114,12 @@ export class ConfluentSeries implements ClusterSeries {
   /** Judges the scraping by the series that has the most samples. Sizes come first, since quiet minutes have one too. */
   async scraping(span: Span): Promise<Scraping | undefined> {
     const length = span.until - span.from;
-    for (const metric of [this.#names.retained, this.#names.partitions, ...this.required]) {
-      if (!this.#scraped.has(metric)) continue;
-      const counts = `count_over_time(${window(selectorOf(metric, this.#matchers), length)})`;
+    for (const metric of ['retained', 'partitions', 'produced', 'sent'] as const) {
+      if (!this.has(metric)) continue;
+      const counts = `count_over_time(${window(this.#selectorWith(metric), length)})`;
       const [densest] = await this.#prometheus.instant(`topk(1, sum by (${IDENTITY}) (${counts}))`, span.until);
       if (!densest) continue;
-      const witness = selectorOf(metric, this.#matchers, `topic=${quoted(densest.labels.topic ?? '')}`);
+      const witness = this.#selectorWith(metric, `topic=${quoted(densest.labels.topic ?? '')}`);
       const seen = await totalsBy(this.#prometheus, '', span, (piece) =>
         sumOfSteps(`group(last_over_time(${window(witness, MINUTE_MS)}))`, piece, MINUTE_MS),
       );
@@ -124,7 +131,7 @@ export class ConfluentSeries implements ClusterSeries {
 
   /** Whether this Prometheus has the metric at all. */
   has(metric: ConfluentMetric): boolean {
-    return this.#scraped.has(this.#names[metric]);
+    return this.#scraped.has(this.#names[metric].metric);
   }
 
   /** The last minute's amount by a label, from whichever scraper has it. The comparison drops NaN. */
@@ -145,7 +152,12 @@ export class ConfluentSeries implements ClusterSeries {
   }
 
   #selector(metric: ConfluentMetric, label: string): string {
-    return selectorOf(this.#names[metric], this.#matchers, `${label}!=""`);
+    return this.#selectorWith(metric, `${label}!=""`);
+  }
+
+  #selectorWith(measure: ConfluentMetric, more?: string): string {
+    const { metric, matchers } = this.#names[measure];
+    return selectorOf(metric, matchers, this.#matchers, more);
   }
 }
 

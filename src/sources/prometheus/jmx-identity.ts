@@ -2,6 +2,7 @@ import { groupBy, unique } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
 import { plural, someOf } from '../../model/format.ts';
 import type { Topic } from '../../model/inventory.ts';
+import type { Amounts } from '../../model/usage.ts';
 import { type Prometheus, quoted, type Sample, type Span } from './client.ts';
 import { amountsBy, window } from './spans.ts';
 
@@ -46,30 +47,38 @@ export async function refuseMixedClusters(
   }
 }
 
-/** Throws unless the replicas that Prometheus sees now are those of this cluster, on all of its brokers and no others. */
-export async function refuseOtherCluster(
-  prometheus: Prometheus,
-  logSizes: string,
-  live: { topics: Topic[]; brokerCount: number },
-  now: number,
-): Promise<void> {
+export interface ScrapedLogs {
+  brokerCount: number;
+  /** By topic label. */
+  replicas: Amounts;
+}
+
+/** The logs that Prometheus sees now. */
+export async function readScrapedLogs(prometheus: Prometheus, logSizes: string, now: number): Promise<ScrapedLogs> {
   const [targets, replicaCounts] = await Promise.all([
     prometheus.instant(`group by (instance) (${logSizes})`, now),
     prometheus.instant(`count by (topic) (group by (topic, partition, instance) (${logSizes}))`, now),
   ]);
-  if (targets.length === 0) return;
-  const replicas = amountsBy('topic', replicaCounts);
+  return { brokerCount: targets.length, replicas: amountsBy('topic', replicaCounts) };
+}
+
+/** Throws unless those logs are the replicas of this cluster, on all of its brokers and no others. */
+export function refuseOtherCluster(
+  { brokerCount, replicas }: ScrapedLogs,
+  live: { topics: Topic[]; brokerCount: number },
+): void {
+  if (brokerCount === 0) return;
   const topics = live.topics.filter(({ internal }) => !internal);
   const known = topics.filter(({ name }) => replicas.has(name));
-  const scraped = `Prometheus scrapes ${plural(targets.length, 'broker')}, and the cluster has ${live.brokerCount}.`;
-  if (targets.length > live.brokerCount) throw new SourceError('failed', scraped, `${SET_SELECTOR}.`);
+  const scraped = `Prometheus scrapes ${plural(brokerCount, 'broker')}, and the cluster has ${live.brokerCount}.`;
+  if (brokerCount > live.brokerCount) throw new SourceError('failed', scraped, `${SET_SELECTOR}.`);
   if (known.length < topics.length / 2) {
     const message = `Prometheus knows ${known.length} of the cluster's ${plural(topics.length, 'topic')}, so it seems to watch another cluster.`;
     throw new SourceError('failed', message, `${SET_SELECTOR}, or correct PROMETHEUS_URL.`);
   }
   const lacksReplicas = ({ name, partitionCount, replicationFactor = 1 }: Topic): boolean =>
     (replicas.get(name) ?? 0) < partitionCount * replicationFactor;
-  if (targets.length < live.brokerCount && topics.some(lacksReplicas)) {
+  if (brokerCount < live.brokerCount && topics.some(lacksReplicas)) {
     throw new SourceError('cut_off', scraped, 'Have Prometheus scrape the JMX exporter of every broker.');
   }
 }

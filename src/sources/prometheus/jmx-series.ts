@@ -1,152 +1,172 @@
-import { sumOf } from '../../model/collections.ts';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../model/time.ts';
-import type { Amounts } from '../../model/usage.ts';
-import type { MetricNameOverrides } from '../../settings/usage.ts';
+import { groupBy, sumOf } from '../../model/collections.ts';
+import { formatBytes } from '../../model/format.ts';
+import { MINUTE_MS } from '../../model/time.ts';
+import { type Amounts, addAmount } from '../../model/usage.ts';
 import type { Prometheus, Span } from './client.ts';
+import { readGains } from './counter-gains.ts';
 import { refuseMixedClusters } from './jmx-identity.ts';
+import type { BrokerSeries, JmxNames } from './jmx-names.ts';
 import {
-  anyOfNames,
+  amountsBy,
   type ClusterSeries,
   dividedBy,
   inPieces,
+  type SpanActivity,
   type SpanUsage,
   STEP_MS,
   selectorOf,
   sumOfSteps,
   totalsBy,
   window,
+  withGrowth,
 } from './spans.ts';
+import type { TopicLabels } from './topic-labels.ts';
 
-/** Controllers report the metadata log as if it were a topic. */
-const REAL_TOPICS = 'topic!="",topic!="__cluster_metadata"';
+/** A mean size needs no finer look, where the scraping had no holes. */
+const SIZE_STEP_MS = 30 * MINUTE_MS;
+/** A scrape reads the counters one after the other, and one that is removed takes its last seconds along. */
+const SLACK = { share: 0.01, ms: 2 * MINUTE_MS };
 
-export interface JmxMetricNames {
-  produced: string;
-  sent: string;
-  retained: string;
-}
+export type FoundNames = JmxNames & Record<'produced' | 'sent', BrokerSeries>;
 
 interface Scraping {
   /** The steps in which any broker was scraped. */
   steps: number;
   /** Less where only some of the brokers were. */
   sampledMs: number;
+  brokerCount: number;
+  hasTotals: boolean;
+  watchedSince: Map<string, number>;
 }
 
-/** As the exporter's example rules for Kafka, and Strimzi's, name them. */
-export function jmxMetricNames(overrides: MetricNameOverrides = {}): JmxMetricNames {
-  return {
-    produced: overrides.topic_bytes_in ?? 'kafka_server_brokertopicmetrics_bytesin_total',
-    sent: overrides.topic_bytes_out ?? 'kafka_server_brokertopicmetrics_bytesout_total',
-    retained: overrides.topic_retained_bytes ?? 'kafka_log_log_size',
-  };
-}
-
-export function logSizesOf(names: JmxMetricNames, matchers: string | undefined): string {
-  return selectorOf(names.retained, matchers, REAL_TOPICS);
+interface Flow {
+  byTopic: Amounts;
+  /** False where there are no totals to compare with. */
+  compared: boolean;
+  unexplained: string | undefined;
 }
 
 /** What the JMX exporter leaves in Prometheus: running counters by broker and topic, and the size of each replica. */
 export class JmxSeries implements ClusterSeries {
-  readonly required: string[];
-  readonly anySeries: string;
+  readonly anySeries: string[];
+  readonly names: FoundNames;
+  readonly labels: TopicLabels;
   readonly #prometheus: Prometheus;
-  readonly #names: JmxMetricNames;
-  readonly #matchers: string | undefined;
   readonly #brokerCount: number | undefined;
 
-  constructor(prometheus: Prometheus, names: JmxMetricNames, matchers: string | undefined, brokerCount?: number) {
+  constructor(prometheus: Prometheus, names: FoundNames, labels: TopicLabels, brokerCount?: number) {
     this.#prometheus = prometheus;
-    this.#names = names;
-    this.#matchers = matchers;
+    this.names = names;
+    this.labels = labels;
     this.#brokerCount = brokerCount;
-    this.required = [names.produced, names.sent];
-    this.anySeries = selectorOf('', anyOfNames([names.retained, ...this.required]), matchers);
+    this.anySeries = [names.produced.ofBrokers, names.produced.ofTopics, names.retained?.ofTopics ?? []]
+      .flat()
+      .map((matchers) => selectorOf('', matchers));
   }
 
   async usage(span: Span): Promise<SpanUsage | undefined> {
     const scraping = await this.#scraping(span);
     if (!scraping) return undefined;
-    const sizes = `last_over_time(${window(logSizesOf(this.#names, this.#matchers), STEP_MS)}) >= 0`;
-    const meanOf = async (bytes: string): Promise<Amounts> => {
-      const byteSteps = await totalsBy(this.#prometheus, 'topic', span, (piece) =>
-        sumOfSteps(`sum by (topic) (${bytes})`, piece, STEP_MS),
-      );
-      return dividedBy(byteSteps, scraping.steps);
-    };
-    const [produced, sent, retained, disk] = await Promise.all([
-      this.#increase(this.#names.produced, span, scraping),
-      this.#increase(this.#names.sent, span, scraping),
-      meanOf(`max by (topic, partition) (${sizes})`),
-      meanOf(`max by (topic, partition, instance) (${sizes})`),
+    const { retained: logs, remote: tiered } = this.names;
+    const [produced, sent, local, disk, remote, growth] = await Promise.all([
+      this.#flow(this.names.produced, 'written', span, scraping),
+      this.#flow(this.names.sent, 'read', span, scraping),
+      this.#meanSize(logs, 'topic, partition', span, scraping),
+      this.#meanSize(logs, 'topic, partition, instance', span, scraping),
+      this.#meanSize(tiered, 'topic, instance', span, scraping),
+      this.#growth(span),
     ]);
-    return { sampledMs: scraping.sampledMs, amounts: { produced, sent, retained, disk } };
+    const named = (amounts: Amounts): Amounts => this.labels.byTopic(amounts, local);
+    const retained = named(local);
+    for (const [topic, bytes] of named(remote)) addAmount(retained, topic, bytes);
+    return {
+      sampledMs: scraping.sampledMs,
+      amounts: {
+        produced: withGrowth(named(produced.byTopic), named(growth)),
+        sent: named(sent.byTopic),
+        retained,
+        disk: named(disk),
+      },
+      unexplained: produced.unexplained ?? sent.unexplained,
+      unverified: !produced.compared || !sent.compared || scraping.brokerCount < (this.#brokerCount ?? 0),
+    };
   }
 
-  async activity(span: Span): ReturnType<ClusterSeries['activity']> {
+  async activity(span: Span): Promise<SpanActivity> {
     const scraping = await this.#scraping(span);
-    const sent = scraping ? await this.#increase(this.#names.sent, span, scraping) : new Map();
-    return { sampledMs: scraping?.sampledMs ?? 0, sent, records: undefined };
+    if (!scraping) return { sampledMs: 0, sent: new Map(), records: undefined };
+    const { byTopic, unexplained } = await this.#flow(this.names.sent, 'read', span, scraping);
+    return { sampledMs: scraping.sampledMs, sent: this.labels.byTopic(byTopic), records: undefined, unexplained };
   }
 
   async #scraping(span: Span): Promise<Scraping | undefined> {
-    for (const witness of [logSizesOf(this.#names, this.#matchers), selectorOf(this.#names.produced, this.#matchers)]) {
-      const brokers = `count(group by (instance) (last_over_time(${window(witness, STEP_MS)})))`;
-      const found = await inPieces(span, (piece) => this.#prometheus.range(brokers, piece, STEP_MS));
-      const counts = found.flatMap(({ points }) => points.map(({ value }) => value));
+    const { produced, retained } = this.names;
+    for (const matchers of [produced.ofBrokers, retained?.ofTopics, produced.ofTopics]) {
+      if (matchers === undefined) continue;
+      const witness = selectorOf('', matchers);
+      const scraped = `group by (instance) (last_over_time(${window(witness, STEP_MS)}))`;
+      // The step before shows which brokers were already being watched.
+      const found = await inPieces({ ...span, from: span.from - STEP_MS }, (piece) =>
+        this.#prometheus.range(scraped, piece, STEP_MS),
+      );
+      const steps = found.flatMap(({ points }) => points.filter(({ at }) => at > span.from));
+      const counts = [...groupBy(steps, ({ at }) => at).values()].map((brokers) => brokers.length);
       if (counts.length === 0) continue;
       await refuseMixedClusters(this.#prometheus, witness, span, this.#brokerCount);
       // Not the very highest count, since a restarted pod is two instances for a step.
       const usual = counts.toSorted((a, b) => b - a)[Math.floor(counts.length / 10)] ?? 1;
-      return { steps: counts.length, sampledMs: sumOf(counts, (count) => Math.min(1, count / usual)) * STEP_MS };
+      return {
+        steps: counts.length,
+        sampledMs: sumOf(counts, (count) => Math.min(1, count / usual)) * STEP_MS,
+        brokerCount: usual,
+        hasTotals: matchers === produced.ofBrokers,
+        watchedSince: new Map(
+          found.toReversed().map(({ labels, points }) => [labels.instance ?? '', (points[0]?.at ?? span.until) - 1]),
+        ),
+      };
     }
     return undefined;
   }
 
-  /**
-   * The span as one step is exact and cheap while no counter is reset. Minute by minute, resets are seen, but what
-   * moved during a long gap in the scraping is not. Both can only fall short, so the larger is taken.
-   */
-  async #increase(metric: string, span: Span, { sampledMs }: Scraping): Promise<Amounts> {
-    const length = span.until - span.from;
-    const everySeries = selectorOf(metric, this.#matchers);
-    const sizes = logSizesOf(this.#names, this.#matchers);
-    const [whole, resets] = await Promise.all([
-      totalsBy(this.#prometheus, 'topic', span, ({ from, until }) => this.#gain(metric, until - from, DAY_MS, sizes)),
-      this.#prometheus.instant(`sum(resets(${window(everySeries, length + STEP_MS)})) > 0`, span.until),
-    ]);
-    if (resets.length === 0 && sampledMs >= length - STEP_MS && length > HOUR_MS) return whole;
-    const eachMinute = this.#gain(metric, MINUTE_MS, HOUR_MS, selectorOf('up', this.#matchers));
-    const stepwise = await totalsBy(this.#prometheus, 'topic', span, (piece) =>
-      sumOfSteps(eachMinute, piece, MINUTE_MS),
-    );
-    for (const [topic, bytes] of stepwise) whole.set(topic, Math.max(bytes, whole.get(topic) ?? 0));
-    return whole;
+  /** The topics' bytes, and whether they add up to what the brokers counted in all. */
+  async #flow(series: BrokerSeries, verb: string, span: Span, scraping: Scraping): Promise<Flow> {
+    const { hasTotals, watchedSince, sampledMs } = scraping;
+    const gainsOf = (matchers: string, totals: string | undefined): Promise<Amounts> =>
+      readGains(this.#prometheus, { matchers, totals, watchedSince }, span);
+    const total = hasTotals ? (await gainsOf(series.ofBrokers, series.ofBrokers)).get('') : undefined;
+    const byTopic = await gainsOf(series.ofTopics, total === undefined ? undefined : series.ofBrokers);
+    const explained = sumOf(byTopic.values(), (bytes) => bytes);
+    const slack = Math.max(SLACK.share, SLACK.ms / sampledMs);
+    const unexplained =
+      total !== undefined && explained < total * (1 - slack)
+        ? `the brokers counted ${formatBytes(total)} ${verb}, and the series by topic explain ${formatBytes(explained)} of it`
+        : undefined;
+    return { byTopic, compared: total !== undefined, unexplained };
   }
 
-  /**
-   * What each topic's counters gained in one step. `increase` will not do: it extrapolates, and Kafka creates a topic's
-   * counter with its first bytes already in it, which `increase` never sees.
-   */
-  #gain(metric: string, stepMs: number, lookBackMs: number, signOfLife: string): string {
-    const counter = selectorOf(metric, this.#matchers, REAL_TOPICS);
-    const atStart = (selector: string): string => `${selector} offset ${stepMs + 1}ms`;
-    const last = `last_over_time(${window(counter, stepMs)})`;
-    const lowest = `min_over_time(${window(counter, stepMs)})`;
-    const earlier = `last_over_time(${window(counter, lookBackMs, stepMs)})`;
-    const everySeries = selectorOf(metric, this.#matchers);
-    const samplesOf = (selector: string): string => `count_over_time(${window(selector, stepMs)})`;
-    const watched = `group without (topic, partition) (${atStart(everySeries)} or ${atStart(signOfLife)} > 0)`;
-    const mostSamples = `max without (topic) (${samplesOf(everySeries)})`;
-    const cases = {
-      appeared: `(${last} unless ${atStart(counter)}) and ignoring (topic, partition) ${watched}`,
-      wasReset: `${last} and ${lowest} < ${earlier}`,
-      wentOn: `${last} - ${earlier}`,
-      appearedSinceTheFirstScrape: `${last} and ${counter} offset 1ms and ${samplesOf(counter)} < ignoring (topic) group_left ${mostSamples}`,
-      // What it held when the scraping began may be months old.
-      firstScraped: `${last} - ${lowest}`,
-    };
-    const gain = Object.values(cases).map((expression) => `(${expression})`);
-    return `sum by (topic) (max by (topic, instance) ((${gain.join(' or ')}) >= 0))`;
+  /** The largest series of each set that shares these labels counts. */
+  async #meanSize(series: BrokerSeries | undefined, labels: string, span: Span, { steps }: Scraping): Promise<Amounts> {
+    if (!series) return new Map();
+    const length = span.until - span.from;
+    const coarse = steps * STEP_MS === length && span.from % SIZE_STEP_MS === 0 && length % SIZE_STEP_MS === 0;
+    const stepMs = coarse ? SIZE_STEP_MS : STEP_MS;
+    const sizes = `last_over_time(${window(selectorOf('', series.ofTopics), STEP_MS)}) >= 0`;
+    const sums = await totalsBy(
+      this.#prometheus,
+      'topic',
+      span,
+      (piece) => `sum by (topic) (${sumOfSteps(`max by (${labels}) (${sizes})`, piece, stepMs)})`,
+      stepMs,
+    );
+    return dividedBy(sums, (steps * STEP_MS) / stepMs);
+  }
+
+  /** How much larger the logs ended than they began. Every replica must have grown, since one alone may be catching up. */
+  async #growth({ from, until }: Span): Promise<Amounts> {
+    if (!this.names.retained) return new Map();
+    const logs = selectorOf('', this.names.retained.ofTopics);
+    const sizes = (backMs: number): string => `last_over_time(${window(logs, STEP_MS, backMs)})`;
+    const query = `sum by (topic) (min by (topic, partition) (${sizes(0)} - ${sizes(until - from)}) > 0)`;
+    return amountsBy('topic', await this.#prometheus.instant(query, until));
   }
 }

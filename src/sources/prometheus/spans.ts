@@ -1,6 +1,6 @@
 import { DAY_MS, type Day, MINUTE_MS, startOfDay } from '../../model/time.ts';
 import { type Amounts, addAmount, type UsageAmounts } from '../../model/usage.ts';
-import { isTooLarge, type Prometheus, type Sample, type Span } from './client.ts';
+import { isTooLarge, type Prometheus, quoted, type Sample, type Span } from './client.ts';
 
 /** Every span starts and ends on a multiple of this, so that the steps of a subquery tile it. */
 export const STEP_MS = 5 * MINUTE_MS;
@@ -9,17 +9,24 @@ export interface SpanUsage {
   /** How much of the span has samples. */
   sampledMs: number;
   amounts: UsageAmounts;
+  /** Set where traffic is shown to be missing from the topics' series: how, as a clause. */
+  unexplained?: string;
+  /** Nothing shows that traffic is missing, nor that none is. */
+  unverified: boolean;
+}
+
+export interface SpanActivity extends Pick<SpanUsage, 'sampledMs' | 'unexplained'> {
+  sent: Amounts;
+  records: Amounts | undefined;
 }
 
 /** One cluster's series in a Prometheus, under one exporter's conventions. */
 export interface ClusterSeries {
-  /** The metrics without which nothing can be said. */
-  required: string[];
-  /** Matches some series whenever the cluster is scraped. */
-  anySeries: string;
+  /** One of these selectors matches some series whenever the cluster is scraped. */
+  anySeries: string[];
   /** Undefined where the span has no samples. */
   usage(span: Span): Promise<SpanUsage | undefined>;
-  activity(span: Span): Promise<{ sampledMs: number; sent: Amounts; records: Amounts | undefined }>;
+  activity(span: Span): Promise<SpanActivity>;
 }
 
 export function alignedSpan(from: number, until: number): Span {
@@ -53,6 +60,11 @@ export function anyOfNames(metrics: string[]): string {
   return `__name__=~"${metrics.join('|')}"`;
 }
 
+/** Matches exactly these values of a label, or with `!~` all others. */
+export function anyOf(label: string, values: string[], operator: '=~' | '!~' = '=~'): string {
+  return `${label}${operator}${quoted(values.map((value) => value.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&')).join('|'))}`;
+}
+
 /** Reads a span whole, or in halves where it holds more samples than the server will load at once. */
 export async function inPieces<T>(span: Span, read: (piece: Span) => Promise<T[]>, unitMs = STEP_MS): Promise<T[]> {
   try {
@@ -71,8 +83,9 @@ export async function totalsBy(
   label: string,
   span: Span,
   queryOf: (piece: Span) => string,
+  unitMs = STEP_MS,
 ): Promise<Amounts> {
-  return amountsBy(label, await inPieces(span, (piece) => prometheus.instant(queryOf(piece), piece.until)));
+  return amountsBy(label, await inPieces(span, (piece) => prometheus.instant(queryOf(piece), piece.until), unitMs));
 }
 
 export function amountsBy(label: string, samples: Sample[]): Amounts {
@@ -85,15 +98,20 @@ export function dividedBy(amounts: Amounts, divisor: number): Amounts {
   return new Map([...amounts].map(([name, amount]) => [name, amount / divisor]));
 }
 
+/** A topic that grew was written to, even if no sample of its traffic shows it. */
+export function withGrowth(produced: Amounts, growth: Amounts): Amounts {
+  return new Map([...produced, ...[...growth].filter(([topic]) => !produced.get(topic))]);
+}
+
 /** Drops the days before the cluster's series begin, with a few looks at the index in place of a query for each. */
-export async function sinceFirstSeries(prometheus: Prometheus, selector: string, days: Day[]): Promise<Day[]> {
+export async function sinceFirstSeries(prometheus: Prometheus, selectors: string[], days: Day[]): Promise<Day[]> {
   const [first] = days;
   if (first === undefined) return [];
   let [low, high] = [0, days.length];
   while (high - low > 2) {
     const middle = Math.floor((low + high) / 2);
     const span = { from: startOfDay(first), until: startOfDay(days[middle] ?? first) + DAY_MS };
-    if ((await prometheus.metricNames(selector, span)).length > 0) high = middle;
+    if ((await prometheus.metricNames(selectors, span)).length > 0) high = middle;
     else low = middle + 1;
   }
   return days.slice(low);
