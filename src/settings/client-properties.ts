@@ -55,8 +55,13 @@ export async function loadClientProperties(path: string, env: Environment): Prom
       'Set security.protocol=SASL_SSL.',
     );
   }
-  // Java's default mechanism is Kerberos, which is refused here by name.
-  const mechanism = (get('sasl.mechanism') ?? get('sasl.mechanisms') ?? 'GSSAPI').replaceAll('_', '-');
+  const mechanism = (get('sasl.mechanism') ?? get('sasl.mechanisms'))?.replaceAll('_', '-');
+  if (protocol.startsWith('SASL') && mechanism === undefined) {
+    throw new UsageError(
+      `${path} has no sasl.mechanism. To Java that means Kerberos (GSSAPI), which is not supported.`,
+      'Set sasl.mechanism to PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER.',
+    );
+  }
   const sasl = protocol.startsWith('SASL') ? parse('sasl.mechanism', saslMechanism, mechanism) : 'none';
   const handlers = ['sasl.login.callback.handler.class', 'sasl.client.callback.handler.class'];
   const usesMskSigner = handlers.some((key) => get(key)?.includes('IAMOAuthBearer'));

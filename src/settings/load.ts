@@ -10,6 +10,9 @@ import { readUserText } from './user-file.ts';
 
 export const DEFAULT_CONFIG_FILE = 'topicwise.yaml';
 
+/** A shell reads `pass#word` whole, and dotenv would cut it at the `#` unless it is quoted. */
+const VALUE_WITH_HASH = /^([ \t]*(?:export )?\w+=)([^\s'"`#]*#[^\s`]*)(?=\s|$)/gm;
+
 export interface LoadedSettings {
   settings: Settings;
   /** The entries of `clusters:`. */
@@ -50,7 +53,8 @@ export function settingsFileAbove(folder = process.cwd()): string | undefined {
 function withEnvFile(env: Environment, path: string | undefined): Environment {
   if (path === undefined) return env;
   const alreadySet = Object.entries(env).filter(([, value]) => value);
-  return { ...parse(readUserText(path, 'the variables file', 2 ** 20)), ...Object.fromEntries(alreadySet) };
+  const text = readUserText(path, 'the variables file', 2 ** 20).replace(VALUE_WITH_HASH, '$1`$2`');
+  return { ...parse(text), ...Object.fromEntries(alreadySet) };
 }
 
 function yamlKeys(): Set<string> {

@@ -50,6 +50,15 @@ describe('lists in the settings file', () => {
     expect(settings.read(keepSettings).rules).toEqual([{ topic: 'a', reason: 'Kept by law' }]);
   });
 
+  it.each([
+    ['```yaml\nkeep: []\n```', /Line 1 is a Markdown fence/],
+    ['kafka:\n  tls:\u00a0false\n  brokers: a:1', /Line 2 has a no-break space/],
+    ['teams:\n  - topics: *-dlq', /Line 2 has a glob/],
+    ['teams:\n  - topics: {a,b}-v1', /Line 2 has a glob/],
+  ])('names the slip in %j', (yaml, advice) => {
+    expect(() => load(yaml)).toThrow(expect.objectContaining({ nextStep: expect.stringMatching(advice) }));
+  });
+
   it('refuses a regular expression in any rule', () => {
     expect(() => ruleOf('groups: ^app.*')).toThrow(/line 1.*not a regular expression/);
     expect(() => load('keep: [{topic: "^a.*", reason: x}]').settings.read(keepSettings)).toThrow(/regular expression/);
@@ -69,6 +78,11 @@ it.each([
   const loaded = load('clusters:\n  - kafka: {brokers: "a:1, a:2", password: secret}\n', { '--brokers': brokers });
   const described = describedInSettings(loaded);
   expect(described.map(({ settings, named }) => [settings.read(kafkaSettings).password, named])).toEqual(expected);
+});
+
+it('reads a # within a value of a .env file as a shell does', () => {
+  const flags = { '--env-file': saved('A=pass#word\r\nexport B=#1 # note\nC=c # note\nD="d#" #note\nE= # none\n') };
+  expect(load('', flags).settings.env).toEqual({ A: 'pass#word', B: '#1', C: 'c', D: 'd#', E: '' });
 });
 
 describe('reading text', () => {

@@ -35,7 +35,7 @@ export function parseUserYaml(text: string, path: string, { keepsLineBreaks = fa
   const [problem] = document.errors;
   if (problem) {
     const message = problem.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : problem.message;
-    throw new UsageError(`${lineOf(problem.pos[0])}: ${message}.`, 'Correct the YAML and run again.');
+    throw new UsageError(`${lineOf(problem.pos[0])}: ${message}.`, adviceOn(text));
   }
   visit(document, {
     // The parser's own check compares each key with all before it, which takes quadratic time.
@@ -72,6 +72,21 @@ export function parseUserYaml(text: string, path: string, { keepsLineBreaks = fa
   try {
     return { document, content: document.toJS(), locate };
   } catch (error) {
-    throw new UsageError(`${path}: ${messageOf(error)}.`, 'Correct the YAML and run again.');
+    throw new UsageError(`${path}: ${messageOf(error)}.`, adviceOn(text));
   }
+}
+
+/** The parser's messages speak of its grammar, and seldom of these usual causes. */
+const USUAL_SLIPS: [RegExp, string][] = [
+  [/^```/, 'is a Markdown fence. Remove it'],
+  [/^ *\u00a0|[:-]\u00a0/, 'has a no-break space, as text that is pasted from a web page can. Type a plain one'],
+  [/[:-] (\*[-_.*]|\*$|\{[^{}:]*\}[^\s,\]}])/, 'has a glob that starts with * or {. Put it in quotes'],
+];
+
+function adviceOn(text: string): string {
+  for (const [index, line] of text.split(/\r?\n/).entries()) {
+    const [, advice] = USUAL_SLIPS.find(([slip]) => slip.test(line)) ?? [];
+    if (advice) return `Line ${index + 1} ${advice}.`;
+  }
+  return 'Correct the YAML and run again.';
 }

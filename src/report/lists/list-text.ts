@@ -70,7 +70,7 @@ function plainRows(lines: string[], path: string, format: ListFormat): ListRow[]
     const name = withoutPadding(text)
       .replace(/^(["'])(.*)\1$/, '$2')
       .trim();
-    if (name === '' || name.startsWith('#') || /^sep=$/i.test(name)) return [];
+    if (name === '' || isComment(name) || /^sep=$/i.test(name)) return [];
     if (/[,;\t|]/.test(name)) {
       throw new UsageError(
         `Line ${index + 1} of ${path} has several cells, but no header above it names ${neededColumns(format)}.`,
@@ -79,6 +79,11 @@ function plainRows(lines: string[], path: string, format: ListFormat): ListRow[]
     }
     return [{ name, line: index + 1, chosen: true, saysNo: false, cells: new Map() }];
   });
+}
+
+/** A list that is pasted from a chat or a ticket brings its Markdown fence along. */
+function isComment(text: string): boolean {
+  return text.startsWith('#') || text.startsWith('```');
 }
 
 function withoutPadding(line: string): string {
@@ -136,7 +141,7 @@ function checkedColumns(columns: string[], path: string, format: ListFormat): st
 function isFiller(record: string[], columns: string[]): boolean {
   return (
     record.every((cell) => cell === '') ||
-    record[0]?.startsWith('#') === true ||
+    isComment(record[0] ?? '') ||
     record.every((cell, index) => columnName(cell) === columns[index])
   );
 }

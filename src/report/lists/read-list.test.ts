@@ -48,6 +48,7 @@ describe('a list as people save it', () => {
     ['as one column', 'topic_name\nold-a\nold-b\n'],
     ['as one column with padding', '"Topic name";;\r\n"old-a";;\r\n;;\r\nold-b;;\r\n'],
     ['as quoted names', `"old-a"\n'old-b',\n`],
+    ['in a Markdown fence', '```csv\ntopic_name\nold-a\nold-b\n```\n'],
     ['in German', CLEAN.replaceAll('True', 'WAHR').replace('False', 'FALSCH')],
     ['in Turkish', CLEAN.replaceAll('True', 'DOĞRU').replace('False', 'YANLIŞ')],
     ['as plain names', '# reviewed\n old-a \n\nold-b\nold-a\n'],
