@@ -38,6 +38,9 @@ export type SchemaReason =
   | 'referenced_by_other_schema'
   | 'found_in_records'
   | 'not_in_records'
+  | 'named_in_config'
+  | 'used_within_cycle'
+  | 'source_failed'
   | 'recently_registered'
   | 'compacted_topic'
   | 'retention_unknown'
@@ -92,6 +95,11 @@ export function qualifiedSubject(subject: string, context = DEFAULT_CONTEXT): st
 export function topicOfSubject(subject: string): { topic: string; kind: 'key' | 'value' } | undefined {
   const [, topic, kind] = /^([\w.-]{1,249})-(key|value)$/.exec(splitSubject(subject).name) ?? [];
   return topic === undefined ? undefined : { topic, kind: kind === 'key' ? 'key' : 'value' };
+}
+
+/** A version that is registered anew under its number starts afresh. */
+export function schemaKey(version: { subject: string; version: number; id: number }): string {
+  return `${versionName(version)}#${version.id}`;
 }
 
 export function versionName({ subject, version }: { subject: string; version: number }): string {

@@ -1,12 +1,14 @@
+import { LIKELY_RECORDS } from '../audit/schemas/record-checks.ts';
 import { type Approval, wholeNumberIn } from '../model/approval.ts';
 import type { SavedSchema } from '../model/change.ts';
+import type { Check } from '../model/finding.ts';
 import { someOf } from '../model/format.ts';
 import { inPhase, type PlanItem, refused, unchanged, unlessObjected } from '../model/plan.ts';
 import { qualifiedSubject, type SchemaFinding, type SchemaVersion, versionName } from '../model/schema.ts';
 import { DAY_MS } from '../model/time.ts';
 import { parseBoolean } from '../settings/types.ts';
+import { detailsOf, isObjection, notesOnUnchecked, objectionsToStep } from './objections.ts';
 import { referrersAmong, referrersFirst } from './schema-order.ts';
-import { detailsOf, isObjection } from './topic-recheck.ts';
 
 export const NOT_A_VERSION = 'That is not subject:version, as in orders-value:3 or :.dev:orders-value:3.';
 
@@ -35,6 +37,7 @@ export interface SchemaEvidence {
 export interface SchemaPolicy {
   permanent: boolean;
   force: boolean;
+  includeQuiet?: boolean;
 }
 
 /** One item for each approval. Referrers go in earlier phases than what they refer to, and all soft deletes first. */
@@ -85,7 +88,11 @@ interface VersionFacts {
   now: number;
 }
 
-function judged(item: PlanItem, facts: VersionFacts, { permanent, force }: SchemaPolicy): PlanItem {
+function judged(
+  item: PlanItem,
+  facts: VersionFacts,
+  { permanent, force, includeQuiet = false }: SchemaPolicy,
+): PlanItem {
   const { version, approval, staying } = facts;
   const listedId = approval && wholeNumberIn(approval, 'schema_id');
   if (listedId !== undefined && listedId !== version.id) {
@@ -94,19 +101,20 @@ function judged(item: PlanItem, facts: VersionFacts, { permanent, force }: Schem
   const referenced = staying.length === 0 ? [] : [`It is referenced by ${someOf(staying.map(versionName))}.`];
   // The registry itself would turn these down.
   if (staying.some(({ softDeleted }) => permanent || !softDeleted)) return refused(item.name, referenced.join());
-  return unlessObjected(
-    item,
-    [...referenced, ...objectionsToUse(facts), ...(permanent ? objectionsToLoss(facts) : [])],
-    force,
-  );
+  const objections = [...referenced, ...objectionsToUse(facts), ...(permanent ? objectionsToLoss(facts) : [])];
+  const { finding } = facts;
+  if (finding && permanent && objections.length === 0) objections.push(...objectionsToDoubt(finding, includeQuiet));
+  return unlessObjected({ ...item, notes: finding ? notesOnUnchecked(finding) : [] }, objections, force);
 }
 
 function objectionsToUse({ finding, approval, seesClusters, now }: VersionFacts): string[] {
   if (!finding) return ['Its subject is not named after a topic, so nothing shows whether it is used.'];
-  const objections = detailsOf(finding.checks.filter((check) => isObjection(check) && check.name !== 'references'));
+  const objections = detailsOf(openChecks(finding).filter(isObjection));
   const cell = (column: string): string => approval?.cells.get(column) ?? '';
-  // With a registry key alone, an audit's verdict is all the evidence there is.
-  if (seesClusters || cell('verdict').toLowerCase() !== 'unused') return objections;
+  // With a registry key alone, an audit's verdict is all the evidence there is. It makes a candidate, and never a proof.
+  if (seesClusters || !['unused', 'quiet'].includes(cell('verdict').toLowerCase())) return objections;
+  const lately = finding.checks.filter(({ name, outcome }) => name === 'cycle' && outcome === 'hold');
+  if (lately.length > 0) return detailsOf(lately);
 
   const wasAbsent = parseBoolean(cell('topic_exists')) === false;
   if (!wasAbsent && parseBoolean(cell('topic_marked_deleted')) !== true) {
@@ -119,10 +127,26 @@ function objectionsToUse({ finding, approval, seesClusters, now }: VersionFacts)
   return wasAbsent ? detailsOf(finding.checks.filter(({ name, outcome }) => name === 'age' && outcome === 'hold')) : [];
 }
 
-function objectionsToLoss({ finding }: VersionFacts): string[] {
-  if (!finding || finding.topicExists === false || finding.verifiedByRecords) return [];
-  const exists = finding.topicExists ? 'still exists' : 'may still exist';
-  return [
-    `Topic ${finding.topic} ${exists}, and a hard delete makes any record with this id unreadable. Check its records with --verify-records.`,
-  ];
+/** No flag but --force excuses a topic that is likely to hold the id, and was not read to its end. */
+function objectionsToLoss({ finding, seesClusters }: VersionFacts): string[] {
+  if (!finding) return [];
+  const unread = seesClusters
+    ? detailsOf(
+        finding.checks.filter(
+          ({ name, outcome }) => name === LIKELY_RECORDS && (outcome === 'unchecked' || outcome === 'unproven'),
+        ),
+      )
+    : ['No cluster is configured, so no record was read.'];
+  return unread.length === 0 ? [] : [...unread, 'A permanent delete makes any record with its id unreadable.'];
+}
+
+function objectionsToDoubt(finding: SchemaFinding, includeQuiet: boolean): string[] {
+  return detailsOf(objectionsToStep({ kind: finding.kind, checks: openChecks(finding) }, { includeQuiet }));
+}
+
+/** The plan itself deals with referrers. That records of any age can remain is answered by having read them all. */
+function openChecks({ checks, candidateReason, verifiedByRecords }: SchemaFinding): Check[] {
+  const isRead =
+    verifiedByRecords && (candidateReason === 'compacted_topic' || candidateReason === 'infinite_retention');
+  return checks.filter(({ name }) => name !== 'references' && !(isRead && name === 'retention'));
 }

@@ -1,4 +1,4 @@
-import { referrersOf } from '../audit/schemas/judge-schemas.ts';
+import { referrersOf } from '../audit/schemas/cases.ts';
 import { addTo, groupBy } from '../model/collections.ts';
 import { type SchemaVersion, versionName } from '../model/schema.ts';
 

@@ -44,7 +44,7 @@ export const schemaEvidenceSettings = new SettingGroup('Schema evidence', {
     flag: '--verify-records',
     type: boolean,
     default: false,
-    help: "Read each topic's records to see which schema ids they carry.",
+    help: 'Read all records of every topic for schema ids, and not only the newest. --permanent implies it.',
   },
   verifyMaxBytes: {
     flag: '--verify-max-bytes',
@@ -53,7 +53,7 @@ export const schemaEvidenceSettings = new SettingGroup('Schema evidence', {
     type: byteSize,
     default: 256 * 2 ** 20,
     defaultText: '256MiB',
-    help: 'The most to read of one topic. A topic that holds more is not verified.',
+    help: 'The most to read of a topic that is likely to hold an id. Any other gets a sixteenth of it.',
   },
 });
 

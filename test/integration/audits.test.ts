@@ -4,8 +4,6 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { oneCluster } from '../../src/collect/clusters.ts';
 import { collectDependencies } from '../../src/collect/dependencies/graph.ts';
 import { Organisation } from '../../src/sandbox/index.ts';
-import { storedOwnReads } from '../../src/store/own-reads.ts';
-import { findUnusedSchemas } from '../../src/workflows/audits/index.ts';
 import { type ConnectWorker, startConnect } from '../rig/connect.ts';
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
 import { readCsv, scratchFolder, topicwise } from '../support/cli.ts';
@@ -149,70 +147,5 @@ describe('a real Connect worker', () => {
       still: expect.stringContaining('names it in topic'),
       'dead-letters': 'Connector broken names it in errors.deadletterqueue.topic.name.',
     });
-  });
-});
-
-describe('--verify-records', () => {
-  const prefixed = (id: number, body = 'body') => `\0\0\0\0${String.fromCharCode(id)}${body}`;
-
-  beforeAll(async () => {
-    await kafka.clients.createTopics([{ name: 'customers', partitions: 2, configs: COMPACTED }, 'orders']);
-    await kafka.clients.produce([
-      { topic: 'customers', key: 'a', value: prefixed(1) },
-      { topic: 'customers', key: 'b', value: 'bare', partition: 1, headers: [['__value_schema_id', prefixed(3, '')]] },
-      { topic: 'customers', key: 'c', partition: 1 },
-      { topic: 'orders', value: prefixed(11) },
-    ]);
-  });
-
-  async function audit(flags: object) {
-    const org = new Organisation();
-    const versions = { 'customers-value': [1, 2, 3, 4], 'orders-value': [11, 12], 'gone-value': [21] };
-    for (const [subject, ids] of Object.entries(versions))
-      for (const id of ids) org.addRegistry().addSchema(subject, { id });
-    const env = {
-      ...(await registryEnv(org)),
-      TOPICWISE_HOME: scratchFolder(),
-      OUTPUT_FILE: join(scratchFolder(), 'out.csv'),
-    };
-    const { findings, gaps } = await inRun(
-      { env, flags: { ...brokerFlags(), '--only-cluster': true, ...flags } },
-      findUnusedSchemas,
-    );
-    const ownReads = await inRun({ env }, (run) => storedOwnReads.read(run.workspace, kafka.clusterId));
-    return {
-      gaps,
-      ownReads,
-      reasons: Object.fromEntries(findings.map((one) => [one.name, `${one.verdict} ${one.candidateReason}`])),
-    };
-  }
-
-  test('frees a version that no record carries, and keeps one that retention alone would free', async () => {
-    const [unverified, verified] = [await audit({}), await audit({ '--verify-records': true })];
-    expect(unverified.reasons).toMatchObject({
-      'customers-value:2': 'held compacted_topic',
-      'orders-value:1': 'unused registration_older_than_retention',
-    });
-    expect(verified.reasons).toEqual({
-      'customers-value:1': 'in_use found_in_records',
-      'customers-value:2': 'unused not_in_records',
-      'customers-value:3': 'in_use found_in_records',
-      'orders-value:1': 'in_use found_in_records',
-      'gone-value:1': 'unused topic_does_not_exist',
-    });
-    expect([unverified.ownReads, verified.ownReads?.map(({ topic }) => topic).sort()]).toEqual([
-      undefined,
-      ['customers', 'orders'],
-    ]);
-    expect(await kafka.clients.listTopics()).not.toContain('gone');
-  });
-
-  test('proves nothing when the budget cuts it short', async () => {
-    const { reasons, gaps } = await audit({ '--verify-records': true, '--verify-max-bytes': '1' });
-    expect(reasons).toMatchObject({
-      'customers-value:2': 'held compacted_topic',
-      'customers-value:3': 'held compacted_topic',
-    });
-    expect(gaps).toMatchObject([{ subject: 'records', cause: 'cut_off', required: true }]);
   });
 });

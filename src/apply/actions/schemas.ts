@@ -6,19 +6,32 @@ import { type SchemaVersion, versionName } from '../../model/schema.ts';
 import type { HttpReader } from '../../sources/http/reader.ts';
 import { readSubject } from '../../sources/registry/schemas.ts';
 import { readSubjectConfig, readSubjectMode } from '../../sources/registry/subject-settings.ts';
-import { deleteVersion, importVersion, setSubjectConfig, setSubjectMode } from '../../sources/registry/writes.ts';
+import {
+  deleteVersion,
+  importVersion,
+  registerVersion,
+  setSubjectConfig,
+  setSubjectMode,
+} from '../../sources/registry/writes.ts';
 import { registryAt, type Target } from '../target.ts';
 import { type Action, type Actions, doneIf, type Problem, SINGLE_CALLS, sendEach } from './action.ts';
 
 const NOT_PERMITTED = 42205;
+/** What a registry answers that has no call to set a mode. */
+const NO_SUCH_CALL = [404, 405, 501];
+const IN_THE_JOURNAL = "The schema's text is in the journal.";
 
 type Changes = { schema: SavedSchema }[];
 
-async function liveVersions(api: HttpReader, changes: Changes): Promise<(SchemaVersion | undefined)[]> {
+async function liveSubjects(api: HttpReader, changes: Changes): Promise<Map<string, SchemaVersion[]>> {
   const subjects = unique(changes.map(({ schema }) => schema.subject));
-  const versions = (await Promise.all(subjects.map((subject) => readSubject(api, subject)))).flat();
-  const byName = new Map(versions.map((version) => [versionName(version), version]));
-  return changes.map(({ schema }) => byName.get(versionName(schema)));
+  return new Map(
+    await Promise.all(subjects.map(async (subject) => [subject, await readSubject(api, subject)] as const)),
+  );
+}
+
+function versionIn(live: Map<string, SchemaVersion[]>, { subject, version }: SavedSchema): SchemaVersion | undefined {
+  return live.get(subject)?.find((one) => one.version === version);
 }
 
 function deletion(permanent: boolean): Action<Changes[number]> {
@@ -29,9 +42,9 @@ function deletion(permanent: boolean): Action<Changes[number]> {
       return sendEach(changes, ({ schema }) => deleteVersion(api, schema, permanent));
     },
     async inspect(target, changes) {
-      const live = await liveVersions((await registryAt(target)).api, changes);
-      return changes.map(({ schema }, index) => {
-        const version = live[index];
+      const live = await liveSubjects((await registryAt(target)).api, changes);
+      return changes.map(({ schema }) => {
+        const version = versionIn(live, schema);
         return doneIf(version?.id !== schema.id || (version.softDeleted && !permanent));
       });
     },
@@ -50,11 +63,16 @@ async function restoreSubject(api: HttpReader, subject: string, schemas: SavedSc
   // Import mode that stands already was left by an attempt that was killed.
   const modeAfter = mode === 'IMPORT' || (isEmptied && mode === undefined) ? subjectMode : mode;
   try {
-    if (mode !== 'IMPORT') await setSubjectMode(api, subject, 'IMPORT').catch(explainNoImport);
+    const imports =
+      mode === 'IMPORT' || (await setSubjectMode(api, subject, 'IMPORT').then(() => true, falseIfNoImport));
     if (isEmptied && subjectConfig && !(await readSubjectConfig(api, subject)))
       await setSubjectConfig(api, subject, subjectConfig);
     for (const schema of schemas.toSorted((a, b) => a.version - b.version)) {
       const now = live.find(({ version }) => version === schema.version);
+      if (!imports) {
+        await registerAgain(api, schema, live);
+        continue;
+      }
       if (!now || (now.softDeleted && !schema.softDeleted)) await importVersion(api, schema);
       if (schema.softDeleted && !now?.softDeleted) await deleteVersion(api, schema, false);
     }
@@ -63,12 +81,47 @@ async function restoreSubject(api: HttpReader, subject: string, schemas: SavedSc
   }
 }
 
-function explainNoImport(error: unknown): never {
-  if (!(error instanceof SourceError) || error.code !== NOT_PERMITTED) throw error;
+function falseIfNoImport(error: unknown): false {
+  if (error instanceof SourceError && (error.code === NOT_PERMITTED || NO_SUCH_CALL.includes(error.status ?? 0)))
+    return false;
+  throw error;
+}
+
+/** A version that was registered again has its old id under a later number. */
+function isBackLater(schema: SavedSchema, live: SchemaVersion[]): boolean {
+  return live.some(({ id, version, softDeleted }) => id === schema.id && version > schema.version && !softDeleted);
+}
+
+/** A registry that still knows the text gives it its old id. Under another, it would decode none of its records. */
+async function registerAgain(api: HttpReader, schema: SavedSchema, live: SchemaVersion[]): Promise<void> {
+  if (isBackLater(schema, live)) return;
+  if (!live.some(({ version, id }) => version === schema.version && id === schema.id)) {
+    const problem = 'It could not be restored with its id, because the registry does not allow import mode.';
+    throw new SourceError(
+      'denied',
+      problem,
+      `Allow mode changes, if it has them, and run undo again. ${IN_THE_JOURNAL}`,
+    );
+  }
+  if (schema.softDeleted) return;
+  const id = await registerVersion(api, schema).catch((error: unknown) => {
+    if (!(error instanceof SourceError) || error.status !== 409) throw error;
+    const problem =
+      "The registry has no import mode, and refuses the text as a new version: it is not compatible with the subject's latest.";
+    throw new SourceError(
+      'denied',
+      problem,
+      "Its records stay readable. To have it back, set the subject's compatibility to NONE while you run undo.",
+    );
+  });
+  if (id === schema.id) return;
+  const isKnown = new Set(live.map(({ version }) => version));
+  const added = (await readSubject(api, schema.subject)).find((one) => one.id === id && !isKnown.has(one.version));
+  if (added) await deleteVersion(api, added, false);
   throw new SourceError(
     'denied',
-    'It could not be restored with its id, because the registry does not allow import mode.',
-    "Allow mode changes and run undo again. The schema's text is in the journal.",
+    `The registry has no import mode, and gave the text id ${id}, not ${schema.id}. That was taken back.`,
+    IN_THE_JOURNAL,
   );
 }
 
@@ -93,16 +146,17 @@ function asUnknownOutcome(problem: Problem): Problem {
 
 async function restoreStandings(target: Target, changes: Changes): Promise<Standing[]> {
   const { api } = await registryAt(target);
-  const live = await liveVersions(api, changes);
-  const subjects = unique(changes.map(({ schema }) => schema.subject));
+  const live = await liveSubjects(api, changes);
+  const subjects = [...live.keys()];
   const modes = new Map(
     await Promise.all(subjects.map(async (one) => [one, await readSubjectMode(api, one)] as const)),
   );
-  return changes.map(({ schema }, index): Standing => {
-    const version = live[index];
+  return changes.map(({ schema }): Standing => {
+    const version = versionIn(live, schema);
     if (version && version.id !== schema.id) return { conflict: `${versionName(schema)} now holds another schema.` };
     const isLeftImporting = modes.get(schema.subject) === 'IMPORT' && schema.subjectMode !== 'IMPORT';
-    return doneIf(version !== undefined && (schema.softDeleted || !version.softDeleted) && !isLeftImporting);
+    const isBack = version !== undefined && (schema.softDeleted || !version.softDeleted);
+    return doneIf((isBack || isBackLater(schema, live.get(schema.subject) ?? [])) && !isLeftImporting);
   });
 }
 

@@ -68,6 +68,11 @@ export function tablesOf(sql: string): TableName[] {
   return tables;
 }
 
+/** Every `'key' = 'value'`, as in a WITH clause or a hint. Hints are comments, so the tokens would not show them. */
+export function optionsOf(sql: string): [key: string, value: string][] {
+  return Array.from(sql.matchAll(/'([\w.-]+)'\s*=\s*'([^']*)'/g), ([, key = '', value = '']) => [key, value]);
+}
+
 /** The name of the view that a `CREATE VIEW` or `ALTER VIEW` defines. */
 export function viewDefinedBy(sql: string): string | undefined {
   const tokens = /\bVIEW\b/i.test(sql) ? tokensOf(sql) : [];

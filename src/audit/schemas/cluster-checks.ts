@@ -1,53 +1,24 @@
 import type { Check } from '../../model/finding.ts';
 import { formatSpan } from '../../model/format.ts';
 import { isCompacted, type TopicPolicy } from '../../model/inventory.ts';
-import type { SchemaReason, SchemaVersion } from '../../model/schema.ts';
-import type { ClusterView } from './snapshot.ts';
-
-export interface CodedCheck extends Check {
-  code: SchemaReason;
-}
-
-export interface VersionFacts {
-  version: SchemaVersion;
-  topic: string;
-  isLatest: boolean;
-  /** The next version that is not soft-deleted. A deleted one was a rollback, which made this one current again. */
-  successor: SchemaVersion | undefined;
-  /** When the subject last got a version. */
-  subjectChangedAt: number | undefined;
-  now: number;
-}
+import type { SchemaReason } from '../../model/schema.ts';
+import type { ClusterView } from './cluster-view.ts';
+import type { CodedCheck, VersionFacts } from './snapshot.ts';
 
 function coded(name: string, outcome: Check['outcome'], code: SchemaReason, detail: string): CodedCheck {
   return { name, outcome, code, detail };
 }
 
-/** Whether records on one cluster can still need the version. */
+/** Whether, by its topic and its age, records on one cluster can still need the version. The first is on its own topic. */
 export function clusterChecks(facts: VersionFacts, cluster: ClusterView): CodedCheck[] {
   const isGone = cluster.deletedTopics.has(facts.topic) || cluster.fateOf(facts.topic).state === 'absent';
   const copies = isGone ? (cluster.copies.get(facts.topic) ?? []) : [];
   return [
-    ...checksOn(facts, cluster, `${facts.topic} on ${cluster.id}`),
-    ...copies.flatMap((topic) =>
-      checksOn({ ...facts, topic }, cluster, `${topic} on ${cluster.id} (which may be a mirror of ${facts.topic})`),
+    topicCheck(facts, cluster, `${facts.topic} on ${cluster.id}`),
+    ...copies.map((topic) =>
+      topicCheck({ ...facts, topic }, cluster, `${topic} on ${cluster.id} (which may be a mirror of ${facts.topic})`),
     ),
   ];
-}
-
-function checksOn(facts: VersionFacts, cluster: ClusterView, where: string): CodedCheck[] {
-  const scan = cluster.records.get(facts.topic);
-  const carried = scan?.measured ? scan.value.carries(facts.version) : undefined;
-  if (carried) return [coded('records', 'use', 'found_in_records', `Records of ${where} carry its id.`)];
-
-  const byTopic = topicCheck(facts, cluster, where);
-  if (!scan || byTopic.code === 'latest_version_preserved') return [byTopic];
-  if (carried === undefined) {
-    const why = scan.measured ? 'did not settle whether they carry its id' : 'failed';
-    return [byTopic, coded('records', 'unchecked', byTopic.code, `Reading the records of ${where} ${why}.`)];
-  }
-  const detail = `No record of ${where} carries its id, though a producer could still be pinned to it.`;
-  return [...(byTopic.outcome === 'clear' ? [byTopic] : []), coded('records', 'clear', 'not_in_records', detail)];
 }
 
 function topicCheck(facts: VersionFacts, cluster: ClusterView, where: string): CodedCheck {

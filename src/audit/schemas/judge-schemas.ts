@@ -1,22 +1,14 @@
-import { addTo, groupBy } from '../../model/collections.ts';
-import { valueIfMeasured } from '../../model/evidence.ts';
-import { type Check, checkOf, judge, type Verdict } from '../../model/finding.ts';
-import { formatSpan, someOf } from '../../model/format.ts';
-import {
-  qualifiedSubject,
-  type SchemaFinding,
-  type SchemaReason,
-  type SchemaVersion,
-  splitSubject,
-  topicOfSubject,
-  versionName,
-} from '../../model/schema.ts';
-import { DAY_MS } from '../../model/time.ts';
-import { type CodedCheck, clusterChecks, type VersionFacts } from './cluster-checks.ts';
-import type { SchemaSnapshot } from './snapshot.ts';
+import { type Check, type Judgement, judge, type Verdict } from '../../model/finding.ts';
+import { type SchemaFinding, type SchemaReason, schemaKey, splitSubject, versionName } from '../../model/schema.ts';
+import type { Watch } from '../../model/watch.ts';
+import { cycleCheckOf, extendWatch, lifeChecks } from '../cycle/watch.ts';
+import { versionsByTopic } from './carriers.ts';
+import { type Case, casesOf, viewsOf } from './cases.ts';
+import { LIKELY_RECORDS } from './record-checks.ts';
+import type { CodedCheck, SchemaSnapshot, SchemaUses } from './snapshot.ts';
+import { type Weighed, weigherOf } from './use-checks.ts';
 
-const LATEST_REFERENCE = -1;
-const AWAITS_TOPIC_MS = 7 * DAY_MS;
+const KEEP_WATCHING = 'metrics show no write to its topic, or weekly scans find the topic gone or read all of it';
 const DECIDED_BY: Record<Verdict, Check['outcome']> = {
   in_use: 'use',
   held: 'hold',
@@ -25,151 +17,115 @@ const DECIDED_BY: Record<Verdict, Check['outcome']> = {
   unused: 'clear',
 };
 
-type TopicColumns = Pick<
-  SchemaFinding,
-  'topicExists' | 'topicClusterIds' | 'unlistedOnClusterIds' | 'topicMarkedDeleted' | 'retentionMs'
->;
-
-/** A finding for each version, soft-deleted or not, of every wanted subject that is named after a topic. */
-export function judgeSchemas(snapshot: SchemaSnapshot, isWanted: (subject: string) => boolean): SchemaFinding[] {
-  const bySubject = groupBy(snapshot.versions, ({ subject }) => subject);
-  for (const versions of bySubject.values()) versions.sort((a, b) => a.version - b.version);
-  const referrers = referrersOf(bySubject);
-
-  return [...bySubject].flatMap(([subject, versions]) => {
-    const named = topicOfSubject(subject);
-    if (!named || !isWanted(subject)) return [];
-    const { topic, kind } = named;
-    const latest = latestOf(versions);
-    const successors = successorsOf(versions);
-    const columns = topicColumns(snapshot, topic);
-    const subjectChangedAt = versions.reduce((last, one) => Math.max(last, one.registeredAt ?? 0), 0) || undefined;
-    return versions.map((version, index): SchemaFinding => {
-      const facts = {
-        version,
-        topic,
-        isLatest: version === latest,
-        successor: successors[index],
-        subjectChangedAt,
-        now: snapshot.now,
-      };
-      const referring = referrers.get(versionName(version)) ?? [];
-      return {
-        kind: 'schema',
-        clusterId: snapshot.registryId,
-        name: versionName(version),
-        ...judgeVersion(snapshot, facts, referring),
-        scannedAt: snapshot.scannedAt,
-        subject,
-        context: splitSubject(subject).context,
-        topic,
-        subjectKind: kind,
-        version: version.version,
-        latestVersion: latest?.version,
-        schemaId: version.id,
-        schemaType: version.schemaType,
-        softDeleted: version.softDeleted,
-        registeredAt: version.registeredAt,
-        referencedBy: referring.map(versionName),
-        ...columns,
-        verifiedByRecords: isVerified(snapshot, facts, columns),
-      };
-    });
-  });
+export interface SchemaJudgement {
+  /** One for each version, soft-deleted or not, of every wanted subject that is named after a topic. */
+  findings: SchemaFinding[];
+  /** What to remember for the next run, by `schemaKey`. */
+  watches: Map<string, Watch>;
 }
 
-function judgeVersion(
-  snapshot: SchemaSnapshot,
-  facts: VersionFacts,
-  referring: SchemaVersion[],
-): ReturnType<typeof judge> & { candidateReason: SchemaReason } {
-  const onClusters = snapshot.clusters.flatMap((cluster) => clusterChecks(facts, cluster));
-  const hasNoTopic = onClusters.every(({ code }) => code === 'topic_does_not_exist');
-  const checks = [
-    ...referenceChecks(referring),
-    ...onClusters,
-    ...(hasNoTopic ? ageChecks(facts) : []),
-    ...doubtChecks(snapshot),
-  ];
-  const judgement = judge(checks.map(({ name, outcome, detail }) => ({ name, outcome, detail })));
-  const codes = checks.filter(({ outcome }) => outcome === DECIDED_BY[judgement.verdict]).map(({ code }) => code);
-  // That the topic is absent from a second cluster is not what made its version a candidate.
-  const candidateReason = codes.find((code) => code !== 'topic_does_not_exist') ?? 'topic_does_not_exist';
-  return { ...judgement, candidateReason };
+/**
+ * Whether records, configs and metrics are worth a look. A version that only its referrers hold can go together with
+ * them. A full reading can also settle what is unknown, and tells whether a version that is held is really in use.
+ */
+function isInDoubt({ onClusters, others }: Case, inFull: boolean): boolean {
+  const settles = ({ name, outcome }: CodedCheck): boolean =>
+    outcome === 'use' || (!inFull && name !== 'references' && (outcome === 'hold' || outcome === 'missing'));
+  return !onClusters.some((checks) => checks.some(settles)) && !others.some(settles);
 }
 
-/** A soft-deleted referrer still decodes records, and cannot without what it refers to. */
-function referenceChecks(referring: SchemaVersion[]): CodedCheck[] {
-  if (referring.length === 0) return [];
-  const names = referring.map((one) => `${one.subject} v${one.version}${one.softDeleted ? ' (soft-deleted)' : ''}`);
-  return [
-    { ...checkOf('references')('hold', `It is referenced by ${someOf(names)}.`), code: 'referenced_by_other_schema' },
-  ];
-}
-
-/** A deployment often registers its schemas first, and creates the topic afterwards. */
-function ageChecks({ subjectChangedAt, now }: VersionFacts): CodedCheck[] {
-  const [age, code] = [checkOf('age'), 'recently_registered'] as const;
-  if (subjectChangedAt === undefined) return [{ ...age('unchecked', 'The registry does not give its age.'), code }];
-  if (now - subjectChangedAt >= AWAITS_TOPIC_MS) return [];
-  const detail = `Its subject got a version in the last ${formatSpan(AWAITS_TOPIC_MS)}, so its topic may be yet to come.`;
-  return [{ ...age('hold', detail), code }];
-}
-
-function doubtChecks({ clusters, doubtAboutClusters }: SchemaSnapshot): CodedCheck[] {
-  const doubt = doubtAboutClusters ?? (clusters.length === 0 ? 'No cluster is known to use the registry.' : undefined);
-  return doubt === undefined ? [] : [{ ...checkOf('clusters')('missing', doubt), code: 'clusters_not_checked' }];
-}
-
-function latestOf(versions: SchemaVersion[]): SchemaVersion | undefined {
-  return versions.findLast(({ softDeleted }) => !softDeleted);
-}
-
-function successorsOf(versions: SchemaVersion[]): (SchemaVersion | undefined)[] {
-  let next: SchemaVersion | undefined;
-  const newestFirst = versions.toReversed().map((version) => {
-    const successor = next;
-    if (!version.softDeleted) next = version;
-    return successor;
-  });
-  return newestFirst.reverse();
-}
-
-/** By `subject:version`. Unlike the registry's `referencedby`, this sees soft-deleted referrers. */
-export function referrersOf(bySubject: Map<string, SchemaVersion[]>): Map<string, SchemaVersion[]> {
-  const referrers = new Map<string, SchemaVersion[]>();
-  for (const referrer of [...bySubject.values()].flat()) {
-    const targets = referrer.references.map((reference) => {
-      const subject = qualifiedSubject(reference.subject, splitSubject(referrer.subject).context);
-      const latest = reference.version === LATEST_REFERENCE ? latestOf(bySubject.get(subject) ?? []) : undefined;
-      return versionName(latest ?? { subject, version: reference.version });
-    });
-    for (const target of new Set(targets)) addTo(referrers, target, referrer);
+/** The topics of the versions that the snapshot alone cannot judge. Where there are none, nothing more need be read. */
+export function topicsInDoubt(snapshot: SchemaSnapshot, inFull: boolean): Set<string> {
+  const topics = new Set<string>();
+  for (const one of casesOf(snapshot, viewsOf(snapshot, versionsByTopic(snapshot.versions)))) {
+    // A soft-deleted version matters only to a permanent delete, which reads in full.
+    if (isInDoubt(one, inFull) && (inFull || !one.facts.version.softDeleted)) topics.add(one.facts.topic);
   }
-  return referrers;
+  return topics;
 }
 
-function topicColumns({ clusters }: SchemaSnapshot, topic: string): TopicColumns {
-  const fates = clusters.map((cluster) => ({ id: cluster.id, ...cluster.fateOf(topic) }));
-  const idsIn = (...states: string[]): string[] =>
-    fates.filter(({ state }) => states.includes(state)).map(({ id }) => id);
-  const retentions = fates.flatMap((fate) =>
-    fate.state === 'present' && fate.policy ? [fate.policy.retentionMs] : [],
-  );
-  const longest = retentions.some((ms) => ms < 0) ? -1 : Math.max(...retentions);
-  const isAbsent = idsIn('absent').length > 0 && idsIn('unlisted').length === 0;
-  return {
-    topicExists: idsIn('present').length > 0 || (isAbsent ? false : undefined),
-    topicClusterIds: idsIn('present'),
-    unlistedOnClusterIds: idsIn('absent', 'unlisted'),
-    topicMarkedDeleted: clusters.some(({ deletedTopics }) => deletedTopics.has(topic)),
-    retentionMs: retentions.length === 0 ? undefined : longest,
-  };
+export function judgeSchemas(snapshot: SchemaSnapshot, uses: SchemaUses | undefined): SchemaJudgement {
+  const { scannedAt } = snapshot;
+  const byTopic = versionsByTopic(snapshot.versions);
+  const views = viewsOf(snapshot, byTopic);
+  const weigh = uses && weigherOf(snapshot, views, byTopic, uses);
+  const watches = new Map<string, Watch>();
+  const findings = Array.from(casesOf(snapshot, views), (one): SchemaFinding => {
+    const { facts, columns } = one;
+    const { version } = facts;
+    const weighed = isInDoubt(one, true) ? weigh?.(facts) : undefined;
+    const ruledOutOn = weighed?.ruledOutOn ?? [];
+    const byAge = one.onClusters.flatMap((own, index) => withRecords(own, ruledOutOn.includes(views[index]?.id ?? '')));
+    const earlier = snapshot.watches.get(schemaKey(version));
+    const { checks, watch } = overCycle([...one.others, ...byAge], weighed, earlier, snapshot);
+    if (earlier || watch.silence || watch.lastLifeAt !== undefined) watches.set(schemaKey(version), watch);
+    return {
+      kind: 'schema',
+      clusterId: snapshot.registryId,
+      name: versionName(version),
+      ...judgeVersion(checks),
+      scannedAt,
+      subject: version.subject,
+      context: splitSubject(version.subject).context,
+      topic: facts.topic,
+      subjectKind: one.kind,
+      version: version.version,
+      latestVersion: one.latest?.version,
+      schemaId: version.id,
+      schemaType: version.schemaType,
+      softDeleted: version.softDeleted,
+      registeredAt: version.registeredAt,
+      referencedBy: one.referring.map(versionName),
+      ...columns,
+      verifiedByRecords:
+        columns.topicClusterIds.length > 0 && columns.topicClusterIds.every((id) => ruledOutOn.includes(id)),
+    };
+  });
+  return { findings, watches };
 }
 
-function isVerified({ clusters }: SchemaSnapshot, { topic, version }: VersionFacts, columns: TopicColumns): boolean {
-  const having = clusters.filter(({ id }) => columns.topicClusterIds.includes(id));
-  return (
-    having.length > 0 && having.every(({ records }) => valueIfMeasured(records.get(topic))?.carries(version) === false)
+function overCycle(
+  checks: CodedCheck[],
+  weighed: Weighed | undefined,
+  earlier: Watch | undefined,
+  { scannedAt: at, cycleDays }: SchemaSnapshot,
+): { checks: CodedCheck[]; watch: Watch } {
+  const found = weighed?.checks ?? [];
+  if (checks.some(({ name, outcome }) => outcome === 'use' || (outcome === 'hold' && name !== 'references'))) {
+    // What is kept anyway has no silence to count.
+    const watch = extendWatch({ lastLifeAt: earlier?.lastLifeAt }, { at, lifeAt: weighed?.look.lifeAt });
+    return { checks: [...checks, ...found, ...lifeChecks(watch, at, cycleDays).map(ofCycle)], watch };
+  }
+  const watch = extendWatch(earlier, weighed?.look ?? { at });
+  return { checks: [...checks, ...found, ofCycle(cycleCheckOf(watch, at, cycleDays, KEEP_WATCHING))], watch };
+}
+
+function ofCycle(check: Check): CodedCheck {
+  return { ...check, code: 'used_within_cycle' };
+}
+
+/** Its topic's records stand in for a retention or a date that is unknown. They lift no hold. */
+function withRecords(checks: CodedCheck[], isRuledOut: boolean): CodedCheck[] {
+  const [own, ...copies] = checks;
+  if (!isRuledOut || own?.name !== 'retention' || own.outcome !== 'missing') return checks;
+  return [
+    {
+      ...own,
+      outcome: 'clear',
+      code: 'not_in_records',
+      detail: 'Its topic was read to its end, and has no record with its id.',
+    },
+    ...copies,
+  ];
+}
+
+function judgeVersion(checks: CodedCheck[]): Judgement & { candidateReason: SchemaReason } {
+  const judgement = judge(checks.map(({ name, outcome, detail }) => ({ name, outcome, detail })));
+  const deciding = checks.filter(
+    ({ name, outcome }) =>
+      outcome === DECIDED_BY[judgement.verdict] && !(outcome === 'clear' && name === LIKELY_RECORDS),
   );
+  // That the topic is absent from a second cluster is not what made its version a candidate.
+  const candidateReason = deciding.find(({ code }) => code !== 'topic_does_not_exist')?.code ?? 'topic_does_not_exist';
+  return { ...judgement, candidateReason };
 }

@@ -1,36 +1,39 @@
-import type { SchemaVersion } from '../../model/schema.ts';
-
 const ID_HEADERS = ['__key_schema_id', '__value_schema_id'];
 const [ID_MAGIC, GUID_MAGIC] = [0, 1];
 const [ID_BYTES, GUID_BYTES] = [4, 16];
-/** Binary data that only looks like the wire format can hold any number of ids. */
-const MOST_IDS = 1_000_000;
 
 /** The schemas that a topic's records name, in their keys, values or headers. */
 export class RecordIds {
   /** False until the topic has been read to its end. A scan cut short proves nothing absent. */
   reachedEnd = false;
-  readonly #ids = new Set<number>();
-  readonly #guids = new Set<string>();
+  readonly ids = new Set<number>();
+  /** In lower case, without hyphens. */
+  readonly guids = new Set<string>();
+  readonly #registered: ReadonlySet<number>;
 
-  get isFull(): boolean {
-    return this.#ids.size + this.#guids.size >= MOST_IDS;
+  /** Binary data that only looks like the wire format can hold any number of ids, so only the registry's are kept. */
+  constructor(registered: ReadonlySet<number>) {
+    this.#registered = registered;
   }
 
-  addPayload(bytes: Buffer | null): void {
-    if (bytes?.[0] === ID_MAGIC && bytes.length > ID_BYTES) this.#ids.add(bytes.readInt32BE(1));
+  add(record: { key: Buffer | null; value: Buffer | null; headers: { key: Buffer; value: Buffer | null }[] }): void {
+    this.#addPayload(record.key);
+    this.#addPayload(record.value);
+    for (const { key, value } of record.headers) {
+      if (!ID_HEADERS.includes(key.toString())) continue;
+      if (value?.[0] === GUID_MAGIC && value.length > GUID_BYTES)
+        this.guids.add(value.toString('hex', 1, 1 + GUID_BYTES));
+      else this.#addPayload(value);
+    }
   }
 
-  addHeader(name: string, bytes: Buffer | null): void {
-    if (!ID_HEADERS.includes(name)) return;
-    if (bytes?.[0] === GUID_MAGIC && bytes.length > GUID_BYTES)
-      this.#guids.add(bytes.toString('hex', 1, 1 + GUID_BYTES));
-    else this.addPayload(bytes);
+  #addPayload(bytes: Buffer | null): void {
+    if (bytes?.[0] !== ID_MAGIC || bytes.length <= ID_BYTES) return;
+    const id = bytes.readInt32BE(1);
+    if (this.#registered.has(id)) this.ids.add(id);
   }
+}
 
-  /** Undefined where the scan cannot tell: it was cut short, or records name guids and the registry gave none. */
-  carries({ id, guid }: Pick<SchemaVersion, 'id' | 'guid'>): boolean | undefined {
-    if (this.#ids.has(id) || this.#guids.has(guid?.replaceAll('-', '').toLowerCase() ?? '')) return true;
-    return this.reachedEnd && (guid !== undefined || this.#guids.size === 0) ? false : undefined;
-  }
+export function bareGuid(guid: string): string {
+  return guid.replaceAll('-', '').toLowerCase();
 }

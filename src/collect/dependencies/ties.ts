@@ -1,7 +1,8 @@
+import { judgeConnectors } from '../../audit/connectors/judge-connector.ts';
 import { connectorHolds } from '../../audit/dependencies/connector-edges.ts';
 import type { Edge } from '../../audit/dependencies/edges.ts';
 import { subjectEdges } from '../../audit/dependencies/other-edges.ts';
-import type { Connector } from '../../model/connector.ts';
+import { type Connector, connectorKey } from '../../model/connector.ts';
 import { type Evidence, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
 import { isCandidate } from '../../model/finding.ts';
 import type { Doubt } from '../../model/graph.ts';
@@ -10,7 +11,7 @@ import type { Run } from '../../run/run.ts';
 import { listUsedTopics } from '../../sources/connect/connectors.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors, connectApis } from '../connectors/connectors.ts';
-import { connectorKey, currentConnectorFindings } from '../connectors/findings.ts';
+import { collectConnectorSnapshot } from '../connectors/snapshot.ts';
 import { collectGroupListing } from '../groups.ts';
 import { registryOf } from '../schemas/registries.ts';
 import { collectSharing } from '../schemas/sharing.ts';
@@ -27,8 +28,8 @@ export interface Ties {
 
 export async function connectorTies(run: Run, cluster: Cluster, topics: TopicIndex): Promise<Ties> {
   const { connectors, gaps } = await collectConnectors(run, cluster);
-  const [{ findings }, used] = await Promise.all([
-    currentConnectorFindings(run, cluster),
+  const [findings, used] = await Promise.all([
+    collectConnectorSnapshot(run, cluster).then(judgeConnectors),
     Promise.all(connectors.map((connector) => usedTopicsOf(run, cluster, connector))),
   ]);
   const idle = new Set(findings.filter(isCandidate).map(connectorKey));

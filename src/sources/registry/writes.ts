@@ -28,6 +28,14 @@ export function importVersion(api: HttpReader, saved: SchemaVersion): Promise<vo
   return writerFor(api).send('POST', route`/subjects/${subject}/versions`, { json, whenDenied });
 }
 
+/** As a producer would. The registry chooses the number, and answers with the id. */
+export async function registerVersion(api: HttpReader, saved: SchemaVersion): Promise<number> {
+  const { subject, schemaType, definition, references, metadata, ruleSet } = saved;
+  const json = { schemaType, schema: definition, references, metadata, ruleSet };
+  const options = { json, schema: z.object({ id: z.number() }), whenDenied };
+  return (await writerFor(api).sendAndRead('POST', route`/subjects/${subject}/versions`, options)).id;
+}
+
 export function setSubjectConfig(api: HttpReader, subject: string, config: Record<string, unknown>): Promise<void> {
   // It is read as `compatibilityLevel` and written as `compatibility`.
   const { compatibilityLevel: compatibility, ...rest } = config;

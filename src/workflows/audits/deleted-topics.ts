@@ -1,5 +1,5 @@
-import { UNNAMED_CLUSTER } from '../../collect/schemas/findings.ts';
 import type { Registry } from '../../collect/schemas/registries.ts';
+import { UNNAMED_CLUSTER } from '../../collect/schemas/snapshot.ts';
 import type { Approval } from '../../model/approval.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';

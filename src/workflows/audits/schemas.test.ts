@@ -37,7 +37,7 @@ describe('a superseded version', () => {
       'goes once its successor is older than retention and a roll',
       WEEK,
       [300, 8.1],
-      'True unused registration_older_than_retention',
+      'True quiet registration_older_than_retention',
     ],
     ["counts its age from its successor's registration", WEEK, [300, 1], 'False held within_retention_window'],
     ['waits for the segment to roll', WEEK, [300, 7.5], 'False held within_retention_window'],
@@ -104,13 +104,34 @@ test('a referenced version is kept with its referrer named, soft-deleted or in a
     'address-value:1': 'False held referenced_by_other_schema',
     'money-value:1': 'False held referenced_by_other_schema',
     ':.dev:tag-value:1': 'False held referenced_by_other_schema',
-    'tag-value:1': 'True unused topic_does_not_exist',
+    'tag-value:1': 'True quiet topic_does_not_exist',
   });
   expect(rows.get('address-value:1')).toMatchObject({
     referenced_by_count: '1',
     reason: 'It is referenced by orders-value v3.',
   });
   expect(rows.get(':.dev:tag-value:1')).toMatchObject({ context: '.dev', topic_name: 'tag' });
+});
+
+test('a connector or a statement that names a version holds it, and one that cannot be listed leaves it unknown', async () => {
+  const { org, cluster, registry } = estate();
+  cluster.addTopic('orders', { configs: WEEK });
+  for (const [at, ageDays] of [400, 300, 200, 100].entries())
+    registry.addSchema('orders-value', { id: 11 + at, ageDays });
+  cluster.addConnector('pinned', { config: { 'value.converter.use.schema.id': '11' } });
+  org
+    .addPool()
+    .addStatement('job', { sql: "INSERT INTO orders /*+ OPTIONS('value.schema.version' = '2') */ SELECT 1" });
+  const sandbox = await sandboxFor(org);
+  const { summary, rows } = await unused(sandbox.env());
+  expect(summary).toEqual({
+    'orders-value:1': 'False held named_in_config',
+    'orders-value:2': 'False held named_in_config',
+    'orders-value:3': 'True quiet registration_older_than_retention',
+  });
+  expect(rows.get('orders-value:1')?.reason).toBe('Connector pinned names it in value.converter.use.schema.id.');
+  sandbox.faults.add({ service: 'connect', fault: 'server-error' });
+  expect(await unused(sandbox.env())).toMatchObject({ candidates: [], partial: true });
 });
 
 test('a subject may be ahead of its topic for a week', async () => {
@@ -120,7 +141,7 @@ test('a subject may be ahead of its topic for a week', async () => {
   expect((await unused((await sandboxFor(org)).env())).summary).toEqual({
     'coming-value:1': 'False held recently_registered',
     'coming-value:2': 'False held recently_registered',
-    'gone-value:1': 'True unused topic_does_not_exist',
+    'gone-value:1': 'True quiet topic_does_not_exist',
   });
 });
 
@@ -130,10 +151,10 @@ test('a prefixed mirror needs the schemas of its source, and a topic with its ow
   registry.addSubject('orders-value', [300, 200, 1]);
   for (const subject of ['carts-value', 'shop.carts-value']) registry.addSubject(subject);
   expect((await unused((await sandboxFor(org)).env())).summary).toEqual({
-    'orders-value:1': 'True unused registration_older_than_retention',
+    'orders-value:1': 'True quiet registration_older_than_retention',
     'orders-value:2': 'False held within_retention_window',
     'orders-value:3': 'False in_use latest_version_preserved',
-    'carts-value:1': 'True unused topic_does_not_exist',
+    'carts-value:1': 'True quiet topic_does_not_exist',
   });
 });
 
@@ -156,7 +177,7 @@ test('withheld configs leave superseded versions unknown, which only `schemas ag
   expect(await unused(env)).toMatchObject({
     summary: {
       'orders-value:1': 'False unknown retention_unknown',
-      'gone-value:1': 'True unused topic_does_not_exist',
+      'gone-value:1': 'True quiet topic_does_not_exist',
     },
     partial: false,
   });
@@ -179,7 +200,7 @@ describe('clusters that share the registry', () => {
 
   test('with all of them configured, only the topic that is nowhere goes', async () => {
     expect((await unused(everyClusterEnv(await twoClusters()))).summary).toEqual({
-      'gone-value:1': 'True unused topic_does_not_exist',
+      'gone-value:1': 'True quiet topic_does_not_exist',
     });
   });
 
@@ -192,7 +213,7 @@ describe('clusters that share the registry', () => {
       registry: undefined,
     }));
     const env = { ...cloud, ...variables, CONFIG_FILE: scratchFile('topicwise.yaml', stringify({ clusters })) };
-    expect((await unused(env)).summary).toEqual({ 'gone-value:1': 'True unused topic_does_not_exist' });
+    expect((await unused(env)).summary).toEqual({ 'gone-value:1': 'True quiet topic_does_not_exist' });
   });
 
   test('one that is down leaves everything unknown', async () => {
@@ -232,7 +253,7 @@ describe('clusters that share the registry', () => {
     const env = without((await sandboxFor(org)).env(), CLOUD_KEY);
     expect((await unused(env)).summary).toEqual({ 'gone-value:1': 'False unknown clusters_not_checked' });
     expect((await unused(env, { '--only-cluster': true })).summary).toEqual({
-      'gone-value:1': 'True unused topic_does_not_exist',
+      'gone-value:1': 'True quiet topic_does_not_exist',
     });
   });
 
@@ -250,7 +271,7 @@ describe('clusters that share the registry', () => {
       'False in_use latest_version_preserved',
     );
     expect((await unused(env, list('lkc-1', 'lkc-2'))).summary['payments-value:1']).toBe(
-      'True unused topic_marked_deleted',
+      'True quiet topic_marked_deleted',
     );
     await expect(unused(env, list('lkc-9'))).rejects.toThrow('is about lkc-9');
     await expect(unused(env, { '--deleted-topics-file': scratchFile('list.txt', 'payments\n') })).rejects.toThrow(
@@ -263,7 +284,7 @@ describe('clusters that share the registry', () => {
     const flags = { '--deleted-topics-file': scratchFile('list.txt', 'gone\n') };
     expect((await unused(env, flags)).summary).toEqual({ 'gone-value:1': 'False unknown clusters_not_checked' });
     expect((await unused(env, { ...flags, '--only-cluster': true })).summary).toEqual({
-      'gone-value:1': 'True unused topic_marked_deleted',
+      'gone-value:1': 'True quiet topic_marked_deleted',
     });
   });
 });
@@ -282,7 +303,7 @@ describe('a topic that is not in the list', () => {
     const { summary, rows, partial } = await unused((await sandboxFor(org)).env());
     expect(summary).toEqual({
       'legacy-value:1': 'False unknown topic_not_found_on_configured_cluster',
-      'gone-value:1': 'True unused topic_does_not_exist',
+      'gone-value:1': 'True quiet topic_does_not_exist',
     });
     expect([rows.get('legacy-value:1')?.topic_exists, rows.get('gone-value:1')?.topic_exists, partial]).toEqual([
       '',
@@ -327,13 +348,13 @@ describe('registries differ', () => {
     const { summary, otherSubjectCount } = await audit(findAgedSchemas, (await sandboxFor(varied(), { quirks })).env());
     expect(otherSubjectCount).toBe(1);
     expect(summary).toEqual({
-      'orders-value:1': 'True unused registration_older_than_retention',
+      'orders-value:1': 'True quiet registration_older_than_retention',
       'orders-value:2': 'False in_use latest_version_preserved',
       'orders-value:3': 'False held schema_version_already_deleted',
       ':.dev:fresh-key:1': 'False held within_retention_window',
       ':.dev:fresh-key:2': 'False in_use latest_version_preserved',
-      'gone-value:1': 'False unused topic_not_found_on_configured_cluster',
-      'gone-value:2': 'False unused latest_version_preserved',
+      'gone-value:1': 'False quiet topic_not_found_on_configured_cluster',
+      'gone-value:2': 'False quiet latest_version_preserved',
     });
   });
 

@@ -2,18 +2,20 @@ import { findOverlaps } from '../../audit/schemas/overlaps.ts';
 import { estimateQuota, type QuotaEstimate } from '../../audit/schemas/quota.ts';
 import { collectEnvironments } from '../../collect/cloud.ts';
 import { everyCluster } from '../../collect/clusters.ts';
-import { judgeRegistry, type RegistryJudgement, type SchemaQuestion } from '../../collect/schemas/findings.ts';
 import { collectRegistries, NO_REGISTRY, type Registry } from '../../collect/schemas/registries.ts';
+import { type SchemaQuestion, watchPlaceOf } from '../../collect/schemas/snapshot.ts';
 import { sourceGaps } from '../../collect/side-sources.ts';
 import { unique } from '../../model/collections.ts';
 import { type Gap, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
-import { type SchemaFinding, topicOfSubject } from '../../model/schema.ts';
+import { type SchemaFinding, schemaKey, topicOfSubject } from '../../model/schema.ts';
 import { agedSchemasCsv, overlapsCsv, unusedSchemasCsv } from '../../report/schemas-csv.ts';
 import type { Run } from '../../run/run.ts';
 import { clusterSettings } from '../../settings/confluent.ts';
 import { schemaQuotaSettings } from '../../settings/schemas.ts';
+import { storeWatches } from '../../store/watches.ts';
 import type { Audit } from '../audit.ts';
 import { readDeletedTopics } from './deleted-topics.ts';
+import { judgeRegistry, type RegistryJudgement } from './judge-registry.ts';
 import { emptyAudit } from './support.ts';
 
 const STORED = 'findings/schema/';
@@ -52,6 +54,10 @@ export async function auditRegistries(
     registries.map(async (registry) => ({ registry, answer: await judgeRegistry(run, registry, question) })),
   );
   const judged = answers.flatMap(({ registry, answer }) => (answer.measured ? [{ registry, ...answer.value }] : []));
+  for (const { registry, versions, watches } of judged.filter(({ watches }) => watches.size > 0)) {
+    const existing = new Set(versions.map(schemaKey));
+    await storeWatches(run.workspace, watchPlaceOf(registry), watches, (key) => existing.has(key));
+  }
   const all = judged.flatMap(({ findings }) => findings);
   const softDeleted = all.filter((finding) => finding.softDeleted);
   const whole = question.subjects ? [] : judged.map(({ registry }) => registry);

@@ -1,21 +1,22 @@
 import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
 import { registryAt } from '../../apply/target.ts';
-import { judgeRegistry } from '../../collect/schemas/findings.ts';
 import type { Registry } from '../../collect/schemas/registries.ts';
 import type { Approval } from '../../model/approval.ts';
 import type { SavedSchema } from '../../model/change.ts';
 import { unique } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
 import { demand, valueIfMeasured } from '../../model/evidence.ts';
+import { isCandidate } from '../../model/finding.ts';
 import type { ChangeReport, Plan } from '../../model/plan.ts';
 import { topicOfSubject } from '../../model/schema.ts';
 import { adviceOn } from '../../retire/objections.ts';
 import { parseVersionName, planSchemaDeletion, type SchemaPolicy } from '../../retire/schema-deletion.ts';
 import type { Run } from '../../run/run.ts';
-import { forceSettings, schemaDeleteSettings } from '../../settings/changes.ts';
+import { forceSettings, quietSettings, schemaDeleteSettings } from '../../settings/changes.ts';
 import { parseBoolean } from '../../settings/types.ts';
 import { readSubjectConfig, readSubjectMode } from '../../sources/registry/subject-settings.ts';
 import { readDeletedTopics } from '../audits/deleted-topics.ts';
+import { judgeRegistry } from '../audits/judge-registry.ts';
 import { judgeClusterTopics } from '../topics/audit.ts';
 import { selectSchemas } from './registry-target.ts';
 import { namesOf } from './selection.ts';
@@ -23,14 +24,20 @@ import { namesOf } from './selection.ts';
 const SOFT_ONLY =
   'These are soft deletes: records that carry these ids stay readable. --permanent removes them for good.';
 const HARD_TOO =
-  'Records that carry these ids become unreadable. Undo restores the ids only if the registry allows import mode.';
+  'Records that carry these ids become unreadable, also in backups and outside Kafka, where nothing was looked at. Undo restores the ids only if the registry allows import mode.';
+const WITHOUT_IMPORT =
+  "If the registry has no import mode, as Karapace has none, undo registers each text again. It keeps its id, but gets a new number and becomes its subject's latest version.";
 
 type SubjectSettings = Pick<SavedSchema, 'subjectConfig' | 'subjectMode'>;
 
 /** `schemas delete`, and `--action delete` of the two schema audits. */
 export async function deleteSchemas(run: Run, confirm?: Confirm): Promise<ChangeReport> {
   const { target, list } = await selectSchemas(run);
-  const policy = { ...run.settings.read(schemaDeleteSettings), ...run.settings.read(forceSettings) };
+  const policy = {
+    ...run.settings.read(schemaDeleteSettings),
+    ...run.settings.read(forceSettings),
+    ...run.settings.read(quietSettings),
+  };
   const plan = async (context: PlanContext): Promise<Plan> =>
     planSchemas(context, list.chosen, await topicsGoing(context.run, target.registry, list.chosen), policy);
   const identity = [namesOf(list.chosen), policy.permanent];
@@ -46,7 +53,9 @@ export async function planSchemas(
 ): Promise<Plan> {
   const registry = await registryAt(context);
   const subjects = unique(approvals.flatMap(({ name }) => parseVersionName(name)?.subject ?? []));
-  const { versions, findings, gaps } = demand(await judgeRegistry(context.run, registry, { subjects, deletedTopics }));
+  const { versions, findings, gaps } = demand(
+    await judgeRegistry(context.run, registry, { subjects, deletedTopics }, policy.permanent ? 'full' : 'recheck'),
+  );
   const existing = new Set(versions.map(({ subject }) => subject));
   const settings = await readSubjectSettings(
     registry,
@@ -70,7 +79,7 @@ export async function planSchemas(
   );
   const advice = items.some(({ refusal }) => refusal !== undefined) ? adviceOn(gaps) : [];
   const acts = items.some(({ steps }) => steps.length > 0);
-  return { items, notes: [...advice, ...(acts ? [policy.permanent ? HARD_TOO : SOFT_ONLY] : [])] };
+  return { items, notes: [...advice, ...(acts ? (policy.permanent ? [HARD_TOO] : [SOFT_ONLY, WITHOUT_IMPORT]) : [])] };
 }
 
 /** A row can say that its topic was confirmed for deletion. That counts only while the topic is still silent. */
@@ -83,7 +92,7 @@ async function topicsGoing(run: Run, registry: Registry, approvals: Approval[]):
   );
   for (const cluster of marked.size > 0 ? registry.clusters : []) {
     const findings = valueIfMeasured(await judgeClusterTopics(run, cluster))?.findings ?? [];
-    const silent = findings.filter(({ name, verdict }) => marked.has(name) && verdict === 'unused');
+    const silent = findings.filter((finding) => marked.has(finding.name) && isCandidate(finding));
     going.set(cluster.id, new Set([...(going.get(cluster.id) ?? []), ...silent.map(({ name }) => name)]));
   }
   return going;

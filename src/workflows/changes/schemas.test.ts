@@ -5,7 +5,7 @@ import { HOUR_MS, isoTime } from '../../model/time.ts';
 import { OWN_ACCOUNT } from '../../sandbox/index.ts';
 import { deleteSchemas, deleteStatements, tagSchemas, undoRun } from './index.ts';
 
-const PERMANENT = { '--permanent': 'true' };
+const PERMANENT = { '--permanent': 'true', '--include-quiet': 'true' };
 const undo = (estate: Estate) => estate.apply((run) => undoRun(run, undefined));
 
 function withRegistryKeyAlone({ env }: Estate) {
@@ -35,13 +35,71 @@ describe('promise 6: schemas', () => {
     expect(estate.state()).toEqual(before);
   });
 
-  test('--permanent for a topic that still exists needs --verify-records or --force', async () => {
+  test('--permanent for a topic that still exists needs its records read, or --force', async () => {
     const estate = await openEstate();
     const flags = { '--schemas': 'orders-value:1', ...PERMANENT };
-    expect(said(await estate.apply(deleteSchemas, flags))).toMatch(/orders still exists.*--verify-records/);
+    expect(said(await estate.apply(deleteSchemas, flags))).toMatch(/may be in orders.*without the Kafka protocol/);
     expect(estate.sandbox.writes()).toEqual([]);
     expect(statuses(await estate.apply(deleteSchemas, { ...flags, '--force': 'true' }))).toEqual({
       'orders-value:1': 'done',
+    });
+  });
+
+  test('--permanent refuses a quiet version, whatever an older list calls it, and names what it did not check', async () => {
+    const { apply, file, sandbox } = await openEstate();
+    const list = {
+      '--input-file': file('old.csv', 'subject,version,delete_candidate,verdict\ngone-value,1,True,unused\n'),
+    };
+    expect(said(await apply(deleteSchemas, { ...list, '--permanent': 'true' }))).toMatch(
+      /not proven unused.*--include-quiet/,
+    );
+    expect(sandbox.writes()).toEqual([]);
+    expect((await apply(deleteSchemas, { ...list, ...PERMANENT })).items).toMatchObject([
+      { status: 'done', notes: ['Not checked: records of other topics.'] },
+    ]);
+  });
+
+  test('--permanent refuses while a dead-letter topic cannot be read, although its own topic is gone', async () => {
+    const { apply, cluster } = await openEstate();
+    cluster.addTopic('gone.DLT');
+    expect(said(await apply(deleteSchemas, { '--schemas': 'gone-value:1', ...PERMANENT }))).toMatch(
+      /may be in .*gone\.DLT/,
+    );
+  });
+
+  describe('in a registry that cannot set a mode', () => {
+    async function deleted() {
+      const estate = await openEstate();
+      const { id } = estate.registry.subjects.get('orders-value')?.[0] ?? {};
+      estate.sandbox.faults.add({
+        method: 'PUT',
+        path: '/mode',
+        fault: { status: 405, body: { detail: 'Method Not Allowed' } },
+      });
+      const plan = await estate.apply(deleteSchemas, { '--schemas': 'orders-value:1' });
+      const live = () => estate.registry.subjects.get('orders-value')?.filter(({ deleted }) => !deleted) ?? [];
+      return { estate, id, plan, live };
+    }
+
+    test('undo registers the text again under its id, as the plan said', async () => {
+      const { estate, id, plan, live } = await deleted();
+      expect(plan.notes.join()).toMatch(/no import mode.*latest version/);
+      expect(statuses(await undo(estate))).toEqual({ 'orders-value:1': 'done' });
+      expect(live().at(-1)).toMatchObject({ id, version: 4 });
+    });
+
+    test.each([
+      [{ status: 200, body: { id: 999 } }, /gave the text id 999/],
+      [{ status: 409, body: { error_code: 409, message: 'Incompatible schema' } }, /not compatible.*NONE/],
+    ])('undo fails where the registration is answered with %j', async (fault, why) => {
+      const { estate, live } = await deleted();
+      estate.sandbox.faults.add({ method: 'POST', path: '/versions', fault });
+      const report = await undo(estate);
+      expect([statuses(report), said(report), live().length]).toEqual([
+        { 'orders-value:1': 'failed' },
+        expect.stringMatching(why),
+        2,
+      ]);
     });
   });
 
