@@ -103,7 +103,7 @@ describe('a sync that is killed', () => {
       const { child, done } = startTopicwise(['cost', 'sync'], { env });
       const watcher = watch(data, (_, name) => name?.startsWith(moment) && !old.has(name) && child.kill('SIGKILL'));
       await done.finally(() => watcher.close());
-      expect(JSON.parse(readFileSync(join(data, '..', 'manifest.json'), 'utf8')).format).toBe(1);
+      expect(JSON.parse(readFileSync(join(data, '..', 'manifest.json'), 'utf8')).format).toBe(2);
       if (moment === 'cost-bill') expect(child.signalCode).toBe('SIGKILL');
       seen.push(await dailyTotals());
     }

@@ -5,7 +5,7 @@ import { type TableName, tablesOf, viewDefinedBy } from '../flink/sql.ts';
 import { type Edge, holder, possiblyIdle } from './edges.ts';
 
 /** Flink calls an environment a catalog and a cluster a database, each by id or by name. */
-export interface Place {
+export interface FlinkNames {
   ownNames: ReadonlySet<string>;
   /** Of the other environments, or of the environment's other clusters. */
   otherNames: ReadonlySet<string>;
@@ -18,8 +18,8 @@ export interface StatementTies {
   /** The tables that metrics show: of statements that we have no key to list, and behind views that are no longer listed. */
   metered: (StatementRef & { label: string })[];
   idle: StatementRef[];
-  catalog: Place;
-  database: Place;
+  catalog: FlinkNames;
+  database: FlinkNames;
 }
 
 function keyOf({ poolId, name }: StatementRef): string {
@@ -54,7 +54,7 @@ export function statementEdges({ statements, metered, idle, catalog, database }:
 }
 
 /** Names may hold dots, so where the label starts with no place that we know, any end of it could be the topic. */
-function topicsLabelled(label: string, catalog: Place, database: Place): string[] {
+function topicsLabelled(label: string, catalog: FlinkNames, database: FlinkNames): string[] {
   const after = (names: ReadonlySet<string>, texts: string[]): string[] =>
     texts.flatMap((text) =>
       [...names].filter((name) => text.startsWith(`${name}.`)).map((name) => text.slice(name.length + 1)),
@@ -66,7 +66,7 @@ function topicsLabelled(label: string, catalog: Place, database: Place): string[
 }
 
 /** A name that we do not know may be an earlier name of this place, so only another place's name rules it out. */
-function mayBeHere(name: string | undefined, { ownNames, otherNames }: Place, idPrefix: string): boolean {
+function mayBeHere(name: string | undefined, { ownNames, otherNames }: FlinkNames, idPrefix: string): boolean {
   if (name === undefined || ownNames.size === 0 || ownNames.has(name)) return true;
   return !otherNames.has(name) && !new RegExp(`^${idPrefix}[a-z\\d]+$`).test(name);
 }

@@ -1,4 +1,4 @@
-import { type Place, statementEdges } from '../../audit/dependencies/statement-edges.ts';
+import { type FlinkNames, statementEdges } from '../../audit/dependencies/statement-edges.ts';
 import { unique } from '../../model/collections.ts';
 import { demand, type Evidence, valueIfMeasured } from '../../model/evidence.ts';
 import { isCandidate } from '../../model/finding.ts';
@@ -56,7 +56,7 @@ function mayEqual(a: string | undefined, b: string | undefined): boolean {
   return a === undefined || b === undefined || a === b;
 }
 
-function placeOf(ownId: string | undefined, known: { id: string; name: string }[] = []): Place {
+function placeOf(ownId: string | undefined, known: { id: string; name: string }[] = []): FlinkNames {
   const namesOf = (isOwn: boolean): string[] =>
     known.filter(({ id }) => (id === ownId) === isOwn).flatMap(({ id, name }) => [id, name]);
   return {
