@@ -1,0 +1,28 @@
+import { expect, test } from 'vitest';
+import { approvalByName } from '../model/approval.ts';
+import { measured } from '../model/evidence.ts';
+import { checkOf } from '../model/finding.ts';
+import { groupDeletionOf } from './group-deletion.ts';
+
+const LISTED = { verdict: 'unused', committed_offsets: '5' };
+
+test.each([
+  ['a proven group', 'proof', {}, {}, {}, undefined],
+  ['a quiet group that a list calls unused', 'unproven', {}, LISTED, {}, /--include-quiet/],
+  ['a quiet group with --include-quiet', 'unproven', {}, {}, { includeQuiet: true }, undefined],
+  ['an unknown group that a list calls unused', 'missing', {}, LISTED, { includeQuiet: true }, /So/],
+  ['offsets that have moved', 'proof', {}, { committed_offsets: '4' }, {}, /moved/],
+  ['live members, with --force', 'proof', { state: 'Stable', members: [{}] }, {}, { force: true }, /live members/],
+  ['a share group, with --force', 'proof', { type: 'share' }, {}, { force: true }, /--discard-data/],
+  ['a share group, with --discard-data', 'proof', { type: 'share' }, {}, { discardData: true }, undefined],
+])('%s', (_, outcome, group, cells, leave, refusal) => {
+  const item = groupDeletionOf(
+    {
+      approval: { ...approvalByName('g'), cells: new Map(Object.entries(cells)) },
+      found: measured({ state: 'Empty', members: [], offsets: [{ topic: 'a', partition: 0, offset: 5 }], ...group }),
+      finding: { kind: 'group', checks: [checkOf('commits')(outcome, 'So.')] },
+    },
+    { force: false, includeQuiet: false, discardData: false, ...leave },
+  );
+  expect([item.refusal, item.steps.length]).toEqual(refusal ? [expect.stringMatching(refusal), 0] : [undefined, 1]);
+});

@@ -1,0 +1,55 @@
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openEstate, said, statuses } from '../../../test/support/estate.ts';
+import { deleteBackups, deleteTopics, listBackups, undoRun } from './index.ts';
+
+const QUIET = { '--topics': 'orders-v1', '--include-quiet': 'true' };
+
+test('over REST alone a topic stays, until --discard-data is typed', async () => {
+  const { apply, env, sandbox } = await openEstate();
+  Object.assign(env, { DISCARD_DATA: 'true' });
+  const report = await apply(deleteTopics, { ...QUIET, '--force': 'true' });
+  expect([statuses(report), sandbox.writes()]).toEqual([{ 'orders-v1': 'refused' }, []]);
+  expect(said(report)).toMatch(/CONFLUENT_BOOTSTRAP_SERVER.*--discard-data/);
+  await expect(apply(deleteTopics, { ...QUIET, '--discard-data': 'true', '--backup-data': 'x' })).rejects.toThrow(/Both/);
+  expect(statuses(await apply(deleteTopics, { ...QUIET, '--discard-data': 'true' }))).toEqual({ 'orders-v1': 'done' });
+});
+
+test.each([
+  ['confluent.topic.type', 'done', { 'retention.ms': '-1', 'cleanup.policy': 'compact' }],
+  ['delete.retention.ms', 'failed', undefined],
+  ['cleanup.policy', 'failed', undefined],
+])('an undo whose topic is refused over %s is %s', async (key, status, configs) => {
+  const { apply, cluster, sandbox } = await openEstate();
+  cluster.topic('orders-v1').configs.set('confluent.topic.type', 'standard').set('cleanup.policy', 'compact');
+  await apply(deleteTopics, { ...QUIET, '--discard-data': 'true' });
+  const body = { error_code: 40002, message: `Config property '${key}' is not allowed.` };
+  sandbox.faults.add({ method: 'POST', path: '/topics', fault: { status: 400, body }, times: 1 });
+  const report = await apply((run) => undoRun(run, undefined));
+  const restored = cluster.topics.get('orders-v1');
+  expect([statuses(report), restored && Object.fromEntries(restored.configs)]).toEqual([{ 'orders-v1': status }, configs]);
+  expect(said(report).includes('restored without confluent.topic.type=standard')).toBe(status === 'done');
+});
+
+test("what a killed backup left is listed and can be deleted, and nobody else's file goes", async () => {
+  const { apply, folder } = await openEstate();
+  const put = (...path: string[]) => {
+    mkdirSync(join(folder, ...path.slice(0, -1)), { recursive: true });
+    writeFileSync(join(folder, ...path), 'data');
+  };
+  put('kept', 'lkc-1', 'old', 'old-Ab12Cd', 'partition-0.log');
+  put('kept', 'lkc-1', 'old', 'old-Ab12Cd', 'notes.txt');
+  put('kept', 'lkc-2', 'old', 'old-Ef34Gh', 'partition-0.log');
+  put('kept', 'app', 'logs', 'partition-0.log');
+  const from = { '--from': join(folder, 'kept') };
+
+  expect(await apply(listBackups, { ...from, '--cluster': 'lkc-1' })).toMatchObject([{ topic: 'old', bytes: 4, records: undefined }]);
+  await expect(apply(deleteBackups)).rejects.toThrow(/No backup was named/);
+  await expect(apply(deleteBackups, from)).rejects.toThrow(/several clusters/);
+  const report = await apply(deleteBackups, { ...from, '--cluster': 'lkc-1', '--topics': 'old,typo' });
+  expect(statuses(report)).toEqual({ old: 'done', typo: 'refused' });
+  expect(readdirSync(join(folder, 'kept/lkc-1/old/old-Ab12Cd'))).toEqual(['notes.txt']);
+  expect(await apply(listBackups, from)).toMatchObject([{ clusterId: 'lkc-2' }]);
+  expect(existsSync(join(folder, 'kept/app/logs/partition-0.log'))).toBe(true);
+});
