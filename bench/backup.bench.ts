@@ -30,7 +30,7 @@ try {
     ...['--num-records', String(RECORDS), '--record-size', String(RECORD_BYTES)],
     ...['--command-property', 'batch.size=131072', `compression.type=${compression}`],
   ]);
-  const deletion = ['topics', 'delete', '--topics', TOPIC.name, '--backup-data', 'backups', '--force'];
+  const deletion = ['topics', 'delete', '--topics', TOPIC.name, '--force'];
   await measure('Backing up, verifying and deleting 1 GB', ...deletion);
   deepStrictEqual(await kafka.clients.listTopics(), []);
   await measure('Verifying and restoring 1 GB', 'undo');

@@ -58,7 +58,7 @@ try {
   const listings = sandbox.requests.filter(({ method, path }) => method === 'GET' && path.endsWith('/acls'));
   report('  its ACL listings', listings.length, 'in all', { atMost: 1 });
 
-  const { seconds } = await measure('delete', '--yes');
+  const { seconds } = await measure('delete', '--include-quiet', '--discard-data', '--yes');
   strictEqual(cluster.topics.size, 1);
   const serialSeconds = await deleteOneAtATime();
   report('One DELETE at a time', serialSeconds, 's');

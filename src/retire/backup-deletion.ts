@@ -2,12 +2,12 @@ import type { KeptBackup } from '../model/backup.ts';
 import { type BackupRef, markKey } from '../model/change.ts';
 import { groupBy } from '../model/collections.ts';
 import { formatBytes, plural } from '../model/format.ts';
-import { type JournalRun, undoneRunIds } from '../model/journal.ts';
-import { inPhase, type PlanItem, refused } from '../model/plan.ts';
+import { effectiveSteps, type JournalRun, undoneRunIds } from '../model/journal.ts';
+import { inPhase, type PlanItem, refused, unchanged } from '../model/plan.ts';
 import { deletionsByBackup } from './backup-restore.ts';
 
-/** One item for each topic that has backups, and a refusal for each that was named and has none. */
-export function backupDeletionsOf(backups: KeptBackup[], named: string[] = []): PlanItem[] {
+/** One item for each topic that has backups, and a refusal for each that was named and never had one. */
+export function backupDeletionsOf(backups: KeptBackup[], named: string[], earlier: JournalRun[]): PlanItem[] {
   const byTopic = groupBy(backups, ({ topic }) => topic);
   const found = [...byTopic].map(
     ([name, ofTopic]): PlanItem => ({
@@ -19,8 +19,18 @@ export function backupDeletionsOf(backups: KeptBackup[], named: string[] = []): 
       notes: ofTopic.map(lossOf),
     }),
   );
+  const gone = new Set(
+    effectiveSteps(earlier).flatMap(({ item, step }) => (step.action === 'delete-backup' ? item : [])),
+  );
   const lacking = named.filter((name) => !byTopic.has(name));
-  return [...found, ...lacking.map((name) => refused(name, 'It has no backup. `topicwise backups list` shows all.'))];
+  return [
+    ...found,
+    ...lacking.map((name) =>
+      gone.has(name)
+        ? unchanged(name, 'Its backups have been deleted already.')
+        : refused(name, 'It has no backup. `topicwise backups list` shows all.'),
+    ),
+  ];
 }
 
 function lossOf({ records, bytes, neededByRun }: KeptBackup): string {

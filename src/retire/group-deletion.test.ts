@@ -12,14 +12,14 @@ test.each([
   ['a quiet group with --include-quiet', 'unproven', {}, {}, { includeQuiet: true }, undefined],
   ['an unknown group that a list calls unused', 'missing', {}, LISTED, { includeQuiet: true }, /So/],
   ['offsets that have moved', 'proof', {}, { committed_offsets: '4' }, {}, /moved/],
-  ['live members, with --force', 'proof', { state: 'Stable', members: [{}] }, {}, { force: true }, /live members/],
+  ['live members, with --force', 'proof', { state: 'STABLE', members: [{}] }, {}, { force: true }, /live members/],
   ['a share group, with --force', 'proof', { type: 'share' }, {}, { force: true }, /--discard-data/],
   ['a share group, with --discard-data', 'proof', { type: 'share' }, {}, { discardData: true }, undefined],
 ])('%s', (_, outcome, group, cells, leave, refusal) => {
   const item = groupDeletionOf(
     {
       approval: { ...approvalByName('g'), cells: new Map(Object.entries(cells)) },
-      found: measured({ state: 'Empty', members: [], offsets: [{ topic: 'a', partition: 0, offset: 5 }], ...group }),
+      found: measured({ state: 'EMPTY', members: [], offsets: [{ topic: 'a', partition: 0, offset: 5 }], ...group }),
       finding: { kind: 'group', checks: [checkOf('commits')(outcome, 'So.')] },
     },
     { force: false, includeQuiet: false, discardData: false, ...leave },

@@ -20,7 +20,6 @@ export interface TopicApproval {
   topicId: string | undefined;
   endOffsets: number[] | undefined;
   receivedBytes: number | undefined;
-  wasUnused?: boolean;
   /** Its name is from a CSV, and has the form of a spreadsheet's number, date or truth value. */
   mayBeRewritten?: boolean;
 }

@@ -25,8 +25,8 @@ const RECOMMENDED_WORKFLOW = [
   'TEAM_OWNER=platform DECOMMISSION_DATE=2026-05-01 topicwise topics tag --action apply --input-file orphaned_topics.csv',
   'DRY_RUN=true topicwise topics revoke --revoke both --input-file orphaned_topics.csv',
   'topicwise topics revoke --revoke both --input-file orphaned_topics.csv --yes',
-  'DRY_RUN=true topicwise topics delete --input-file orphaned_topics.csv',
-  'topicwise topics delete --input-file orphaned_topics.csv --yes',
+  'DRY_RUN=true topicwise topics delete --input-file orphaned_topics.csv --include-quiet --discard-data',
+  'topicwise topics delete --input-file orphaned_topics.csv --include-quiet --discard-data --yes',
   'topicwise connectors idle',
   'topicwise connectors idle',
   'topicwise flink idle',
@@ -53,21 +53,27 @@ test("the original's whole recommended workflow runs, and history tells of it", 
 
 test('the exit code tells no terminal (2), a mistyped DRY_RUN (2), a refusal (3) and a failure (1) apart', async () => {
   const estate = await openEstate();
-  const unconfirmed = await shell(estate, 'topicwise topics delete --topics legacy');
+  const unconfirmed = await shell(estate, 'topicwise topics delete --topics legacy --include-quiet --discard-data');
   expect([unconfirmed.code, unconfirmed.stderr]).toEqual([
     2,
     expect.stringMatching(/delete topic[\s\S]*no terminal[\s\S]*--yes/),
   ]);
-  expect((await shell(estate, 'DRY_RUN=ture topicwise topics delete --topics legacy --yes')).code).toBe(2);
+  expect(
+    (await shell(estate, 'DRY_RUN=ture topicwise topics delete --topics legacy --include-quiet --discard-data --yes'))
+      .code,
+  ).toBe(2);
   expect(estate.sandbox.writes()).toEqual([]);
 
-  const partial = await shell(estate, 'topicwise topics delete --topics orders,legacy --yes --json');
+  const partial = await shell(
+    estate,
+    'topicwise topics delete --topics orders,legacy --include-quiet --discard-data --yes --json',
+  );
   expect([partial.code, JSON.parse(partial.stdout)]).toMatchObject([
     3,
     { runId: 1, items: [{ status: 'refused' }, { status: 'done' }] },
   ]);
   estate.sandbox.faults.add({ write: true, fault: 'forbidden' });
-  const denied = await shell(estate, 'topicwise topics delete --topics orders-v1 --yes');
+  const denied = await shell(estate, 'topicwise topics delete --topics orders-v1 --include-quiet --discard-data --yes');
   expect([denied.code, denied.stdout]).toEqual([1, expect.stringContaining('CloudClusterAdmin')]);
 });
 

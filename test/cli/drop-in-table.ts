@@ -238,10 +238,13 @@ const CHANGES: Original[] = [
     command: 'topics delete',
     settings: `${REST} DRY_RUN=false`,
     lines: [
-      ['DRY_RUN=true $ --input-file topics.csv', 'changes nothing'],
-      ['$ --input-file topics.csv --yes', sends('DELETE /topics/topic-a')],
-      ['$ --topics "topic-a,topic-b,topic-c" --yes', sends('DELETE /topics/topic-b', 'DELETE /topics/topic-c')],
-      ['$ --input-file topics.txt --yes', sends('DELETE /topics/topic-a')],
+      ['DRY_RUN=true $ --input-file topics.csv --include-quiet --discard-data', 'changes nothing'],
+      ['$ --input-file topics.csv --include-quiet --discard-data --yes', sends('DELETE /topics/topic-a')],
+      [
+        '$ --topics "topic-a,topic-b,topic-c" --include-quiet --discard-data --yes',
+        sends('DELETE /topics/topic-b', 'DELETE /topics/topic-c'),
+      ],
+      ['$ --input-file topics.txt --include-quiet --discard-data --yes', sends('DELETE /topics/topic-a')],
     ],
   },
   {

@@ -45,7 +45,7 @@ const CHANGES = [
   'schemas tag --schemas gone-value:1',
   'topics deny --topics topic-a,topic-b --all-principals --yes',
   'topics revoke --topics topic-a --yes',
-  'topics delete --topics topic-a --yes',
+  'topics delete --topics topic-a --include-quiet --discard-data --yes',
   'schemas delete --schemas gone-value:1 --permanent --yes',
   'connectors pause --connectors idle-source --yes',
   'flink delete --statements my-old-job --yes',

@@ -20,6 +20,7 @@ import { inRun } from '../support/run.ts';
 const USERS = { ops: 'ops-password', app: 'app-password', team: 'team-password' };
 const LONG_AGO = Date.now() - 90 * DAY_MS;
 const AT_ONCE = { '--notice-period': '0', '--lock-period': '0', '--manual-notice': 'true' };
+const QUIET = { '--include-quiet': 'true' };
 const FOR_EVER = { 'retention.ms': '-1' };
 
 /** One operator's settings and workspace. Without a user, the key is the anonymous super user's. */
@@ -91,7 +92,7 @@ describe('on a broker that allows only what an ACL grants', () => {
     await kafka.clients.deleteTopics(['a-reborn']);
     await oldTopic(kafka, 'a-reborn');
     const consumer = await kafka.clients.startConsumer({ group: 'a-reader', topics: ['a-read'] });
-    const report = await apply(changes.deleteTopics, flags);
+    const report = await apply(changes.deleteTopics, { ...flags, ...QUIET });
     await consumer.stop();
 
     expect(statuses(report)).toEqual({
@@ -173,8 +174,10 @@ describe('on a broker that allows only what an ACL grants', () => {
     await oldTopic(kafka, 'd');
     writeFileSync(join(folder, 'a-file'), '');
     expect(
-      statuses(await apply(changes.deleteTopics, { '--topics': 'd', '--backup-data': join(folder, 'a-file') })),
-    ).toEqual({ d: 'failed' });
+      statuses(
+        await apply(changes.deleteTopics, { ...QUIET, '--topics': 'd', '--backup-data': join(folder, 'a-file') }),
+      ),
+    ).toEqual({ d: 'refused' });
     expect(await kafka.clients.listTopics()).toContain('d');
   });
 
@@ -202,7 +205,7 @@ describe('on a broker that allows only what an ACL grants', () => {
     const ends = [0, 1].map((partition) => ({ topic: 'e', partition, offset: 1 }));
     for (const group of ['e-idle', 'e-back']) await kafka.clients.commitOffsets(group, ends);
     const consumer = await kafka.clients.startConsumer({ group: 'e-busy', topics: ['e-live'] });
-    const report = await apply(changes.deleteGroups, { '--groups': 'e-idle,e-back,e-busy' });
+    const report = await apply(changes.deleteGroups, { ...QUIET, '--groups': 'e-idle,e-back,e-busy' });
     await consumer.stop();
     expect(statuses(report)).toEqual({ 'e-idle': 'done', 'e-back': 'done', 'e-busy': 'refused' });
     expect(await kafka.clients.listGroups()).not.toContain('e-idle');
@@ -265,15 +268,15 @@ describe('on a broker that allows only what an ACL grants', () => {
     expect(await kafka.clients.committedOffsets('nightly')).toContainEqual(hidden);
   });
 
-  test('while the metrics are down, an old last write clears a log but not a compacted table', async () => {
+  test('while the metrics are down nothing is deleted, however old its last write', async () => {
     const { apply, env, sandbox } = await openEstate();
     await oldTopic(kafka, 'old-log');
     await kafka.clients.createTopics([{ name: 'lookup', configs: { 'cleanup.policy': 'compact' } }]);
     await kafka.clients.produce([{ topic: 'lookup', key: 'k', value: 'v', timestamp: LONG_AGO }]);
     Object.assign(env, throughBroker(kafka));
-    sandbox.faults.add({ service: 'metrics', fault: 'forbidden' });
-    const report = await apply(changes.deleteTopics, { '--topics': 'old-log,lookup' });
-    expect(statuses(report)).toEqual({ 'old-log': 'done', lookup: 'refused' });
+    sandbox.faults.add({ service: 'metrics', fault: 'server-error' });
+    const report = await apply(changes.deleteTopics, { ...QUIET, '--topics': 'old-log,lookup' });
+    expect(statuses(report)).toEqual({ 'old-log': 'refused', lookup: 'refused' });
   });
 
   test('a write of a moment ago saves a topic whose earlier trickle the metrics have seen', async () => {
@@ -282,7 +285,9 @@ describe('on a broker that allows only what an ACL grants', () => {
     await oldTopic(kafka, 'trickle');
     await kafka.clients.produce([{ topic: 'trickle', value: 'just now' }]);
     Object.assign(env, throughBroker(kafka));
-    expect(statuses(await apply(changes.deleteTopics, { '--topics': 'trickle' }))).toEqual({ trickle: 'refused' });
+    expect(statuses(await apply(changes.deleteTopics, { ...QUIET, '--topics': 'trickle' }))).toEqual({
+      trickle: 'refused',
+    });
   });
 
   test("a super user's key can lock too, since Kafka's own authorizer binds everyone else", async () => {
@@ -327,7 +332,9 @@ describe('on a broker that allows only what an ACL grants', () => {
     const { env } = operator(kafka, 'ops');
     await oldTopic(kafka, 'h');
     async function answer(word: string) {
-      const command = [process.execPath, BINARY, 'topics', 'delete', '--topics', 'h'].map(shellWord).join(' ');
+      const command = [process.execPath, BINARY, 'topics', 'delete', '--topics', 'h', '--include-quiet']
+        .map(shellWord)
+        .join(' ');
       const terminal = spawn('script', ['-qec', command, '/dev/null'], { env: { PATH: process.env.PATH, ...env } });
       terminal.stdout.on('data', (text) => String(text).includes('Type yes') && terminal.stdin.write(`${word}\r`));
       const [code] = await once(terminal, 'close');
@@ -353,7 +360,7 @@ describe('on a broker with allow.everyone.if.no.acl.found', () => {
     const { apply, undo } = operator(kafka, 'ops');
     await oldTopic(kafka, 'a');
     await apply(changes.denyTopics, { '--topics': 'a', '--all-principals': 'true' });
-    const dryRun = { '--topics': 'a', '--dry-run': 'true' };
+    const dryRun = { ...QUIET, '--discard-data': 'true', '--topics': 'a', '--dry-run': 'true' };
     expect(said(await operator(kafka, 'app').apply(changes.deleteTopics, dryRun))).toMatch(/not visible/);
     expect(statuses(await apply(changes.deleteTopics, dryRun))).toEqual({ a: 'planned' });
     await undo();

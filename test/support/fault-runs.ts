@@ -42,7 +42,7 @@ export const LINES = [
   'schemas tag --schemas gone-value:1',
   `topics deny --topics ${EVERY_TOPIC} --principal User:sa-1 --yes`,
   `topics revoke --topics ${EVERY_TOPIC} --yes`,
-  `topics delete --topics ${EVERY_TOPIC} --yes`,
+  `topics delete --topics ${EVERY_TOPIC} --include-quiet --discard-data --yes`,
   'schemas delete --schemas gone-value:1,orders-value:1,orders-value:5,customers-value:1,address-value:1 --yes',
   'connectors pause --connectors busy-sink,idle-source --yes',
   'flink delete --statements my-old-job --yes',

@@ -15,6 +15,8 @@ import { backupChoiceSettings, backupSettings, topicChoiceSettings } from '../..
 import { generalSettings } from '../../settings/general.ts';
 import { readJournal } from '../../store/journal.ts';
 
+const COMMAND = 'backups delete';
+
 /** `backups list`, newest first. It reads folders and the journal, and asks no cluster. */
 export async function listBackups(run: Run): Promise<KeptBackup[]> {
   const journal = await readJournal(run.workspace);
@@ -40,7 +42,12 @@ export async function deleteBackups(run: Run, confirm?: Confirm): Promise<Change
   const { from } = run.settings.read(backupChoiceSettings);
   if (!names && from === undefined)
     throw new UsageError('No backup was named.', 'Give --topics or --from. `topicwise backups list` shows all.');
-  const [clusterId, ...others] = unique((await listBackups(run)).map((backup) => backup.clusterId));
+  const journal = await readJournal(run.workspace);
+  // Where nothing is left to match, the command may be a repeat, which has only its journal to finish.
+  const earlier = journal.findLast(
+    ({ command, steps }) => command === COMMAND && steps.some(({ item }) => names?.includes(item)),
+  );
+  const [clusterId = earlier?.place.id, ...others] = unique((await listBackups(run)).map((backup) => backup.clusterId));
   if (clusterId === undefined)
     throw new UsageError('No backup matches, so nothing was deleted.', '`topicwise backups list` shows all.');
   if (others.length > 0)
@@ -50,12 +57,15 @@ export async function deleteBackups(run: Run, confirm?: Confirm): Promise<Change
     );
   return carryOut(
     {
-      command: 'backups delete',
-      target: { run, place: placeOf(await readJournal(run.workspace), clusterId) },
+      command: COMMAND,
+      target: { run, place: placeOf(journal, clusterId) },
       identity: [names?.toSorted(), from],
-      async plan() {
+      async plan(context) {
         const backups = (await listBackups(run)).filter((backup) => backup.clusterId === clusterId);
-        return { items: backupDeletionsOf(backups, names), notes: ['Deleting a backup cannot be undone.'] };
+        return {
+          items: backupDeletionsOf(backups, names ?? [], context.journal),
+          notes: ['Deleting a backup cannot be undone.'],
+        };
       },
     },
     confirm,

@@ -1,13 +1,12 @@
-import { resolve } from 'node:path';
 import type { Confirm, PlanContext } from '../../apply/engine.ts';
-import { clusterOf, kafkaOf } from '../../apply/target.ts';
+import { clusterOf } from '../../apply/target.ts';
 import { collectGroupListing } from '../../collect/groups.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import { collectOverrides } from '../../collect/named-topics.ts';
 import type { Approval } from '../../model/approval.ts';
-import type { BackupRef, GroupOffsets, TopicMark } from '../../model/change.ts';
+import type { GroupOffsets } from '../../model/change.ts';
 import { addTo, groupBy } from '../../model/collections.ts';
-import { type Evidence, type NotMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { valueIfMeasured } from '../../model/evidence.ts';
 import {
   type ChangeReport,
   inPhase,
@@ -17,16 +16,15 @@ import {
   unchanged,
   unlessObjected,
 } from '../../model/plan.ts';
-import { type Belongings, type PlannedDeletion, deletionOf as plannedDeletionOf } from '../../retire/topic-deletion.ts';
-import { barOnName, detailsOf, topicApprovalOf } from '../../retire/topic-recheck.ts';
+import { detailsOf } from '../../retire/objections.ts';
+import { type Belongings, deletionOf } from '../../retire/topic-deletion.ts';
+import { barOnName, topicApprovalOf } from '../../retire/topic-recheck.ts';
 import { isPresent } from '../../retire/topic-review.ts';
 import type { Run } from '../../run/run.ts';
 import { backupSettings, forceSettings, quietSettings } from '../../settings/changes.ts';
 import { changeTopics } from './change-chosen.ts';
 import { planBackups } from './plan-backups.ts';
-import { type PresentTopic, reviewTopics } from './review-topics.ts';
-
-export const NO_BACKUP = 'Undo restores an empty topic: without --backup-data, the records are lost for good.';
+import { reviewTopics } from './review-topics.ts';
 
 const NO_OFFSETS =
   'End offsets were not read over the Kafka protocol, so a write in the last five minutes would not show.';
@@ -53,7 +51,7 @@ async function planDeletion(context: PlanContext, approvals: Approval[]): Promis
     if (review.state === 'absent') return unchanged(name, 'It does not exist.');
     const backup = backups.byTopic.get(name);
     if (review.state === 'unseen' || !backup) return refused(name, detailsOf(review.objections).join(' '));
-    const { saving, deletion, objections, notes, refusal } = plannedDeletionOf(review, belongings, backup);
+    const { saving, deletion, objections, notes, refusal } = deletionOf(review, belongings, backup);
     if (refusal) return refused(name, refusal);
     const steps = [...inPhase(0, saving), ...inPhase(1, [deletion])];
     return unlessObjected({ name, steps, notes }, [...detailsOf(review.objections), ...objections], force);
@@ -64,15 +62,6 @@ async function planDeletion(context: PlanContext, approvals: Approval[]): Promis
     items,
     notes: [...notes, ...(lacksOffsets ? [NO_OFFSETS] : []), ...(steps.length > 0 ? backups.notes : [])],
   };
-}
-
-/** The cluster's folder under `--backup-data`. It fails at once where records cannot be read. */
-export async function backupFolderOf(context: PlanContext): Promise<string | undefined> {
-  const { id, settings } = clusterOf(context);
-  const { folder } = settings.read(backupSettings);
-  if (folder === undefined) return undefined;
-  await kafkaOf(context);
-  return resolve(folder, encodeURIComponent(id));
 }
 
 export async function collectBelongings(context: PlanContext, names: string[]): Promise<Belongings> {
@@ -90,44 +79,4 @@ export async function collectBelongings(context: PlanContext, names: string[]): 
       addTo(commits, topic, { group: group.id, offsets });
   }
   return { overrides, commits, commitsGap: whole?.measured ? undefined : whole };
-}
-
-function markOf({ name, topic, finding }: PresentTopic): TopicMark {
-  return { name, id: topic.id, endOffsets: finding.endOffsets };
-}
-
-export function backupOf(review: PresentTopic, folder: string | undefined): BackupRef | undefined {
-  return folder === undefined ? undefined : { ...markOf(review), folder: resolve(folder, review.name) };
-}
-
-export function deletionOf(
-  review: PresentTopic,
-  belongings: Belongings,
-  backupFolder: string | undefined,
-): Omit<PlannedDeletion, 'saving'> {
-  const { name, partitionCount, replicationFactor } = review.topic;
-  const configs = belongings.overrides.get(name);
-  // A topic that comes back empty has no use for its groups' positions.
-  const commitsGap = backupFolder === undefined ? undefined : belongings.commitsGap;
-  // Whoever asks for a backup counts on the undo, so a fault that may pass is worth another try.
-  const fault = backupFolder === undefined ? undefined : [configs, commitsGap].find(isFault);
-  return {
-    deletion: {
-      action: 'delete-topic',
-      topic: { name, partitionCount, replicationFactor, configs: Object.fromEntries(valueIfMeasured(configs) ?? []) },
-      mark: markOf(review),
-      commits: belongings.commits.get(name) ?? [],
-      backup: backupOf(review, backupFolder),
-    },
-    objections:
-      configs?.measured === false ? [`Undo could not restore its configs. ${configs.detail} ${configs.nextStep}`] : [],
-    notes: commitsGap ? [`Undo restores only the positions of the groups that we may see. ${commitsGap.detail}`] : [],
-    refusal:
-      fault &&
-      `Undo needs its configs and its groups' positions, and not all could be read. ${fault.detail} Run the command again.`,
-  };
-}
-
-function isFault(evidence: Evidence<unknown> | undefined): evidence is NotMeasured {
-  return evidence?.measured === false && (evidence.cause === 'failed' || evidence.cause === 'cut_off');
 }

@@ -14,7 +14,7 @@ const BY_HAND: Job[] = [
   [changes.tagTopics, { ...TOPICS, '--owner': 'platform' }],
   [changes.denyTopics, { ...TOPICS, '--all-principals': 'true' }],
   [changes.revokeTopics, TOPICS],
-  [changes.deleteTopics, TOPICS],
+  [changes.deleteTopics, { ...TOPICS, '--include-quiet': 'true', '--discard-data': 'true' }],
   [changes.deleteSchemas, { '--schemas': 'address-value:1,gone-value:1', '--permanent': 'true' }],
   [changes.deleteSchemas, { '--schemas': 'orders-value:1,orders-value:2' }],
   [changes.pauseConnectors, { '--connectors': 'idle-source' }],

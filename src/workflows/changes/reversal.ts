@@ -22,8 +22,6 @@ import {
 import { forceSettings } from '../../settings/changes.ts';
 import { topicAclsOf } from './topic-access.ts';
 
-export type { Past } from '../../retire/reversal.ts';
-
 /** The way back from one run, for all of its items or only some. */
 export async function planUndo(context: PlanContext, runId: number, only?: ReadonlySet<string>): Promise<PlanItem[]> {
   const pasts = pastsOfRun(context.journal, runId).filter(({ name }) => only?.has(name) ?? true);

@@ -10,9 +10,6 @@ import { barOnName, type TopicApproval } from '../../retire/topic-recheck.ts';
 import { deletionsIn, isPresent, reviewOf, type TopicReview } from '../../retire/topic-review.ts';
 import { judgeClusterTopics } from '../topics/audit.ts';
 
-export { adviceOn, isMissing } from '../../retire/objections.ts';
-export type { PresentTopic, TopicReview } from '../../retire/topic-review.ts';
-
 export interface Reviews {
   reviews: TopicReview[];
   /** How to get the evidence that was missing. */

@@ -8,6 +8,8 @@ import { auditTopics } from '../topics/audit.ts';
 import { changeHistory, deleteTopics, denyTopics, revokeTopics, tagTopics, undoRun } from './index.ts';
 
 const BOTH = { '--topics': 'orders-v1,legacy' };
+/** The sandbox has no Kafka port, so its topics can be neither proven unused nor backed up. */
+const BARE = { '--include-quiet': 'true', '--discard-data': 'true' };
 const undo = (estate: Estate, runId?: string) => estate.apply((run) => undoRun(run, runId));
 
 async function auditedList({ ask, file }: Estate) {
@@ -20,7 +22,7 @@ describe('promise 1: nothing changes without consent', () => {
     ['tag', tagTopics, {}],
     ['deny', denyTopics, { '--all-principals': 'true' }],
     ['revoke', revokeTopics, {}],
-    ['delete', deleteTopics, {}],
+    ['delete', deleteTopics, BARE],
   ])('a dry run of %s sends no write, and shows the very steps that follow', async (_, workflow, flags) => {
     const { apply, ask, sandbox } = await openEstate();
     const plan = await apply(workflow, { ...BOTH, ...flags, '--dry-run': 'true' });
@@ -32,8 +34,8 @@ describe('promise 1: nothing changes without consent', () => {
 
   test('without a yes nothing is deleted, and tagging asks for none', async () => {
     const { ask, sandbox } = await openEstate();
-    await expect(ask(deleteTopics, BOTH)).rejects.toThrow(/needs confirmation/);
-    expect((await ask((run) => deleteTopics(run, async () => false), BOTH)).state).toBe('declined');
+    await expect(ask(deleteTopics, { ...BOTH, ...BARE })).rejects.toThrow(/needs confirmation/);
+    expect((await ask((run) => deleteTopics(run, async () => false), { ...BOTH, ...BARE })).state).toBe('declined');
     expect(sandbox.writes()).toEqual([]);
     expect(statuses(await ask(tagTopics, BOTH))).toEqual({ 'orders-v1': 'done', legacy: 'done' });
   });
@@ -58,7 +60,10 @@ describe('promise 2: the evidence is checked again', () => {
       const list = await auditedList(estate);
       estate.sandbox.clock.advance(7 * DAY_MS);
       estate.cluster.topic('legacy').write(bytes, estate.sandbox.clock.daysAgo(daysAgo));
-      expect(statuses(await estate.apply(deleteTopics, list))).toEqual({ 'orders-v1': 'done', legacy: 'refused' });
+      expect(statuses(await estate.apply(deleteTopics, { ...list, ...BARE }))).toEqual({
+        'orders-v1': 'done',
+        legacy: 'refused',
+      });
       expect([...estate.cluster.topics.keys()]).toEqual(['orders', 'legacy']);
     },
   );
@@ -69,7 +74,7 @@ describe('promise 2: the evidence is checked again', () => {
       const { apply, cluster, file, sandbox } = await openEstate();
       cluster.topic('legacy').write(KiB, sandbox.clock.now() - HOUR_MS);
       const list = file('names.txt', 'orders-v1\nlegacy\n');
-      const report = await apply(deleteTopics, flag === '--topics' ? BOTH : { [flag]: list });
+      const report = await apply(deleteTopics, { ...BARE, ...(flag === '--topics' ? BOTH : { [flag]: list }) });
       expect(statuses(report)).toEqual({ 'orders-v1': 'done', legacy: 'refused' });
       expect(said(report)).toMatch(/write in the last five minutes would not show/);
     },
@@ -81,16 +86,16 @@ describe('promise 2: the evidence is checked again', () => {
     const list = {
       '--input-file': file('a.csv', 'topic_name,orphan_candidate\n7,TRUE\n1-Mar,TRUE\n42,TRUE\nv2,TRUE\n'),
     };
-    const report = await apply(deleteTopics, list);
+    const report = await apply(deleteTopics, { ...list, ...BARE });
     expect(statuses(report)).toEqual({ 7: 'refused', '1-Mar': 'refused', 42: 'done', v2: 'unchanged' });
     expect(said(report, '7')).toMatch(/spreadsheet/);
-    expect(statuses(await apply(deleteTopics, list))[42]).toBe('unchanged');
+    expect(statuses(await apply(deleteTopics, { ...list, ...BARE }))[42]).toBe('unchanged');
   });
 
   test('a subscriber that arrives while the prompt waits saves its topic', async () => {
     const { ask, cluster } = await openEstate();
     const confirm = async () => Boolean(cluster.addGroup('late', { members: 1, reads: ['legacy'] }));
-    const report = await ask((run) => deleteTopics(run, confirm), BOTH);
+    const report = await ask((run) => deleteTopics(run, confirm), { ...BOTH, ...BARE });
     expect(statuses(report)).toEqual({ 'orders-v1': 'done', legacy: 'refused' });
     expect(said(report, 'legacy')).toMatch(/late has live members/);
   });
@@ -101,9 +106,9 @@ describe('promise 2: the evidence is checked again', () => {
       records: 1e6,
       config: { topics: 'orders', 'errors.deadletterqueue.topic.name': 'legacy' },
     });
-    expect(said(await apply(deleteTopics, { '--topics': 'legacy' }))).toMatch(/s3/);
+    expect(said(await apply(deleteTopics, { ...BARE, '--topics': 'legacy' }))).toMatch(/s3/);
     sandbox.faults.add({ service: 'metrics', fault: 'server-error' });
-    expect(said(await apply(deleteTopics, { '--topics': 'orders-v1' }))).toMatch(/Traffic unchecked/);
+    expect(said(await apply(deleteTopics, { ...BARE, '--topics': 'orders-v1' }))).toMatch(/Traffic unchecked/);
     expect(sandbox.writes()).toEqual([]);
   });
 
@@ -112,6 +117,7 @@ describe('promise 2: the evidence is checked again', () => {
     cluster.addTopic('_confluent-command');
     cluster.addTopic('hidden-state', { internal: true });
     const report = await apply(deleteTopics, {
+      ...BARE,
       '--topics': 'orders,_confluent-command,hidden-state',
       '--force': 'true',
     });
@@ -130,7 +136,7 @@ describe('promise 2: the evidence is checked again', () => {
       operation: 'ALL',
       permission: 'DENY',
     });
-    const report = await apply(deleteTopics, { '--topics': 'legacy,never-was' });
+    const report = await apply(deleteTopics, { ...BARE, '--topics': 'legacy,never-was' });
     expect(statuses(report)).toEqual({ legacy: 'refused', 'never-was': 'unchanged' });
     expect(said(report, 'legacy')).toMatch(/not visible/);
   });
@@ -139,7 +145,7 @@ describe('promise 2: the evidence is checked again', () => {
     const { apply, sandbox } = await openEstate();
     await apply(denyTopics, { ...BOTH, '--all-principals': 'true' });
     sandbox.clock.advance(10 * DAY_MS);
-    expect(statuses(await apply(deleteTopics, BOTH))).toEqual({ 'orders-v1': 'done', legacy: 'done' });
+    expect(statuses(await apply(deleteTopics, { ...BOTH, ...BARE }))).toEqual({ 'orders-v1': 'done', legacy: 'done' });
   });
 });
 
@@ -150,16 +156,16 @@ describe('promise 3: an approval is for one topic on one cluster', () => {
     const other = estate.org.addCluster();
     other.addTopic('legacy');
     Object.assign(estate.env, estate.sandbox.env(other.id));
-    await expect(estate.apply(deleteTopics, { ...list, '--force': 'true' })).rejects.toThrow(/made for lkc-1/);
+    await expect(estate.apply(deleteTopics, { ...BARE, ...list, '--force': 'true' })).rejects.toThrow(/made for lkc-1/);
     expect(estate.sandbox.writes()).toEqual([]);
   });
 
   test('a topic that a client creates again is reported as re-created, and undo leaves it alone', async () => {
     const estate = await openEstate();
     const list = await auditedList(estate);
-    await estate.apply(deleteTopics, list);
+    await estate.apply(deleteTopics, { ...list, ...BARE });
     estate.cluster.addTopic('legacy', { partitions: 2 });
-    const again = await estate.apply(deleteTopics, { ...list, '--force': 'true' });
+    const again = await estate.apply(deleteTopics, { ...BARE, ...list, '--force': 'true' });
     expect(statuses(again)).toEqual({ 'orders-v1': 'unchanged', legacy: 'refused' });
     expect(said(again, 'legacy')).toMatch(/re-created.*no saving/);
     expect(statuses(await undo(estate))).toEqual({ 'orders-v1': 'done', legacy: 'refused' });
@@ -250,7 +256,7 @@ describe('promise 5: undo', () => {
     await estate.apply(tagTopics, { ...BOTH, '--owner': 'platform' });
     await estate.apply(denyTopics, { ...BOTH, '--principal': ['User:sa-app', 'User:sa-banned'] });
     await estate.apply(revokeTopics, BOTH);
-    expect(said(await estate.apply(deleteTopics, BOTH))).toMatch(/Undo restores an empty topic/);
+    expect(said(await estate.apply(deleteTopics, { ...BOTH, ...BARE }))).toMatch(/Undo restores an empty topic/);
     stop();
     expect(journalled).toEqual([true]);
 
@@ -276,8 +282,8 @@ describe('promise 5: undo', () => {
 
   test('an undo that was refused does not count, so the next one tries the same run and no earlier one', async () => {
     const estate = await openEstate();
-    await estate.apply(deleteTopics, { '--topics': 'orders-v1' });
-    await estate.apply(deleteTopics, { '--topics': 'legacy' });
+    await estate.apply(deleteTopics, { ...BARE, '--topics': 'orders-v1' });
+    await estate.apply(deleteTopics, { ...BARE, '--topics': 'legacy' });
     estate.cluster.addTopic('legacy');
     expect(statuses(await undo(estate))).toEqual({ legacy: 'refused' });
     expect((await estate.ask(changeHistory)).map(({ status }) => status)).toEqual(['partial', 'done', 'done']);
@@ -296,7 +302,7 @@ describe('promise 5: undo', () => {
 
   test('undo refuses settings that point at another cluster', async () => {
     const estate = await openEstate();
-    await estate.apply(deleteTopics, BOTH);
+    await estate.apply(deleteTopics, { ...BOTH, ...BARE });
     Object.assign(estate.env, estate.sandbox.env(estate.org.addCluster().id));
     await expect(undo(estate)).rejects.toThrow(/changed cluster lkc-1, which these settings do not reach/);
   });
@@ -306,17 +312,23 @@ describe('promise 7: interrupted and repeated runs', () => {
   test('a write whose reply was lost is checked, and not sent twice', async () => {
     const { apply, sandbox } = await openEstate();
     sandbox.faults.add({ method: 'DELETE', fault: 'lost-reply', times: 1 });
-    expect(statuses(await apply(deleteTopics, BOTH))).toEqual({ 'orders-v1': 'done', legacy: 'done' });
+    expect(statuses(await apply(deleteTopics, { ...BOTH, ...BARE }))).toEqual({ 'orders-v1': 'done', legacy: 'done' });
     expect(sandbox.writes()).toHaveLength(2);
   });
 
   test('a write that never took effect is not assumed done, and the same command finishes the same run', async () => {
     const { apply, ask, sandbox } = await openEstate();
     const lift = sandbox.faults.add({ method: 'DELETE', path: '/legacy', fault: 'server-error' });
-    expect(statuses(await apply(deleteTopics, BOTH))).toEqual({ 'orders-v1': 'done', legacy: 'failed' });
+    expect(statuses(await apply(deleteTopics, { ...BOTH, ...BARE }))).toEqual({
+      'orders-v1': 'done',
+      legacy: 'failed',
+    });
     expect(await ask(changeHistory)).toMatchObject([{ status: 'partial' }]);
     lift();
-    expect(statuses(await apply(deleteTopics, BOTH))).toEqual({ 'orders-v1': 'unchanged', legacy: 'done' });
+    expect(statuses(await apply(deleteTopics, { ...BOTH, ...BARE }))).toEqual({
+      'orders-v1': 'unchanged',
+      legacy: 'done',
+    });
     const [run, ...older] = await ask(changeHistory);
     expect([run?.status, run && statuses(run), older]).toEqual(['done', { 'orders-v1': 'done', legacy: 'done' }, []]);
   });
@@ -327,7 +339,7 @@ describe('promise 7: interrupted and repeated runs', () => {
     sandbox.onRequest(async ({ write }) => {
       if (write) rival ??= await apply(revokeTopics, BOTH).catch((error) => error.message);
     });
-    await apply(deleteTopics, { '--topics': 'legacy' });
+    await apply(deleteTopics, { ...BARE, '--topics': 'legacy' });
     expect(rival).toMatch(/already working on changes to/);
   });
 });

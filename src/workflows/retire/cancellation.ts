@@ -4,8 +4,9 @@ import { attempt, valueIfMeasured } from '../../model/evidence.ts';
 import { effectiveSteps, type JournalRun, type JournalStep } from '../../model/journal.ts';
 import { type PlanItem, refused, type Standing, type Step } from '../../model/plan.ts';
 import type { Retirement } from '../../model/retirement.ts';
+import type { Past } from '../../retire/reversal.ts';
 import { stepsSentFor, stepsToBegin, stepsToReach } from '../../retire/stage-steps.ts';
-import { type Past, planReversals, planUndo } from '../changes/reversal.ts';
+import { planReversals, planUndo } from '../changes/reversal.ts';
 import { retirementsAt, stageTermsOf } from './shared.ts';
 
 interface Cancellation {

@@ -5,8 +5,8 @@ export interface Row {
   before?: string[];
   /** It works on a real broker, and not on the sandbox. */
   broker?: true;
-  /** `change` has a journal and an undo. That a command writes `nothing` is checked too. */
-  writes: 'files' | 'change' | 'nothing';
+  /** `change` has a journal and an undo, and `one-way` has no undo. That a command writes `nothing` is checked too. */
+  writes: 'files' | 'change' | 'one-way' | 'nothing';
   /** It runs until it is stopped, which happens once it has said this. */
   until?: RegExp;
   /** The only writes to strike at, for a command that is slow and is mostly another. */
@@ -50,7 +50,7 @@ export const ROWS: Row[] = [
   { line: `topics tag ${WASTE} --owner platform`, writes: 'change' },
   { line: `topics deny ${WASTE} --all-principals --yes`, writes: 'change' },
   { line: `topics revoke ${WASTE} --yes`, writes: 'change' },
-  { line: `topics delete ${WASTE} --yes`, writes: 'change' },
+  { line: `topics delete ${WASTE} --include-quiet --discard-data --yes`, writes: 'change' },
   { line: 'schemas tag --schemas gone-value:1', writes: 'change' },
   { line: DELETE_SCHEMAS, writes: 'change' },
   { line: 'connectors pause --connectors idle-source --yes', writes: 'change' },
@@ -75,4 +75,7 @@ export const ROWS: Row[] = [
   { line: 'groups delete --groups @stalled --force --yes', broker: true, writes: 'change' },
   { line: BACK_UP, broker: true, writes: 'change' },
   { line: 'undo --yes', before: [BACK_UP], broker: true, writes: 'change' },
+  { line: 'topics restore --from ../backups --yes', before: [BACK_UP], broker: true, writes: 'one-way' },
+  { line: 'backups list', before: [BACK_UP], broker: true, writes: 'nothing' },
+  { line: 'backups delete --topics @old --yes', before: [BACK_UP, 'undo --yes'], broker: true, writes: 'one-way' },
 ];

@@ -82,6 +82,9 @@ class Trial {
       if (blow.twice) await this.succeed(line);
       await this.undoEverything();
       assert.deepEqual(await this.site.state(), pristine);
+    } else if (writes === 'one-way') {
+      await this.succeed(line);
+      assert.deepEqual(await this.site.state(), pristine);
     } else {
       await this.succeed(line);
       // A result that owns up to a missing broker is whole, although it differs from the next one.
