@@ -30,7 +30,12 @@ test.each<[string, Partial<BackupFacts>, Partial<BackupTerms>, string]>([
   ['an empty topic that may not be read', { offsets: EMPTY, readable: DENIED, bytes: undefined }, {}, 'goes bare'],
   ['a size of 0 that no offsets bear out', { offsets: DENIED, bytes: 0 }, {}, 'stays'],
   ['records that may not be read', { readable: DENIED }, {}, 'stays'],
-  ['records that were saved before they were locked', { readable: DENIED, isSaved: true }, { freeBytes: DENIED }, 'backed up'],
+  [
+    'records that were saved before they were locked',
+    { readable: DENIED, isSaved: true },
+    { freeBytes: DENIED },
+    'backed up',
+  ],
   ['an unknown size', { bytes: undefined }, {}, 'stays'],
   ['an unknown size in a chosen folder', { bytes: undefined }, { isPlaceChosen: true }, 'backed up'],
   ['a disk that it would fill to the brim', {}, { freeBytes: measured(10 * GIB) }, 'stays'],
@@ -67,7 +72,10 @@ test('without --discard-data, whatever goes is empty or backed up, and is tied t
     isSaved: fc.boolean(),
   });
   const holds = (all: Partial<BackupFacts>[], isPlaceChosen: boolean) => {
-    const { byTopic } = backupPlanOf(all.map((one, at) => topic(one, `t${at}`)), terms({ isPlaceChosen }));
+    const { byTopic } = backupPlanOf(
+      all.map((one, at) => topic(one, `t${at}`)),
+      terms({ isPlaceChosen }),
+    );
     return all.every(({ offsets }, at) => {
       const { refusal, backup, mark } = byTopic.get(`t${at}`);
       return refusal !== undefined || (mark.endOffsets !== undefined && (backup !== undefined || offsets === EMPTY));

@@ -27,6 +27,8 @@ test('the refusal of a quiet topic says what is lacking, and gives the three way
 });
 
 test('every check that did not run is named once', () => {
-  expect(notesOnUnchecked({ checks: checksOf('clear unchecked missing unchecked') })).toEqual(['Not checked: unchecked, missing.']);
+  expect(notesOnUnchecked({ checks: checksOf('clear unchecked missing unchecked') })).toEqual([
+    'Not checked: unchecked, missing.',
+  ]);
   expect(notesOnUnchecked({ checks: checksOf('proof') })).toEqual([]);
 });

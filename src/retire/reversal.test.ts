@@ -38,28 +38,59 @@ const EXISTS = { 'create-topic': 'done' };
 test.each([
   ['a free name', { backup: names() }, WHOLE],
   ['an empty twin', { backup: names(holding('nothing')) }, 'replay-records, commit-offsets'],
-  ['an empty topic that a client made', { backup: names(holding('nothing', { partitionCount: 1, configs: {} })) }, 'adopt-topic, replay-records, commit-offsets'],
-  ['an empty topic that is compacted now', { backup: names(holding('nothing', { configs: { 'cleanup.policy': 'compact' } })) }, ASIDE],
+  [
+    'an empty topic that a client made',
+    { backup: names(holding('nothing', { partitionCount: 1, configs: {} })) },
+    'adopt-topic, replay-records, commit-offsets',
+  ],
+  [
+    'an empty topic that is compacted now',
+    { backup: names(holding('nothing', { configs: { 'cleanup.policy': 'compact' } })) },
+    ASIDE,
+  ],
   ['new records', { backup: names(holding('other records')) }, ASIDE],
   ['a replay that was killed', { backup: names(holding('part of the backup')) }, 'replay-records, commit-offsets'],
-  ['a killed replay under the spare name', { backup: names(holding('other records'), holding('part of the backup')) }, 'replay-records a-restored'],
+  [
+    'a killed replay under the spare name',
+    { backup: names(holding('other records'), holding('part of the backup')) },
+    'replay-records a-restored',
+  ],
   ['new records under both names', { backup: names(holding('other records'), holding('other records')) }, 'refused'],
   ['a topic that cannot be looked at', { backup: notMeasured('denied', 'No.', 'Ask.'), force: true }, 'refused'],
-  ['a deletion that was never sent', { forward: [sent(DELETION, 'unconfirmed')], backup: names(holding('the original')), standings: EXISTS }, ''],
+  [
+    'a deletion that was never sent',
+    { forward: [sent(DELETION, 'unconfirmed')], backup: names(holding('the original')), standings: EXISTS },
+    '',
+  ],
   ['a lost backup', { backup: 'lost' }, 'refused'],
   ['a lost backup, with --force', { backup: 'lost', force: true }, 'create-topic, commit-offsets'],
   ['no backup and a taken name', { forward: [sent({ ...DELETION, backup: undefined })], standings: EXISTS }, 'refused'],
-  ['a finished replay', { backward: [sent({ action: 'replay-records', backup: BACKUP })], standings: EXISTS }, 'commit-offsets'],
-  ['a finished replay under the spare name', { backward: [sent({ action: 'replay-records', backup: BACKUP, into: 'a-restored' })] }, ''],
+  [
+    'a finished replay',
+    { backward: [sent({ action: 'replay-records', backup: BACKUP })], standings: EXISTS },
+    'commit-offsets',
+  ],
+  [
+    'a finished replay under the spare name',
+    { backward: [sent({ action: 'replay-records', backup: BACKUP, into: 'a-restored' })] },
+    '',
+  ],
   ['a DENY that has gone', { forward: [sent(DENY)], standings: { 'delete-acl': 'done' } }, ''],
-  ['a DENY that is too new to be listed', { forward: [sent(DENY, 'done', NOW)], standings: { 'delete-acl': 'done' } }, 'delete-acl'],
+  [
+    'a DENY that is too new to be listed',
+    { forward: [sent(DENY, 'done', NOW)], standings: { 'delete-acl': 'done' } },
+    'delete-acl',
+  ],
 ])('%s', (_, facts, expected) => {
   expect(summaryOf(undo(facts))).toBe(expected);
 });
 
 test('a newer commit is left alone, and a step that could not be read leaves the undo unfinished', () => {
   const newer = undo({ backup: names(), standings: { 'commit-offsets': { conflict: 'Newer.' } } });
-  expect([summaryOf(newer), newer]).toMatchObject(['create-topic, replay-records', { leftAlone: [{ refusal: 'Newer.' }], isWhole: true }]);
+  expect([summaryOf(newer), newer]).toMatchObject([
+    'create-topic, replay-records',
+    { leftAlone: [{ refusal: 'Newer.' }], isWhole: true },
+  ]);
   expect(undo({ backup: names(), standings: { 'commit-offsets': 'unread' } }).isWhole).toBe(false);
 });
 

@@ -41,15 +41,35 @@ test.each([
   ["a spreadsheet's number", { name: '7', cells: LISTED, presence: GONE }, 'barred'],
   ['a number that we deleted', { name: '7', cells: LISTED, presence: GONE, deletion: { at: NOW } }, 'absent'],
   ['another topic of the listed name', { cells: LISTED, topic: { id: 'id-2' } }, 'barred'],
-  ['over REST, one that we deleted since the list', { cells: LISTED, topic: { id: undefined }, deletion: { at: NOW } }, 'barred'],
+  [
+    'over REST, one that we deleted since the list',
+    { cells: LISTED, topic: { id: undefined }, deletion: { at: NOW } },
+    'barred',
+  ],
   ['end offsets that have moved', { cells: LISTED, finding: { endOffsets: [6] } }, ['since the list']],
-  ['a write since a list with no offsets', { cells: { verdict: 'unused' }, lastWrittenOn: dayOf(NOW - DAY_MS) }, ['since the list']],
+  [
+    'a write since a list with no offsets',
+    { cells: { verdict: 'unused' }, lastWrittenOn: dayOf(NOW - DAY_MS) },
+    ['since the list'],
+  ],
   ['a bare name that was written to today', { lastWrittenOn: dayOf(NOW) }, ['fresh write']],
   ['listed as unused, and quiet now', { cells: LISTED, finding: withCheck('writes', 'clear') }, ['proof']],
-  ['listed as unused, and unknown now', { cells: LISTED, finding: withCheck('traffic', 'missing'), stakes: { includeQuiet: true } }, ['traffic']],
-  ['listed as unused, and in use now', { cells: LISTED, finding: withCheck('writes', 'use'), stakes: 'reversible' }, ['writes']],
+  [
+    'listed as unused, and unknown now',
+    { cells: LISTED, finding: withCheck('traffic', 'missing'), stakes: { includeQuiet: true } },
+    ['traffic'],
+  ],
+  [
+    'listed as unused, and in use now',
+    { cells: LISTED, finding: withCheck('writes', 'use'), stakes: 'reversible' },
+    ['writes'],
+  ],
   ['quiet, for a step that can be taken back', { finding: withCheck('writes', 'unproven'), stakes: 'reversible' }, []],
-  ['locked, so that its silence proves nothing', { finding: { checks: [PROOF, checkOf('lock')('missing', 'So.')] } }, ['proof']],
+  [
+    'locked, so that its silence proves nothing',
+    { finding: { checks: [PROOF, checkOf('lock')('missing', 'So.')] } },
+    ['proof'],
+  ],
 ])('%s', (_, facts, expected) => {
   expect(outcomeOf(facts)).toEqual(expected);
 });

@@ -52,7 +52,13 @@ function operator(settings: Record<string, string> = {}) {
 async function oldTopic(name: string, configs: TestTopic['configs'] = {}) {
   await kafka.clients.createTopics([{ name, partitions: 3, configs: { ...FOR_EVER, ...configs } }]);
   await kafka.clients.produce(
-    [0, 1, 2, 0, 1, 2].map((partition, at) => ({ topic: name, partition, key: `k${at}`, value: `v${at}`, timestamp: LONG_AGO })),
+    [0, 1, 2, 0, 1, 2].map((partition, at) => ({
+      topic: name,
+      partition,
+      key: `k${at}`,
+      value: `v${at}`,
+      timestamp: LONG_AGO,
+    })),
   );
   const commits = [0, 1, 2].map((partition) => ({ topic: name, partition, offset: 2 }));
   await kafka.clients.commitOffsets(`${name}-reader`, commits);
@@ -121,7 +127,11 @@ describe('topics delete', () => {
     expect(said(report, 'kept-unread')).toMatch(/Read on topic kept-unread.*--discard-data/);
     expect(said(report, 'kept-open')).toMatch(/open transaction/);
     const discarded = await remove('kept-unread', { '--force': 'true', '--discard-data': 'true' });
-    expect([statuses(discarded), await exists('kept-unread'), await backups()]).toEqual([{ 'kept-unread': 'done' }, false, []]);
+    expect([statuses(discarded), await exists('kept-unread'), await backups()]).toEqual([
+      { 'kept-unread': 'done' },
+      false,
+      [],
+    ]);
     expect(said(discarded)).toMatch(/lost for good/);
   });
 
@@ -184,11 +194,19 @@ describe('topics restore', () => {
 
     const { restore } = operator();
     expect(statuses(await restore(join(folder, 'elsewhere')))).toEqual({ 'moved-1': 'done', 'moved-2': 'done' });
-    expect([await kafka.clients.readTopic('moved-1'), await kafka.clients.readTopic('moved-2')]).toEqual([first.records, second.records]);
+    expect([await kafka.clients.readTopic('moved-1'), await kafka.clients.readTopic('moved-2')]).toEqual([
+      first.records,
+      second.records,
+    ]);
     expect(await kafka.clients.topicConfigs('moved-1')).toEqual({ ...FOR_EVER, 'segment.ms': '600000' });
     expect(await kafka.clients.committedOffsets('moved-1-reader')).toEqual(expect.arrayContaining(first.commits));
-    expect(statuses(await restore(join(folder, 'elsewhere')))).toEqual({ 'moved-1': 'unchanged', 'moved-2': 'unchanged' });
-    await expect(restore(join(folder, 'elsewhere'), { '--as': 'one' })).rejects.toThrow(/2 backups would go into topic one/);
+    expect(statuses(await restore(join(folder, 'elsewhere')))).toEqual({
+      'moved-1': 'unchanged',
+      'moved-2': 'unchanged',
+    });
+    await expect(restore(join(folder, 'elsewhere'), { '--as': 'one' })).rejects.toThrow(
+      /2 backups would go into topic one/,
+    );
   });
 
   test('takes the commits from the journal for a backup that has none, and mixes its records with no others', async () => {
@@ -197,11 +215,18 @@ describe('topics restore', () => {
     await oldTopic('occupied');
     await remove('early');
     const [{ folder }] = await backups();
-    const { savedAt, commits: _, replicationFactor, ...required } = JSON.parse(readFileSync(join(folder, 'backup.json'), 'utf8'));
+    const {
+      savedAt,
+      commits: _,
+      replicationFactor,
+      ...required
+    } = JSON.parse(readFileSync(join(folder, 'backup.json'), 'utf8'));
     writeFileSync(join(folder, 'backup.json'), JSON.stringify(required));
 
     expect(said(await restore(folder, { '--as': 'occupied' }))).toMatch(/not from the backup.*--as/);
-    expect(statuses(await restore(folder, { '--as': '__consumer_offsets' }))).toEqual({ __consumer_offsets: 'refused' });
+    expect(statuses(await restore(folder, { '--as': '__consumer_offsets' }))).toEqual({
+      __consumer_offsets: 'refused',
+    });
     expect(statuses(await restore(folder))).toEqual({ early: 'done' });
     expect(await kafka.clients.committedOffsets('early-reader')).toEqual(expect.arrayContaining(commits));
     await undo({}, '1');
@@ -217,11 +242,14 @@ describe('topics restore', () => {
     await expect(restore(folder)).rejects.toThrow(/partition-1.log: It has changed/);
     writeFileSync(join(folder, 'backup.json'), '{"format":');
     await expect(restore(folder)).rejects.toThrow(/backup.json is missing or damaged/);
-    expect([await exists('damaged'), await backups()]).toMatchObject([false, [{ topic: 'damaged', records: undefined }]]);
+    expect([await exists('damaged'), await backups()]).toMatchObject([
+      false,
+      [{ topic: 'damaged', records: undefined }],
+    ]);
   });
 
   test('leaves out a config that the cluster refuses, and says so', async () => {
-    const { remove, restore, backups } = operator();
+    const { remove, backups } = operator();
     const { records } = await oldTopic('typed');
     await remove('typed');
     const [{ folder }] = await backups();
@@ -230,20 +258,26 @@ describe('topics restore', () => {
     writeFileSync(join(folder, 'backup.json'), JSON.stringify(saved));
 
     expect(said(await operator().restore(folder))).toMatch(/restored without confluent.topic.type=standard/);
-    expect([await kafka.clients.readTopic('typed'), await kafka.clients.topicConfigs('typed')]).toEqual([records, FOR_EVER]);
+    expect([await kafka.clients.readTopic('typed'), await kafka.clients.topicConfigs('typed')]).toEqual([
+      records,
+      FOR_EVER,
+    ]);
   });
 });
 
-test.each(['compact', 'compact,delete'])('a topic that became "%s" comes back with its older record that has no key', async (policy) => {
-  const { remove, undo } = operator();
-  const name = policy.replace(',', '-');
-  await kafka.clients.createTopics([{ name, configs: FOR_EVER }]);
-  await kafka.clients.produce([null, 'k'].map((key) => ({ topic: name, key, value: 'v', timestamp: LONG_AGO })));
-  await kafka.clients.setTopicConfigs(name, { 'cleanup.policy': policy });
-  const records = await kafka.clients.readTopic(name);
+test.each(['compact', 'compact,delete'])(
+  'a topic that became "%s" comes back with its older record that has no key',
+  async (policy) => {
+    const { remove, undo } = operator();
+    const name = policy.replace(',', '-');
+    await kafka.clients.createTopics([{ name, configs: FOR_EVER }]);
+    await kafka.clients.produce([null, 'k'].map((key) => ({ topic: name, key, value: 'v', timestamp: LONG_AGO })));
+    await kafka.clients.setTopicConfigs(name, { 'cleanup.policy': policy });
+    const records = await kafka.clients.readTopic(name);
 
-  expect(statuses(await remove(name))).toEqual({ [name]: 'done' });
-  expect(statuses(await undo())).toEqual({ [name]: 'done' });
-  expect([records.length, await kafka.clients.readTopic(name)]).toEqual([2, records]);
-  expect(await kafka.clients.topicConfigs(name)).toEqual({ ...FOR_EVER, 'cleanup.policy': policy });
-});
+    expect(statuses(await remove(name))).toEqual({ [name]: 'done' });
+    expect(statuses(await undo())).toEqual({ [name]: 'done' });
+    expect([records.length, await kafka.clients.readTopic(name)]).toEqual([2, records]);
+    expect(await kafka.clients.topicConfigs(name)).toEqual({ ...FOR_EVER, 'cleanup.policy': policy });
+  },
+);

@@ -6,6 +6,9 @@ type Configs = Record<string, string>;
 const REFUSAL_CODES: unknown[] = ['INVALID_CONFIG', 'POLICY_VIOLATION', 'INVALID_REQUEST'];
 const REFUSAL_STATUSES: unknown[] = [400, 422];
 
+/** Confluent Cloud lists it as editable and will not take it, in words that its documentation does not give. */
+const USUAL_SUSPECT = 'confluent.topic.type';
+
 /**
  * A cluster can list a config that it will not take. Each that a refusal names is left out, and the rest is sent again.
  * The cleanup policy is never left out, since another one would drop records.
@@ -18,8 +21,7 @@ export async function withoutRefusedConfigs(
   const leftOut: string[] = [];
   let [kept, problem] = [Object.entries(configs), firstProblem];
   while (problem) {
-    const words = wordsOfRefusal(problem);
-    const named = kept.filter(([key]) => words.has(key) && key !== 'cleanup.policy');
+    const named = blamedBy(problem, kept);
     if (named.length === 0) return problem;
     leftOut.push(...named.map(([key, value]) => `${key}=${value}`));
     kept = kept.filter((entry) => !named.includes(entry));
@@ -29,9 +31,10 @@ export async function withoutRefusedConfigs(
   return { remark: `It is restored without ${leftOut.join(', ')}, which the cluster refused.` };
 }
 
-function wordsOfRefusal(problem: Problem): Set<string> {
-  const isRefusal =
-    problem instanceof SourceError &&
-    (REFUSAL_CODES.includes(problem.code) || REFUSAL_STATUSES.includes(problem.status));
-  return new Set(isRefusal ? problem.message.match(/[\w-]+(\.[\w-]+)*/g) : []);
+function blamedBy(problem: Problem, configs: [string, string][]): [string, string][] {
+  if (!(problem instanceof SourceError)) return [];
+  if (!REFUSAL_CODES.includes(problem.code) && !REFUSAL_STATUSES.includes(problem.status)) return [];
+  const words = new Set(problem.message.match(/[\w-]+(\.[\w-]+)*/g));
+  const named = configs.filter(([key]) => words.has(key) && key !== 'cleanup.policy');
+  return named.length > 0 ? named : configs.filter(([key]) => key === USUAL_SUSPECT);
 }

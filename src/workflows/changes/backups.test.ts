@@ -12,24 +12,28 @@ test('over REST alone a topic stays, until --discard-data is typed', async () =>
   const report = await apply(deleteTopics, { ...QUIET, '--force': 'true' });
   expect([statuses(report), sandbox.writes()]).toEqual([{ 'orders-v1': 'refused' }, []]);
   expect(said(report)).toMatch(/CONFLUENT_BOOTSTRAP_SERVER.*--discard-data/);
-  await expect(apply(deleteTopics, { ...QUIET, '--discard-data': 'true', '--backup-data': 'x' })).rejects.toThrow(/Both/);
+  await expect(apply(deleteTopics, { ...QUIET, '--discard-data': 'true', '--backup-data': 'x' })).rejects.toThrow(
+    /Both/,
+  );
   expect(statuses(await apply(deleteTopics, { ...QUIET, '--discard-data': 'true' }))).toEqual({ 'orders-v1': 'done' });
 });
 
 test.each([
-  ['confluent.topic.type', 'done', { 'retention.ms': '-1', 'cleanup.policy': 'compact' }],
-  ['delete.retention.ms', 'failed', undefined],
-  ['cleanup.policy', 'failed', undefined],
-])('an undo whose topic is refused over %s is %s', async (key, status, configs) => {
+  ['nothing else', 'done', { 'retention.ms': '-1', 'cleanup.policy': 'compact' }],
+  ["Config property 'retention.ms' is not allowed.", 'done', { 'cleanup.policy': 'compact' }],
+  ["Config property 'delete.retention.ms' is not allowed.", 'failed', undefined],
+  ["Config property 'cleanup.policy' is not allowed.", 'failed', undefined],
+])('where the cluster refuses confluent.topic.type and says %s, an undo is %s', async (message, status, configs) => {
   const { apply, cluster, sandbox } = await openEstate();
   cluster.topic('orders-v1').configs.set('confluent.topic.type', 'standard').set('cleanup.policy', 'compact');
   await apply(deleteTopics, { ...QUIET, '--discard-data': 'true' });
-  const body = { error_code: 40002, message: `Config property '${key}' is not allowed.` };
-  sandbox.faults.add({ method: 'POST', path: '/topics', fault: { status: 400, body }, times: 1 });
+  const fault = { status: 400, body: { error_code: 40002, message } };
+  sandbox.faults.add({ method: 'POST', path: '/topics', fault, times: status === 'done' ? 1 : 10 });
   const report = await apply((run) => undoRun(run, undefined));
   const restored = cluster.topics.get('orders-v1');
-  expect([statuses(report), restored && Object.fromEntries(restored.configs)]).toEqual([{ 'orders-v1': status }, configs]);
-  expect(said(report).includes('restored without confluent.topic.type=standard')).toBe(status === 'done');
+  expect(statuses(report)).toEqual({ 'orders-v1': status });
+  expect(restored && Object.fromEntries(restored.configs)).toEqual(configs);
+  expect(/restored without .*confluent.topic.type=standard/.test(said(report))).toBe(status === 'done');
 });
 
 test("what a killed backup left is listed and can be deleted, and nobody else's file goes", async () => {
@@ -44,7 +48,9 @@ test("what a killed backup left is listed and can be deleted, and nobody else's 
   put('kept', 'app', 'logs', 'partition-0.log');
   const from = { '--from': join(folder, 'kept') };
 
-  expect(await apply(listBackups, { ...from, '--cluster': 'lkc-1' })).toMatchObject([{ topic: 'old', bytes: 4, records: undefined }]);
+  expect(await apply(listBackups, { ...from, '--cluster': 'lkc-1' })).toMatchObject([
+    { topic: 'old', bytes: 4, records: undefined },
+  ]);
   await expect(apply(deleteBackups)).rejects.toThrow(/No backup was named/);
   await expect(apply(deleteBackups, from)).rejects.toThrow(/several clusters/);
   const report = await apply(deleteBackups, { ...from, '--cluster': 'lkc-1', '--topics': 'old,typo' });

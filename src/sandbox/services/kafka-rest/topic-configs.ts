@@ -68,7 +68,8 @@ function configRow(call: ClusterCall, topicName: string, name: string, override:
     cluster_id: id,
     name,
     value,
-    is_read_only: !isEditable(name),
+    // Confluent lists this one as editable, although it cannot be set.
+    is_read_only: !isEditable(name) && name !== 'confluent.topic.type',
     is_sensitive: false,
     source,
     synonyms: override === undefined ? [inherited] : [own, inherited],
