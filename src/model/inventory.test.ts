@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { withLikelySubscriptions } from './inventory.ts';
+import { isInternalTopic, withLikelySubscriptions } from './inventory.ts';
 
 it.each([
   ['PREPARING_REBALANCE', [], ['old']],
@@ -11,3 +11,15 @@ it.each([
   const group = { state, members: [], subscribedTopics, offsets: [{ topic: 'old', partition: 0, offset: 1 }] };
   expect(withLikelySubscriptions(group).subscribedTopics).toEqual(expected);
 });
+
+test.each([
+  ['__consumer_offsets', true],
+  ['_confluent-command', true],
+  ['_schemas', true],
+  ['connect-offsets', true],
+  ['connect-cluster-configs', true],
+  ['connect-status-prod', true],
+  ['connect-four.games', false],
+  ['connect-configurator', false],
+  ['_schemaless', false],
+])('%s is internal: %s', (name, isInternal) => expect(isInternalTopic(name)).toBe(isInternal));

@@ -13,6 +13,14 @@ describe('a secret key loses its whole value', () => {
     'aws.access.key.id',
     'aws.secret.access.key',
     'awsSecretKey',
+    'aws.secret.key.id',
+    's3.credentials.provider.sts.aws.secret.key.id',
+    'sts.role.external.id',
+    'ssl.truststorefile',
+    'mq.tls.keystore.location',
+    'mqtt.ssl.key.store.file',
+    'database.wallet.file',
+    'gcs.credentials.path',
     'snowflake.private.key',
     'snowflake.private.key.passphrase',
     'gcs.credentials.config',
@@ -54,6 +62,14 @@ describe('nothing else is lost', () => {
     ['topics', 'password-resets,auth.tokens'],
     ['topic.prefix', 'secret-santa'],
     ['bypass.mode', 'none'],
+    ['database.sslkey', '/etc/pg/client.pk8'],
+    ['ssl.keystore.type', 'PKCS12'],
+    ['topics', 'a1B2c3D4e5F6g7H8i9J0k1L2m3,orders'],
+    ['database.hostname', 'c9x7k2m4q8w1z5v3b6n0.cluster.example.com'],
+    ['connector.class', 'io.confluent.connect.azure.datalake.gen2.AzureDataLakeGen2SinkConnector'],
+    ['table.name.format', 'CustomerOrderLineItems2024Archive'],
+    ['http.api.url', `https://api.example.com/v2/customer-accounts/\${key}?format=json&limit=100`],
+    ['query', "SELECT CONCAT(a, 'text'), SHA2(b, 256) FROM t WHERE id = '3f2504e0-4f89-11d3-9a0c-0305e82c3301'"],
     ['database.hostname', 'token-db:5432'],
     ['bootstrap.servers', 'auth:9092,secret:9092'],
     ['connection.url', 'jdbc:postgresql://token-service:5432/app?user=ann@corp&ssl=true'],
@@ -96,6 +112,14 @@ describe('a secret inside a value goes, and what is around it stays', () => {
     "CREATE CONNECTION c WITH ('type' = 'openai', 'api-key' = '§', 'endpoint' = 'https://api.example.com')",
     "SET 'sql.secrets.openai' = '§'",
     "ALTER USER ann IDENTIFIED BY '§'",
+    'https://api.example.com/feed?k=§&page=2',
+    'https://api.example.com/token/§/events',
+    "WITH ('endpoint' = 'https://api.example.com/feed?ticket=§', 'a' = 'b')",
+    "SELECT AES_ENCRYPT(ssn, '§') FROM people WHERE kind = 'adult'",
+    "SELECT pgp_sym_decrypt(decode(ssn, 'hex'), '§'), 'after' FROM people",
+    "SELECT DecryptByPassPhrase('§', ssn) FROM people",
+    "SELECT SHA256(CONCAT(ssn, ':', '§')) FROM people",
+    "WITH ('query' = 'SELECT aes_decrypt(ssn, ''§'') FROM people')",
     '-----BEGIN PRIVATE KEY-----§-----END PRIVATE KEY-----',
   ])('%s', (shape) => {
     expect(redactOne('setting', shape.replace('§', 'hunter2'))).toBe(shape.replace('§', REDACTED));
@@ -157,8 +181,50 @@ test('no password survives in a URL or a quoted value', () => {
 });
 
 test('long runs of near misses are handled', () => {
-  for (const piece of ['://a:', 'password', 'a=', "password='", 'Bearer ', 'eyJ', 'x', '-----BEGIN PRIVATE KEY-----']) {
+  for (const piece of [
+    '://a:',
+    'password',
+    'a=',
+    "password='",
+    'Bearer ',
+    'x',
+    '-----BEGIN PRIVATE KEY-----',
+    'md5(',
+    'crypt',
+    'https://a/',
+    'keystore.file=/a ',
+  ]) {
     const text = piece.repeat(2 ** 18 / piece.length);
     expect(redactText(text).slice(0, piece.length)).toBe(piece);
   }
+  expect(redactText('eyJ'.repeat(2 ** 16))).toBe(REDACTED);
+});
+
+test.each([
+  ['https://collector.example.com/receiver/v1/http/§', 'ZaVnC4dhaV39Tn37kP0qLx8'],
+  ['https://ingest.example.com/inputs/§/tag/kafka', '3f2504e0-4f89-11d3-9a0c-0305e82c3301'],
+  ['https://ingest.example.com/v1/§', 'k3j9x0qpwmzn48vbt7yc'],
+  ['data:text/plain;base64,§', 'MIIKzAIBAzCC'],
+  ['§', 'q7Rk2LmX9vB4tZ1pWc8N'],
+  ['§', '9f86d081884c7d659a2feaa0c55ad015'],
+  ['login ann with §', 'wJ4lrXUt9FEMI/K7MdENG/bPx2fiCYz8Qm3aL0Ks'],
+])('what looks like a token goes, under any key: %s', (shape, token) => {
+  expect(redactOne('setting', shape.replace('§', token))).toBe(shape.replace('§', REDACTED));
+});
+
+test('a key that the plugin declares as a password goes, whatever its name', () => {
+  const config = new Map([
+    ['magic.word', 'please'],
+    ['greeting', 'hello'],
+  ]);
+  expect([...redactConfig(config, new Set(['magic.word'])).values()]).toEqual([REDACTED, 'hello']);
+});
+
+test('no key survives as the argument of a cipher, and the SQL around it does', () => {
+  fc.assert(
+    fc.property(fc.string(), (rest) => {
+      const sql = (key: string) => `SELECT AES_ENCRYPT(TRIM(ssn), '${key}') FROM people WHERE kind = 'adult'`;
+      expect(redactText(sql(`Zq${rest.replaceAll("'", "''")}Xy`))).toBe(sql(REDACTED));
+    }),
+  );
 });

@@ -1,36 +1,14 @@
 /** Finds secrets that we were never told of, in other people's configs and SQL. `scrub` hides our own. */
 
+import { isSecretSetting } from './secret-signs/keys.ts';
+import { replaceRandomRuns } from './secret-signs/look.ts';
+import { redactKeyArguments } from './secret-signs/sql.ts';
+import { redactUrls } from './secret-signs/urls.ts';
+
 export const REDACTED = '***REDACTED***';
 
-const SECRET_WORD =
-  /(password|passwd|passphrase|secret|token|credential|pwd|(api|access|private|account|secret|auth|app|master|shared|license)key)s?\d*$|^((db)?pass|pw|salt|sensitive|creds|keyfile|keytab|authorization|userinfo|sig|signature|sas|jwt|cookie|license|pin)$/;
-const SECRET_PHRASE =
-  /\b(user info|access key id|key (json|data|base64|content|pem|value)|auth (header|value))$|\bauth$/;
-/** After a secret word, these say something about the secret: `oauth2.token.url`, `credentials.source`. */
-const DESCRIBING_WORD =
-  /^(url|uri|endpoint|source|mode|type|class|providers?|enabled?|ms|seconds|minutes|size|name|path|location|property|method|format|id|arn|region|algorithm|fields?|columns?|topic|factor|interval|timeout|prefix|pointer|param|parameter|policy|strategy|version|scope|user|username|host|servers|protocol|mechanism)$/;
-/** A `key` that follows one of these belongs to a record or a table. Any other is taken for a credential. */
-const DATA_KEY_OWNER =
-  /^(message|record|routing|partition|primary|foreign|hash|sort|range|row|object|s3|output|input|header|unique|id|field|static|kafka|public|transforms|distribution|clustering|shard|group|dedup|merge|cache)$/;
 /** Flags, masks and references to a config provider. */
 const HARMLESS_VALUE = /^(|true|false|\*+|\$\{[^{}]+\})$/i;
-
-function wordsOf(key: string): string[] {
-  return key
-    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .split(/[^a-z\d]+/)
-    .filter(Boolean);
-}
-
-function isSecretKey(key: string): boolean {
-  const words = wordsOf(key);
-  const last = words.at(-1) ?? '';
-  if (SECRET_PHRASE.test(words.join(' '))) return true;
-  if (DESCRIBING_WORD.test(last)) return false;
-  if (words.some((word) => SECRET_WORD.test(word))) return true;
-  return /^keys?\d?$/.test(last) && words.length > 1 && !DATA_KEY_OWNER.test(words.at(-2) ?? '');
-}
 
 /** Each pattern's first group is what stands before the secret. Repeats that can fail are bounded, to keep time linear. */
 const SECRET_SHAPES = [
@@ -48,6 +26,8 @@ const SECRET_SHAPES = [
   /(\b(?:IDENTIFIED\s{1,8}BY|PASSWORD)\s{1,8}')(?:[^']|'')+/gi,
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:(?!-----END)[\s\S])+/g,
   /()(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:AKIA|ASIA)[A-Z\d]{16}\b)/g,
+  /()(?<![\w-])(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk_live_|AIza)[\w-]{16,}/g,
+  /(;base64,)[\w+/=-]+/g,
 ];
 
 /**
@@ -104,20 +84,28 @@ function redactAssignments(text: string): string {
     // In `//token:...@host` the word is a user, and the URL's own pattern has seen to the rest.
     if (index < copiedTo || (separator === ':' && before === '//')) continue;
     const isQueryKey = /[?&]$/.test(before) && /^(key|code)$/i.test(key);
-    if (!isQueryKey && !isSecretKey(key)) continue;
+    if (!isQueryKey && !isSecretSetting(key, '')) continue;
     const [from, to] = valueSpan(text, index + whole.length, bareValueAfter(before, separator, isList));
-    if (HARMLESS_VALUE.test(text.slice(from, to))) continue;
+    const value = text.slice(from, to);
+    if (HARMLESS_VALUE.test(value)) continue;
+    if (!isQueryKey && !isSecretSetting(key, value)) continue;
     clean += text.slice(copiedTo, from) + REDACTED;
     copiedTo = to;
   }
   return clean + text.slice(copiedTo);
 }
 
+/** Messages and SQL are full of ids, which look as random as keys. A Kafka id has 22 characters. */
+const SHORTEST_RANDOM_IN_TEXT = 24;
+const SHORTEST_RANDOM_SETTING = 16;
+
 /** Hides the secrets inside URLs, connection strings, JAAS, headers, JSON and SQL, and keeps what is around them. */
 export function redactText(text: string): string {
   const hide = (whole: string, before: string): string =>
     HARMLESS_VALUE.test(whole.slice(before.length)) ? whole : before + REDACTED;
-  return redactAssignments(SECRET_SHAPES.reduce((clean, shape) => clean.replace(shape, hide), text));
+  const shaped = SECRET_SHAPES.reduce((clean, shape) => clean.replace(shape, hide), text);
+  const placed = redactKeyArguments(redactUrls(redactAssignments(shaped), REDACTED), REDACTED);
+  return replaceRandomRuns(placed, SHORTEST_RANDOM_IN_TEXT, REDACTED);
 }
 
 const SHORTEST_TRACED_SECRET = 6;
@@ -127,14 +115,31 @@ const NAMING_KEY = /(name|user|class|topics?|prefix|database|host|db)$/i;
 /** Their values pair one name with another, as in `password:password_hash`. */
 const RENAMING_KEY = /(renames|2\w+[._]?map|\.spec)$/i;
 
-/** A secret key's value goes whole, and so do its copies in other values. */
-export function redactConfig(config: ReadonlyMap<string, string>): Map<string, string> {
-  const hidden = new Map([...config].filter(([key, value]) => isSecretKey(key) && !HARMLESS_VALUE.test(value)));
+/** Their values are names, however random they look. */
+const ADDRESS_KEY = /(topics?|class|host(name)?s?|servers|database|bucket)([._]?name)?$|^name$|prefix$/i;
+const NAME_OR_HOST = /^\s?[\w.$-]+(:\d+)?$/;
+
+/**
+ * A secret key's value goes whole, and so do its copies in other values. `declared` has the keys that the plugin
+ * itself calls passwords.
+ */
+export function redactConfig(
+  config: ReadonlyMap<string, string>,
+  declared: ReadonlySet<string> = new Set(),
+): Map<string, string> {
+  const hidden = new Map(
+    [...config].filter(
+      ([key, value]) => (declared.has(key) || isSecretSetting(key, value)) && !HARMLESS_VALUE.test(value),
+    ),
+  );
   const traced = [...hidden.values()].filter((secret) => secret.length >= SHORTEST_TRACED_SECRET);
   const redactValue = (key: string, value: string): string => {
     if (hidden.has(key)) return REDACTED;
     if (RENAMING_KEY.test(key) && /^[\w\s.,:-]*$/.test(value)) return value;
-    return NAMING_KEY.test(key) ? redactText(value) : traced.reduce(withoutCopies, redactText(value));
+    if (ADDRESS_KEY.test(key) && value.split(',').every((item) => NAME_OR_HOST.test(item))) return value;
+    const isOneWord = /^[\w+/=-]+$/.test(value);
+    const clean = isOneWord ? replaceRandomRuns(value, SHORTEST_RANDOM_SETTING, REDACTED) : value;
+    return NAMING_KEY.test(key) ? redactText(value) : traced.reduce(withoutCopies, redactText(clean));
   };
   return new Map([...config].map(([key, value]) => [redactText(key), redactValue(key, value)]));
 }

@@ -1,7 +1,7 @@
 /** The names that a source connector gives its records, before any router. */
 
 import { type Connector, capturesChanges } from '../connector.ts';
-import { ANY, type Config, classOf, entriesMatching, itemsOf, type Output } from './config.ts';
+import { ANY, type Config, classOf, entriesMatching, isVague, itemsOf, type Output } from './config.ts';
 
 export const TOPIC_KEY = /(^|[._-])topics?([._-](name|names|list|whitelist|allowlist|include\.list))?$|Topics?(Name)?$/;
 export const PREFIX_KEY = /(^|\.)topics?[._]prefix$|^database\.server\.name$/;
@@ -34,6 +34,7 @@ const FILLING_KEYS = new Map([
 ]);
 
 const PLACEHOLDER = /\$\{([^{}]*)\}/;
+const OWN_NAME = /^(connector(Name)?|logicalClusterId)$/;
 const LEGAL_NAME = /^[\w.-]+$/;
 const MOST_PLACEHOLDERS = 8;
 const MOST_FILLINGS = 1000;
@@ -65,6 +66,9 @@ export function outputsOf(connector: Connector): Output[] {
 /** A template with the values that other keys give, and `ANY` for the rest. */
 export function filledIn(template: string, connector: Connector): string[] {
   const parts = template.split(PLACEHOLDER);
+  // Its own text is the surer guide, since a connector can have entities that no key lists.
+  const outline = parts.map((part, index) => (index % 2 === 0 ? part : ANY)).join('');
+  if (!isVague(outline) && !parts.some((part) => OWN_NAME.test(part))) return [outline];
   if (parts.length > 2 * MOST_PLACEHOLDERS + 1) return [(parts[0] ?? '') + ANY];
   return parts.reduce(
     (starts, part, index) => {
@@ -77,7 +81,7 @@ export function filledIn(template: string, connector: Connector): string[] {
 }
 
 function valuesOf(placeholder: string, { config, id, name }: Connector): string[] {
-  if (/^(connector(Name)?|logicalClusterId)$/.test(placeholder)) return id === undefined ? [name] : [id, name];
+  if (OWN_NAME.test(placeholder)) return id === undefined ? [name] : [id, name];
   const word = placeholder.replace(/Name$/, '');
   if (!/^[a-z-]+$/.test(word) || word === 'topic') return [ANY];
   const key = FILLING_KEYS.get(word) ?? new RegExp(`(^|\\.)${word.replaceAll('-', '\\.')}s?(\\.name)?$`);
@@ -105,7 +109,7 @@ function afterPrefix(prefix: string, connector: Connector): string[] {
   // SQL Server's topics have the database between the prefix and the table.
   const databases = itemsOf(config.get('database.names')).map((database) => `${database}.`);
   const ends = tables
-    ? (databases.length > 0 ? databases : ['']).flatMap((database) => tables.map((table) => database + table))
+    ? ['', ...databases].flatMap((database) => tables.map((table) => database + table))
     : [ANY, `${ANY}.${ANY}`, `${ANY}.${ANY}.${ANY}`];
   return ends.map((end) =>
     `${prefix}.${end}`.replace(/(?<=.)\./g, (dot, at) => (at < prefix.length ? dot : delimiter)),

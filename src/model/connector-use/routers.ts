@@ -7,6 +7,8 @@ const GROUP = /\$\{[^{}]*\}|\$\d+/g;
 /** A transform of such a name that is not one of those below takes the topic from the record. */
 const MAY_ROUTE = /Rout(er|ing|e)|Topic|TimescaleDb/;
 const NEVER_ROUTES = /PartitionRouting|TopicNameMatches/;
+/** Each router with a predicate can double the names. */
+const MOST_NAMES = 20_000;
 
 export interface Routed {
   /** The names that a router changes. A topic of such a name may be left from before the router. */
@@ -26,9 +28,6 @@ export function throughRouters(outputs: Output[], config: Config): Routed {
   }
   return routed;
 }
-
-/** Each router with a predicate can double the names. */
-const MOST_NAMES = 20_000;
 
 interface Step {
   changed: Set<Output>;
@@ -72,6 +71,7 @@ function regexStep(outputs: Output[], key: string, pattern: string, replacement:
     const made = matches.flatMap((match) => (match ? [{ key, name: replaced(replacement, match) }] : []));
     // A pattern that wants more than an unknown part offers may still match the real name.
     const mayMatchMore = outputs.some(({ name }, at) => !matches[at] && name.includes(ANY));
+    // One that only counts the parts of a name has shown what it does on those that it matched.
     const isExplained = made.length > 0 && isVague(anyResult.name) && !/[a-z]{2}/i.test(pattern);
     return {
       changed: new Set(outputs.filter((_, at) => matches[at])),

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import PQueue from 'p-queue';
 import type { Cluster } from '../../collect/cluster.ts';
 import { collectConnectors, connectClusters } from '../../collect/connectors/connectors.ts';
+import { collectDeclaredSecrets } from '../../collect/connectors/declared-secrets.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Connector } from '../../model/connector.ts';
 import { connectorKey } from '../../model/connector.ts';
@@ -62,8 +63,12 @@ export async function dumpConnectors(run: Run): Promise<ConnectorDump> {
     const named = [...fileNames(readable, ({ name }) => name, connectorKey)];
     const write =
       ([connector, name]: [Connector, string]) =>
-      (): Promise<DumpedConnector> =>
-        writeConfig(cluster, connector, join(folder, path, `${name}.json`), includeSensitive);
+      async (): Promise<DumpedConnector> => {
+        const config = includeSensitive
+          ? connector.config
+          : redactConfig(connector.config, await collectDeclaredSecrets(run, cluster, connector));
+        return writeConfig(cluster, connector, config, join(folder, path, `${name}.json`));
+      };
     dumped.push(await writes.addAll(named.map(write)));
   }
   const fromConfluent = listings.some(({ connectors }) => connectors.some(({ runtime }) => runtime === 'confluent'));
@@ -73,10 +78,9 @@ export async function dumpConnectors(run: Run): Promise<ConnectorDump> {
 async function writeConfig(
   { id }: Cluster,
   connector: Connector,
+  config: Connector['config'],
   file: string,
-  includeSensitive: boolean,
 ): Promise<DumpedConnector> {
-  const config = includeSensitive ? connector.config : redactConfig(connector.config);
   await writeOutput(file, `${JSON.stringify(Object.fromEntries(config), undefined, 2)}\n`, { mode: PRIVATE_FILE });
   const redactedKeys = [...config].filter(([key, value]) => connector.config.get(key) !== value).map(([key]) => key);
   return { clusterId: id, name: connector.name, file, redactedKeys };
