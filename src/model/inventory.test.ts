@@ -12,7 +12,7 @@ it.each([
   expect(withLikelySubscriptions(group).subscribedTopics).toEqual(expected);
 });
 
-test.each([
+it.each([
   ['__consumer_offsets', true],
   ['_confluent-command', true],
   ['_schemas', true],

@@ -1,5 +1,6 @@
 /** What a value's look says about it. */
 
+export const UUID = /[a-f\d]{8}(-[a-f\d]{4}){3}-[a-f\d]{12}/i;
 const RUN = /[\w+/=-]{16,}/g;
 const HEX = /(?<![a-z\d])(?=[a-f]{0,31}\d)[a-f\d]{32,}(?![a-z\d])/i;
 /** Words, numbers and acronyms, as names are made of. */
@@ -18,10 +19,11 @@ export function looksRandom(text: string): boolean {
   return length >= SHORTEST_RANDOM && length / parts.length < LONGEST_MEAN_PART;
 }
 
+/** A UUID is left, since nearly all of them are ids. */
 export function replaceRandomRuns(text: string, shortest: number, mark: string): string {
   return text.replace(RUN, (run) => {
     // What stands before the first = is a key, unless it is base64's padding.
     const key = /^[\w-]{1,24}=(?=[^=])/.exec(run)?.[0] ?? '';
-    return run.length - key.length >= shortest && looksRandom(run.slice(key.length)) ? key + mark : run;
+    return run.length - key.length >= shortest && looksRandom(run.slice(key.length).replace(UUID, '')) ? key + mark : run;
   });
 }

@@ -3,8 +3,8 @@ const KEYED_CALL =
   /(?<!\w)(?=\w{1,60}[`"]?\s{0,8}\()(?:\w*(?:crypt|cipher|hmac|passphrase|password|secret|tokeni[sz]e|pseudonym)\w*|(?:aes|des|pgp|fpe|jwt)_\w+|sha\d*(?:_\d+)?|md5|digest|hash\w*|sign)[`"]?\s{0,8}\(/gi;
 /** A literal, which has doubled quotes where the SQL is itself inside a string, or a bracket. */
 const TOKEN = /('')(?![\s,)']|$)(?:(?!'')[\s\S])*(?:'')?|(')(?:[^']|'')*'?|(")[^"]*"?|0x[a-f\d]+|[()]/gi;
-/** Separators, and the names of algorithms and encodings. */
-const PLAIN_LITERAL = /^(\W{0,2}|(aes|sha|md|des|hmac)[\d_-]{0,6}(-?(cbc|ecb|gcm))?|cbc|ecb|gcm|hex|base64|utf-?8)$/i;
+/** Separators, JSON paths, and the names of algorithms and encodings. */
+const PLAIN_LITERAL = /^(\W{0,2}|\$\.[\w.]+|(aes|sha|md|des|hmac)[\d_-]{0,6}(-?(cbc|ecb|gcm))?|cbc|ecb|gcm|hex|base64|utf-?8)$/i;
 
 /** Hides every literal among the arguments of such a call, since databases differ in which one is the key. */
 export function redactKeyArguments(sql: string, mark: string): string {

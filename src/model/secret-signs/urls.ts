@@ -1,8 +1,7 @@
-import { looksRandom } from './look.ts';
+import { looksRandom, UUID } from './look.ts';
 
 const WEB_URL = /(\b(?:https?|wss?):\/\/[^\s/?#"'<>]+)([^\s?#"'<>]*)([^\s"<>]*)/gi;
 const TELLING_SEGMENT = /^(tokens?|secrets?|(api[_-]?)?keys?|passwords?|(web)?hooks?)$/i;
-const UUID = /[a-f\d]{8}(-[a-f\d]{4}){3}-[a-f\d]{12}/i;
 /** Any other parameter may be a credential under a name of its own. */
 const PLAIN_PARAMETER =
   /^(user(name)?|db|database|table|index|format|type|mode|sort|order(_?by)?|fields|select|expand|include|lang|locale|region|(api[_-]?)?version|next|redirect(_ur[il])?|topics?|status|state|precision|org|bucket)$/i;
