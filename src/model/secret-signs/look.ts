@@ -24,6 +24,8 @@ export function replaceRandomRuns(text: string, shortest: number, mark: string):
   return text.replace(RUN, (run) => {
     // What stands before the first = is a key, unless it is base64's padding.
     const key = /^[\w-]{1,24}=(?=[^=])/.exec(run)?.[0] ?? '';
-    return run.length - key.length >= shortest && looksRandom(run.slice(key.length).replace(UUID, '')) ? key + mark : run;
+    return run.length - key.length >= shortest && looksRandom(run.slice(key.length).replace(UUID, ''))
+      ? key + mark
+      : run;
   });
 }

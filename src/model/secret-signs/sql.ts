@@ -4,7 +4,8 @@ const KEYED_CALL =
 /** A literal, which has doubled quotes where the SQL is itself inside a string, or a bracket. */
 const TOKEN = /('')(?![\s,)']|$)(?:(?!'')[\s\S])*(?:'')?|(')(?:[^']|'')*'?|(")[^"]*"?|0x[a-f\d]+|[()]/gi;
 /** Separators, JSON paths, and the names of algorithms and encodings. */
-const PLAIN_LITERAL = /^(\W{0,2}|\$\.[\w.]+|(aes|sha|md|des|hmac)[\d_-]{0,6}(-?(cbc|ecb|gcm))?|cbc|ecb|gcm|hex|base64|utf-?8)$/i;
+const PLAIN_LITERAL =
+  /^(\W{0,2}|\$\.[\w.]+|(aes|sha|md|des|hmac)[\d_-]{0,6}(-?(cbc|ecb|gcm))?|cbc|ecb|gcm|hex|base64|utf-?8)$/i;
 
 /** Hides every literal among the arguments of such a call, since databases differ in which one is the key. */
 export function redactKeyArguments(sql: string, mark: string): string {
