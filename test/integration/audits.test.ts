@@ -26,12 +26,6 @@ async function registryEnv(org: Organisation) {
   return without((await sandboxFor(org)).env(), /^(?!CONFLUENT_SCHEMA)/);
 }
 
-async function addConnector(name: string, config: Record<string, string>) {
-  const request = { method: 'PUT', headers: { 'content-type': 'application/json' }, body: JSON.stringify(config) };
-  const reply = await fetch(`${worker.url}/connectors/${encodeURIComponent(name)}/config`, request);
-  if (!reply.ok) throw new Error(`${reply.status} ${await reply.text()}`);
-}
-
 beforeAll(async () => {
   kafka = await startKafka();
   const stores = { 'config.storage.topic': 'alpha', 'status.storage.topic': 'beta', 'offset.storage.topic': 'gamma' };
@@ -69,7 +63,7 @@ describe('a real Connect worker', () => {
     await vi.waitFor(async () => {
       const held = await holders({});
       expect(held.alpha).toContain('keeps its configs');
-      expect(Object.keys(held).sort()).toEqual(['alpha', 'beta', 'empty-table', 'gamma']);
+      expect(Object.keys(held).sort()).toEqual(['alpha', 'beta', 'delta', 'empty-table', 'gamma']);
       expect(held.gamma).toContain('may keep');
     }, PATIENTLY);
   });
@@ -77,7 +71,7 @@ describe('a real Connect worker', () => {
   test('connectors idle tells moving, still and failed connectors apart, with CONNECT_URL alone', async () => {
     const [moving, still] = [join(worker.folder, 'moving.txt'), join(worker.folder, 'still.txt')];
     await Promise.all([writeFile(moving, 'a\n'), writeFile(still, 'a\n')]);
-    await addConnector('moving', {
+    await worker.addConnector('moving', {
       'connector.class': SOURCE,
       file: moving,
       topic: 'lines',
@@ -86,8 +80,8 @@ describe('a real Connect worker', () => {
       'transforms.route.regex': '(.*)',
       'transforms.route.replacement': 'routed',
     });
-    await addConnector('still one+a', { 'connector.class': SOURCE, file: still, topic: 'still' });
-    await addConnector('broken', {
+    await worker.addConnector('still one+a', { 'connector.class': SOURCE, file: still, topic: 'still' });
+    await worker.addConnector('broken', {
       'connector.class': SINK,
       file: join(worker.folder, 'no', 'such', 'hunter2'),
       'topics.regex': 'sti.+',

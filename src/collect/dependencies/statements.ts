@@ -1,4 +1,5 @@
 import { type FlinkNames, statementEdges } from '../../audit/dependencies/statement-edges.ts';
+import { judgeStatements } from '../../audit/flink/judge-statement.ts';
 import { unique } from '../../model/collections.ts';
 import { demand, type Evidence, valueIfMeasured } from '../../model/evidence.ts';
 import { isCandidate } from '../../model/finding.ts';
@@ -6,7 +7,7 @@ import { collector, type Run } from '../../run/run.ts';
 import { type MeteredTable, readStatementTables } from '../../sources/confluent/workload-metrics.ts';
 import { collectCloudClusters, collectEnvironments, metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
-import { judgeStatements } from '../flink/findings.ts';
+import { statementSnapshot } from '../flink/snapshot.ts';
 import { collectComputePools, collectStatements, NO_FLINK, regionOf } from '../flink/statements.ts';
 import { attemptIfOffered, isFailure, sourceGaps } from '../side-sources.ts';
 import { unlessUnbilled } from './billed.ts';
@@ -38,7 +39,7 @@ export async function statementTies(run: Run, cluster: Cluster): Promise<Ties> {
   const edges = statementEdges({
     statements: listings.flatMap((listing) => valueIfMeasured(listing.statements) ?? []),
     metered: metered.flatMap((tables) => valueIfMeasured(tables) ?? []),
-    idle: (await judgeStatements(run, undefined, listings)).findings.filter(isCandidate),
+    idle: judgeStatements(await statementSnapshot(run, listings)).findings.filter(isCandidate),
     catalog: placeOf(environmentId, valueIfMeasured(environments)),
     database: placeOf(id, valueIfMeasured(siblings)),
   });

@@ -3,6 +3,7 @@ import { inRun } from '../../../test/support/run.ts';
 import { sandboxFor } from '../../../test/support/sandbox-client.ts';
 import { everyClusterEnv, without } from '../../../test/support/simulated.ts';
 import { everyCluster } from '../../collect/clusters.ts';
+import { isCandidate } from '../../model/finding.ts';
 import { addDays, dayOf } from '../../model/time.ts';
 import type { TransactionGroups } from '../../model/transactions.ts';
 import type { Run } from '../../run/run.ts';
@@ -24,8 +25,8 @@ async function judged(env: Record<string, string>, before?: (run: Run) => Promis
   });
   const of = (name: string, clusterId = 'lkc-1') =>
     findings.find((one) => one.name === name && one.clusterId === clusterId);
-  const unused = findings.filter(({ verdict }) => verdict === 'unused').map(({ name }) => name);
-  return { of, unused: unused.sort(), findings, gaps };
+  const candidates = findings.filter(isCandidate).map(({ name }) => name);
+  return { of, candidates: candidates.sort(), findings, gaps };
 }
 
 test("a Streams or ksqlDB application's state is held while its group exists", async () => {
@@ -39,8 +40,8 @@ test("a Streams or ksqlDB application's state is held while its group exists", a
     `${ksql}-Aggregate-changelog`,
   );
   for (const group of ['billing', ksql]) cluster.addGroup(group);
-  const { of, unused } = await judged({ ...sandbox.env(), EXCLUDE_INTERNAL_TOPICS: 'false' });
-  expect(unused).toEqual(['billing-notes', 'billings-x-changelog']);
+  const { of, candidates } = await judged({ ...sandbox.env(), EXCLUDE_INTERNAL_TOPICS: 'false' });
+  expect(candidates).toEqual(['billing-notes', 'billings-x-changelog']);
   expect(of('billing-totals-changelog')).toMatchObject({
     verdict: 'held',
     reason: expect.stringContaining('Streams application billing'),
@@ -51,8 +52,8 @@ test("a Streams or ksqlDB application's state is held while its group exists", a
 test("a dead-letter topic is held by the sink's config, not by its name", async () => {
   const { cluster, sandbox } = await estate('orders-errors', 'payments-errors');
   cluster.addConnector('s3', { records: 10, config: { 'errors.deadletterqueue.topic.name': 'orders-errors' } });
-  const { of, unused } = await judged(sandbox.env(undefined, 'minimum'));
-  expect(unused).toEqual(['payments-errors']);
+  const { of, candidates } = await judged(sandbox.env(undefined, 'minimum'));
+  expect(candidates).toEqual(['payments-errors']);
   expect(of('orders-errors')?.reason).toBe('Connector s3 names it in errors.deadletterqueue.topic.name.');
 });
 
@@ -85,16 +86,16 @@ test('an unfinished statement holds its tables, through views, on the cluster th
   pool.addStatement('view', { sql: 'CREATE VIEW v AS SELECT * FROM base', phase: 'COMPLETED', properties });
   pool.addStatement('b', { sql: 'SELECT * FROM stopped', phase: 'STOPPED', properties });
   pool.addStatement('c', { sql: 'SELECT * FROM `old-name`.renamed', phase: 'DEGRADED', properties });
-  const { of, unused } = await judged(everyClusterEnv(sandbox));
-  expect(unused).toEqual(['stopped', 'twin']);
+  const { of, candidates } = await judged(everyClusterEnv(sandbox));
+  expect(candidates).toEqual(['stopped', 'twin']);
   expect(of('twin', 'lkc-2')?.verdict).toBe('held');
 });
 
 test("without a Flink key, metrics still show a running statement's input", async () => {
   const { org, sandbox } = await estate('in', 'plain');
   org.addPool().addStatement('unlisted', { sql: 'SELECT * FROM `in`' });
-  const { of, unused } = await judged(without(sandbox.env(), /FLINK_API/));
-  expect([unused, of('plain')?.unchecked]).toEqual([['plain'], expect.arrayContaining(['Flink'])]);
+  const { of, candidates } = await judged(without(sandbox.env(), /FLINK_API/));
+  expect([candidates, of('plain')?.unchecked]).toEqual([['plain'], expect.arrayContaining(['Flink'])]);
   expect(of('in')?.reason).toBe('Flink statement unlisted uses it as a table.');
 });
 
@@ -105,7 +106,7 @@ test("metrics name a table with its catalog and database, whichever environment'
   const pool = org.addEnvironment().addPool();
   pool.addStatement('here', { sql: 'SELECT * FROM prod.`main.eu`.`shop.orders`' });
   pool.addStatement('there', { sql: 'SELECT * FROM prod.other.twin' });
-  expect((await judged(without(sandbox.env(cluster.id), /FLINK_API/))).unused).toEqual(['orders', 'twin']);
+  expect((await judged(without(sandbox.env(cluster.id), /FLINK_API/))).candidates).toEqual(['orders', 'twin']);
 });
 
 test('both ends of a mirror are held with the link named, until it is promoted', async () => {
@@ -114,10 +115,10 @@ test('both ends of a mirror are held with the link named, until it is promoted',
   stranger.addTopic('orders', { retainedBytes: GiB });
   standby.addMirror(cluster, 'orders', { link: 'dr', topic: 'dr.orders' });
   standby.addMirror(cluster, 'moved', { link: 'dr', status: 'STOPPED' });
-  const { of, unused } = await judged(everyClusterEnv(sandbox));
+  const { of, candidates } = await judged(everyClusterEnv(sandbox));
   for (const end of [of('orders'), of('dr.orders', standby.id)])
     expect(end).toMatchObject({ verdict: 'held', reason: expect.stringContaining('link dr') });
-  expect(unused).toEqual(['moved', 'moved', 'orders']);
+  expect(candidates).toEqual(['moved', 'moved', 'orders']);
 });
 
 test('where links may not be listed, metrics show the mirrors, and the finding says what was not checked', async () => {
@@ -126,8 +127,8 @@ test('where links may not be listed, metrics show the mirrors, and the finding s
   far.addTopic('feed', { retainedBytes: GiB });
   far.addMirror(cluster, 'orders', { link: 'out' });
   cluster.addMirror(far, 'feed', { link: 'in' });
-  const { of, unused } = await judged(sandbox.env(cluster.id, 'minimum'));
-  expect(unused).toEqual(['plain']);
+  const { of, candidates } = await judged(sandbox.env(cluster.id, 'minimum'));
+  expect(candidates).toEqual(['plain']);
   expect([of('orders')?.dependants, of('feed')?.dependants]).toMatchObject([[{ name: 'out' }], [{ name: 'in' }]]);
   expect(of('plain')?.unchecked).toEqual(expect.arrayContaining(['links', 'links elsewhere']));
 });
@@ -140,13 +141,64 @@ test('the source of a prefixed mirror is held, though links and some metrics are
   const viewer = [cluster, standby].map(({ crn }) => ({ role: 'MetricsViewer', crn }));
   const { key, secret } = sandbox.credentials('cloud', ['DataDiscovery', ...viewer]);
   const cloud = { CONFLUENT_CLOUD_API_KEY: key, CONFLUENT_CLOUD_API_SECRET: secret };
-  expect((await judged({ ...sandbox.env(cluster.id, 'minimum'), ...cloud })).unused).toEqual(['funds']);
+  expect((await judged({ ...sandbox.env(cluster.id, 'minimum'), ...cloud })).candidates).toEqual(['funds']);
 });
 
 test('Tableflow holds its topic', async () => {
   const { cluster, sandbox } = await estate('lake', 'plain');
   cluster.addTableflow('lake');
-  expect((await judged(sandbox.env())).unused).toEqual(['plain']);
+  expect((await judged(sandbox.env())).candidates).toEqual(['plain']);
+});
+
+describe('with no Tableflow key', () => {
+  test('a topic that Tableflow may read names it as unchecked, and the Cloud key is not tried', async () => {
+    const { cluster, sandbox } = await estate('lake');
+    cluster.addTableflow('lake');
+    const { of } = await judged(without(sandbox.env(), /TABLEFLOW/));
+    expect(of('lake')).toMatchObject({ verdict: 'quiet', unchecked: expect.arrayContaining(['Tableflow']) });
+    expect(sandbox.requests.filter(({ service }) => service === 'tableflow')).toEqual([]);
+  });
+
+  test('a bill with no Tableflow, Flink or link on it leaves none of them unchecked', async () => {
+    const { org, sandbox } = await estate('plain');
+    org.addCluster();
+    const holders = async (env: Record<string, string>) =>
+      (await judged(env)).of('plain')?.unchecked.filter((name) => /Tableflow|Flink|links/.test(name));
+    expect(await holders(without(sandbox.env(), /TABLEFLOW/))).toEqual([]);
+    expect((await holders(sandbox.env(undefined, 'minimum')))?.sort()).toEqual([
+      'Flink',
+      'Tableflow',
+      'links',
+      'links elsewhere',
+    ]);
+  });
+
+  test('a Cloud key in its place is rejected, and no topic is a candidate', async () => {
+    const { sandbox } = await estate('lake');
+    const { key, secret } = sandbox.credentials('cloud');
+    const wrong = { CONFLUENT_TABLEFLOW_API_KEY: key, CONFLUENT_TABLEFLOW_API_SECRET: secret };
+    const { of, gaps } = await judged({ ...sandbox.env(), ...wrong });
+    expect(of('lake')?.verdict).toBe('unknown');
+    expect(gaps).toContainEqual(
+      expect.objectContaining({ required: true, nextStep: expect.stringContaining('not a Cloud key') }),
+    );
+  });
+});
+
+test("a dead-letter topic shares its parent's fate", async () => {
+  const { cluster, sandbox } = await estate('bookings.DLT', 'gone', 'gone.DLT');
+  cluster.addTopic('bookings', { bytesIn: GiB, bytesOut: GiB });
+  const { of, candidates } = await judged(sandbox.env());
+  expect(candidates).toEqual(['gone', 'gone.DLT']);
+  expect(of('bookings.DLT')).toMatchObject({ verdict: 'held', dependants: [{ kind: 'parent', name: 'bookings' }] });
+});
+
+test('a connector whose topics cannot be worked out is named on those that could be its own', async () => {
+  const { cluster, sandbox } = await estate('CRM.APP.LEADS', 'plain');
+  cluster.addConnector('cdc', { type: 'source', records: 10, config: { 'connector.class': 'OracleCdcSource' } });
+  const { of } = await judged(sandbox.env());
+  expect(of('CRM.APP.LEADS')?.unchecked).toContain('connector cdc');
+  expect(of('plain')?.unchecked).not.toContain('connector cdc');
 });
 
 test('a keep rule holds what its glob matches, through its last day', async () => {
@@ -157,8 +209,8 @@ test('a keep rule holds what its glob matches, through its last day', async () =
     { topic: '{legal,tax}-*', reason: 'Case 12', until: addDays(today, 1) },
     { topic: 'expired', reason: 'Trial', until: addDays(today, -1) },
   ];
-  const { of, unused } = await judged(everyClusterEnv(sandbox, { keep }));
-  expect([unused, of('audit.2026')?.reason]).toEqual([
+  const { of, candidates } = await judged(everyClusterEnv(sandbox, { keep }));
+  expect([candidates, of('audit.2026')?.reason]).toEqual([
     ['expired'],
     'The keep rule audit.* holds it: Seven years by law.',
   ]);
@@ -177,7 +229,7 @@ test('subjects and caught-up groups with no members are companions, and hold not
   cluster.addGroup('wide', { reads: ['old', 'other'] });
   cluster.addGroup('live', { members: 1, reads: ['watched'] });
   const { of } = await judged(sandbox.env());
-  expect(of('old')?.verdict).toBe('unused');
+  expect(of('old')?.verdict).toBe('quiet');
   expect(of('old')?.dependants.map(({ role, name, shared }) => [role, name, shared])).toEqual([
     ['companion', 'done', undefined],
     ['companion', 'wide', true],
@@ -194,10 +246,10 @@ test('a transaction group holds its topics unless all of them are silent', async
     { name: 'group-1', topics: ['busy', 'rare'] },
     { name: 'group-2', topics: ['dead-a', 'dead-b', 'deleted'] },
   ];
-  const { of, unused } = await judged(sandbox.env(), (run) =>
+  const { of, candidates } = await judged(sandbox.env(), (run) =>
     storedTransactionGroups.write(run.workspace, [[cluster.id, { groups } as TransactionGroups]]),
   );
-  expect(unused).toEqual(['dead-a', 'dead-b']);
+  expect(candidates).toEqual(['dead-a', 'dead-b']);
   expect(of('rare')?.reason).toContain('together with busy');
   expect(of('dead-a')?.dependants).toMatchObject([{ kind: 'transaction', role: 'companion' }]);
 });
@@ -208,6 +260,8 @@ describe('a source that could hold a topic', () => {
     org.addPool();
     org.addRegistry();
     sandbox.faults.add(rule);
+    // The bill would show that there is no link.
+    sandbox.faults.add({ service: 'billing', fault: 'forbidden' });
     const { of, gaps } = await judged(sandbox.env());
     return { topic: of('quiet'), partial: gaps.some(({ required }) => required) };
   }
@@ -218,6 +272,8 @@ describe('a source that could hold a topic', () => {
     { service: 'flink', fault: 'revoke-key' },
     { path: '/links', fault: 'reset' },
     { path: '/tableflow', fault: 'server-error' },
+    { service: 'tableflow', fault: 'revoke-key' },
+    { service: 'tableflow', fault: 'forbidden' },
     { path: '/fcpm', fault: 'server-error' },
     { path: '/org/v2/environments', fault: 'server-error' },
   ])('leaves it unknown when it fails: %j', async (rule) => {
@@ -231,14 +287,14 @@ describe('a source that could hold a topic', () => {
     [{ service: 'registry', fault: 'server-error' }, 'subjects'],
   ])('is named as unchecked when it is withheld, or holds nothing: %j', async (rule, name) => {
     expect(await withFault(rule)).toMatchObject({
-      topic: { verdict: 'unused', unchecked: expect.arrayContaining([name]) },
+      topic: { verdict: 'quiet', unchecked: expect.arrayContaining([name]) },
       partial: false,
     });
   });
 });
 
 test.each([
-  [400, 'unused'],
+  [400, 'quiet'],
   [500, 'unknown'],
 ])('a %i for the metrics of mirrors or of Flink tables leaves a silent topic %s', async (status, verdict) => {
   const { org, sandbox } = await estate('quiet');
