@@ -9,6 +9,7 @@ import type {
   Movers,
   Period,
   Receiver,
+  TeamStatement,
 } from '../model/cost.ts';
 import type { Check, FindingKind, Total, Verdict } from '../model/finding.ts';
 import type { Dependant } from '../model/graph.ts';
@@ -164,15 +165,7 @@ export interface TeamsView {
   teams: TeamRow[];
 }
 
-export interface StatementView {
-  month: string;
-  summary: CostSummary;
-  /** The team's own topics and resources. With `shared` it adds up to the summary's total. */
-  direct: Money;
-  shared: Money;
-  sharedCostPolicy: string;
-  byLineType: CostTotal[];
-  sharedByLineType: CostTotal[];
+export interface StatementView extends TeamStatement {
   /** The dearest. `rest` stands for the others. */
   items: CostRow[];
   rest: { count: number; amount: Money };
