@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { isSystemError, messageOf, TopicwiseError, UsageError } from '../model/errors.ts';
 import { scrub } from '../model/secrets.ts';
 import { withLoadedRun } from '../run/open-run.ts';
@@ -5,7 +6,6 @@ import { generalSettings } from '../settings/general.ts';
 import { loadSettings } from '../settings/load.ts';
 import type { Flags } from '../settings/settings.ts';
 import type { Command, CommandResult } from './command.ts';
-import { optimiseOnlyHotCode, setHeapGrowth } from './engine-flags.ts';
 import { EXIT } from './exit-codes.ts';
 import { renderGaps } from './gaps.ts';
 import { TerminalLog } from './log.ts';
@@ -13,8 +13,9 @@ import { paragraphs, printable } from './terminal.ts';
 
 /** Runs one command, prints its result or its failure, and gives the exit code. */
 export async function execute(command: Command, flags: Flags, argument: string | undefined): Promise<number> {
-  setHeapGrowth(command.makesMuchGarbage ? 200 : 50);
-  optimiseOnlyHotCode();
+  // Left alone, V8 lets the heap grow to four times what is live, which makes a large scan's peak two fifths higher.
+  // The flag holds for the whole process, so the program sets it and the library does not.
+  setFlagsFromString(`--heap-growing-percent=${command.makesMuchGarbage ? 200 : 50}`);
   const log = new TerminalLog();
   let json = flags['--json'] === 'true';
   try {

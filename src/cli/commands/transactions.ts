@@ -30,8 +30,6 @@ async function discover(run: Run): Promise<CommandResult> {
   const { summaryText } = await import('../../report/transactions/summary.ts');
   const { keepUpOf } = await import('../../report/transactions/stats-json.ts');
   const { out, dryRun } = run.settings.read(transactionSettings);
-  const { inlineMore } = await import('../engine-flags.ts');
-  inlineMore();
   const discovery = await discoverTransactions(run);
   const { result, gaps } = discovery;
   const outcome = dryRun
