@@ -6,8 +6,6 @@ import { DAY_MS, type Day, dayOf } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
 import { isObjection, objectionsToStep, type Stakes } from './objections.ts';
 
-export { detailsOf, isObjection } from './objections.ts';
-
 /** The name of the check that compares a topic with its approval. Nothing can waive it. */
 export const SINCE_APPROVAL = 'since the list';
 

@@ -7,14 +7,17 @@ import type { Run } from '../../src/run/run.ts';
 import type { Flags } from '../../src/settings/settings.ts';
 import { storedOwnReads } from '../../src/store/own-reads.ts';
 import * as changes from '../../src/workflows/changes/index.ts';
+import { syncCost } from '../../src/workflows/cost/index.ts';
 import type { TestTopic } from '../rig/clients.ts';
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
 import { scratchFolder, topicwise } from '../support/cli.ts';
-import { said, statuses } from '../support/estate.ts';
+import { openEstate, said, statuses } from '../support/estate.ts';
 import { inRun } from '../support/run.ts';
 
 const LONG_AGO = Date.now() - 90 * DAY_MS;
 const FOR_EVER = { 'retention.ms': '-1' };
+/** What the simulated cloud bills for reading. */
+const DEDICATED_DOLLARS_PER_GB = 0.02;
 
 let kafka: KafkaCluster;
 beforeAll(async () => {
@@ -56,7 +59,7 @@ async function oldTopic(name: string, configs: TestTopic['configs'] = {}) {
       topic: name,
       partition,
       key: `k${at}`,
-      value: `v${at}`,
+      value: `${name} ${at}`,
       timestamp: LONG_AGO,
     })),
   );
@@ -103,6 +106,22 @@ describe('topics delete', () => {
       expect.stringContaining('backups delete'),
     ]);
     expect((await cli('undo 1 --yes')).stdout).toMatch(/backup is no longer in/);
+  });
+
+  test("prices the reading at the stored bill's egress rate", async () => {
+    const { apply, cluster, env } = await openEstate();
+    await apply(syncCost);
+    cluster.addTopic('priced');
+    await oldTopic('priced');
+    Object.assign(env, {
+      CONFLUENT_BOOTSTRAP_SERVER: kafka.bootstrap,
+      KAFKA_TLS: 'false',
+      KAFKA_SASL: 'none',
+      OFFSET_SAMPLE_SECONDS: '0.01',
+    });
+    const plan = await apply(changes.deleteTopics, { '--topics': 'priced', '--force': 'true', '--dry-run': 'true' });
+    const rate = /less than \$0.01, at the bill's egress rate of \$([\d.]+) a GB/.exec(said(plan))?.[1];
+    expect(Number(rate)).toBeCloseTo(DEDICATED_DOLLARS_PER_GB, 3);
   });
 
   test('keeps what it cannot back up, whatever --force says, until --discard-data is typed', async () => {
@@ -239,7 +258,9 @@ describe('topics restore', () => {
     await remove('damaged');
     const [{ folder }] = await backups();
     writeFileSync(join(folder, 'partition-1.log'), '');
-    await expect(restore(folder)).rejects.toThrow(/partition-1.log: It has changed/);
+    expect((await restore(folder)).items).toMatchObject([
+      { status: 'refused', reason: expect.stringContaining('partition-1.log: It has changed') },
+    ]);
     writeFileSync(join(folder, 'backup.json'), '{"format":');
     await expect(restore(folder)).rejects.toThrow(/backup.json is missing or damaged/);
     expect([await exists('damaged'), await backups()]).toMatchObject([

@@ -318,7 +318,12 @@ describe('on a broker that allows only what an ACL grants', () => {
     await kafka.clients.createTopics([{ name: 'typed', configs: FOR_EVER }]);
     await kafka.clients.produce([{ topic: 'typed', value: '\0\0\0\0\x15payload' }]);
     Object.assign(estate.env, throughBroker(kafka));
-    const flags = { ...QUIET, '--schemas': 'typed-value:1,typed-value:2', '--permanent': 'true', '--verify-records': 'true' };
+    const flags = {
+      ...QUIET,
+      '--schemas': 'typed-value:1,typed-value:2',
+      '--permanent': 'true',
+      '--verify-records': 'true',
+    };
     expect(statuses(await estate.apply(changes.deleteSchemas, flags))).toEqual({
       'typed-value:1': 'done',
       'typed-value:2': 'refused',

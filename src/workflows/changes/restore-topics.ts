@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { problemOf } from '../../apply/actions/action.ts';
 import { inspectChanges } from '../../apply/actions/index.ts';
 import type { Backup } from '../../apply/backup/files.ts';
 import { refTo } from '../../apply/backup/find.ts';
@@ -13,7 +14,7 @@ import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { attempt } from '../../model/evidence.ts';
 import { formatBytes, plural, someOf } from '../../model/format.ts';
-import type { ChangeReport, Plan, PlanItem } from '../../model/plan.ts';
+import { type ChangeReport, type Plan, type PlanItem, refused } from '../../model/plan.ts';
 import { deletionsByBackup, restoreItemOf, withoutSettledCommits } from '../../retire/backup-restore.ts';
 import type { SavedTopic } from '../../retire/restoration.ts';
 import type { Run } from '../../run/run.ts';
@@ -62,9 +63,13 @@ async function planRestores(context: PlanContext, backups: Backup[], wantedName:
   const deletions = deletionsByBackup(context.journal);
   const items: PlanItem[] = [];
   for (const backup of backups) {
-    // A damaged backup must not leave an empty topic behind.
-    await verifyBackup(backup);
     const name = wantedName ?? backup.topic;
+    // A damaged backup must not leave an empty topic behind.
+    const damage = await verifyBackup(backup).then(() => undefined, problemOf);
+    if (damage) {
+      items.push(refused(name, `${damage.message} ${damage.nextStep}`));
+      continue;
+    }
     const occupant = await attempt(() => readOccupant(kafka, backup, name));
     const ref = refTo(backup);
     const saved = { ...(deletions.get(markKey(ref)) ?? describedIn(backup, context.place.id)), backup: ref };
