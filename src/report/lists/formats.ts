@@ -13,8 +13,8 @@ export interface ListFormat {
   choices: string;
   /** Undefined for a cell that cannot be read. */
   isChosen(cell: string): boolean | undefined;
-  /** Whether the cell says that the item must stay, as opposed to naming a class that was not asked for. */
-  saysNo(cell: string): boolean;
+  /** Whether the row says that the item must stay, as opposed to naming a class that was not asked for. */
+  saysNo(cell: string, row: ReadonlyMap<string, string>): boolean;
   /** Finds the cluster or environment in the file names of the original scripts, which had no column for it. */
   placeInFileName?: RegExp;
 }
@@ -23,7 +23,7 @@ export interface ListFormat {
 const SPREADSHEET_TRUE = 'wahr vrai verdadero vero verdadeiro waar sant sand sann tosi prawda pravda igaz doğru истина';
 const SPREADSHEET_FALSE = 'falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis yanliş yanlış ложь';
 
-function isTrue(cell: string): boolean | undefined {
+export function isTrue(cell: string): boolean | undefined {
   const isAmong = (words: string): boolean => words.split(' ').includes(cell.toLowerCase());
   return parseBoolean(cell) ?? (isAmong(SPREADSHEET_TRUE) || (isAmong(SPREADSHEET_FALSE) ? false : undefined));
 }
@@ -79,7 +79,13 @@ export function statementList(wanted: readonly string[]): ListFormat {
         ? wanted.includes(name) || wanted.includes('ALL')
         : undefined;
     },
-    saysNo: (cell) => cell.toUpperCase() === 'ACTIVE' && !wanted.includes('ALL') && !wanted.includes('ACTIVE'),
+    saysNo(cell, row) {
+      const name = cell.toUpperCase();
+      if (name === 'ACTIVE') return !wanted.includes('ALL') && !wanted.includes(name);
+      // The audit sets idle_candidate beside these verdicts, for all but a stopped statement.
+      const wasCandidate = name !== 'STOPPED' && ['unused', 'quiet'].includes(row.get('verdict') ?? '');
+      return wasCandidate && isTrue(row.get('idle_candidate') ?? '') === false;
+    },
     placeInFileName: /env-[a-z0-9]+/,
   };
 }

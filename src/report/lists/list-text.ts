@@ -15,6 +15,7 @@ const EVIDENCE_COLUMNS = new Set([
   'offsets_digest',
   'still_since',
   'idle_run_count',
+  'idle_candidate',
   'candidate_reason',
   'verdict',
 ]);
@@ -172,7 +173,7 @@ function rowOf(record: string[], columns: string[], line: number, path: string, 
     name: nameColumns.map((column) => cells.get(column)).join(':'),
     line,
     chosen,
-    saysNo: !chosen && (choice === undefined || format.saysNo(choice)),
+    saysNo: hasChoices && (choice === undefined || format.saysNo(choice, cells)),
     cells,
   };
 }

@@ -99,7 +99,7 @@ describe('several files', () => {
     for (const order of [paths, paths.toReversed()]) {
       expect(readList(order, TOPIC_LIST)).toEqual({
         chosen: [],
-        notes: ['Left out a, to which an older row says no.'],
+        notes: ['Left out a, to which a reviewer said no.'],
       });
     }
   });
@@ -142,6 +142,15 @@ test('schema rows keep their context, and statements are chosen by class', () =>
   const statements = file('statement_name,classification\na,IDLE\nb,stuck\nc,ACTIVE\n');
   expect(chosen(statements, statementList(['STUCK']))).toEqual(['b']);
   expect(chosen(statements, statementList(['ALL']))).toEqual(['a', 'b', 'c']);
+});
+
+test("a reviewer's no in a statement's idle_candidate stands, and a change of class is none", () => {
+  const list = (rows: string, name: string) =>
+    file(`statement_name,classification,idle_candidate,verdict\n${rows}`, name);
+  const reviewed = list('a,IDLE,FALSCH,quiet\nb,STUCK,True,quiet\nc,STOPPED,False,unused\n', 'reviewed.csv');
+  utimesSync(reviewed, 1000, 1000);
+  const today = list('a,IDLE,True,unused\nb,IDLE,True,quiet\n', 'today.csv');
+  expect(chosen([reviewed, today], statementList(['IDLE', 'STOPPED']))).toEqual(['b', 'c']);
 });
 
 test('any names that an audit writes come back exactly, and only the chosen ones', () => {

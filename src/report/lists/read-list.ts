@@ -47,7 +47,7 @@ export function readList(paths: readonly string[], format: ListFormat, placeIds?
     chosen: newest.filter((entry) => !vetoes.has(keyOf(entry))).map(({ chosen, vetoed, ...approval }) => approval),
     notes: [
       ...(elsewhere.length > 0 ? [`Left out ${plural(elsewhere.length, 'row')} about ${otherPlaces}.`] : []),
-      ...(overruled.length > 0 ? [`Left out ${someOf(overruled)}, to which an older row says no.`] : []),
+      ...(overruled.length > 0 ? [`Left out ${someOf(overruled)}, to which a reviewer said no.`] : []),
     ],
   };
 }

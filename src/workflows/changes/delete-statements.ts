@@ -9,14 +9,13 @@ import { UsageError } from '../../model/errors.ts';
 import { demand } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
 import { type ChangeReport, type Plan, type PlanItem, refused, unchanged } from '../../model/plan.ts';
-import { statementList } from '../../report/lists/formats.ts';
+import { isTrue, statementList } from '../../report/lists/formats.ts';
 import type { List } from '../../report/lists/read-list.ts';
 import { adviceOn } from '../../retire/objections.ts';
 import { planStatement, type StatementPolicy } from '../../retire/statement-deletion.ts';
 import type { Run } from '../../run/run.ts';
 import { discardSettings, forceSettings, quietSettings, statementChoiceSettings } from '../../settings/changes.ts';
 import { generalSettings } from '../../settings/general.ts';
-import { parseBoolean } from '../../settings/types.ts';
 import { namesOf, placesNamedIn, select } from './selection.ts';
 
 const STATE_IS_LOST = "A statement's state is lost for good. Undo creates it again, stopped.";
@@ -48,7 +47,7 @@ export async function deleteStatements(run: Run, confirm?: Confirm): Promise<Cha
 
 /** A statement that rests at weekends is IDLE by its class, and no candidate. */
 function candidatesIn({ chosen, notes }: List): List {
-  const kept = chosen.filter(({ cells }) => parseBoolean(cells.get('idle_candidate') ?? '') !== false);
+  const kept = chosen.filter(({ cells }) => isTrue(cells.get('idle_candidate') ?? '') !== false);
   const left = chosen.length - kept.length;
   return {
     chosen: kept,
