@@ -75,7 +75,7 @@ export const schemaChoiceSettings = new SettingGroup('Selection', {
 });
 
 export const statementChoiceSettings = new SettingGroup('Selection', {
-  names: { flag: '--statements', type: names, help: 'Statement names, whatever their class.' },
+  names: { flag: '--statements', type: names, help: 'Statement names.' },
   classes: {
     flag: '--classification',
     type: commaList(choice(...STATEMENT_CLASSES, 'ALL')),

@@ -80,7 +80,7 @@ test('a scan prices all three kinds, writes nothing to any service, and lets no 
     env: sandbox.env(),
   });
   expect([code, sandbox.writes()]).toEqual([0, []]);
-  const idle = (file: string) => readCsv(cwd, 'topicwise-report', file).filter(({ verdict }) => verdict === 'unused');
+  const idle = (file: string) => readCsv(cwd, 'topicwise-report', file).filter(({ verdict }) => verdict === 'quiet');
   expect(idle('unused_schemas.csv')).toHaveLength(2);
   for (const file of ['idle_connectors.csv', 'idle_flink_statements.csv'])
     expect(Number(idle(file)[0].monthly_saving_usd)).toBeGreaterThan(0);

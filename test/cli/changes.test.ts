@@ -30,8 +30,8 @@ const RECOMMENDED_WORKFLOW = [
   'topicwise connectors idle',
   'topicwise connectors idle',
   'topicwise flink idle',
-  'DRY_RUN=true topicwise flink delete --input-file idle_flink_statements_*.csv',
-  'topicwise flink delete --input-file idle_flink_statements_*.csv --yes',
+  'DRY_RUN=true topicwise flink delete --input-file idle_flink_statements_*.csv --include-quiet --discard-data',
+  'topicwise flink delete --input-file idle_flink_statements_*.csv --include-quiet --discard-data --yes',
   'topicwise connectors dump',
 ];
 

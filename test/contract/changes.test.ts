@@ -15,10 +15,18 @@ test('every change, and its undo, is sent as the specs say', async () => {
     await apply(changes.denyTopics, { ...topics, '--all-principals': 'true' }),
     await apply(changes.revokeTopics, topics),
     await apply(changes.deleteTopics, { ...topics, '--include-quiet': 'true', '--discard-data': 'true' }),
-    await apply(changes.deleteSchemas, { '--schemas': 'address-value:1,gone-value:1', '--permanent': 'true' }),
+    await apply(changes.deleteSchemas, {
+      '--schemas': 'address-value:1,gone-value:1',
+      '--permanent': 'true',
+      '--include-quiet': 'true',
+    }),
     await apply(changes.pauseConnectors, { '--connectors': 'idle-source' }),
     await apply(changes.deleteStatements, { '--statements': 'paused', '--stop-only': 'true' }),
-    await apply(changes.deleteStatements, { '--statements': 'idle-insert' }),
+    await apply(changes.deleteStatements, {
+      '--statements': 'idle-insert',
+      '--include-quiet': 'true',
+      '--discard-data': 'true',
+    }),
   ];
   for (const { runId } of reports.toReversed()) reports.push(await apply((run) => changes.undoRun(run, String(runId))));
 

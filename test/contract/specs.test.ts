@@ -46,9 +46,9 @@ const CHANGES = [
   'topics deny --topics topic-a,topic-b --all-principals --yes',
   'topics revoke --topics topic-a --yes',
   'topics delete --topics topic-a --include-quiet --discard-data --yes',
-  'schemas delete --schemas gone-value:1 --permanent --yes',
+  'schemas delete --schemas gone-value:1 --permanent --include-quiet --yes',
   'connectors pause --connectors idle-source --yes',
-  'flink delete --statements my-old-job --yes',
+  'flink delete --statements my-old-job --include-quiet --discard-data --yes',
 ];
 
 describe('Topicwise', () => {

@@ -1,6 +1,5 @@
 import { addTo, unique } from '../../model/collections.ts';
 import { type SchemaVersion, splitSubject, topicOfSubject } from '../../model/schema.ts';
-import { bareGuid } from './record-ids.ts';
 import type { Configured } from './snapshot.ts';
 
 const ID_KEY = /schema[._-]?(gu)?ids?$/i;
@@ -22,7 +21,7 @@ export function pinsIn(configs: Configured[], versions: SchemaVersion[]): (versi
         ...Array.from(value.matchAll(ID_PATH), ([, id = '']) => id),
       ];
       const named = [
-        ...ids.map((id) => `id ${bareGuid(id)}`),
+        ...ids.map((id) => `id ${id.toLowerCase()}`),
         ...Array.from(
           value.matchAll(VERSION_PATH),
           ([, subject = '', number]) => `${splitSubject(subject.replaceAll(/%3A/gi, ':')).name} v${number}`,
@@ -42,7 +41,7 @@ export function pinsIn(configs: Configured[], versions: SchemaVersion[]): (versi
     if (pins.size === 0) return [];
     const names = [
       `id ${id}`,
-      `id ${bareGuid(guid ?? '')}`,
+      `id ${guid?.toLowerCase() ?? id}`,
       ...['*', ...namesFor(subject)].map((one) => `${one} v${version}`),
     ];
     return unique(names.flatMap((name) => pins.get(name) ?? []));

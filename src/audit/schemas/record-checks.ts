@@ -94,7 +94,10 @@ export class ClusterRecords {
       ...this.#shortfalls(facts),
     ];
     const settled = likelyCheck('clear', `No record on ${id} carries its id.`);
-    return (checks.length > 0 ? checks : [settled]).map((check) => ({ ...check, code: 'not_in_records' }));
+    return (checks.length > 0 ? checks : [settled]).map((check) => ({
+      ...check,
+      code: check.outcome === 'missing' ? 'source_failed' : 'not_in_records',
+    }));
   }
 
   #shortfalls({ topic, version }: VersionFacts): Check[] {

@@ -15,7 +15,7 @@ export interface Row {
 
 const WASTE = '--topics orders-v1,legacy';
 const RETIRE = `retire start ${WASTE} --notice-period 0 --lock-period 0 --discard-data --yes`;
-const DELETE_SCHEMAS = 'schemas delete --schemas address-value:1,gone-value:1 --permanent --yes';
+const DELETE_SCHEMAS = 'schemas delete --schemas address-value:1,gone-value:1 --permanent --include-quiet --yes';
 const BACK_UP = 'topics delete --topics @old --backup-data ../backups --force --yes';
 
 /** Every command, at least once. A test fails if one is missing. */
@@ -54,7 +54,7 @@ export const ROWS: Row[] = [
   { line: 'schemas tag --schemas gone-value:1', writes: 'change' },
   { line: DELETE_SCHEMAS, writes: 'change' },
   { line: 'connectors pause --connectors idle-source --yes', writes: 'change' },
-  { line: 'flink delete --statements idle-insert --yes', writes: 'change' },
+  { line: 'flink delete --statements idle-insert --include-quiet --discard-data --yes', writes: 'change' },
   { line: 'undo --yes', before: [DELETE_SCHEMAS], writes: 'change' },
   { line: 'history', before: [DELETE_SCHEMAS], writes: 'nothing' },
   { line: RETIRE, writes: 'change' },
