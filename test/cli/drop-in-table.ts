@@ -251,11 +251,14 @@ const CHANGES: Original[] = [
     command: 'flink delete',
     settings: `${FLINK} DRY_RUN=false STOP_ONLY=false --dry-run`,
     lines: [
-      ['DRY_RUN=true $ --input-file statements.csv', 'changes nothing'],
-      ['$ --input-file statements.csv --yes', STOP_AND_DELETE],
+      ['DRY_RUN=true $ --input-file statements.csv --include-quiet --discard-data', 'changes nothing'],
+      ['$ --input-file statements.csv --include-quiet --discard-data --yes', STOP_AND_DELETE],
       ['$ --input-file statements.csv --stop-only --yes', sends('PUT /statements/my-old-job')],
-      ['$ --input-file statements.csv --classification STUCK --yes', sends('DELETE /statements/another-job')],
-      ['$ --statements "my-old-job,another-job" --yes', STOP_AND_DELETE],
+      [
+        '$ --input-file statements.csv --classification STUCK --include-quiet --discard-data --yes',
+        sends('DELETE /statements/another-job'),
+      ],
+      ['$ --statements "my-old-job,another-job" --include-quiet --discard-data --yes', STOP_AND_DELETE],
     ],
   },
 ];
