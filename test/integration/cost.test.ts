@@ -21,7 +21,8 @@ const hour = (count: number) => START + count * HOUR_MS;
 const minutes = (from: number, until: number, value: Parameters<typeof everyStep>[3]) =>
   everyStep(from, until, MINUTE_MS, value);
 const allDay = (value: number) => minutes(START, NOW, value);
-const counter = (perDay: number) => minutes(START - HOUR_MS, NOW, (at) => 1e12 + ((at - START) / DAY_MS) * perDay);
+const counter = (perDay: number) =>
+  minutes(START - HOUR_MS, NOW, (at) => 1e12 + Math.round(((at - START) / DAY_MS) * perDay));
 
 function exported(id: string, metric: string, topic: string, samples: Samples, job = 'a'): BackfilledSeries {
   return { name: `confluent_kafka_server_${metric}`, labels: { kafka_id: id, topic, job }, samples };
