@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { topicActions } from '../../src/apply/actions/topics.ts';
@@ -262,7 +262,9 @@ describe('topics restore', () => {
       { status: 'refused', reason: expect.stringContaining('partition-1.log: It has changed') },
     ]);
     writeFileSync(join(folder, 'backup.json'), '{"format":');
-    await expect(restore(folder)).rejects.toThrow(/backup.json is missing or damaged/);
+    const renamed = join(scratchFolder(), 'renamed');
+    cpSync(folder, renamed, { recursive: true });
+    await expect(restore(renamed)).rejects.toThrow(/backup.json is missing or damaged/);
     expect([await exists('damaged'), await backups()]).toMatchObject([
       false,
       [{ topic: 'damaged', records: undefined }],

@@ -26,7 +26,8 @@ export async function backupsUnder(folder: string, depth = DEEPEST): Promise<Bac
   });
   const files = entries.filter((entry) => entry.isFile()).map(({ name }) => name);
   const backup = files.includes(DESCRIPTION_FILE) ? await readBackup(folder) : undefined;
-  if (backup || (isAttempt(folder) && files.some((name) => RECORD_FILE.test(name))))
+  const isMarked = files.includes(DESCRIPTION_FILE) || isAttempt(folder);
+  if (backup || (isMarked && files.some((name) => RECORD_FILE.test(name))))
     return [await describe(folder, files.filter(isOurs), backup)];
   const found: BackupFolder[] = [];
   for (const entry of entries) {
