@@ -9,16 +9,17 @@ import * as changes from './index.ts';
 type Job = [workflow: (run: Run) => Promise<ChangeReport | { reports: ChangeReport[] }>, flags?: Flags];
 
 const TOPICS = { '--topics': 'orders-v1,legacy' };
+const BARE = { '--include-quiet': 'true', '--discard-data': 'true' };
 
 const BY_HAND: Job[] = [
   [changes.tagTopics, { ...TOPICS, '--owner': 'platform' }],
   [changes.denyTopics, { ...TOPICS, '--all-principals': 'true' }],
   [changes.revokeTopics, TOPICS],
-  [changes.deleteTopics, { ...TOPICS, '--include-quiet': 'true', '--discard-data': 'true' }],
-  [changes.deleteSchemas, { '--schemas': 'address-value:1,gone-value:1', '--permanent': 'true' }],
+  [changes.deleteTopics, { ...TOPICS, ...BARE }],
+  [changes.deleteSchemas, { '--schemas': 'address-value:1,gone-value:1', ...BARE, '--permanent': 'true' }],
   [changes.deleteSchemas, { '--schemas': 'orders-value:1,orders-value:2' }],
   [changes.pauseConnectors, { '--connectors': 'idle-source' }],
-  [changes.deleteStatements, { '--statements': 'idle-insert' }],
+  [changes.deleteStatements, { ...BARE, '--statements': 'idle-insert' }],
 ];
 
 const RETIREMENT: Job[] = [
