@@ -44,7 +44,10 @@ export function parseUserYaml(text: string, path: string, { keepsLineBreaks = fa
       for (const { key } of items) {
         if (!isScalar(key)) continue;
         if (seen.has(key.value)) {
-          throw new UsageError(`${lineOf(key.range?.[0] ?? 0)}: The key ${key.value} is given twice.`, 'Remove one.');
+          throw new UsageError(
+            `${lineOf(key.range?.[0] ?? 0)}: Map keys must be unique, and ${key.value} is not.`,
+            'Remove one.',
+          );
         }
         seen.add(key.value);
       }
