@@ -1,15 +1,21 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { CostFilter } from '../src/model/cost.ts';
 import { addDays, DAY_MS, dayOf, daysBetween, startOfDay } from '../src/model/time.ts';
 import { largeOrganisation, type Sandbox, startSandbox } from '../src/sandbox/index.ts';
 import { type CostBook, openCostBook } from '../src/workflows/cost/index.ts';
 import { scratchFolder } from '../test/support/cli.ts';
 import { inRun } from '../test/support/run.ts';
+import { exportedDay } from './cost/dense-series.ts';
+import { otherPaths, withDenseStore } from './cost/density.ts';
+import { timeChitragupta } from './cost/peer.ts';
 import { median, report, type Timing, timeTopicwise } from './support.ts';
 
-// `npm run bench -- cost week` or `year` runs one half.
-const [only] = process.argv.slice(2);
+// npm run bench -- cost [week | dense | paths | year] [PATH OF A Chitragupta CHECKOUT]
+const PARTS = { week, dense, paths: () => otherPaths(startOfDay(yesterday)), year };
+const only = process.argv.slice(2).find((argument) => argument in PARTS);
+const peerPath = process.argv.slice(2).find((argument) => argument !== only);
+const peer = peerPath && resolve(process.env.INIT_CWD ?? '.', peerPath);
 const yesterday = addDays(dayOf(Date.now()), -1);
 
 interface Estate {
@@ -19,11 +25,11 @@ interface Estate {
 }
 
 /** Every cluster is billed six line types a day, all of which are split to its topics. */
-async function startEstate(topics: number, clusters: number, days: number): Promise<Estate> {
+async function startEstate(topics: number, clusters: number, days: number, to = yesterday, more = {}): Promise<Estate> {
   const org = largeOrganisation({ topics, clusters, days });
-  const from = addDays(yesterday, 1 - days);
+  const from = addDays(to, 1 - days);
   const lineTypes = ['NETWORK_WRITE', 'NETWORK_READ', 'STORAGE', 'NUM_CKUS', 'PARTITION', 'BASE'];
-  org.bill.lines = daysBetween(from, yesterday).flatMap((day, date) =>
+  org.bill.lines = daysBetween(from, to).flatMap((day, date) =>
     org.clusters.flatMap(({ id }, cluster) =>
       lineTypes.map((type, at) => ({
         day,
@@ -39,6 +45,7 @@ async function startEstate(topics: number, clusters: number, days: number): Prom
     ...Object.fromEntries(cloudKey),
     METRICS_RETENTION_DAYS: String(days + 1),
     REQUEST_TIMEOUT_SECONDS: '600',
+    ...more,
   };
   return { sandbox, from, topicwise: (cwd, ...args) => timeTopicwise(args, { cwd, env }) };
 }
@@ -63,6 +70,45 @@ async function week(): Promise<void> {
   await sandbox.close();
   report('first sync, whole process, median of 5', median(first), 's', { atMost: 1.62 });
   report('again with nothing changed', median(again), 's', { atMost: 1.74 });
+}
+
+/** The week again, from a real Prometheus that holds what Confluent's export gives. */
+async function dense(): Promise<void> {
+  console.log('  2,000 topics x 7 days x 6 line types, from Prometheus at a sample a minute');
+  await withDenseStore(
+    startOfDay(yesterday),
+    7,
+    (from) => exportedDay(from, 2000, 1),
+    async ({ prometheus, reportShare }) => {
+      const source = { METRICS_BACKEND: 'prometheus', PROMETHEUS_URL: prometheus.url };
+      const { sandbox, from, topicwise } = await startEstate(2000, 1, 7, addDays(yesterday, -1), source);
+      const seconds: number[] = [];
+      await reportShare(async () => {
+        const timing = await topicwise(scratchFolder(), 'cost', 'sync', '--from', from, '--json');
+        demandWholeSplit(timing, 7);
+        seconds.push(timing.seconds);
+      });
+      report('first sync, whole process, median of 3', median(seconds), 's');
+      if (peer) {
+        const {
+          CONFLUENT_CLOUD_URL: url,
+          CONFLUENT_CLOUD_API_KEY: key,
+          CONFLUENT_CLOUD_API_SECRET: secret,
+        } = sandbox.env();
+        const theirs = await timeChitragupta(peer, {
+          cloud: { url, key, secret },
+          prometheusUrl: prometheus.url,
+          days: 7,
+        });
+        const billed = (sandbox.org.bill.lines ?? []).reduce((sum, { amount }) => sum + amount, 0);
+        if (Math.abs(theirs.dollars - billed) > 0.01)
+          throw new Error(`Chitragupta split $${theirs.dollars} of $${billed}:\n${theirs.stdout.slice(-2000)}`);
+        report('Chitragupta, whole process', theirs.seconds, 's');
+        report('ours is', theirs.seconds / median(seconds), 'times as fast', { atLeast: 20 });
+      }
+      await sandbox.close();
+    },
+  );
 }
 
 function megabytesIn(folder: string): number {
@@ -164,5 +210,4 @@ async function timeQueries(home: string, year: CostFilter): Promise<void> {
   }
 }
 
-if (only !== 'year') await week();
-if (only !== 'week') await year();
+for (const [name, part] of Object.entries(PARTS)) if (name === (only ?? name)) await part();

@@ -74,6 +74,35 @@ const CONFLUENT_SERIES = [
     'lkc-nan',
     always((at) => (at === hour(3) ? Number.NaN : 100)),
   ),
+  ...steadyCluster('lkc-halves', everyStep(START + 7000, NOW, 30_000, 100)).filter(
+    ({ name }) => !name.includes('sent'),
+  ),
+  exported('lkc-halves', 'sent_bytes', 't', always(100), { job: 'slower' }),
+  ...steadyCluster('lkc-extra', always(100)),
+  exported('lkc-extra', 'received_bytes', 'extra', [
+    ...minutes(START, hour(3), 5),
+    [hour(3) - 1000, 5],
+    ...minutes(hour(3), NOW, 5),
+  ]),
+  ...steadyCluster('lkc-missed', always(whenScraped(100))),
+  exported(
+    'lkc-missed',
+    'retained_bytes',
+    'beat',
+    always((at) => whenScraped(at < hour(8) ? 500 : 570)(at)),
+  ),
+  ...steadyCluster('lkc-no-reads', always(100)).filter(({ name }) => !name.includes('sent')),
+  ...steadyCluster('lkc-peaks', always(100)),
+  exported('lkc-peaks', 'response_bytes', '', always(60), { principal_id: 'sa-1' }),
+  ...Object.entries({ Produce: { 2: 6000, 9: 4200 }, Fetch: { 2.5: 6000, 9: 4200 } }).map(([type, spikes]) =>
+    exported(
+      'lkc-peaks',
+      'request_bytes',
+      '',
+      always((at) => spikes[(at - START) / HOUR_MS] ?? 60),
+      { principal_id: 'sa-1', type },
+    ),
+  ),
   ...steadyCluster('lkc-stopped', minutes(START, hour(12), 100)),
 ];
 
@@ -173,12 +202,34 @@ describe("Confluent's exported series", () => {
   it.each([
     ['two scrapers that each miss a part of the day', 'lkc-twice', 144_000, 1],
     ['a scraper that stamps three samples a minute', 'lkc-fast', 144_000, 1],
+    ['a scrape every 30 s', 'lkc-halves', 144_000, 1],
     ['six hours without a scrape', 'lkc-holes', 108_000, 0.75],
     ['a NaN', 'lkc-nan', 143_900, 1],
   ])('counts each minute once with %s', async (_, id, bytes, coverage) => {
     const day = await theDay({ CONFLUENT_CLUSTER_ID: id });
     expect([received(day).t, day.coverage]).toEqual([bytes, coverage]);
     expect(day.retainedBytes[0]).toBeCloseTo(100, 0);
+  });
+
+  it('counts once the one series with a sample too many, and a metric that another job scrapes more slowly', async () => {
+    expect(received(await theDay({ CONFLUENT_CLUSTER_ID: 'lkc-extra' }))).toEqual({ t: 144_000, extra: 7200 });
+    expect([...(await theDay({ CONFLUENT_CLUSTER_ID: 'lkc-halves' })).sentBytes]).toEqual([144_000]);
+  });
+
+  it("sees a write in a minute that was not scraped by the topic's size", async () => {
+    expect(received(await theDay({ CONFLUENT_CLUSTER_ID: 'lkc-missed' })).beat).toBe(70);
+  });
+
+  it('proves nothing from a scrape that has no reads at all for the cluster', async () => {
+    expect([sums.unverified, (await theDay({ CONFLUENT_CLUSTER_ID: 'lkc-no-reads' })).unverified]).toEqual([
+      undefined,
+      true,
+    ]);
+  });
+
+  it('finds the busiest minute, which is not in the hour where each request type has its own', async () => {
+    const load = await onCluster({ CONFLUENT_CLUSTER_ID: 'lkc-peaks' }, collectLoad);
+    expect(load.principals.get('sa-1')).toMatchObject({ peakIngress: 140, peakEgress: 1 });
   });
 
   it('reads a day in pieces when the server will not load all of its samples', async () => {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
@@ -18,6 +18,8 @@ export interface BackfilledSeries {
 
 export interface PrometheusOptions {
   series?: BackfilledSeries[];
+  /** For more samples than fit in memory: the series of one stretch of time after another. */
+  blocks?: Iterable<BackfilledSeries>[];
   /** Addresses (`host:port`) to scrape every second, by job. */
   scrape?: Record<string, string[]>;
   /** A path prefix, such as `/prometheus`. */
@@ -28,7 +30,9 @@ export interface PrometheusOptions {
 export interface PrometheusServer {
   url: string;
   /** The values of an instant query. */
-  query(expression: string): Promise<number[]>;
+  query(expression: string, at?: number): Promise<number[]>;
+  metricNames(): Promise<string[]>;
+  cpuSeconds(): Promise<number>;
   stop(): Promise<void>;
 }
 
@@ -49,11 +53,11 @@ export function everyStep(
 
 /** A real Prometheus on loopback, with these series already in its database. */
 export async function startPrometheus(options: PrometheusOptions = {}): Promise<PrometheusServer> {
-  const { series = [], scrape = {}, prefix = '', flags = [] } = options;
+  const { series = [], blocks = [], scrape = {}, prefix = '', flags = [] } = options;
   const folder = scratchFolder();
   const [data, config] = [join(folder, 'data'), join(folder, 'prometheus.yml')];
   mkdirSync(data);
-  if (series.length > 0) await backfill(series, folder, data);
+  for (const block of series.length > 0 ? [series] : blocks) await backfill(block, folder, data);
   const jobs = Object.entries(scrape).map(([job_name, targets]) => ({ job_name, static_configs: [{ targets }] }));
   writeFileSync(config, stringify({ global: { scrape_interval: '1s' }, scrape_configs: jobs }));
 
@@ -85,10 +89,18 @@ export async function startPrometheus(options: PrometheusOptions = {}): Promise<
   }
   return {
     url,
-    async query(expression) {
-      const reply = await fetch(`${url}/api/v1/query?${new URLSearchParams({ query: expression })}`);
+    async query(expression, at = Date.now()) {
+      const reply = await fetch(
+        `${url}/api/v1/query?${new URLSearchParams({ query: expression, time: String(at / 1000) })}`,
+      );
       const { data: answer } = (await reply.json()) as { data: { result: { value: [number, string] }[] } };
       return answer.result.map(({ value }) => Number(value[1]));
+    },
+    async metricNames() {
+      return ((await (await fetch(`${url}/api/v1/label/__name__/values`)).json()) as { data: string[] }).data;
+    },
+    async cpuSeconds() {
+      return Number(/^process_cpu_seconds_total (.+)$/m.exec(await (await fetch(`${url}/metrics`)).text())?.[1]);
     },
     async stop() {
       process.off('exit', kill);
@@ -98,15 +110,18 @@ export async function startPrometheus(options: PrometheusOptions = {}): Promise<
   };
 }
 
-async function backfill(series: BackfilledSeries[], folder: string, data: string): Promise<void> {
-  const lines = series.flatMap(({ name, labels, samples }) => {
-    const pairs = Object.entries(labels).map(([label, value]) => `${label}=${JSON.stringify(value)}`);
-    return samples.map(([at, value]) => `${name}{${pairs.join(',')}} ${value} ${at / 1000}\n`);
-  });
+async function backfill(series: Iterable<BackfilledSeries>, folder: string, data: string): Promise<void> {
   const file = join(folder, 'series.txt');
-  writeFileSync(file, `${lines.join('')}# EOF\n`);
+  writeFileSync(file, '');
+  for (const { name, labels, samples } of series) {
+    const pairs = Object.entries(labels).map(([label, value]) => `${label}=${JSON.stringify(value)}`);
+    const start = `${name}{${pairs.join(',')}}`;
+    appendFileSync(file, samples.map(([at, value]) => `${start} ${value} ${at / 1000}\n`).join(''));
+  }
+  appendFileSync(file, '# EOF\n');
   const command = ['tsdb', 'create-blocks-from', 'openmetrics', '--max-block-duration=1000h', file, data];
   await runProgram(await findProgram('promtool'), command);
+  rmSync(file);
 }
 
 function findProgram(program: 'prometheus' | 'promtool'): Promise<string> {

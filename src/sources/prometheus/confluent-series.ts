@@ -1,29 +1,40 @@
-import { sumOf } from '../../model/collections.ts';
-import { MINUTE_MS } from '../../model/time.ts';
-import type { Amounts } from '../../model/usage.ts';
+import { groupBy, unique } from '../../model/collections.ts';
+import { HOUR_MS, MINUTE_MS } from '../../model/time.ts';
+import { type Amounts, addAmount } from '../../model/usage.ts';
 import type { MetricNameOverrides, SeriesName } from '../../settings/usage.ts';
-import { type Prometheus, quoted, type Span } from './client.ts';
+import type { Prometheus, RangeSeries, Sample, Span } from './client.ts';
 import {
+  IDENTITY,
+  matchersOf,
+  PRINCIPAL,
+  readScraping,
+  type Scraping,
+  withOneHourCounted,
+} from './confluent-scraping.ts';
+import {
+  amountsBy,
+  anyOf,
   anyOfNames,
   type ClusterSeries,
   dividedBy,
+  inPieces,
+  overSteps,
+  type SpanActivity,
   type SpanUsage,
+  STEP_MS,
   selectorOf,
-  sumOfSteps,
-  totalsBy,
   window,
+  withGrowth,
 } from './spans.ts';
+import type { Stretch } from './stretches.ts';
 
-/** Series that differ in these labels are different traffic. Any other label only tells scrapers apart. */
-const IDENTITY = 'topic, partition, principal_id, type, link_name';
+/** Sizes come first, since quiet minutes have one too. */
+const WITNESSES: ConfluentMetric[] = ['retained', 'partitions', 'produced', 'sent'];
+/** A series with this share of its scraper's samples was scraped as often. */
+const SAME_PACE = 0.9;
 
-interface Scraping {
-  /** Selects a series that has a sample whenever the cluster was scraped. */
-  witness: string;
-  minutes: number;
-  /** No minute has more than one sample, so samples can simply be added up. */
-  once: boolean;
-}
+/** Reads the sums in a span, given the query that adds up a length of time. */
+type SumReader = (span: Span, queryOver: (lengthMs: number) => string) => Promise<RangeSeries[]>;
 
 export function confluentMetricNames(overrides: MetricNameOverrides = {}): Record<ConfluentMetric, SeriesName> {
   const usual = (name: string): SeriesName => ({ metric: `confluent_kafka_server_${name}` });
@@ -81,52 +92,50 @@ export class ConfluentSeries implements ClusterSeries {
   }
 
   async usage(span: Span): Promise<SpanUsage | undefined> {
-    const scraping = await this.scraping(span);
+    const scraping = await this.#scraping(span, STEP_MS, WITNESSES);
     if (!scraping) return undefined;
-    const total = (metric: ConfluentMetric, label: string): Promise<Amounts> =>
-      this.#total(metric, label, span, scraping);
-    const [produced, sent, byteMinutes, mirrored, request, response] = await Promise.all([
+    const total = (metric: ConfluentMetric, label: string): Promise<Amounts> => this.#total(metric, label, scraping);
+    const sampledMs = scraping.minutes.length * MINUTE_MS;
+    const [produced, sent, byteMinutes, mirrored, request, response, growth] = await Promise.all([
       total('produced', 'topic'),
       total('sent', 'topic'),
       total('retained', 'topic'),
       total('mirrored', 'topic'),
-      total('request', 'principal_id'),
-      total('response', 'principal_id'),
+      total('request', PRINCIPAL),
+      total('response', PRINCIPAL),
+      // A minute that was not scraped takes its writes along, but leaves them in the topic's size.
+      sampledMs < span.until - span.from ? this.#growth(span) : new Map(),
     ]);
+    for (const topic of mirrored.keys()) growth.delete(topic);
+    const retained = dividedBy(byteMinutes, scraping.minutes.length);
     return {
-      sampledMs: scraping.minutes * MINUTE_MS,
-      amounts: { produced, sent, retained: dividedBy(byteMinutes, scraping.minutes), mirrored, request, response },
+      sampledMs,
+      amounts: { produced: withGrowth(produced, growth), sent, retained, mirrored, request, response },
       // A scrape that drops one of the two looks like a cluster that nobody writes to, or reads.
       unverified: produced.size === 0 || sent.size === 0,
     };
   }
 
-  async activity(span: Span): ReturnType<ClusterSeries['activity']> {
-    const scraping = await this.scraping(span);
+  async activity(span: Span): Promise<SpanActivity> {
+    const scraping = await this.#scraping(span, STEP_MS, WITNESSES);
     if (!scraping) return { sampledMs: 0, sent: new Map(), records: undefined };
     const [sent, records] = await Promise.all([
-      this.#total('sent', 'topic', span, scraping),
-      this.has('records') ? this.#total('records', 'topic', span, scraping) : undefined,
+      this.#total('sent', 'topic', scraping),
+      this.has('records') ? this.#total('records', 'topic', scraping) : undefined,
     ]);
-    return { sampledMs: scraping.minutes * MINUTE_MS, sent, records };
+    return { sampledMs: scraping.minutes.length * MINUTE_MS, sent, records };
   }
 
-  /** Judges the scraping by the series that has the most samples. Sizes come first, since quiet minutes have one too. */
-  async scraping(span: Span): Promise<Scraping | undefined> {
-    const length = span.until - span.from;
-    for (const metric of ['retained', 'partitions', 'produced', 'sent'] as const) {
-      if (!this.has(metric)) continue;
-      const counts = `count_over_time(${window(this.#selectorWith(metric), length)})`;
-      const [densest] = await this.#prometheus.instant(`topk(1, sum by (${IDENTITY}) (${counts}))`, span.until);
-      if (!densest) continue;
-      const witness = this.#selectorWith(metric, `topic=${quoted(densest.labels.topic ?? '')}`);
-      const seen = await totalsBy(this.#prometheus, '', span, (piece) =>
-        sumOfSteps(`group(last_over_time(${window(witness, MINUTE_MS)}))`, piece, MINUTE_MS),
-      );
-      const minutes = sumOf(seen.values(), (count) => count);
-      if (minutes > 0) return { witness, minutes, once: minutes === densest.value };
-    }
-    return undefined;
+  /** The count of partitions comes first here, since it spares a look at every topic. */
+  hourlyScraping(span: Span): Promise<Scraping | undefined> {
+    return this.#scraping(span, HOUR_MS, unique<ConfluentMetric>(['partitions', ...WITNESSES]));
+  }
+
+  /** By principal, at the end of each hour. */
+  hourlySums(metric: ConfluentMetric, scraping: Scraping): Promise<RangeSeries[]> {
+    return this.#sums(metric, PRINCIPAL, withOneHourCounted(scraping), (span, queryOver) =>
+      inPieces(span, (piece) => this.#prometheus.range(queryOver(HOUR_MS), piece, HOUR_MS), HOUR_MS),
+    );
   }
 
   /** Whether this Prometheus has the metric at all. */
@@ -135,32 +144,101 @@ export class ConfluentSeries implements ClusterSeries {
   }
 
   /** The last minute's amount by a label, from whichever scraper has it. The comparison drops NaN. */
-  eachMinute(metric: ConfluentMetric, label: string): string {
-    return combined(label, `last_over_time(${window(this.#selector(metric, label), MINUTE_MS)}) >= 0 < Inf`);
+  eachMinute(metric: ConfluentMetric, label: string, only?: string[]): string {
+    const selector = this.#selector(metric, only ? anyOf(label, only) : `${label}!=""`);
+    return combined(label, `last_over_time(${window(selector, MINUTE_MS)}) >= 0 < Inf`);
   }
 
-  async #total(metric: ConfluentMetric, label: string, span: Span, { once }: Scraping): Promise<Amounts> {
-    if (!this.has(metric)) return new Map();
-    if (once) {
-      const totals = await totalsBy(this.#prometheus, label, span, ({ from, until }) =>
-        combined(label, `sum_over_time(${window(this.#selector(metric, label), until - from)})`),
-      );
-      if ([...totals.values()].every(Number.isFinite)) return totals;
+  /** The largest minute of each kind of traffic. */
+  largest(metric: ConfluentMetric, label: string, lengthMs: number): string {
+    return `max by (${IDENTITY}) (max_over_time(${window(this.#selector(metric, `${label}!=""`), lengthMs)}))`;
+  }
+
+  /** By the first of these metrics that has samples. */
+  async #scraping(span: Span, unitMs: number, witnesses: ConfluentMetric[]): Promise<Scraping | undefined> {
+    for (const metric of witnesses.filter((one) => this.has(one))) {
+      const scraping = await readScraping(this.#prometheus, this.#matchersOf(metric), span, unitMs);
+      if (scraping) return scraping;
     }
-    const eachMinute = this.eachMinute(metric, label);
-    return totalsBy(this.#prometheus, label, span, (piece) => sumOfSteps(eachMinute, piece, MINUTE_MS));
+    return undefined;
   }
 
-  #selector(metric: ConfluentMetric, label: string): string {
-    return this.#selectorWith(metric, `${label}!=""`);
+  async #total(metric: ConfluentMetric, label: string, scraping: Scraping): Promise<Amounts> {
+    const sums = await this.#sums(metric, label, scraping, (span, queryOver) =>
+      inPieces(span, async ({ from, until }) => {
+        const found = await this.#prometheus.instant(queryOver(until - from), until);
+        return found.map(({ labels, value }) => ({ labels, points: [{ at: until, value }] }));
+      }),
+    );
+    const totals: Amounts = new Map();
+    for (const { labels, points } of sums)
+      for (const { value } of points) addAmount(totals, labels[label] ?? '', value);
+    return totals;
   }
 
-  #selectorWith(measure: ConfluentMetric, more?: string): string {
-    const { metric, matchers } = this.#names[measure];
-    return selectorOf(metric, matchers, this.#matchers, more);
+  /**
+   * Adds up the samples of a scraper that has them all. Reading minute by minute is many times as dear, and is kept for
+   * the stretches that have no such scraper, and for the series that cannot simply be added up.
+   */
+  async #sums(metric: ConfluentMetric, label: string, scraping: Scraping, read: SumReader): Promise<RangeSeries[]> {
+    if (!this.has(metric)) return [];
+    const nameOf = ({ labels }: RangeSeries): string => labels[label] ?? '';
+    const irregular = await this.#irregular(metric, label, scraping);
+    const sumsOf = async (stretch: Stretch): Promise<RangeSeries[]> => {
+      const byMinute = (only?: string[]): Promise<RangeSeries[]> =>
+        read(stretch, (length) => overSteps('sum', this.eachMinute(metric, label, only), length, MINUTE_MS));
+      if (stretch.perMinute === undefined || irregular === 'all') return byMinute();
+      const selector = this.#selector(metric, `${label}!=""`, scraping.scrapers[stretch.whole[0] ?? 0]?.matchers);
+      const sums = await read(
+        stretch,
+        (length) => `${combined(label, `sum_over_time(${window(selector, length)})`)} / ${stretch.perMinute}`,
+      );
+      const notNumbers = sums.filter(({ points }) => points.some(({ value }) => !Number.isFinite(value)));
+      const unclear = new Set([...irregular, ...notNumbers.map(nameOf)]);
+      if (unclear.size === 0) return sums;
+      return [...sums.filter((sum) => !unclear.has(nameOf(sum))), ...(await byMinute([...unclear]))];
+    };
+    return (await Promise.all(scraping.stretches.map(sumsOf))).flat();
+  }
+
+  /** The values of a label whose series have a sample too many, or are missing from one of the scrapers. */
+  async #irregular(metric: ConfluentMetric, label: string, scraping: Scraping): Promise<string[] | 'all'> {
+    const { span, stretches, scrapers, scraperLabels, witness } = scraping;
+    const paces = stretches.flatMap(({ perMinute }) => perMinute ?? []);
+    if (paces.length === 0 || (this.#matchersOf(metric) === witness && scrapers.length === 1)) return [];
+    const samplesOf = new Map(scrapers.map(({ matchers = '', samples }) => [matchers, samples]));
+    const counts = `count_over_time(${window(this.#selector(metric, `${label}!=""`), span.until - span.from)})`;
+    const isFaster = paces.some((pace) => pace > 1);
+    const fewestOfNote = scrapers.length === 1 && !isFaster ? scraping.minutes.length : 0;
+    const rows = await this.#prometheus.instant(
+      `max by (${[label, ...scraperLabels].join(', ')}) (${counts} > ${fewestOfNote})`,
+      span.until,
+    );
+    const shareOf = (row: Sample): number => row.value / (samplesOf.get(matchersOf(row, scraperLabels)) ?? 0);
+    // With no series at the scraper's pace, another job may scrape this metric more slowly.
+    if (isFaster && rows.every((row) => shareOf(row) < SAME_PACE)) return rows.length === 0 ? [] : 'all';
+    return [...groupBy(rows, ({ labels }) => labels[label] ?? '')]
+      .filter(([, copies]) => copies.length < scrapers.length || copies.some((row) => shareOf(row) > 1))
+      .map(([name]) => name);
+  }
+
+  async #growth({ from, until }: Span): Promise<Amounts> {
+    if (!this.has('retained')) return new Map();
+    const sizes = (backMs: number): string =>
+      combined('topic', `last_over_time(${window(this.#selector('retained', 'topic!=""'), STEP_MS, backMs)})`);
+    return amountsBy('topic', await this.#prometheus.instant(`${sizes(0)} - ${sizes(until - from)} > 0 < Inf`, until));
+  }
+
+  #selector(metric: ConfluentMetric, ...more: (string | undefined)[]): string {
+    return selectorOf('', this.#matchersOf(metric), ...more);
+  }
+
+  #matchersOf(measure: ConfluentMetric): string {
+    const { metric, matchers = [] } = this.#names[measure];
+    return [`__name__="${metric}"`, matchers, this.#matchers].flat().join(',');
   }
 }
 
 function combined(label: string, values: string): string {
-  return `sum by (${label}) (max by (${label}, ${IDENTITY}) (${values}))`;
+  return `sum by (${label}) (max by (${IDENTITY}) (${values}))`;
 }

@@ -9,6 +9,8 @@ import { amountsBy, anyOf, inPieces, STEP_MS, selectorOf, window } from './spans
 /** Up to this many topics times minutes, fetching the samples is quicker than narrowing them down further. */
 const MOST_TOPIC_MINUTES = 15_000;
 const PARTS = 6;
+/** After a restart, Kafka moves the leadership back within five minutes, and the counters with it. */
+const SETTLING_MS = 2 * STEP_MS;
 
 export interface Counters {
   /** The label matchers of the counters to add up. */
@@ -19,17 +21,18 @@ export interface Counters {
 }
 
 /**
- * What the counters gained in a span, by topic. One that simply ran on gained its last value less its first. Those that
+ * What the counters gained in some spans, by topic. One that simply ran on gained its last value less its first. Those that
  * came, went or were reset are narrowed down to the time when that happened, and only there read sample by sample.
  */
 export async function readGains(
   prometheus: Prometheus,
   counters: Counters,
-  span: Span,
+  spans: Span[],
   topics?: string[],
 ): Promise<Amounts> {
-  const pieces = await inPieces(span, async (piece) => [await gainsOfPiece(prometheus, counters, piece, topics)]);
-  return addedUp(pieces);
+  const read = (span: Span): Promise<Amounts[]> =>
+    inPieces(span, async (piece) => [await gainsOfPiece(prometheus, counters, piece, topics)]);
+  return addedUp((await Promise.all(spans.map(read))).flat());
 }
 
 async function gainsOfPiece(
@@ -56,8 +59,32 @@ async function gainsOfPiece(
   if (length <= STEP_MS || (unclear.length * length) / MINUTE_MS <= MOST_TOPIC_MINUTES) {
     return addedUp([gains, await gainsBySample(prometheus, counters, span, unclear)]);
   }
-  const parts = partsOf(span).map((part) => readGains(prometheus, counters, part, unclear));
-  return addedUp([gains, ...(await Promise.all(parts))]);
+  return addedUp([gains, await readGains(prometheus, counters, partsOf(span), unclear)]);
+}
+
+/**
+ * Cuts a span around each time when a broker restarted or was not scraped, which its own counter tells at little cost.
+ * The long pieces between then need no narrowing down.
+ */
+export async function cutAtRestarts(prometheus: Prometheus, totals: string, span: Span): Promise<Span[]> {
+  const query = `group(${notRunningOn(selectorOf('', totals), STEP_MS)})`;
+  const found = await inPieces(span, (piece) => prometheus.range(query, piece, STEP_MS));
+  const cuts = [span.from];
+  for (const { at } of found.flatMap(({ points }) => points)) {
+    const from = at - 2 * STEP_MS;
+    if (from > (cuts.at(-1) ?? 0)) cuts.push(from);
+    else if (cuts.length > 1) cuts.pop();
+    cuts.push(Math.min(at + SETTLING_MS, span.until));
+  }
+  return unique([...cuts, span.until]).flatMap((from, index, all) =>
+    all.slice(index + 1, index + 2).map((until) => ({ from, until })),
+  );
+}
+
+/** The series that have samples, and were reset or lack one at either end. */
+function notRunningOn(selector: string, lengthMs: number): string {
+  const samples = window(selector, lengthMs + STEP_MS);
+  return `count_over_time(${samples}) unless (resets(${samples}) == 0 and ${atEdge(selector, 0)} and ${atEdge(selector, lengthMs)})`;
 }
 
 /** The topics with a counter that was reset, or that some scrape of its broker lacks. */
@@ -69,15 +96,13 @@ async function irregularTopics(
 ): Promise<string[]> {
   const over = (reduction: string, selector: string): string =>
     `${reduction}(${window(selector, until - from + STEP_MS)})`;
-  const notRunningOn = (selector: string): string =>
-    `${over('count_over_time', selector)} unless (${over('resets', selector)} == 0 and ${atEdge(selector, 0)} and ${atEdge(selector, until - from)})`;
   const valuesOf = async (label: string, query: string): Promise<string[]> => [
     ...amountsBy(label, await prometheus.instant(`group by (${label}) (${query})`, until)).keys(),
   ];
   const series = selectorOf('', matchers);
-  if (totals === undefined) return valuesOf('topic', notRunningOn(series));
+  if (totals === undefined) return valuesOf('topic', notRunningOn(series, until - from));
   const brokers = selectorOf('', totals);
-  const restarted = await valuesOf('instance', notRunningOn(brokers));
+  const restarted = await valuesOf('instance', notRunningOn(brokers, until - from));
   const others = restarted.length === 0 ? series : selectorOf('', matchers, anyOf('instance', restarted, '!~'));
   const cases = [
     `${over('resets', others)} > 0`,

@@ -3,7 +3,7 @@ import { formatBytes } from '../../model/format.ts';
 import { MINUTE_MS } from '../../model/time.ts';
 import { type Amounts, addAmount } from '../../model/usage.ts';
 import type { Prometheus, Span } from './client.ts';
-import { readGains } from './counter-gains.ts';
+import { cutAtRestarts, readGains } from './counter-gains.ts';
 import { refuseMixedClusters } from './jmx-identity.ts';
 import type { BrokerSeries, JmxNames } from './jmx-names.ts';
 import {
@@ -99,6 +99,12 @@ export class JmxSeries implements ClusterSeries {
     return { sampledMs: scraping.sampledMs, sent: this.labels.byTopic(byTopic), records: undefined, unexplained };
   }
 
+  async remoteSizes(now: number): Promise<Amounts> {
+    if (!this.names.remote) return new Map();
+    const query = `sum by (topic) (max by (topic, instance) (${selectorOf('', this.names.remote.ofTopics)} >= 0))`;
+    return this.labels.byTopic(amountsBy('topic', await this.#prometheus.instant(query, now)));
+  }
+
   async #scraping(span: Span): Promise<Scraping | undefined> {
     const { produced, retained } = this.names;
     for (const matchers of [produced.ofBrokers, retained?.ofTopics, produced.ofTopics]) {
@@ -131,8 +137,9 @@ export class JmxSeries implements ClusterSeries {
   /** The topics' bytes, and whether they add up to what the brokers counted in all. */
   async #flow(series: BrokerSeries, verb: string, span: Span, scraping: Scraping): Promise<Flow> {
     const { hasTotals, watchedSince, sampledMs } = scraping;
+    const spans = hasTotals ? await cutAtRestarts(this.#prometheus, series.ofBrokers, span) : [span];
     const gainsOf = (matchers: string, totals: string | undefined): Promise<Amounts> =>
-      readGains(this.#prometheus, { matchers, totals, watchedSince }, span);
+      readGains(this.#prometheus, { matchers, totals, watchedSince }, spans);
     const total = hasTotals ? (await gainsOf(series.ofBrokers, series.ofBrokers)).get('') : undefined;
     const byTopic = await gainsOf(series.ofTopics, total === undefined ? undefined : series.ofBrokers);
     const explained = sumOf(byTopic.values(), (bytes) => bytes);

@@ -42,9 +42,15 @@ export function window(selector: string, lengthMs: number, backMs = 0): string {
 }
 
 /** Reduces an expression over each step of the last `lengthMs`. */
-export function overSteps(reduction: 'sum' | 'max', expression: string, lengthMs: number, stepMs: number): string {
+export function overSteps(
+  reduction: 'sum' | 'max',
+  expression: string,
+  lengthMs: number,
+  stepMs: number,
+  backMs = 0,
+): string {
   // Half a step short, so that no version takes the step that ends where the time starts.
-  return `${reduction}_over_time((${expression})[${lengthMs - stepMs / 2}ms:${stepMs}ms])`;
+  return `${reduction}_over_time((${expression})[${lengthMs - stepMs / 2}ms:${stepMs}ms]${backMs > 0 ? ` offset ${backMs}ms` : ''})`;
 }
 
 /** For evaluation at the span's end. */
