@@ -46,7 +46,8 @@ const CHANGES = [
   'topics deny --topics topic-a,topic-b --all-principals --yes',
   'topics revoke --topics topic-a --yes',
   'topics delete --topics topic-a --include-quiet --discard-data --yes',
-  'schemas delete --schemas gone-value:1 --permanent --include-quiet --yes',
+  // The sandbox has no records to read, and this estate has a dead-letter topic.
+  'schemas delete --schemas gone-value:1 --permanent --force --yes',
   'connectors pause --connectors idle-source --yes',
   'flink delete --statements my-old-job --include-quiet --discard-data --yes',
 ];
