@@ -1,8 +1,10 @@
 import { unique } from '../model/collections.ts';
-import { type Evidence, mapEvidence, measured } from '../model/evidence.ts';
-import type { GroupListing, GroupSnapshot } from '../model/snapshot.ts';
-import { HOUR_MS } from '../model/time.ts';
+import { type Evidence, mapEvidence, measured, valueIfMeasured } from '../model/evidence.ts';
+import { type Group, hasMembers } from '../model/inventory.ts';
+import type { GroupSnapshot } from '../model/snapshot.ts';
+import { DAY_MS, HOUR_MS } from '../model/time.ts';
 import type { Run } from '../run/run.ts';
+import { readOffsetsRetention } from '../sources/kafka/groups/offsets-retention.ts';
 import { readOffsetsAtTime } from '../sources/kafka/offsets.ts';
 import type { Cluster } from './cluster.ts';
 import { collectConnectors } from './connectors/connectors.ts';
@@ -15,19 +17,29 @@ import { collectLastHours } from './usage.ts';
 export async function collectGroupSnapshot(
   run: Run,
   cluster: Cluster,
-  windowHours: number,
+  { windowHours, cycleDays }: { windowHours: number; cycleDays: number },
 ): Promise<Evidence<GroupSnapshot>> {
   const listing = await collectGroupListing(run, cluster);
   if (!listing.measured) return listing;
   const hasOffsets = listing.value.groups.some(({ offsets }) => offsets.length > 0);
-  const [allTopicsVisible, recentTraffic, windowStarts, observations, { connectors, gaps: connectorGaps }] =
-    await Promise.all([
-      listing.value.groups.length > 0 ? collectTopicVisibility(run, cluster) : measured(true as const),
-      hasOffsets ? collectLastHours(run, cluster, windowHours) : measured(new Map()),
-      windowStartsOf(run, cluster, listing.value, run.startedAt - windowHours * HOUR_MS),
-      collectObservations(run, cluster),
-      collectConnectors(run, cluster),
-    ]);
+  const memberless = listing.value.groups.filter((group) => !hasMembers(group));
+  const [
+    allTopicsVisible,
+    recentTraffic,
+    windowStarts,
+    cycleStarts,
+    retention,
+    observations,
+    { connectors, gaps: connectorGaps },
+  ] = await Promise.all([
+    listing.value.groups.length > 0 ? collectTopicVisibility(run, cluster) : measured(true as const),
+    hasOffsets ? collectLastHours(run, cluster, windowHours) : measured(new Map()),
+    firstOffsetsSince(run, cluster, listing.value.groups, run.startedAt - windowHours * HOUR_MS),
+    firstOffsetsSince(run, cluster, memberless, run.startedAt - cycleDays * DAY_MS),
+    memberless.length > 0 ? overProtocol(run, cluster, readOffsetsRetention) : undefined,
+    collectObservations(run, cluster),
+    collectConnectors(run, cluster),
+  ]);
   const connectorGroups = connectors.flatMap(({ name, id, config }) =>
     [`connect-${id ?? name}`, config.get('consumer.override.group.id') ?? []]
       .flat()
@@ -40,19 +52,21 @@ export async function collectGroupSnapshot(
     allTopicsVisible,
     recentTraffic,
     windowStarts,
+    cycleStarts,
+    offsetsRetentionMs: valueIfMeasured(retention),
     observations,
     connectors: new Map(connectorGroups),
     connectorGaps,
   });
 }
 
-async function windowStartsOf(
+async function firstOffsetsSince(
   run: Run,
   cluster: Cluster,
-  listing: GroupListing,
+  groups: Group[],
   time: number,
 ): Promise<GroupSnapshot['windowStarts']> {
-  const topics = unique(listing.groups.flatMap(({ offsets }) => offsets.map(({ topic }) => topic)));
+  const topics = unique(groups.flatMap(({ offsets }) => offsets.map(({ topic }) => topic)));
   const starts = await overProtocol(run, cluster, async (kafka) =>
     measuredOnly(await readOffsetsAtTime(kafka, topics, time)),
   );

@@ -8,13 +8,15 @@ import {
   notMeasured,
   valueIfMeasured,
 } from '../model/evidence.ts';
+import { showsAllGroups } from '../model/group-visibility.ts';
 import { type Group, withLikelySubscriptions } from '../model/inventory.ts';
 import type { GroupListing, GroupWithLag } from '../model/snapshot.ts';
 import type { Run } from '../run/run.ts';
 import {
+  listRestAclsOn,
   listRestGroups,
   listRestNewerGroups,
-  proveAllGroupsVisible,
+  probeGroupAccess,
   type RestLag,
   readRestLags,
 } from '../sources/confluent/kafka-rest-groups.ts';
@@ -28,20 +30,30 @@ const NO_OFFSETS_OVER_REST = notMeasured(
   'Set CONFLUENT_BOOTSTRAP_SERVER, so that they are read over the Kafka protocol.',
 );
 
+const MAY_HIDE_GROUPS = notMeasured(
+  'not_configured',
+  'REST leaves out the groups that a key may not describe, and nothing shows that this key may describe all.',
+  'Set CONFLUENT_BOOTSTRAP_SERVER, so that they are read over the Kafka protocol, or give the key a role that lists ACLs.',
+);
+
 export async function groupsOverRest(run: Run, cluster: Cluster, rest: HttpReader): Promise<GroupListing> {
-  const [listed, newer, visible] = await Promise.all([
+  const [listed, newer, probe, acls] = await Promise.all([
     listRestGroups(rest),
     attempt(() => listRestNewerGroups(rest)),
-    attempt(() => proveAllGroupsVisible(rest)),
+    attempt(() => probeGroupAccess(rest)),
+    attempt(() => Promise.all(['CLUSTER', 'GROUP'].map((type) => listRestAclsOn(rest, type)))),
   ]);
   const lags = await readLags(run, cluster, rest, listed);
   const groups = [
     ...listed.map((group, index) => withLags(group, lags[index] ?? NO_OFFSETS_OVER_REST)),
     ...(valueIfMeasured(newer) ?? []).map((group) => withLags(group, NO_OFFSETS_OVER_REST)),
   ];
+  const gap = [probe, ...lags, newer].find((evidence) => !evidence.measured);
+  const mayHideGroups = !gap && !(acls.measured && showsAllGroups(acls.value.flat()));
   return {
     groups: groups.sort((a, b) => compareText(a.id, b.id)),
-    whole: [visible, ...lags, newer].find((evidence) => !evidence.measured) ?? measured(true),
+    whole: mayHideGroups ? MAY_HIDE_GROUPS : (gap ?? measured(true)),
+    mayHideGroups,
     markersChecked: false,
   };
 }

@@ -3,6 +3,7 @@ import { valueIfMeasured } from '../model/evidence.ts';
 import type { Observations, Sample } from '../model/observations.ts';
 import { collector, type Run } from '../run/run.ts';
 import { topicAuditSettings } from '../settings/topics.ts';
+import { usageSettings } from '../settings/usage.ts';
 import { readGroups } from '../sources/kafka/groups/read-groups.ts';
 import { storeSample } from '../store/observations.ts';
 import type { Cluster } from './cluster.ts';
@@ -25,6 +26,7 @@ export const collectObservations = collector(async (run, cluster: Cluster): Prom
     offsets: valueIfMeasured(offsets),
     groups: readable,
     groupsAreAll: valueIfMeasured(listing)?.whole.measured,
+    cycleDays: cluster.settings.read(usageSettings).cycleDays,
   };
   const gapMs = cluster.settings.read(topicAuditSettings).sampleSeconds * 1000;
   const secondSampleDue = readAt + gapMs;

@@ -3,6 +3,7 @@ import { type Evidence, mapEvidence, measured, notMeasured } from '../model/evid
 import type { Topic, TopicPolicy } from '../model/inventory.ts';
 import type { ByTopic, TopicSnapshot } from '../model/snapshot.ts';
 import type { Run } from '../run/run.ts';
+import { usageSettings } from '../settings/usage.ts';
 import { lockedPeriods } from '../store/locked-periods.ts';
 import { storedOwnReads } from '../store/own-reads.ts';
 import type { Cluster } from './cluster.ts';
@@ -27,7 +28,7 @@ const CONFIGS_NOT_ASKED_FOR = notMeasured(
 );
 
 export interface SnapshotOptions {
-  /** Over REST the configs are by far the largest reply, and no verdict there needs them. */
+  /** Over REST the configs are by far the largest reply. Unasked, they are read only once a proof may need them. */
   withConfigs: boolean;
 }
 
@@ -92,7 +93,10 @@ async function policiesIfWanted(
   cluster: Cluster,
   { withConfigs }: SnapshotOptions,
 ): Promise<ByTopic<TopicPolicy>> {
-  return withConfigs || (await kafkaConnection(run, cluster)).measured
-    ? collectPolicies(run, cluster)
-    : CONFIGS_NOT_ASKED_FOR;
+  const isWanted = withConfigs || (await kafkaConnection(run, cluster)).measured || (await spansCycle(run, cluster));
+  return isWanted ? collectPolicies(run, cluster) : CONFIGS_NOT_ASKED_FOR;
+}
+
+async function spansCycle(run: Run, cluster: Cluster): Promise<boolean> {
+  return (await collectRecentUsage(run, cluster)).days.length >= cluster.settings.read(usageSettings).cycleDays;
 }

@@ -1,9 +1,10 @@
 import { groupBy, sumOf } from './collections.ts';
-import type { Group, PartitionOffsets, Topic } from './inventory.ts';
-import { DAY_MS } from './time.ts';
+import { type Group, hasMembers, type PartitionOffsets, type Topic } from './inventory.ts';
+import type { LostHistory } from './lost-history.ts';
+import { DAY_MS, HOUR_MS } from './time.ts';
 
-/** Use within this many days holds a topic or a group, so that a monthly job is never taken for waste. */
-export const HISTORY_DAYS = 45;
+/** A sample that is older than what is known by less than this comes from a slower process, and not from another clock. */
+const SLOWEST_RUN_MS = HOUR_MS;
 
 /** Something happened between two samples. */
 export interface Interval {
@@ -16,23 +17,33 @@ export interface Counter {
   value: number;
   stillSince: number;
   sampledAt: number;
+  /** The longest time between two samples since `stillSince`. See `watchedMs`. */
+  longestGapMs?: number;
   lastMoved?: Interval;
+  /** For a group's offsets: when the group was last seen with members. */
+  joinedAt?: number;
 }
 
 export interface TopicObservation {
   id?: string;
   seenAt: number;
+  firstSeenAt?: number;
+  /** The longest time between two listings since `firstSeenAt`. */
+  longestGapMs?: number;
   /** Known only where an earlier sample showed the topic absent, or under another id. */
   created?: Interval;
   end?: Counter;
   /** When a group's offsets on it last moved. It outlives the group, which Kafka forgets after a week. */
   lastRead?: Interval;
+  /** When a live member of a group was last seen to subscribe to it. */
+  subscribedAt?: number;
 }
 
 /** What all scans of a cluster have seen so far, in a size that does not grow with their number. */
 export interface Observations {
   topicsListedAt?: number;
   groupsListedAt?: number;
+  lost?: LostHistory;
   topics: Map<string, TopicObservation>;
   /** By group, then topic. */
   commits: Map<string, Map<string, Counter>>;
@@ -43,9 +54,11 @@ export interface Sample {
   /** All of the cluster's topics, or undefined if this sample did not list them. */
   topics?: Topic[];
   offsets?: Map<string, PartitionOffsets[]>;
-  groups?: Pick<Group, 'id' | 'offsets'>[];
+  groups?: Pick<Group, 'id' | 'offsets' | 'state' | 'members' | 'subscribedTopics'>[];
   /** No group was hidden or unreadable, so one that turns up later is new. */
   groupsAreAll?: boolean;
+  /** What has been gone for longer than this is forgotten. */
+  cycleDays?: number;
 }
 
 export function noObservations(): Observations {
@@ -56,9 +69,28 @@ export function endOffsetSum(partitions: PartitionOffsets[]): number {
   return sumOf(partitions, ({ end }) => end);
 }
 
-/** Adds a sample, in place. One that is older than what is known already, from a slower process, adds nothing. */
+/**
+ * How long scans have seen it stand still. The longest gap between two of them is left out, because a clock that
+ * jumped ahead looks just like one.
+ */
+export function watchedMs({ stillSince, sampledAt, longestGapMs }: Counter): number {
+  return withoutLongestGap(sampledAt - stillSince, longestGapMs);
+}
+
+/** How long scans have seen the topic exist, counted as `watchedMs` does. */
+export function listedMs({ seenAt, firstSeenAt = seenAt, longestGapMs }: TopicObservation): number {
+  return withoutLongestGap(seenAt - firstSeenAt, longestGapMs);
+}
+
+/** Where the gaps were not recorded, the whole span may be one. */
+function withoutLongestGap(spanMs: number, longestGapMs = spanMs): number {
+  return Math.max(0, spanMs - longestGapMs);
+}
+
+/** Adds a sample, in place. */
 export function observe(known: Observations, sample: Sample): void {
-  const { at } = sample;
+  const { at, cycleDays } = sample;
+  if (latestOf(known) > at + SLOWEST_RUN_MS) rewind(known, at - 1);
   if (sample.topics && at > (known.topicsListedAt ?? 0)) observeTopics(known, sample.topics, at);
   for (const [name, partitions] of sample.offsets ?? []) {
     const topic = known.topics.get(name);
@@ -66,6 +98,7 @@ export function observe(known: Observations, sample: Sample): void {
   }
   if (sample.groups) observeCommits(known, sample.groups, at);
   if (sample.groupsAreAll) known.groupsListedAt = Math.max(at, known.groupsListedAt ?? 0);
+  if (cycleDays !== undefined) forget(known, sample, at - cycleDays * DAY_MS);
 }
 
 function observeTopics(known: Observations, topics: Topic[], at: number): void {
@@ -73,13 +106,18 @@ function observeTopics(known: Observations, topics: Topic[], at: number): void {
     const earlier = known.topics.get(name);
     const recreated = earlier?.id !== undefined && id !== undefined && earlier.id !== id;
     const cameBack = earlier?.seenAt !== known.topicsListedAt;
+    const isNew = !earlier || recreated || cameBack;
     const created =
-      known.topicsListedAt !== undefined && (recreated || cameBack)
-        ? { after: known.topicsListedAt, by: at }
-        : earlier?.created;
-    known.topics.set(name, { ...(recreated ? {} : earlier), id: id ?? earlier?.id, seenAt: at, created });
+      known.topicsListedAt !== undefined && isNew ? { after: known.topicsListedAt, by: at } : earlier?.created;
+    known.topics.set(name, {
+      ...(recreated ? {} : earlier),
+      id: id ?? earlier?.id,
+      seenAt: at,
+      created,
+      firstSeenAt: isNew ? at : (earlier.firstSeenAt ?? earlier.seenAt),
+      longestGapMs: isNew ? undefined : Math.max(earlier.longestGapMs ?? 0, at - earlier.seenAt),
+    });
   }
-  for (const [name, { seenAt }] of known.topics) if (isForgotten(seenAt, at)) known.topics.delete(name);
   known.topicsListedAt = at;
 }
 
@@ -89,6 +127,7 @@ function observeCommits(known: Observations, groups: NonNullable<Sample['groups'
   const appeared = listedAt !== undefined && listedAt < at ? { after: listedAt, by: at } : undefined;
   for (const group of groups) {
     const counters = known.commits.get(group.id) ?? new Map<string, Counter>();
+    const isLive = hasMembers(group);
     for (const [name, offsets] of groupBy(group.offsets, ({ topic }) => topic)) {
       const earlier = counters.get(name);
       const counter = advanced(
@@ -97,25 +136,79 @@ function observeCommits(known: Observations, groups: NonNullable<Sample['groups'
         at,
       );
       if (!earlier && counter.value > 0) counter.lastMoved = appeared;
+      if (isLive) counter.joinedAt = at;
       counters.set(name, counter);
       const topic = known.topics.get(name);
-      if (topic && counter.lastMoved?.by === at) topic.lastRead = counter.lastMoved;
+      if (topic && counter.lastMoved && counter.lastMoved.by >= at) topic.lastRead = counter.lastMoved;
     }
-    known.commits.set(group.id, counters);
-  }
-  for (const [id, counters] of known.commits) {
-    for (const [topic, { sampledAt }] of counters) if (isForgotten(sampledAt, at)) counters.delete(topic);
-    if (counters.size === 0) known.commits.delete(id);
+    if (counters.size > 0) known.commits.set(group.id, counters);
+    for (const name of isLive ? group.subscribedTopics : []) {
+      const topic = known.topics.get(name);
+      if (topic) topic.subscribedAt = at;
+    }
   }
 }
 
 function advanced(counter: Counter | undefined, value: number, at: number): Counter {
   if (!counter) return { value, stillSince: at, sampledAt: at };
-  if (at <= counter.sampledAt) return counter;
-  if (value === counter.value) return { ...counter, sampledAt: at };
-  return { value, stillSince: at, sampledAt: at, lastMoved: { after: counter.sampledAt, by: at } };
+  const { stillSince, sampledAt } = counter;
+  // An older sample adds nothing, unless it shows more: then it is the later one, whatever its clock says.
+  if (at <= sampledAt && value <= counter.value) return counter;
+  if (value === counter.value) {
+    const longestGapMs = Math.max(counter.longestGapMs ?? sampledAt - stillSince, at - sampledAt);
+    return { ...counter, sampledAt: at, longestGapMs };
+  }
+  const by = Math.max(at, sampledAt);
+  return { value, stillSince: by, sampledAt: by, lastMoved: { after: sampledAt, by } };
 }
 
-function isForgotten(seenAt: number, now: number): boolean {
-  return now - seenAt > HISTORY_DAYS * DAY_MS;
+function forget(known: Observations, sample: Sample, before: number): void {
+  if (sample.topics) for (const [name, { seenAt }] of known.topics) if (seenAt < before) known.topics.delete(name);
+  if (!sample.groups) return;
+  for (const [id, counters] of known.commits) {
+    for (const [topic, { sampledAt }] of counters) if (sampledAt < before) counters.delete(topic);
+    if (counters.size === 0) known.commits.delete(id);
+  }
+}
+
+function latestOf(known: Observations): number {
+  let latest = Math.max(known.topicsListedAt ?? 0, known.groupsListedAt ?? 0);
+  for (const counters of known.commits.values())
+    for (const { sampledAt } of counters.values()) latest = Math.max(latest, sampledAt);
+  return latest;
+}
+
+/** An earlier run's clock was ahead of this one's. What it saw is kept, as having happened by `now`. */
+function rewind(known: Observations, now: number): void {
+  const time = (at: number | undefined): number | undefined => at && Math.min(at, now);
+  const interval = (span: Interval | undefined): Interval | undefined =>
+    span && { after: Math.min(span.after, now), by: Math.min(span.by, now) };
+  const gap = (gapMs: number | undefined, until: number): number | undefined =>
+    gapMs && Math.max(0, gapMs - Math.max(0, until - now));
+  const rewound = (counter: Counter): Counter => ({
+    value: counter.value,
+    stillSince: Math.min(counter.stillSince, now),
+    sampledAt: Math.min(counter.sampledAt, now),
+    longestGapMs: gap(counter.longestGapMs, counter.sampledAt),
+    lastMoved: interval(counter.lastMoved),
+    joinedAt: time(counter.joinedAt),
+  });
+
+  if (known.lost) known.lost.at = Math.min(known.lost.at, now);
+  known.topicsListedAt = time(known.topicsListedAt);
+  known.groupsListedAt = time(known.groupsListedAt);
+  for (const [name, topic] of known.topics) {
+    known.topics.set(name, {
+      id: topic.id,
+      seenAt: Math.min(topic.seenAt, now),
+      firstSeenAt: time(topic.firstSeenAt),
+      longestGapMs: gap(topic.longestGapMs, topic.seenAt),
+      created: interval(topic.created),
+      end: topic.end && rewound(topic.end),
+      lastRead: interval(topic.lastRead),
+      subscribedAt: time(topic.subscribedAt),
+    });
+  }
+  for (const counters of known.commits.values())
+    for (const [name, counter] of counters) counters.set(name, rewound(counter));
 }

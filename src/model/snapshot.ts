@@ -22,6 +22,8 @@ export interface GroupListing {
   groups: GroupWithLag[];
   /** Measured where the groups and their offsets are shown to be all that there are. */
   whole: Evidence<true>;
+  /** All that keeps it from being whole is that nothing shows whether the key may see every group. */
+  mayHideGroups?: boolean;
   /** False over REST, which cannot tell a transaction marker from an unread record. */
   markersChecked: boolean;
 }
@@ -69,6 +71,10 @@ export interface GroupSnapshot {
   recentTraffic: Evidence<Map<string, RecentTraffic>>;
   /** By topic and partition, the offset of the first record in the look-back window. Null where it has none. */
   windowStarts: ByTopic<Map<number, number | null>>;
+  /** The same for the cycle, on the topics of groups that have no members. */
+  cycleStarts: ByTopic<Map<number, number | null>>;
+  /** How long the brokers keep a group that nothing joins or commits to. Undefined where they do not tell. */
+  offsetsRetentionMs: number | undefined;
   observations: Observations;
   /** By group id, the connector whose position the group keeps. */
   connectors: Map<string, string>;

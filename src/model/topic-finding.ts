@@ -5,8 +5,12 @@ import type { TopicPolicy } from './inventory.ts';
 /** Every figure is undefined where it was not measured. */
 export interface TopicFinding extends Finding {
   kind: 'topic';
-  /** Shown to have had no use, whether or not something holds it. */
+  /** No use was seen, whether or not something holds it. Only the verdict says whether that is a proof. */
   silent: boolean;
+  /** Some source shows a write within the cycle. */
+  writtenInCycle?: true;
+  /** The metrics show that it sent nothing to anyone for a whole cycle. */
+  unreadForCycle?: true;
   scannedAt: number;
   topicId: string | undefined;
   partitionCount: number | undefined;
@@ -16,8 +20,9 @@ export interface TopicFinding extends Finding {
   /** Before replication. */
   retainedBytes: number | undefined;
   policy: TopicPolicy | undefined;
+  /** The newest record's timestamp, where it can be believed. */
   lastWriteAt: number | undefined;
-  /** How many days the evidence of silence really spans. */
+  /** The days that the metrics span without a gap or, without metrics, that scans have seen no write. */
   windowDays: number | undefined;
   /** By partition number. A later recheck compares them. */
   endOffsets: number[] | undefined;

@@ -1,6 +1,7 @@
 import { connectSettings, flinkSettings, keepSettings, registrySettings } from './audits.ts';
 import { connectionSettings } from './connection.ts';
 import type { SettingGroup } from './setting.ts';
+import { tableflowSettings } from './tableflow.ts';
 import { topicAuditSettings } from './topics.ts';
 import { usageSettings } from './usage.ts';
 
@@ -13,4 +14,5 @@ export const topicEvidenceSettings: SettingGroup[] = [
   registrySettings,
   connectSettings,
   flinkSettings,
+  tableflowSettings,
 ];

@@ -8,7 +8,7 @@ export const internalTopicSettings = new SettingGroup('Internal topics', {
     yaml: 'topics.exclude_internal',
     type: boolean,
     default: true,
-    help: 'Leave out topics named __*, _confluent* and connect-*.',
+    help: 'Leave out the topics of Kafka, Connect and the registry themselves.',
   },
 });
 
@@ -19,7 +19,7 @@ export const topicAuditSettings = new SettingGroup('Topic audit', {
     yaml: 'topics.bytes_threshold',
     type: integer(),
     default: 1_048_576,
-    help: 'A topic that moved fewer bytes than this in the window, in and out together, is silent.',
+    help: 'One day of browsing that reads fewer bytes than this is not use. Once you set it, a topic whose metrics show less traffic than this in the window is quiet.',
   },
   checkLag: {
     flag: '--check-consumer-lag',
@@ -27,7 +27,7 @@ export const topicAuditSettings = new SettingGroup('Topic audit', {
     yaml: 'topics.check_consumer_lag',
     type: boolean,
     default: true,
-    help: 'Require that no group has lag on the topic.',
+    help: 'Require that the lag of every group is known. Lag that was seen holds a topic either way.',
   },
   checkLastMessage: {
     flag: '--check-last-message',
@@ -35,7 +35,7 @@ export const topicAuditSettings = new SettingGroup('Topic audit', {
     yaml: 'topics.check_last_message',
     type: boolean,
     default: false,
-    help: 'Also require an old last message. Without metrics this is always required.',
+    help: 'Require that the time of the last message is known, and old. A message within the cycle holds a topic either way.',
   },
   lastMessageThresholdDays: {
     flag: '--last-message-threshold-days',

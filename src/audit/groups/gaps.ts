@@ -1,14 +1,17 @@
-import { type Gap, gapsOf } from '../../model/evidence.ts';
+import { type Evidence, type Gap, gapsOf } from '../../model/evidence.ts';
 import type { GroupSnapshot } from '../../model/snapshot.ts';
 
 export function groupGaps(snapshot: GroupSnapshot): Gap[] {
   const { clusterId, listing, allTopicsVisible, recentTraffic, windowStarts, connectorGaps } = snapshot;
+  const gap = (subject: string, required: boolean, evidence: Evidence<unknown>): Gap[] =>
+    gapsOf(evidence, { subject, clusterId, required });
   // Offsets by time are the other sign of whether a group read, so metrics are required only without them.
-  const required = !windowStarts.measured;
+  const needsMetrics = !windowStarts.measured;
   return [
-    ...gapsOf(listing.whole, { subject: 'lag', clusterId, required: true }),
-    ...gapsOf(allTopicsVisible, { subject: 'topics', clusterId, required: true }),
-    ...gapsOf(recentTraffic, { subject: required ? 'traffic' : 'metrics', clusterId, required }),
+    // Lag is what this audit is for. A group that may be hidden changes no verdict on those that are seen.
+    ...gap('lag', !listing.mayHideGroups, listing.whole),
+    ...gap('topics', true, allTopicsVisible),
+    ...gap(needsMetrics ? 'traffic' : 'metrics', needsMetrics, recentTraffic),
     ...connectorGaps,
   ];
 }

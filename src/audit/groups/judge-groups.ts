@@ -1,45 +1,26 @@
 import { groupBy, sumOf, unique } from '../../model/collections.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
-import { type Check, checkOf, judge } from '../../model/finding.ts';
+import { judge } from '../../model/finding.ts';
 import { formatSpan, plural } from '../../model/format.ts';
 import { hasMembers } from '../../model/inventory.ts';
-import { HISTORY_DAYS } from '../../model/observations.ts';
-import { type GroupSnapshot, type GroupWithLag, totalUnread } from '../../model/snapshot.ts';
-import { DAY_MS, dayOf, HOUR_MS } from '../../model/time.ts';
+import { lostHistoryChecks } from '../../model/lost-history.ts';
+import { type GroupSnapshot, totalUnread } from '../../model/snapshot.ts';
+import { DAY_MS, HOUR_MS } from '../../model/time.ts';
 import type { GroupClass, GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
-import {
-  lastMove,
-  proofOfReading,
-  proofOfSilence,
-  type ReadingFacts,
-  recentSentBytes,
-  standsBeforeOldRecords,
-  stillMs,
-} from './reading.ts';
-
-export interface GroupCriteria {
-  windowHours: number;
-  observationDays: number;
-  /** The topics that count as silent for IDLE_NO_DATA. */
-  silentTopics: Set<string>;
-}
-
-interface GroupFacts extends ReadingFacts {
-  group: GroupWithLag;
-  criteria: GroupCriteria;
-  topicNames: string[];
-}
+import { proofOfReading, proofOfSilence, recentSentBytes, standsBeforeOldRecords } from './reading.ts';
+import { type GroupCriteria, type GroupFacts, removalChecks } from './removal-checks.ts';
 
 /** A class, and why. */
 type Classified = [GroupClass, string];
 
-/** The class says how the group is doing now. The verdict says whether it can go, which takes a longer silence. */
+/** The class says how the group is doing now. The verdict says whether it can go, which takes a whole cycle. */
 export function judgeGroups(
   snapshot: GroupSnapshot,
   topicFindings: TopicFinding[],
   criteria: GroupCriteria,
 ): GroupFinding[] {
   const topics = new Map(topicFindings.map((finding) => [finding.name, finding]));
+  const lost = lostHistoryChecks(snapshot.observations.lost, 'group', snapshot.takenAt, criteria.cycleDays * DAY_MS);
   return snapshot.listing.groups.map((group) => {
     const positions = valueIfMeasured(group.positions) ?? [];
     const committedTopics = unique(positions.map(({ topic }) => topic));
@@ -53,6 +34,7 @@ export function judgeGroups(
       positions,
       commits,
       topicNames,
+      lostHistory: lost(group.id),
       windowMs: criteria.windowHours * HOUR_MS,
     });
   });
@@ -142,50 +124,4 @@ function classifyWithoutOffsets(facts: GroupFacts): Classified {
 
 function readsOnlySilentTopics({ topicNames, criteria }: GroupFacts): boolean {
   return topicNames.length > 0 && topicNames.every((topic) => criteria.silentTopics.has(topic));
-}
-
-function removalChecks(facts: GroupFacts, classification: GroupClass, why: string): Check[] {
-  const { group, snapshot } = facts;
-  const reading = checkOf('reading');
-  if (classification === 'HEALTHY') return [reading('use', why)];
-
-  const checks = [reading(classification === 'UNKNOWN' ? 'missing' : 'clear', why)];
-  const connector = snapshot.connectors.get(group.id);
-  // Also on topics that have since been deleted or hidden.
-  const moved = lastMove([...(snapshot.observations.commits.get(group.id)?.values() ?? [])]);
-  if (!snapshot.allTopicsVisible.measured)
-    checks.push(checkOf('topics')('missing', 'It may be reading topics that this user cannot see.'));
-  if (hasMembers(group)) checks.push(checkOf('members')('hold', 'It has live members.'));
-  if (connector !== undefined)
-    checks.push(checkOf('connectors')('hold', `It keeps the position of connector ${connector}.`));
-  if (group.id.startsWith('connect-') && snapshot.connectorGaps.length > 0) {
-    checks.push(
-      checkOf('connectors')(
-        'missing',
-        "It is named as a sink connector's group is, and the connectors could not be listed.",
-      ),
-    );
-  }
-  if (moved && moved.by >= snapshot.takenAt - HISTORY_DAYS * DAY_MS) {
-    checks.push(checkOf('history')('hold', `Its offsets moved between ${dayOf(moved.after)} and ${dayOf(moved.by)}.`));
-  }
-  if (classification === 'IDLE_CAUGHT_UP')
-    checks.push(checkOf('topics')('hold', 'Its topics are not all silent, so it may be a scheduled job.'));
-  if (classification === 'ZOMBIE' || classification === 'IDLE_NO_DATA') checks.push(longSilence(facts));
-  return checks;
-}
-
-/** An hour without a read is any nightly job. */
-function longSilence({ commits, criteria, topicNames, topics }: GroupFacts): Check {
-  const silence = checkOf('silence');
-  const days = plural(criteria.observationDays, 'day');
-  if (stillMs(commits) >= criteria.observationDays * DAY_MS)
-    return silence('clear', `Scans show no commit in ${days}.`);
-  const isUnread = (finding: TopicFinding | undefined): boolean =>
-    finding !== undefined &&
-    (finding.verdict === 'unused' ||
-      (finding.silent && finding.sentBytes === 0 && !finding.unchecked.includes('reads')));
-  return topicNames.every((name) => isUnread(topics.get(name)))
-    ? silence('clear', 'Its topics have been silent for the whole window.')
-    : silence('missing', `It can be removed only once scans or metrics show ${days} without a read.`);
 }

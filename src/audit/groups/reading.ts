@@ -21,15 +21,12 @@ export function proofOfReading(facts: ReadingFacts): string | undefined {
   if (moved && moved.by >= snapshot.takenAt - windowMs) {
     return `Its offsets moved within the last ${formatSpan(Math.max(snapshot.takenAt - moved.after, 1000))}.`;
   }
-  const isPastWindowStart = positions.some(
-    (position) => position.offset > (windowStartOf(snapshot, position) ?? Number.POSITIVE_INFINITY),
-  );
   const isWithinRecentRecords = [...groupBy(positions, ({ topic }) => topic)].some(([topic, onTopic]) => {
     const received = valueIfMeasured(snapshot.recentTraffic)?.get(topic)?.receivedRecords ?? 0;
     const coversTopic = onTopic.length === facts.topics.get(topic)?.partitionCount;
     return coversTopic && sumOf(onTopic, ({ lag }) => lag ?? Number.POSITIVE_INFINITY) < received;
   });
-  return isPastWindowStart || isWithinRecentRecords
+  return hasReadPast(facts, snapshot.windowStarts) || isWithinRecentRecords
     ? `It has read records that were written in the last ${formatSpan(windowMs)}.`
     : undefined;
 }
@@ -44,9 +41,10 @@ export function proofOfSilence(facts: ReadingFacts): string | undefined {
 }
 
 /** Whether it stood still between two samples, short of a record that is older than the window. */
-export function standsBeforeOldRecords({ snapshot, positions, commits }: ReadingFacts): boolean {
+export function standsBeforeOldRecords(facts: ReadingFacts): boolean {
+  const { snapshot, positions, commits } = facts;
   const isBeforeWindow = (position: Position): boolean => {
-    const start = windowStartOf(snapshot, position);
+    const start = startOf(snapshot.windowStarts, position);
     return start === null || (start !== undefined && position.offset < start);
   };
   return stillMs(commits) > 0 && positions.some((position) => unreadOf(position) && isBeforeWindow(position));
@@ -73,6 +71,19 @@ export function stillMs(commits: Counter[]): number {
   );
 }
 
-function windowStartOf(snapshot: GroupSnapshot, { topic, partition }: Position): number | null | undefined {
-  return valueIfMeasured(snapshot.windowStarts)?.get(topic)?.get(partition);
+/** Whether it has committed past a record that is stamped within the span that `starts` begins. */
+export function hasReadPast({ positions, topics }: ReadingFacts, starts: GroupSnapshot['windowStarts']): boolean {
+  return positions.some(
+    (position) =>
+      position.offset > (startOf(starts, position) ?? Number.POSITIVE_INFINITY) &&
+      !hasCheck(topics.get(position.topic), 'timestamps'),
+  );
+}
+
+export function hasCheck(finding: TopicFinding | undefined, wanted: string): boolean {
+  return finding?.checks.some(({ name }) => name === wanted) ?? false;
+}
+
+function startOf(starts: GroupSnapshot['windowStarts'], { topic, partition }: Position): number | null | undefined {
+  return valueIfMeasured(starts)?.get(topic)?.get(partition);
 }

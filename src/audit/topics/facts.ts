@@ -2,37 +2,51 @@ import { addTo, groupBy, sumOf } from '../../model/collections.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
 import { hasMembers, type PartitionOffsets, type Topic, type TopicPolicy } from '../../model/inventory.ts';
 import type { TopicObservation } from '../../model/observations.ts';
-import { type GroupWithLag, type TopicSnapshot, totalUnread } from '../../model/snapshot.ts';
+import { type GroupListing, type GroupWithLag, type TopicSnapshot, totalUnread } from '../../model/snapshot.ts';
 import { DAY_MS } from '../../model/time.ts';
+import { type Coverage, coverageOf } from './coverage.ts';
 import type { TopicCriteria } from './criteria.ts';
-import { foldTraffic, type TopicTraffic, type TrafficWindow } from './traffic.ts';
+import { foldTraffic, type TopicTraffic } from './traffic.ts';
+
+/** Older than Kafka. A producer that stamps in seconds, or not at all, lands in 1970. */
+const EARLIEST_STAMP = Date.UTC(2010, 0);
+/** A local time taken for UTC is less than this ahead. */
+const CLOCK_SKEW_MS = DAY_MS;
 
 export interface Reader {
   groupId: string;
   /** A live member subscribes to this topic. */
   subscribed: boolean;
   lag: number | undefined;
+  /** Its lag may be nothing but transaction markers, which this listing cannot tell. */
+  mayBeMarkers: boolean;
 }
 
 /** What holds for all topics of a cluster. */
 export interface ClusterFacts {
   snapshot: TopicSnapshot;
   criteria: TopicCriteria;
-  traffic: TrafficWindow;
-  /** Whether metrics or offsets have to show the silence. */
-  judgedBy: 'metrics' | 'offsets';
+  coverage: Coverage;
+  /** Only topics that the metrics mention. */
+  traffic: Map<string, TopicTraffic>;
   windowStart: number;
+  /** Never later than `windowStart`. */
+  cycleStart: number;
+  clockIsBehind: boolean;
   readers: Map<string, Reader[]>;
   /** Live groups that show no topic and have committed nothing, so they may be waiting on any. */
   unplacedGroups: string[];
 }
 
 /** The snapshot, as it concerns one topic. Undefined means not measured. */
-export interface TopicFacts extends Omit<ClusterFacts, 'readers'> {
+export interface TopicFacts extends Omit<ClusterFacts, 'readers' | 'traffic'> {
   topic: Topic;
   usage: TopicTraffic | undefined;
   partitions: PartitionOffsets[] | undefined;
   holdsData: boolean | undefined;
+  /** The largest timestamp that it holds. */
+  stampedAt: number | undefined;
+  /** The same, where it can be believed. */
   lastWriteAt: number | undefined;
   policy: TopicPolicy | undefined;
   seen: TopicObservation | undefined;
@@ -40,58 +54,67 @@ export interface TopicFacts extends Omit<ClusterFacts, 'readers'> {
 }
 
 export function clusterFactsOf(snapshot: TopicSnapshot, criteria: TopicCriteria): ClusterFacts {
-  const traffic = foldTraffic(snapshot, criteria);
-  const { usageSource: source } = snapshot;
-  // A broker's counters add to what offsets show. They take over only once they span the window.
-  const byOffsets = source.measured ? source.value === 'jmx' && !traffic.sufficient : source.cause === 'not_configured';
-  const groups = valueIfMeasured(snapshot.groups)?.groups ?? [];
+  const listing = valueIfMeasured(snapshot.groups);
+  // The brokers stamp commits themselves.
+  const brokerTime = valueIfMeasured(snapshot.lastWrites)?.get('__consumer_offsets') ?? 0;
   return {
     snapshot,
     criteria,
-    traffic,
-    judgedBy: byOffsets ? 'offsets' : 'metrics',
+    coverage: coverageOf(snapshot, criteria),
+    traffic: foldTraffic(snapshot, criteria),
     windowStart: snapshot.takenAt - criteria.observationDays * DAY_MS,
-    readers: readersByTopic(groups),
-    unplacedGroups: groups.filter(isUnplaced).map(({ id }) => id),
+    cycleStart: snapshot.takenAt - Math.max(criteria.cycleDays, criteria.observationDays) * DAY_MS,
+    clockIsBehind: brokerTime > snapshot.takenAt + CLOCK_SKEW_MS,
+    readers: listing ? readersByTopic(listing) : new Map(),
+    unplacedGroups: listing?.groups.filter((group) => isUnplaced(group, listing)).map(({ id }) => id) ?? [],
   };
 }
 
 export function topicFactsOf(cluster: ClusterFacts, topic: Topic): TopicFacts {
-  const { snapshot, criteria, traffic, judgedBy, windowStart, unplacedGroups } = cluster;
+  const { snapshot, criteria, coverage, windowStart, cycleStart, clockIsBehind, unplacedGroups } = cluster;
   const partitions = valueIfMeasured(snapshot.offsets)?.get(topic.name);
+  const stampedAt = valueIfMeasured(snapshot.lastWrites)?.get(topic.name);
+  const isBelieved =
+    stampedAt !== undefined && stampedAt >= EARLIEST_STAMP && stampedAt <= snapshot.takenAt + CLOCK_SKEW_MS;
   return {
     snapshot,
     criteria,
-    traffic,
-    judgedBy,
+    coverage,
     windowStart,
+    cycleStart,
+    clockIsBehind,
     unplacedGroups,
     topic,
-    usage: traffic.byTopic.get(topic.name),
+    usage: cluster.traffic.get(topic.name),
     partitions,
     holdsData: partitions && sumOf(partitions, ({ start, end }) => end - start) > 0,
-    lastWriteAt: valueIfMeasured(snapshot.lastWrites)?.get(topic.name),
+    stampedAt,
+    lastWriteAt: isBelieved ? stampedAt : undefined,
     policy: valueIfMeasured(snapshot.policies)?.get(topic.name),
     seen: snapshot.observations.topics.get(topic.name),
     readers: cluster.readers.get(topic.name) ?? [],
   };
 }
 
-function isUnplaced(group: GroupWithLag): boolean {
+/** The Kafka protocol shows what a settled group subscribes to, so there an empty list means none. */
+function isUnplaced(group: GroupWithLag, { markersChecked: overProtocol }: GroupListing): boolean {
   const isLiveConsumer = hasMembers(group) && group.protocolType === 'consumer';
-  return isLiveConsumer && group.positions.measured && group.subscribedTopics.length === 0;
+  const showsNoTopic = group.positions.measured && group.subscribedTopics.length === 0;
+  return isLiveConsumer && showsNoTopic && !(overProtocol && group.state === 'STABLE');
 }
 
-function readersByTopic(groups: GroupWithLag[]): Map<string, Reader[]> {
+function readersByTopic({ groups, markersChecked }: GroupListing): Map<string, Reader[]> {
   const readers = new Map<string, Reader[]>();
   for (const group of groups) {
     const positions = groupBy(valueIfMeasured(group.positions) ?? [], ({ topic }) => topic);
     const subscribed = new Set(hasMembers(group) ? group.subscribedTopics : []);
     for (const topic of new Set([...positions.keys(), ...subscribed])) {
+      const onTopic = positions.get(topic) ?? [];
       addTo(readers, topic, {
         groupId: group.id,
         subscribed: subscribed.has(topic),
-        lag: totalUnread(positions.get(topic) ?? []),
+        lag: totalUnread(onTopic),
+        mayBeMarkers: !markersChecked && onTopic.every(({ lag }) => (lag ?? 0) <= 1),
       });
     }
   }

@@ -1,42 +1,66 @@
-import { sumOf } from '../../model/collections.ts';
-import { type Gap, valueIfMeasured } from '../../model/evidence.ts';
+import { groupBy, sumOf, unique } from '../../model/collections.ts';
+import { type Evidence, type Gap, valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf } from '../../model/finding.ts';
 import { plural, someOf } from '../../model/format.ts';
 import type { Dependant } from '../../model/graph.ts';
+import type { TopicSnapshot } from '../../model/snapshot.ts';
 import { dayOf } from '../../model/time.ts';
 import type { Reader, TopicFacts } from './facts.ts';
 
 const MOST_HOLDERS_NAMED = 3;
 
-/** Undefined unless every group's lag on the topic is known. */
+const lag = checkOf('lag');
+
+/** Undefined unless the lag of every group is known, or at least of those that the key sees, if it sees any. */
 export function totalLag({ readers, snapshot }: TopicFacts): number | undefined {
-  const isKnown = valueIfMeasured(snapshot.groups)?.whole.measured && readers.every(({ lag }) => lag !== undefined);
-  return isKnown ? sumOf(readers, ({ lag }) => lag ?? 0) : undefined;
+  const listing = valueIfMeasured(snapshot.groups);
+  const isListed = listing?.whole.measured || (listing?.mayHideGroups && listing.groups.length > 0);
+  const isKnown = isListed && readers.every((reader) => reader.lag !== undefined);
+  return isKnown ? sumOf(readers, (reader) => reader.lag ?? 0) : undefined;
 }
 
-export function groupCheck(facts: TopicFacts): Check {
-  const lag = checkOf('lag');
-  const named = (readers: Reader[]): string =>
-    `${readers.length === 1 ? 'Group' : 'Groups'} ${someOf(readers.map(({ groupId }) => groupId))} ${readers.length === 1 ? 'has' : 'have'}`;
+/** Measured where the groups and their offsets are shown to be all that there are. */
+export function wholeGroups({ groups }: TopicSnapshot): Evidence<true> {
+  return groups.measured ? groups.value.whole : groups;
+}
 
-  const subscribed = facts.readers.filter((reader) => reader.subscribed);
+/** Lag is required, unless the user has turned that off or has given no way to read it. */
+export function requiresLag({ snapshot, criteria }: Pick<TopicFacts, 'snapshot' | 'criteria'>): boolean {
+  const whole = wholeGroups(snapshot);
+  return criteria.checkLag && (whole.measured || whole.cause !== 'not_configured');
+}
+
+function named(readers: Reader[]): string {
+  const names = someOf(readers.map(({ groupId }) => groupId));
+  return readers.length === 1 ? `Group ${names} has` : `Groups ${names} have`;
+}
+
+export function groupCheck(facts: TopicFacts, writtenInCycle: boolean): Check {
+  const { readers, seen, snapshot } = facts;
+  const subscribed = readers.filter((reader) => reader.subscribed);
   if (subscribed.length > 0) return lag('hold', `${named(subscribed)} live members subscribed to it.`);
-  if (!facts.criteria.checkLag) return lag('unchecked', 'The lag check is turned off.');
-  const behind = facts.readers.filter((reader) => reader.lag);
+  const behind = readers.filter((reader) => reader.lag);
+  if (behind.some(({ mayBeMarkers }) => !mayBeMarkers)) {
+    const records = sumOf(behind, (reader) => reader.lag ?? 0);
+    return lag('hold', `${named(behind)} ${plural(records, 'record')} of it still to read.`);
+  }
+  if (seen?.subscribedAt !== undefined && seen.subscribedAt >= facts.cycleStart)
+    return lag('hold', `A group had live members subscribed to it on ${dayOf(seen.subscribedAt)}.`);
+  // To be caught up, it must have committed since that write. A small nightly job looks like this.
+  if (writtenInCycle && readers.some((reader) => reader.lag !== undefined))
+    return lag('hold', `${named(readers)} read what was written to it.`);
+
   if (behind.length > 0)
     return lag(
-      'hold',
-      `${named(behind)} ${plural(
-        sumOf(behind, (reader) => reader.lag ?? 0),
-        'record',
-      )} of it still to read.`,
+      'missing',
+      `${named(behind)} a record or a transaction marker to read: only the Kafka protocol can tell.`,
     );
-  if (totalLag(facts) === undefined) return lag('missing', 'Consumer lag unchecked.');
-  if (facts.readers.length === 0) return lag('clear', 'No group reads it.');
-  // To be caught up, it must have committed since that write. A small nightly job looks like this.
-  return facts.usage?.receivedBytes
-    ? lag('hold', `${named(facts.readers)} read what was written to it in the window.`)
-    : lag('clear', `${named(facts.readers)} no members on it, and no lag.`);
+  if (!wholeGroups(snapshot).measured || totalLag(facts) === undefined) {
+    const mayHideGroups = valueIfMeasured(snapshot.groups)?.mayHideGroups;
+    const detail = mayHideGroups ? 'REST may hide groups from this key.' : 'Consumer lag unchecked.';
+    return lag(requiresLag(facts) ? 'missing' : 'unchecked', detail);
+  }
+  return lag('clear', readers.length === 0 ? 'No group reads it.' : `${named(readers)} no members on it, and no lag.`);
 }
 
 export function subscriberCheck({ unplacedGroups }: TopicFacts): Check | undefined {
@@ -47,35 +71,21 @@ export function subscriberCheck({ unplacedGroups }: TopicFacts): Check | undefin
   );
 }
 
-export function ageCheck({ seen, usage, windowStart, snapshot }: TopicFacts): Check | undefined {
-  const age = checkOf('age');
-  const firstSeen = [seen?.created && dayOf(seen.created.by), usage?.appearedOn].find(
-    (day) => day && day >= dayOf(windowStart),
-  );
-  if (firstSeen) return age('hold', `Too new to judge: first seen on ${firstSeen}.`);
-  const isKnownOld = usage || (seen?.end?.stillSince ?? snapshot.takenAt) <= windowStart;
-  return isKnownOld ? undefined : age('unchecked', 'No metrics or earlier scan show its age.');
-}
-
-export function lockCheck({ snapshot, topic, windowStart }: TopicFacts): Check | undefined {
-  const lockedUntil = snapshot.lockedUntil.get(topic.name);
-  if (lockedUntil === undefined || lockedUntil < windowStart) return undefined;
-  return checkOf('lock')(
-    'missing',
-    'Topicwise denied access to it during the window, and locked days do not count as silence.',
-  );
-}
-
-export function dependencyChecks(dependants: Dependant[], gaps: Gap[]): Check[] {
+export function holderCheck(dependants: Dependant[]): Check | undefined {
   // Groups are judged by `groupCheck`, which knows their lag.
   const holders = dependants.filter(({ role, kind }) => role === 'holder' && kind !== 'group');
+  if (holders.length === 0) return undefined;
   const details = holders.slice(0, MOST_HOLDERS_NAMED).map(({ detail }) => detail);
   if (holders.length > details.length)
     details.push(`${plural(holders.length - details.length, 'other thing')} can be seen with \`topicwise explain\`.`);
-  return [
-    ...(holders.length > 0 ? [checkOf('dependants')('hold', details.join(' '))] : []),
-    ...gaps.map(({ subject, required }) =>
-      checkOf(subject)(required ? 'missing' : 'unchecked', `Could not see whether it is needed by ${subject}.`),
-    ),
-  ];
+  return checkOf('dependants')('hold', details.join(' '));
+}
+
+/** The kinds of holder that were not looked at. They share a sentence, which a reason then gives once. */
+export function unseenHolderChecks(gaps: Gap[]): Check[] {
+  return [...groupBy(gaps, ({ required }) => required)].flatMap(([required, ofOneKind]) => {
+    const subjects = unique(ofOneKind.map(({ subject }) => subject));
+    const detail = `Could not see whether it is needed by ${subjects.join(', ')}.`;
+    return subjects.map((subject) => checkOf(subject)(required ? 'missing' : 'unchecked', detail));
+  });
 }

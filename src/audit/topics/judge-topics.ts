@@ -1,57 +1,119 @@
 import { valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf, judge } from '../../model/finding.ts';
-import { type Dependant, dependantsOf } from '../../model/graph.ts';
+import { type Dependant, dependantsOf, type TransactionTie } from '../../model/graph.ts';
 import { isInternalTopic } from '../../model/inventory.ts';
+import { lostHistoryChecks } from '../../model/lost-history.ts';
 import { DAY_MS } from '../../model/time.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
+import { withInheritedChecks } from '../dependencies/inherited.ts';
+import { showsWrites } from './coverage.ts';
 import { type ClusterFacts, type TopicFacts, topicFactsOf } from './facts.ts';
-import { ageCheck, dependencyChecks, groupCheck, lockCheck, subscriberCheck, totalLag } from './holder-checks.ts';
+import { groupCheck, holderCheck, subscriberCheck, totalLag, unseenHolderChecks } from './holder-checks.ts';
+import { faultOfMetrics, lifeByMetrics, silenceByMetrics } from './metrics-checks.ts';
 import {
-  busyByMetrics,
-  earlierUse,
-  measuredDays,
-  metricsSawWriteSince,
-  silenceByMetrics,
-  unmeasuredWrite,
-} from './metrics-checks.ts';
-import { lastMessageAge, movement, silenceByOffsets, silentMs } from './offset-checks.ts';
+  faultOfOffsets,
+  lastMessageCheck,
+  movement,
+  silenceByOffsets,
+  timestampCheck,
+  writesByOffsets,
+} from './offset-checks.ts';
+import { ageCheck, lockCheck, proofChecks } from './proof-checks.ts';
 
+/** What the sources show of writes to a topic and reads from it. */
+interface Activity {
+  facts: TopicFacts;
+  checks: Check[];
+  state: 'alive' | 'silent' | 'unmeasured';
+  writtenInCycle: boolean;
+}
+
+/**
+ * Each source gives its signs of life without regard to any other, and one sign is enough. So a further source can
+ * settle an open question, and can never take back `in_use` or `held`.
+ */
 export function judgeTopics(cluster: ClusterFacts): TopicFinding[] {
-  const { topics, dependencies } = cluster.snapshot;
-  const examined = topics.map((topic) => {
-    const facts = topicFactsOf(cluster, topic);
-    return { name: topic.name, facts, activity: activityChecks(facts) };
-  });
-  const silent = new Set(examined.filter(({ activity }) => showsSilence(activity)).map(({ name }) => name));
-  const dependants = dependantsOf(dependencies, (name) => silent.has(name));
-  return examined.map(({ name, facts, activity }) => findingOf(facts, activity, dependants(name)));
+  const { topics, dependencies, observations, takenAt } = cluster.snapshot;
+  const activities = new Map(topics.map((topic) => [topic.name, activityOf(topicFactsOf(cluster, topic))]));
+  const dependants = dependantsOf(dependencies, (name) => activities.get(name)?.state !== 'alive');
+  const unseenHolders = unseenHolderChecks(dependencies.gaps);
+  const unseenPeers = unseenPeerChecks(dependencies.transactions, activities);
+  const lost = lostHistoryChecks(observations.lost, 'topic', takenAt, cluster.criteria.cycleDays * DAY_MS);
+  const findings = [...activities].map(([name, activity]) =>
+    findingOf(activity, dependants(name), [...lost(name), unseenPeers.get(name), ...unseenHolders]),
+  );
+  return withInheritedChecks(findings, dependencies);
 }
 
-function showsSilence(activity: Check[]): boolean {
-  return activity.every(({ outcome }) => outcome === 'clear' || outcome === 'unchecked');
+function activityOf(facts: TopicFacts): Activity {
+  const writes = writesByOffsets(facts);
+  const writtenInCycle = writes.length > 0 || facts.usage?.lastWrittenOn !== undefined;
+  const traffic = lifeByMetrics(facts);
+  const signs = present([
+    traffic,
+    ...writes,
+    movement(facts, 'commits', facts.seen?.lastRead, "A group's offsets on it moved"),
+    lastMessageCheck(facts),
+    facts.criteria.bytesThreshold === 0
+      ? checkOf('threshold')('hold', 'ORPHAN_BYTES_THRESHOLD is 0, so no topic counts as silent.')
+      : undefined,
+  ]);
+  if (signs.some(({ outcome }) => outcome === 'use')) return { facts, checks: signs, state: 'alive', writtenInCycle };
+
+  const faults = present([faultOfMetrics(facts), faultOfOffsets(facts)]);
+  if (signs.some(({ outcome }) => outcome === 'hold'))
+    return { facts, checks: [...signs, ...faults], state: 'alive', writtenInCycle };
+
+  const byOffsets = silenceByOffsets(facts);
+  const checks = present([
+    ...signs,
+    ...faults,
+    traffic || faults.length > 0 ? undefined : silenceByMetrics(facts),
+    // One source that can see writes is enough, and a source that has failed says so itself.
+    byOffsets.outcome === 'missing' && (showsWrites(facts.coverage) || faults.length > 0) ? undefined : byOffsets,
+  ]);
+  const state = checks.some(({ outcome }) => outcome === 'missing') ? 'unmeasured' : 'silent';
+  return { facts, checks, state, writtenInCycle };
 }
 
-function findingOf(facts: TopicFacts, activity: Check[], dependants: Dependant[]): TopicFinding {
-  const { topic, usage, snapshot, partitions } = facts;
-  const checks = [
-    ...activity,
-    groupCheck(facts),
-    subscriberCheck(facts),
+/** A live topic holds those that are written in the same transactions. An unmeasured one leaves them in doubt. */
+function unseenPeerChecks(ties: TransactionTie[], activities: Map<string, Activity>): Map<string, Check> {
+  const stateOf = (topic: string): Activity['state'] => activities.get(topic)?.state ?? 'unmeasured';
+  const checks = new Map<string, Check>();
+  for (const { name, topics } of ties) {
+    const unseen = topics.find((topic) => stateOf(topic) === 'unmeasured');
+    if (unseen === undefined) continue;
+    const detail = `Transaction group ${name} writes it together with ${unseen}, which is not known to be silent.`;
+    for (const topic of topics)
+      if (stateOf(topic) === 'silent') checks.set(topic, checkOf('transactions')('missing', detail));
+  }
+  return checks;
+}
+
+function findingOf(activity: Activity, dependants: Dependant[], doubts: (Check | undefined)[]): TopicFinding {
+  const { facts, state, writtenInCycle } = activity;
+  const { topic, usage, snapshot, partitions, coverage } = facts;
+  const checks = present([
+    ...activity.checks,
+    timestampCheck(facts),
+    groupCheck(facts, writtenInCycle),
     ageCheck(facts),
     lockCheck(facts),
+    ...(state === 'alive' ? [] : proofChecks(facts)),
+    subscriberCheck(facts),
     internalCheck(facts),
-    configCheck(facts),
-  ];
-  const bytesAreKnown = facts.traffic.sufficient || usage !== undefined;
+    holderCheck(dependants),
+    ...doubts,
+  ]);
+  const bytesAreKnown = coverage.spansWindow || usage !== undefined;
   return {
     kind: 'topic',
     clusterId: snapshot.clusterId,
     name: topic.name,
-    ...judge([
-      ...checks.filter((check) => check !== undefined),
-      ...dependencyChecks(dependants, snapshot.dependencies.gaps),
-    ]),
-    silent: showsSilence(activity),
+    ...judge(checks),
+    silent: state === 'silent',
+    writtenInCycle: writtenInCycle || undefined,
+    unreadForCycle: isUnreadForCycle(facts) || undefined,
     scannedAt: snapshot.takenAt,
     topicId: topic.id,
     partitionCount: topic.partitionCount || undefined,
@@ -67,30 +129,7 @@ function findingOf(facts: TopicFacts, activity: Check[], dependants: Dependant[]
   };
 }
 
-/** Whether anything wrote to the topic or read from it. */
-function activityChecks(facts: TopicFacts): Check[] {
-  const { seen, criteria } = facts;
-  const busy = busyByMetrics(facts);
-  if (busy) return [busy];
-
-  const byMetrics = facts.judgedBy === 'metrics';
-  // Writes that the metrics saw were weighed against the threshold. Offsets tell of those that they missed.
-  const moved = seen?.end?.lastMoved;
-  const written = moved && byMetrics && metricsSawWriteSince(facts, moved.after) ? undefined : moved;
-  const checks = [
-    ...(byMetrics ? [silenceByMetrics(facts)] : silenceByOffsets(facts)),
-    byMetrics ? unmeasuredWrite(facts) : undefined,
-    byMetrics && criteria.checkLastMessage ? lastMessageAge(facts) : undefined,
-    byMetrics
-      ? undefined
-      : checkOf('reads')('unchecked', 'Without metrics for the whole window, a reader with no group can be missed.'),
-    movement(facts, 'end offsets', written, 'Its end offsets moved'),
-    movement(facts, 'commits', seen?.lastRead, "A group's offsets on it moved"),
-    earlierUse(facts),
-    criteria.bytesThreshold === 0
-      ? checkOf('threshold')('hold', 'ORPHAN_BYTES_THRESHOLD is 0, so no topic counts as silent.')
-      : undefined,
-  ];
+function present(checks: (Check | undefined)[]): Check[] {
   return checks.filter((check) => check !== undefined);
 }
 
@@ -101,12 +140,12 @@ function internalCheck({ topic }: TopicFacts): Check | undefined {
     : undefined;
 }
 
-function configCheck({ policy }: TopicFacts): Check | undefined {
-  return policy ? undefined : checkOf('configs')('unchecked', 'Its configs were not read.');
+function isUnreadForCycle({ usage, coverage, criteria, clockIsBehind }: TopicFacts): boolean {
+  const isWatched = coverage.provenDays >= criteria.cycleDays && !clockIsBehind;
+  return isWatched && usage !== undefined && !usage.appeared && usage.lastReadOn === undefined;
 }
 
-function windowDaysOf(facts: TopicFacts): number | undefined {
-  if (facts.judgedBy === 'metrics') return facts.snapshot.usageSource.measured ? measuredDays(facts) : undefined;
-  const days = Math.floor((silentMs(facts) / DAY_MS) * 10) / 10;
-  return facts.partitions && Number.isFinite(days) ? days : undefined;
+function windowDaysOf({ snapshot, coverage, seen }: TopicFacts): number | undefined {
+  if (snapshot.usageSource.measured) return coverage.days;
+  return seen?.end && Math.floor(((seen.end.sampledAt - seen.end.stillSince) / DAY_MS) * 10) / 10;
 }

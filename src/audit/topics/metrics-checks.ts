@@ -1,61 +1,69 @@
 import { type Check, checkOf } from '../../model/finding.ts';
-import { formatBytes, formatSpan, plural } from '../../model/format.ts';
-import { HISTORY_DAYS } from '../../model/observations.ts';
-import { addDays, dayOf, HOUR_MS } from '../../model/time.ts';
+import { formatBytes, plural } from '../../model/format.ts';
+import { type Day, dayOf } from '../../model/time.ts';
 import type { TopicFacts } from './facts.ts';
+import type { TopicTraffic } from './traffic.ts';
 
 const traffic = checkOf('traffic');
+const history = checkOf('history');
 
-/** The days of the window that the metrics really span. */
-export function measuredDays({ traffic: window, criteria }: Pick<TopicFacts, 'traffic' | 'criteria'>): number {
-  return Math.min(window.coveredDays, criteria.observationDays);
+/** The signs of life in whatever usage was read or stored, however little of the window it spans. */
+export function lifeByMetrics(facts: TopicFacts): Check | undefined {
+  const { usage, criteria, windowStart } = facts;
+  const lastUsedOn = usage && lastUseOf(usage);
+  if (!usage || lastUsedOn === undefined) return undefined;
+  const isTrickle = criteria.excusesTrickles && usage.receivedBytes + usage.sentBytes < criteria.bytesThreshold;
+  if (lastUsedOn >= dayOf(windowStart) && !isTrickle) return busy(facts, usage);
+
+  const heldFor = criteria.excusesTrickles ? usage.lastAboveThresholdOn : lastUsedOn;
+  return heldFor === undefined
+    ? checkOf('trickle')(
+        'unproven',
+        `It had traffic on ${lastUsedOn}, though less than ORPHAN_BYTES_THRESHOLD. Only \`topicwise retire start\` can show that nobody needs it.`,
+      )
+    : history('hold', `Silent now, but in use on ${heldFor}: it may belong to a monthly job.`);
 }
 
-/** Bytes above the threshold are a sign of life, however little of the window the metrics span. */
-export function busyByMetrics(facts: TopicFacts): Check | undefined {
-  const { usage, criteria } = facts;
-  if (!usage || usage.receivedBytes + usage.sentBytes < Math.max(criteria.bytesThreshold, 1)) return undefined;
-  const groupless = usage.sentBytes > 0 && facts.snapshot.groups.measured && facts.readers.length === 0;
+function lastUseOf({ lastWrittenOn, lastReadOn, onlyBrowsed }: TopicTraffic): Day | undefined {
+  if (onlyBrowsed || lastReadOn === undefined) return lastWrittenOn;
+  return lastWrittenOn !== undefined && lastWrittenOn > lastReadOn ? lastWrittenOn : lastReadOn;
+}
+
+function busy({ snapshot, readers, coverage, criteria }: TopicFacts, usage: TopicTraffic): Check {
+  const groupless = usage.sentBytes > 0 && snapshot.groups.measured && readers.length === 0;
   const moved = `${formatBytes(usage.receivedBytes)} written and ${formatBytes(usage.sentBytes)} read`;
-  const span = plural(Math.ceil(measuredDays(facts)) || criteria.observationDays, 'day');
-  return traffic('use', `${moved} in the last ${span}${groupless ? ', by a reader that has no group' : ''}.`);
+  const days = Math.min(Math.ceil(coverage.days) || criteria.observationDays, criteria.observationDays);
+  return traffic(
+    'use',
+    `${moved} in the last ${plural(days, 'day')}${groupless ? ', by a reader that has no group' : ''}.`,
+  );
 }
 
-export function silenceByMetrics(facts: TopicFacts): Check {
-  const { usage, criteria, snapshot } = facts;
-  if (!snapshot.usageSource.measured) return traffic('missing', 'Traffic unchecked: the metrics could not be read.');
-  if (!facts.traffic.sufficient) {
+/** Why a source that is configured cannot speak for this topic. */
+export function faultOfMetrics({ snapshot, coverage, criteria, usage, holdsData }: TopicFacts): Check | undefined {
+  const { usageSource } = snapshot;
+  if (!usageSource.measured) {
+    return usageSource.cause === 'not_configured'
+      ? undefined
+      : traffic('missing', 'Traffic unchecked: the metrics could not be read.');
+  }
+  if (coverage.hasHole) {
     return traffic(
       'missing',
-      `Traffic unchecked: the metrics span ${measuredDays(facts)} of the last ${criteria.observationDays} days.`,
+      `Traffic unchecked: the metrics span ${coverage.days} of the last ${criteria.observationDays} days without a gap.`,
     );
   }
-  if (!usage && facts.holdsData)
-    return traffic('missing', 'Traffic unchecked: it holds records, but is not in the metrics yet.');
-  const bytes = usage ? usage.receivedBytes + usage.sentBytes : 0;
-  const moved = bytes === 0 ? 'No traffic' : `Only ${formatBytes(bytes)} of traffic`;
-  const [seenDays, windowDays] = [Math.floor(facts.traffic.coveredDays), Math.floor(measuredDays(facts))];
-  const limit = seenDays > criteria.observationDays ? '' : ', which is as far back as the metrics go';
-  return traffic('clear', `${moved} in the last ${plural(windowDays, 'day')}${limit}.`);
+  return coverage.spansWindow && !usage && holdsData
+    ? traffic('missing', 'Traffic unchecked: it holds records, but is not in the metrics yet.')
+    : undefined;
 }
 
-export function metricsSawWriteSince({ usage }: TopicFacts, time: number): boolean {
-  return usage?.lastWrittenOn !== undefined && usage.lastWrittenOn >= dayOf(time);
-}
-
-/** Metrics trail the clock, may have short gaps, and lack the window's oldest hours. The brokers know better. */
-export function unmeasuredWrite(facts: TopicFacts): Check | undefined {
-  const { lastWriteAt, windowStart, snapshot } = facts;
-  // A stamp far in the future says nothing about when it was written.
-  const isInWindow =
-    lastWriteAt !== undefined && lastWriteAt >= windowStart && lastWriteAt <= snapshot.takenAt + HOUR_MS;
-  if (!isInWindow || !facts.traffic.sufficient || metricsSawWriteSince(facts, lastWriteAt)) return undefined;
-  const age = formatSpan(snapshot.takenAt - lastWriteAt);
-  return checkOf('writes')('use', `Last written to ${age} ago, which the metrics do not show.`);
-}
-
-export function earlierUse({ usage, snapshot }: TopicFacts): Check | undefined {
-  const lastUsedOn = usage?.lastUsedOn;
-  if (lastUsedOn === undefined || lastUsedOn < addDays(dayOf(snapshot.takenAt), -HISTORY_DAYS)) return undefined;
-  return checkOf('history')('hold', `Silent now, but in use on ${lastUsedOn}: it may belong to a monthly job.`);
+/** For a topic in which the metrics show no life: how long they have watched it. They alone see every reader. */
+export function silenceByMetrics({ usage, coverage, criteria }: TopicFacts): Check | undefined {
+  const isProof = coverage.provenDays >= criteria.cycleDays;
+  const days = isProof ? criteria.cycleDays : Math.min(Math.floor(coverage.days), criteria.cycleDays);
+  if (days === 0) return undefined;
+  const browsed = usage?.lastReadOn === undefined ? '' : `, but for a small read on ${usage.lastReadOn}`;
+  const limit = days < criteria.cycleDays ? ', which is as far back as the metrics go' : '';
+  return traffic(isProof ? 'proof' : 'clear', `No traffic in the last ${plural(days, 'day')}${limit}${browsed}.`);
 }

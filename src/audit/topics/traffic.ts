@@ -1,110 +1,108 @@
 import type { TopicSnapshot } from '../../model/snapshot.ts';
-import { addDays, DAY_MS, type Day, dayOf, daysBetween, MINUTE_MS, startOfDay } from '../../model/time.ts';
-import type { UsageDay } from '../../model/usage.ts';
+import { addDays, DAY_MS, type Day, dayOf, startOfDay } from '../../model/time.ts';
 import type { TopicCriteria } from './criteria.ts';
+import { withoutOwnReads } from './own-reads.ts';
 
-/** A day with less than this sampled could hide a whole batch job, so it proves no silence. */
-const LEAST_COVERAGE = 0.9;
-/** Metrics trail the clock, so a day this young may not have begun in them. */
-const METRICS_DELAY_MS = 15 * MINUTE_MS;
+/** Sizes are daily means, so a read of nearly that much may have been all of the topic. */
+const NEARLY_WHOLE = 0.9;
 
+/** What the metrics show of one topic within the cycle, without Topicwise's own reads. */
 export interface TopicTraffic {
-  /** In the window, without Topicwise's own reads. */
+  /** In the observation window. */
   receivedBytes: number;
   sentBytes: number;
+  /** On the last day that gives it. */
   retainedBytes: number | undefined;
-  /** The last day on which it received anything. */
   lastWrittenOn: Day | undefined;
-  /** The last day before the window on which the topic counted as in use. */
-  lastUsedOn: Day | undefined;
-  /** Set where an earlier day shows the topic absent. */
-  appearedOn: Day | undefined;
+  lastReadOn: Day | undefined;
+  /** All that was read is a small part of the topic, on a single day. */
+  onlyBrowsed: boolean;
+  /** Where trickles are excused: the last day with traffic on which a window's worth reached the threshold. */
+  lastAboveThresholdOn: Day | undefined;
+  /** The first day that mentions it, or mentions it again. */
+  presentSince: Day;
+  /** A day before `presentSince` shows it absent. */
+  appeared: boolean;
+  lastMentionedOn: Day;
 }
 
-export interface TrafficWindow {
-  /** The unbroken run of well sampled days that ends now. It can reach back further than the window. */
-  coveredDays: number;
-  /** Whether that run is long enough to prove silence. */
-  sufficient: boolean;
-  /** Only topics that the metrics mention. */
-  byTopic: Map<string, TopicTraffic>;
-}
-
-/** Folds the daily usage into one figure per topic. The window is the last whole days asked for, and today. */
-export function foldTraffic(snapshot: TopicSnapshot, criteria: TopicCriteria): TrafficWindow {
+/** Folds the daily usage into one figure per topic that it mentions. Window and cycle are whole days, and today. */
+export function foldTraffic(snapshot: TopicSnapshot, criteria: TopicCriteria): Map<string, TopicTraffic> {
   const today = dayOf(snapshot.takenAt);
-  const firstDay = addDays(today, -criteria.observationDays);
-  const allDays = daysBetween(snapshot.usageDays[0]?.day ?? today, today);
-  const ownReads = ownReadsByDay(snapshot);
+  const windowFrom = addDays(today, -criteria.observationDays);
+  const cycleFrom = addDays(today, -Math.max(criteria.cycleDays, criteria.observationDays));
+  const readByOthers = withoutOwnReads(snapshot.ownReads);
+  const windowTotal = trailingTotals(cycleFrom, criteria);
   const byTopic = new Map<string, TopicTraffic>();
-  const earlierBytes = new Map<string, Float64Array>();
-  let sizesSeenEarlier = false;
+  // Sizes are reported for silent topics too, so a day that has them lists every topic.
+  let lastListedOn: Day | undefined;
 
   for (const usage of snapshot.usageDays) {
-    const [inWindow, dayIndex, own] = [usage.day >= firstDay, allDays.indexOf(usage.day), ownReads.get(usage.day)];
+    const { day } = usage;
+    const [inWindow, inCycle] = [day >= windowFrom, day >= cycleFrom];
     usage.topics.forEach((name, index) => {
-      const traffic = byTopic.get(name) ?? firstSight(sizesSeenEarlier ? usage.day : undefined);
-      byTopic.set(name, traffic);
-      const received = usage.receivedBytes[index] ?? 0;
-      const sent = Math.max(0, (usage.sentBytes[index] ?? 0) - (own?.get(name) ?? 0));
+      let traffic = byTopic.get(name);
+      if (!traffic) {
+        traffic = firstSight(day, lastListedOn !== undefined);
+        byTopic.set(name, traffic);
+      } else if (lastListedOn !== undefined && traffic.lastMentionedOn < lastListedOn) {
+        [traffic.presentSince, traffic.appeared] = [day, true];
+      }
+      traffic.lastMentionedOn = day;
       const retained = usage.retainedBytes[index] ?? Number.NaN;
       if (!Number.isNaN(retained)) traffic.retainedBytes = Math.round(retained);
-      if (received > 0) traffic.lastWrittenOn = usage.day;
+
+      const received = usage.receivedBytes[index] ?? 0;
+      const sentToAll = usage.sentBytes[index] ?? 0;
+      if (!inCycle || received + sentToAll <= 0) return;
+      const sent = sentToAll > 0 ? readByOthers(name, day, sentToAll) : 0;
+      if (received > 0) traffic.lastWrittenOn = day;
+      if (sent > 0) {
+        const isSmall = sent < Math.min(criteria.bytesThreshold, retained * NEARLY_WHOLE);
+        traffic.onlyBrowsed = isSmall && traffic.lastReadOn === undefined;
+        traffic.lastReadOn = day;
+      }
       if (inWindow) {
         traffic.receivedBytes += received;
         traffic.sentBytes += sent;
-      } else if (received + sent > 0) {
-        const daily = earlierBytes.get(name) ?? new Float64Array(allDays.length);
-        daily[dayIndex] = received + sent;
-        earlierBytes.set(name, daily);
-        if (trailingSum(daily, dayIndex, criteria.observationDays) >= criteria.bytesThreshold)
-          traffic.lastUsedOn = usage.day;
       }
+      const isWeighed = criteria.excusesTrickles && received + sent > 0;
+      if (isWeighed && windowTotal(name, day, received + sent) >= criteria.bytesThreshold)
+        traffic.lastAboveThresholdOn = day;
     });
-    // Sizes are reported for silent topics too, so a day that has them lists every topic.
-    sizesSeenEarlier ||= usage.retainedBytes.some((bytes) => !Number.isNaN(bytes));
+    if (usage.retainedBytes.some((bytes) => !Number.isNaN(bytes))) lastListedOn = day;
   }
-
-  const coveredDays = coveredDaysOf(snapshot.usageDays, snapshot.takenAt);
-  // The Metrics API keeps seven days, of which the oldest is never whole.
-  const sufficient = snapshot.usageSource.measured && coveredDays >= Math.max(1, criteria.observationDays - 1);
-  return { coveredDays, sufficient, byTopic };
+  return byTopic;
 }
 
-function firstSight(appearedOn: Day | undefined): TopicTraffic {
+function firstSight(day: Day, appeared: boolean): TopicTraffic {
   return {
     receivedBytes: 0,
     sentBytes: 0,
     retainedBytes: undefined,
     lastWrittenOn: undefined,
-    lastUsedOn: undefined,
-    appearedOn,
+    lastReadOn: undefined,
+    onlyBrowsed: false,
+    lastAboveThresholdOn: undefined,
+    presentSince: day,
+    appeared,
+    lastMentionedOn: day,
   };
 }
 
-function trailingSum(daily: Float64Array, lastIndex: number, days: number): number {
-  let sum = 0;
-  for (let index = Math.max(0, lastIndex - days + 1); index <= lastIndex; index++) sum += daily[index] ?? 0;
-  return sum;
-}
-
-function coveredDaysOf(usageDays: UsageDay[], now: number): number {
-  const coverage = new Map(usageDays.map((usage) => [usage.day, usage.coverage]));
-  const today = dayOf(now);
-  const todayMs = now - startOfDay(today);
-  const isCovered = (day: Day, elapsedMs: number): boolean =>
-    (coverage.get(day) ?? 0) >= (LEAST_COVERAGE * elapsedMs) / DAY_MS;
-  if (!isCovered(today, todayMs - METRICS_DELAY_MS)) return 0;
-  let wholeDays = 0;
-  while (isCovered(addDays(today, -wholeDays - 1), DAY_MS)) wholeDays++;
-  return wholeDays + Math.floor((todayMs / DAY_MS) * 10) / 10;
-}
-
-function ownReadsByDay({ ownReads }: TopicSnapshot): Map<Day, Map<string, number>> {
-  const byDay = new Map<Day, Map<string, number>>();
-  for (const { at, topic, bytes } of ownReads) {
-    const byTopic = byDay.get(dayOf(at)) ?? new Map<string, number>();
-    byDay.set(dayOf(at), byTopic.set(topic, (byTopic.get(topic) ?? 0) + bytes));
-  }
-  return byDay;
+/** Notes a topic's bytes of one day, and gives its total over the observation window that ends on that day. */
+function trailingTotals(
+  firstDay: Day,
+  { observationDays, cycleDays }: TopicCriteria,
+): (topic: string, day: Day, bytes: number) => number {
+  const byTopic = new Map<string, Float64Array>();
+  return (topic, day, bytes) => {
+    const daily = byTopic.get(topic) ?? new Float64Array(Math.max(cycleDays, observationDays) + 1);
+    byTopic.set(topic, daily);
+    const last = (startOfDay(day) - startOfDay(firstDay)) / DAY_MS;
+    daily[last] = bytes;
+    let total = 0;
+    for (let index = Math.max(0, last - observationDays + 1); index <= last; index++) total += daily[index] ?? 0;
+    return total;
+  };
 }

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { unique } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
-import type { Group } from '../../model/inventory.ts';
+import type { Acl, Group } from '../../model/inventory.ts';
 import { seesAny, unlessNotFound } from '../http/absence.ts';
 import type { HttpReader } from '../http/reader.ts';
 import { route } from '../http/service.ts';
+import { aclRow } from './acls.ts';
 
 export interface RestLag {
   topic: string;
@@ -97,7 +98,12 @@ export async function readRestLags(rest: HttpReader, groupId: string): Promise<R
   }));
 }
 
-export async function proveAllGroupsVisible(rest: HttpReader): Promise<true> {
+/** A refusal shows that groups are hidden. Its absence shows nothing: newer servers answer 404 for a hidden group too. */
+export async function probeGroupAccess(rest: HttpReader): Promise<true> {
   if (await seesAny(rest, '/consumer-groups')) return true;
   throw new SourceError('denied', 'This key may see only some consumer groups, or none.', rest.service.whenDenied);
+}
+
+export function listRestAclsOn(rest: HttpReader, resourceType: string): Promise<Acl[]> {
+  return rest.getRows('/acls', { query: { resource_type: resourceType }, row: aclRow });
 }

@@ -25,9 +25,9 @@ export async function judgeClusterGroups(
   options: GroupAuditOptions = {},
 ): Promise<Evidence<Judged<GroupFinding>>> {
   const { windowHours } = cluster.settings.read(groupAuditSettings);
-  const { observationDays } = cluster.settings.read(usageSettings);
+  const { cycleDays } = cluster.settings.read(usageSettings);
   const [groups, topics] = await Promise.all([
-    collectGroupSnapshot(run, cluster, windowHours),
+    collectGroupSnapshot(run, cluster, { windowHours, cycleDays }),
     judgeClusterTopics(run, cluster, options),
   ]);
   const topicFindings = valueIfMeasured(topics)?.findings ?? [];
@@ -35,7 +35,7 @@ export async function judgeClusterGroups(
     options.silentTopics?.(cluster) ?? topicFindings.filter(({ silent }) => silent).map(({ name }) => name),
   );
   return mapEvidence(groups, (snapshot) => ({
-    findings: judgeGroups(snapshot, topicFindings, { windowHours, observationDays, silentTopics }),
+    findings: judgeGroups(snapshot, topicFindings, { windowHours, cycleDays, silentTopics }),
     gaps: groupGaps(snapshot),
   }));
 }

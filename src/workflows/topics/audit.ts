@@ -14,8 +14,9 @@ import { type Audit, acrossClusters, type Judged } from '../audit.ts';
 
 const judgeOnce = collector(
   async (run, cluster: Cluster, withConfigs: boolean): Promise<Evidence<Judged<TopicFinding>>> => {
-    const { observationDays } = cluster.settings.read(usageSettings);
-    const criteria = { ...cluster.settings.read(topicAuditSettings), observationDays };
+    const { observationDays, cycleDays } = cluster.settings.read(usageSettings);
+    const excusesTrickles = cluster.settings.isSet(topicAuditSettings.fields.bytesThreshold);
+    const criteria = { ...cluster.settings.read(topicAuditSettings), observationDays, cycleDays, excusesTrickles };
     return mapEvidence(await collectTopicSnapshot(run, cluster, { withConfigs }), (snapshot) => {
       run.log.debug(`Judging ${snapshot.topics.length} topics of ${cluster.name}.`);
       const facts = clusterFactsOf(snapshot, criteria);

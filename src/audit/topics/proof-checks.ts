@@ -1,0 +1,93 @@
+import { type Check, checkOf } from '../../model/finding.ts';
+import { plural } from '../../model/format.ts';
+import { isCompacted } from '../../model/inventory.ts';
+import { listedMs } from '../../model/observations.ts';
+import { addDays, DAY_MS, type Day, dayOf, startOfDay } from '../../model/time.ts';
+import type { TopicFacts } from './facts.ts';
+
+const RETIRE = '`topicwise retire start`';
+const age = checkOf('age');
+const compaction = checkOf('compaction');
+const configs = checkOf('configs');
+
+const NO_METRICS = checkOf('reads')(
+  'unchecked',
+  `Offsets cannot show a reader that has no group: to prove it unused, add metrics or run ${RETIRE}.`,
+);
+const TABLE = compaction(
+  'unproven',
+  `It is compacted, so it may be a table that is read at restarts: only ${RETIRE} can prove it unused.`,
+);
+const SLOW_CLOCK = checkOf('clock')(
+  'unproven',
+  "This machine's clock is behind the brokers', so recent use may be missed: correct it.",
+);
+
+/** What stands between a silent topic and `unused`. Each check says when or how that can change. */
+export function proofChecks(facts: TopicFacts): Check[] {
+  const table = tableCheck(facts);
+  const hasMetrics = facts.snapshot.usageSource.measured;
+  const checks = [
+    table,
+    // No date is promised for a table.
+    hasMetrics && table !== TABLE ? waitCheck(facts) : undefined,
+    !facts.snapshot.usageSource.measured && facts.snapshot.usageSource.cause === 'not_configured'
+      ? NO_METRICS
+      : undefined,
+    facts.clockIsBehind ? SLOW_CLOCK : undefined,
+  ];
+  return checks.filter((check) => check !== undefined);
+}
+
+function tableCheck({ policy, holdsData, usage, snapshot }: TopicFacts): Check | undefined {
+  const isEmpty = holdsData === undefined ? usage?.retainedBytes === 0 : !holdsData;
+  if (isEmpty) return undefined;
+  if (policy) return isCompacted(policy) ? TABLE : undefined;
+  const { policies } = snapshot;
+  const hasFailed = !policies.measured && (policies.cause === 'failed' || policies.cause === 'cut_off');
+  return configs(hasFailed ? 'missing' : 'unchecked', 'Its configs were not read, so it may be a compacted table.');
+}
+
+/** A proof takes a whole cycle in which the metrics watched and the topic existed. */
+function waitCheck(facts: TopicFacts): Check | undefined {
+  const { snapshot, criteria, coverage } = facts;
+  const today = dayOf(snapshot.takenAt);
+  const [watchedDays, knownDays] = [coverage.provenDays, daysKnown(facts, today)];
+  const daysLeft = criteria.cycleDays - Math.min(watchedDays, knownDays);
+  if (daysLeft <= 0) return undefined;
+  const cycle = plural(criteria.cycleDays, 'day');
+  const young = watchedDays >= criteria.cycleDays ? `It is not known to be ${cycle} old. ` : '';
+  return checkOf('cycle')(
+    'unproven',
+    `${young}With daily scans it can be unused from ${addDays(today, daysLeft)}, after ${cycle} of silence, or sooner through ${RETIRE}.`,
+  );
+}
+
+/** For how many whole days the topic is known to have existed. */
+function daysKnown({ usage, seen }: TopicFacts, today: Day): number {
+  const daysSince = (day: Day): number => (startOfDay(today) - startOfDay(day)) / DAY_MS;
+  const byMetrics = usage ? daysSince(usage.presentSince) : 0;
+  const byScans = seen ? Math.floor(listedMs(seen) / DAY_MS) : 0;
+  // Either source can show an older topic of the same name.
+  const atMost = Math.min(
+    seen?.created ? daysSince(dayOf(seen.created.by)) : Infinity,
+    usage?.appeared ? byMetrics : Infinity,
+  );
+  return Math.min(Math.max(byMetrics, byScans), atMost);
+}
+
+export function ageCheck({ seen, usage, windowStart }: TopicFacts): Check | undefined {
+  const firstSeen = [seen?.created && dayOf(seen.created.by), usage?.appeared && usage.presentSince].find(
+    (day) => day && day >= dayOf(windowStart),
+  );
+  return firstSeen ? age('hold', `Too new to judge: first seen on ${firstSeen}.`) : undefined;
+}
+
+export function lockCheck({ snapshot, topic, cycleStart }: TopicFacts): Check | undefined {
+  const lockedUntil = snapshot.lockedUntil.get(topic.name);
+  if (lockedUntil === undefined || lockedUntil < cycleStart) return undefined;
+  return checkOf('lock')(
+    'unproven',
+    'Topicwise denied access to it within the cycle, and locked days do not count as silence.',
+  );
+}
