@@ -21,6 +21,8 @@ export interface TopicPolicy {
   segmentMs: number;
   /** The broker checks each record's schema id. */
   validatesSchemas?: true;
+  /** Older segments are in remote storage, which the brokers' log sizes leave out. */
+  tiered?: true;
 }
 
 export interface PartitionOffsets {

@@ -1,8 +1,16 @@
 import type { TopicPolicy } from './inventory.ts';
 
 const VALIDATION_KEYS = ['confluent.key.schema.validation', 'confluent.value.schema.validation'];
+const TIER_KEYS = ['remote.storage.enable', 'confluent.tier.enable'];
 
-export const POLICY_KEYS = ['cleanup.policy', 'retention.ms', 'retention.bytes', 'segment.ms', ...VALIDATION_KEYS];
+export const POLICY_KEYS = [
+  'cleanup.policy',
+  'retention.ms',
+  'retention.bytes',
+  'segment.ms',
+  ...VALIDATION_KEYS,
+  ...TIER_KEYS,
+];
 
 const KAFKA_DEFAULT_SEGMENT_MS = 604_800_000;
 
@@ -17,5 +25,6 @@ export function policyOf(configs: ReadonlyMap<string, string | null | undefined>
     retentionBytes: Number(configs.get('retention.bytes') ?? -1),
     segmentMs: Number(configs.get('segment.ms') ?? KAFKA_DEFAULT_SEGMENT_MS),
     ...(VALIDATION_KEYS.some((key) => configs.get(key) === 'true') && { validatesSchemas: true }),
+    ...(TIER_KEYS.some((key) => configs.get(key) === 'true') && { tiered: true }),
   };
 }

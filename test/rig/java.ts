@@ -95,10 +95,13 @@ export async function runKafkaTool(mainClass: string, args: string[]): Promise<s
 
 /** Starts a one-file Java program (in no package) with Kafka's clients, Streams and Jackson on its class path. */
 export async function startJava(source: string | URL, args: string[], flags: string[] = []): Promise<JavaProcess> {
+  return startKafkaClass(basename(String(source), '.java'), args, { flags, jars: [await jarOf(source)] });
+}
+
+/** The jar of such a file, as a broker needs it for a plug-in. */
+export async function jarOf(source: string | URL): Promise<string> {
   const file = source instanceof URL ? fileURLToPath(source) : source;
-  const mainClass = basename(file, '.java');
-  const jar = await compile(mainClass, [file], (await ensureKafka()).classPath);
-  return startKafkaClass(mainClass, args, { flags, jars: [jar] });
+  return compile(basename(file, '.java'), [file], (await ensureKafka()).classPath);
 }
 
 /** Runs such a program to its end, and gives its standard output. */

@@ -83,6 +83,10 @@ rules:
     name: kafka_$1_$2_$3
     type: GAUGE
     labels: { topic: $4, partition: $5 }
+  - pattern: kafka.(\w+)<type=(.+), name=(.+), topic=(.+)><>Value
+    name: kafka_$1_$2_$3
+    type: GAUGE
+    labels: { topic: $4 }
 `;
 
 interface ClusterLayout {

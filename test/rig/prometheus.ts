@@ -20,8 +20,10 @@ export interface PrometheusOptions {
   series?: BackfilledSeries[];
   /** For more samples than fit in memory: the series of one stretch of time after another. */
   blocks?: Iterable<BackfilledSeries>[];
-  /** Addresses (`host:port`) to scrape every second, by job. */
+  /** Addresses (`host:port`) to scrape, by job. */
   scrape?: Record<string, string[]>;
+  /** 1 unless given. It is also the time limit of a scrape. */
+  intervalSeconds?: number;
   /** A path prefix, such as `/prometheus`. */
   prefix?: string;
   flags?: string[];
@@ -53,13 +55,13 @@ export function everyStep(
 
 /** A real Prometheus on loopback, with these series already in its database. */
 export async function startPrometheus(options: PrometheusOptions = {}): Promise<PrometheusServer> {
-  const { series = [], blocks = [], scrape = {}, prefix = '', flags = [] } = options;
+  const { series = [], blocks = [], scrape = {}, intervalSeconds = 1, prefix = '', flags = [] } = options;
   const folder = scratchFolder();
   const [data, config] = [join(folder, 'data'), join(folder, 'prometheus.yml')];
   mkdirSync(data);
   for (const block of series.length > 0 ? [series] : blocks) await backfill(block, folder, data);
   const jobs = Object.entries(scrape).map(([job_name, targets]) => ({ job_name, static_configs: [{ targets }] }));
-  writeFileSync(config, stringify({ global: { scrape_interval: '1s' }, scrape_configs: jobs }));
+  writeFileSync(config, stringify({ global: { scrape_interval: `${intervalSeconds}s` }, scrape_configs: jobs }));
 
   const address = `127.0.0.1:${await freePort()}`;
   const url = `http://${address}${prefix}`;
