@@ -6,7 +6,7 @@ import { restoreTopic } from '../../src/apply/backup/restore.ts';
 import { verifyBackup } from '../../src/apply/backup/verify.ts';
 import type { Acl } from '../../src/model/inventory.ts';
 import { DAY_MS } from '../../src/model/time.ts';
-import { connectKafka, type KafkaConnection } from '../../src/sources/kafka/connection.ts';
+import { connectKafka, type KafkaConnection, senderOf } from '../../src/sources/kafka/connection.ts';
 import { demandFor } from '../../src/sources/kafka/refusals.ts';
 import { findTopics } from '../../src/sources/kafka/topics.ts';
 import { createAcls, deleteAcls } from '../../src/sources/kafka/writes/acls.ts';
@@ -399,11 +399,11 @@ describe('a backup', () => {
     let cuts = 0;
     for (let isDone = false; !isDone; ) {
       const kafka = await connect();
-      const send = kafka.send.bind(kafka);
+      const send = senderOf.get(kafka);
       let writes = 0;
-      vi.spyOn(kafka, 'send').mockImplementation((broker, api, ...args) => {
+      senderOf.set(kafka, (broker, api, args) => {
         if (api[0].key === PRODUCE_API_KEY && ++writes === 3) setImmediate(() => kafka.close());
-        return send(broker, api, ...args);
+        return send(broker, api, args);
       });
       isDone = await restoreTopic(kafka, backup, { commits: [] }).then(
         () => true,
