@@ -60,16 +60,11 @@ export function objectionsTo(
     : writeSince(finding, approval, lastWrittenOn);
   const checks = [
     ...(written ? [checkOf(SINCE_APPROVAL)('use', `${written} since it was listed.`)] : []),
-    ...finding.checks.map(withLockExcused),
+    ...finding.checks,
   ];
   if (!checks.some(isObjection) && !canCompare && isFreshlyWritten(finding, approval, lastWrittenOn))
     return [checkOf('fresh write')('use', 'It has been written to since yesterday.')];
   return objectionsToStep({ kind: 'topic', checks }, stakes);
-}
-
-/** Locked days prove no silence, but a topic was checked before it was locked. */
-function withLockExcused(check: Check): Check {
-  return check.name === 'lock' && check.outcome === 'missing' ? { ...check, outcome: 'unproven' } : check;
 }
 
 /** Equal for the same objection on a later day. To override one group or dependant is not to override the next. */

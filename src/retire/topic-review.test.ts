@@ -67,7 +67,7 @@ test.each([
   ['quiet, for a step that can be taken back', { finding: withCheck('writes', 'unproven'), stakes: 'reversible' }, []],
   [
     'locked, so that its silence proves nothing',
-    { finding: { checks: [PROOF, checkOf('lock')('missing', 'So.')] } },
+    { finding: { checks: [PROOF, checkOf('lock')('unproven', 'So.')] } },
     ['proof'],
   ],
 ])('%s', (_, facts, expected) => {
