@@ -185,6 +185,21 @@ describe('with no Tableflow key', () => {
   });
 });
 
+test('a whole cycle of silence is a proof only where every holder was checked', async () => {
+  const org = new Organisation();
+  const cluster = org.addCluster();
+  for (const topic of ['lake', 'gone', 'gone.DLT', 'dead_messages']) cluster.addTopic(topic, { retainedBytes: GiB });
+  cluster.addTopic('busy', { bytesIn: GiB, bytesOut: GiB });
+  cluster.addTableflow('lake');
+  const env = { ...(await sandboxFor(org, { metricsRetentionDays: 50 })).env(), METRICS_RETENTION_DAYS: '50' };
+  const verdicts = async (variables: Record<string, string>) => {
+    const { of } = await judged(variables);
+    return ['lake', 'gone', 'gone.DLT', 'dead_messages'].map((name) => of(name)?.verdict);
+  };
+  expect(await verdicts(env)).toEqual(['held', 'unused', 'unused', 'quiet']);
+  expect(await verdicts(without(env, /TABLEFLOW/))).toEqual(['quiet', 'quiet', 'quiet', 'quiet']);
+});
+
 test("a dead-letter topic shares its parent's fate", async () => {
   const { cluster, sandbox } = await estate('bookings.DLT', 'gone', 'gone.DLT');
   cluster.addTopic('bookings', { bytesIn: GiB, bytesOut: GiB });
