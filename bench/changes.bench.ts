@@ -56,7 +56,8 @@ try {
   await measure('revoke', '--yes');
   strictEqual(cluster.acls.list().length, 2 * TOPICS);
   const listings = sandbox.requests.filter(({ method, path }) => method === 'GET' && path.endsWith('/acls'));
-  report('  its ACL listings', listings.length, 'in all', { atMost: 1 });
+  // One each for topics, groups and the cluster, however many topics there are.
+  report('  its ACL listings', listings.length, 'in all', { atMost: 3 });
 
   const { seconds } = await measure('delete', '--include-quiet', '--discard-data', '--yes');
   strictEqual(cluster.topics.size, 1);

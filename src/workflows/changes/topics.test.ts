@@ -198,7 +198,8 @@ describe('promise 4: only exact grants are revoked', () => {
       ]) {
         expect(said(report)).toContain(remaining);
       }
-      expect(sandbox.requests.filter(({ method, path }) => method === 'GET' && path.includes('/acls'))).toHaveLength(1);
+      // One for topics. The recheck lists those on the cluster and on groups, to know whether it sees every group.
+      expect(sandbox.requests.filter(({ method, path }) => method === 'GET' && path.includes('/acls'))).toHaveLength(3);
     },
   );
 
