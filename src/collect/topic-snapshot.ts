@@ -20,6 +20,7 @@ import {
   collectTopicVisibility,
 } from './topics.ts';
 import { collectRecentUsage } from './usage.ts';
+import { collectFetchRates, collectRemoteSizes } from './usage-brokers.ts';
 
 const CONFIGS_NOT_ASKED_FOR = notMeasured(
   'not_configured',
@@ -53,6 +54,10 @@ export async function collectTopicSnapshot(
       lockedPeriods(run.workspace, cluster.id),
     ]);
   if (!topics.measured) return topics;
+  const [remoteSizes, fetchRates] = await Promise.all([
+    collectRemoteSizes(run, cluster),
+    collectFetchRates(run, cluster),
+  ]);
   const takenAt = run.startedAt;
   return measured({
     clusterId: cluster.id,
@@ -65,6 +70,8 @@ export async function collectTopicSnapshot(
     lastWrites,
     policies,
     sizes,
+    remoteSizes,
+    fetchRates,
     groups,
     dependencies,
     observations,

@@ -1,4 +1,5 @@
 import type { Evidence, Gap } from './evidence.ts';
+import type { FetchRates } from './fetch-rates.ts';
 import type { DependencyGraph } from './graph.ts';
 import type { CommittedOffset, Group, PartitionOffsets, Topic, TopicPolicy } from './inventory.ts';
 import type { Observations } from './observations.ts';
@@ -47,6 +48,10 @@ export interface TopicSnapshot {
   lastWrites: ByTopic<number>;
   policies: ByTopic<TopicPolicy>;
   sizes: ByTopic<{ leaderBytes: number }>;
+  /** The bytes in tiered storage, where the brokers' own metrics are scraped. */
+  remoteSizes?: Map<string, number>;
+  /** Likewise only from the brokers' own metrics. */
+  fetchRates?: Evidence<FetchRates>;
   groups: Evidence<GroupListing>;
   dependencies: DependencyGraph;
   /** Earlier scans, with this run's samples added. */

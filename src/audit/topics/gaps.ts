@@ -30,6 +30,7 @@ export function topicGaps(cluster: ClusterFacts, findings: TopicFinding[]): Gap[
     ...(criteria.checkLag ? gap('lag', requiresLag(cluster), wholeGroups(snapshot)) : []),
     ...gap('offsets', needsOffsets || criteria.checkLastMessage, offsets.measured ? lastWrites : offsets),
     ...gap('configs', leftUnknown('configs').length > 0, policies),
+    ...(snapshot.fetchRates ? gap('fetches', true, snapshot.fetchRates) : []),
     ...snapshot.dependencies.gaps,
   ];
   if (gaps.some(({ required }) => required)) return gaps;

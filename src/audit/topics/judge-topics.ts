@@ -1,4 +1,3 @@
-import { valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf, judge } from '../../model/finding.ts';
 import { type Dependant, dependantsOf, type TransactionTie } from '../../model/graph.ts';
 import { isInternalTopic } from '../../model/inventory.ts';
@@ -19,6 +18,8 @@ import {
   writesByOffsets,
 } from './offset-checks.ts';
 import { ageCheck, lockCheck, proofChecks } from './proof-checks.ts';
+import { storedBytes } from './stored-bytes.ts';
+import { waitingReaderChecks } from './waiting-readers.ts';
 
 /** What the sources show of writes to a topic and reads from it. */
 interface Activity {
@@ -34,7 +35,10 @@ interface Activity {
  */
 export function judgeTopics(cluster: ClusterFacts): TopicFinding[] {
   const { topics, dependencies, observations, takenAt } = cluster.snapshot;
-  const activities = new Map(topics.map((topic) => [topic.name, activityOf(topicFactsOf(cluster, topic))]));
+  const waitingReader = waitingReaderChecks(cluster.snapshot.fetchRates);
+  const activities = new Map(
+    topics.map((topic) => [topic.name, activityOf(topicFactsOf(cluster, topic), waitingReader(topic.name))]),
+  );
   const dependants = dependantsOf(dependencies, (name) => activities.get(name)?.state !== 'alive');
   const unseenHolders = unseenHolderChecks(dependencies.gaps);
   const unseenPeers = unseenPeerChecks(dependencies.transactions, activities);
@@ -45,7 +49,7 @@ export function judgeTopics(cluster: ClusterFacts): TopicFinding[] {
   return withInheritedChecks(findings, dependencies);
 }
 
-function activityOf(facts: TopicFacts): Activity {
+function activityOf(facts: TopicFacts, fetches: Check | undefined): Activity {
   const writes = writesByOffsets(facts);
   const writtenInCycle = writes.length > 0 || facts.usage?.lastWrittenOn !== undefined;
   const traffic = lifeByMetrics(facts);
@@ -60,6 +64,8 @@ function activityOf(facts: TopicFacts): Activity {
   ]);
   if (signs.some(({ outcome }) => outcome === 'use')) return { facts, checks: signs, state: 'alive', writtenInCycle };
 
+  // A group's members fetch too, and hold it under their own name.
+  if (fetches && !facts.readers.some(({ subscribed }) => subscribed)) signs.push(fetches);
   const faults = present([faultOfMetrics(facts), faultOfOffsets(facts)]);
   if (signs.some(({ outcome }) => outcome === 'hold'))
     return { facts, checks: [...signs, ...faults], state: 'alive', writtenInCycle };
@@ -120,7 +126,7 @@ function findingOf(activity: Activity, dependants: Dependant[], doubts: (Check |
     receivedBytes: bytesAreKnown ? Math.round(usage?.receivedBytes ?? 0) : undefined,
     sentBytes: bytesAreKnown ? Math.round(usage?.sentBytes ?? 0) : undefined,
     consumerLag: totalLag(facts),
-    retainedBytes: valueIfMeasured(snapshot.sizes)?.get(topic.name)?.leaderBytes ?? usage?.retainedBytes,
+    retainedBytes: storedBytes(facts),
     policy: facts.policy,
     lastWriteAt: facts.lastWriteAt,
     windowDays: windowDaysOf(facts),
