@@ -67,6 +67,7 @@ export interface Posting {
 
 /** What the metrics show to have been read from a topic, and what Topicwise read itself. */
 export interface TopicReads {
+  /** Oldest first. */
   sentBytes: Map<Day, number>;
   own: OwnRead[];
 }

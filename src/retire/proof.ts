@@ -34,8 +34,7 @@ export function flawOf(retirement: Retirement): string | undefined {
 export function withRetirementProof(finding: TopicFinding, retirement: Retirement | undefined): TopicFinding {
   if (retirement?.lockedAt === undefined || !provesUnused(retirement, finding)) return finding;
   const { startedAt, lockedAt } = retirement;
-  const isAnswered = ({ name, outcome }: Check): boolean =>
-    outcome === 'unproven' || outcome === 'unchecked' || name === 'lock';
+  const isAnswered = ({ outcome }: Check): boolean => outcome === 'unproven' || outcome === 'unchecked';
   const proof = checkOf(BY_RETIREMENT)(
     'proof',
     `It has shown no sign of life since the notice of ${dayOf(startedAt)} and the lock of ${dayOf(lockedAt)}.`,

@@ -1,3 +1,4 @@
+import { withoutOwnReads } from '../audit/topics/own-reads.ts';
 import { ACCESS_DELAY_MS, EVERYONE } from '../model/access.ts';
 import { addTo, sumOf } from '../model/collections.ts';
 import type { Connector } from '../model/connector.ts';
@@ -6,13 +7,10 @@ import type { Evidence } from '../model/evidence.ts';
 import { type Check, checkOf } from '../model/finding.ts';
 import { formatBytes } from '../model/format.ts';
 import type { Posting, Retirement, TopicReads } from '../model/retirement.ts';
-import { addDays, type Day, dayOf } from '../model/time.ts';
+import { type Day, dayOf } from '../model/time.ts';
 import { TopicIndex } from '../model/topic-index.ts';
 import { hasNotice } from './notice.ts';
 import type { TopicAcls } from './topic-access.ts';
-
-/** Metrics count a backup's bytes only roughly: Prometheus extrapolates, and a fetch can be sent twice. */
-const OWN_READ_FACTOR = 1.1;
 
 export interface Traces {
   posting: Evidence<Posting | undefined>;
@@ -33,19 +31,17 @@ export function signsOf(retirement: Retirement, traces: Traces, now: number): Ch
   ];
 }
 
-/** Our own reads are noted when their run ends, so around midnight the metrics may have them on the day before or after. */
-export function readByOthersOn(day: Day, reads: TopicReads | undefined): number {
-  const near = (reads?.own ?? []).filter(({ at }) => dayOf(at) >= addDays(day, -1) && dayOf(at) <= addDays(day, 1));
-  const ownBytes = sumOf(near, ({ bytes }) => bytes) * OWN_READ_FACTOR;
-  return Math.max(0, Math.ceil((reads?.sentBytes.get(day) ?? 0) - ownBytes));
+/** By day, the bytes that others than Topicwise have read. */
+export function readByOthers(topic: string, reads: TopicReads | undefined): Map<Day, number> {
+  const othersOn = withoutOwnReads(reads?.own ?? []);
+  return new Map([...(reads?.sentBytes ?? [])].map(([day, bytes]) => [day, Math.ceil(othersOn(topic, day, bytes))]));
 }
 
-function readChecks({ startedAt, readBeforeNoticeBytes = 0 }: Retirement, reads: TopicReads | undefined): Check[] {
+function readChecks(retirement: Retirement, reads: TopicReads | undefined): Check[] {
+  const { topic, startedAt, readBeforeNoticeBytes = 0 } = retirement;
   const firstDay = dayOf(startedAt);
-  const days = [...(reads?.sentBytes.keys() ?? [])].filter((day) => day >= firstDay);
-  const bytes = sumOf(days, (day) =>
-    Math.max(0, readByOthersOn(day, reads) - (day === firstDay ? readBeforeNoticeBytes : 0)),
-  );
+  const days = [...readByOthers(topic, reads)].filter(([day]) => day >= firstDay);
+  const bytes = sumOf(days, ([day, read]) => Math.max(0, read - (day === firstDay ? readBeforeNoticeBytes : 0)));
   return bytes > 0
     ? [checkOf('read since the notice')('use', `Somebody has read ${formatBytes(bytes)} of it since the notice.`)]
     : [];

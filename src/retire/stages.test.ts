@@ -135,7 +135,7 @@ describe('daily runs', () => {
 });
 
 test.each<[string, Check[], Partial<Retirement>, object, string]>([
-  ['through notice and lock', [...QUIET, check('lock', 'missing')], {}, {}, 'unused'],
+  ['through notice and lock', [...QUIET, check('lock', 'unproven')], {}, {}, 'unused'],
   ['a day early', QUIET, {}, { scannedAt: day(36) }, 'quiet'],
   ['no run has looked for a week', QUIET, {}, { scannedAt: day(43) }, 'quiet'],
   [
@@ -160,11 +160,14 @@ test.each<[string, Record<string, number>, [number, number][], boolean]>([
   ['reads before the notice', { '2027-02-27': 900, '2027-03-01': 500 }, [], false],
   ['more on the day of the notice', { '2027-03-01': 501 }, [], true],
   ['our backup', { '2027-03-31': 10_300 }, [[30, 10_000]], false],
-  ['our backup over midnight', { '2027-03-30': 4000, '2027-03-31': 6000 }, [[30, 10_000]], false],
+  ['our backup over midnight', { '2027-03-30': 4000, '2027-03-31': 6000 }, [[29.55, 10_000]], false],
   ['a reader beside our backup', { '2027-03-31': 20_000 }, [[30, 10_000]], true],
   ['a reader some days before it', { '2027-03-27': 10 }, [[30, 10_000]], true],
 ])('reads since the notice: %s', (_, sent, own, isSign) => {
-  const reads = { sentBytes: new Map(Object.entries(sent)), own: own.map(([at, bytes]) => ({ at: day(at), bytes })) };
+  const reads = {
+    sentBytes: new Map(Object.entries(sent)),
+    own: own.map(([at, bytes]) => ({ topic: 'old', at: day(at), bytes })),
+  };
   const signs = signsOf({ ...NOTICE, readBeforeNoticeBytes: 500 }, { reads, failedConnectors: [] }, day(31));
   expect(signs.map(({ outcome }) => outcome)).toEqual(isSign ? ['use'] : []);
 });

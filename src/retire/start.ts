@@ -7,7 +7,7 @@ import { deletionDayOf } from './announcements.ts';
 import { attributesOf, stepsToPost } from './notice.ts';
 import { detailsOf } from './objections.ts';
 import { flawOf } from './proof.ts';
-import { readByOthersOn } from './signs.ts';
+import { readByOthers } from './signs.ts';
 import { type StageTerms, stepsToReach } from './stage-steps.ts';
 import { SINCE_APPROVAL, waiverOf } from './topic-recheck.ts';
 import type { PresentTopic } from './topic-review.ts';
@@ -66,7 +66,7 @@ export function noticeItem(facts: NoticeFacts, terms: NoticeTerms): PlanItem {
     topicId: finding.topicId,
     endOffsets: finding.endOffsets,
     receivedBytes: finding.receivedBytes,
-    readBeforeNoticeBytes: readByOthersOn(dayOf(startedAt), facts.reads),
+    readBeforeNoticeBytes: readByOthers(name, facts.reads).get(dayOf(startedAt)),
     waivers: objections.filter((check) => check.name !== SINCE_APPROVAL).map(waiverOf),
     expectedMonthlySaving: finding.cost?.avoidableMonthly,
     watch: {},

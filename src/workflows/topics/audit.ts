@@ -7,9 +7,11 @@ import { type Evidence, mapEvidence } from '../../model/evidence.ts';
 import { isInternalTopic } from '../../model/inventory.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import { topicsCsv } from '../../report/topics-csv.ts';
+import { withRetirementProof } from '../../retire/proof.ts';
 import { collector, type Run } from '../../run/run.ts';
 import { internalTopicSettings, topicAuditSettings } from '../../settings/topics.ts';
 import { usageSettings } from '../../settings/usage.ts';
+import { storedRetirements } from '../../store/retirements.ts';
 import { type Audit, acrossClusters, type Judged } from '../audit.ts';
 
 const judgeOnce = collector(
@@ -17,10 +19,12 @@ const judgeOnce = collector(
     const { observationDays, cycleDays } = cluster.settings.read(usageSettings);
     const excusesTrickles = cluster.settings.isSet(topicAuditSettings.fields.bytesThreshold);
     const criteria = { ...cluster.settings.read(topicAuditSettings), observationDays, cycleDays, excusesTrickles };
+    const stored = (await storedRetirements.read(run.workspace, cluster.id)) ?? [];
+    const retirements = new Map(stored.map((retirement) => [retirement.topic, retirement]));
     return mapEvidence(await collectTopicSnapshot(run, cluster, { withConfigs }), (snapshot) => {
       run.log.debug(`Judging ${snapshot.topics.length} topics of ${cluster.name}.`);
       const facts = clusterFactsOf(snapshot, criteria);
-      const findings = judgeTopics(facts);
+      const findings = judgeTopics(facts).map((finding) => withRetirementProof(finding, retirements.get(finding.name)));
       return { findings, gaps: topicGaps(facts, findings) };
     });
   },

@@ -58,7 +58,7 @@ export const ROWS: Row[] = [
   { line: 'undo --yes', before: [DELETE_SCHEMAS], writes: 'change' },
   { line: 'history', before: [DELETE_SCHEMAS], writes: 'nothing' },
   { line: RETIRE, writes: 'change' },
-  { line: 'retire run --yes', before: [RETIRE], writes: 'change' },
+  { line: 'retire run --include-quiet --yes', before: [RETIRE], writes: 'change' },
   { line: 'retire run --include-quiet --yes', before: [RETIRE, 'retire run --yes'], writes: 'change' },
   { line: `retire cancel ${WASTE} --yes`, before: [RETIRE, 'retire run --yes'], writes: 'change' },
   { line: 'retire status', before: [RETIRE], writes: 'nothing' },
