@@ -76,7 +76,7 @@ describe.each(NODES)('on %s', (node) => {
 
     it('runs the demo, and serves it', async () => {
       const cwd = scratchFolder();
-      expect(await run(cwd, join(bin, 'topicwise'), ['demo'], env)).toContain('simulated clusters can be removed');
+      expect(await run(cwd, join(bin, 'topicwise'), ['demo'], env)).toContain('simulated clusters are proven unused');
       expect(JSON.stringify(dataInReport(join(cwd, 'topicwise-demo/report.html')))).toContain('orders-v1');
 
       const port = await freePort();

@@ -27,12 +27,20 @@ beforeAll(async () => {
   const environments = [
     sandbox.env(),
     { ...sandbox.env(), CONFIG_FILE: 'overrides.yaml' },
-    sandbox.env(undefined, ['DeveloperRead', 'MetricsViewer']),
+    // These roles cannot read Tableflow, and a key that is rejected would leave every topic unknown.
+    {
+      ...sandbox.env(undefined, ['DeveloperRead', 'MetricsViewer']),
+      CONFLUENT_TABLEFLOW_API_KEY: '',
+      CONFLUENT_TABLEFLOW_API_SECRET: '',
+    },
   ];
   const assessments: Assessment[] = [];
   for (const [at, name] of CASES.entries()) {
     const args = ['migrate', 'assess', '--json', '--out', `${name}.csv`, '--xlsx', `${name}.xlsx`];
-    assessments.push(JSON.parse((await topicwise(args, { cwd: folder, env: environments[at] })).stdout).assessment);
+    assessments.push(
+      JSON.parse((await topicwise(args, { cwd: folder, env: { ...environments[at], CYCLE_DAYS: '5' } })).stdout)
+        .assessment,
+    );
   }
   await sandbox.close();
   const sheets = await recalculate(...CASES.map((name) => join(folder, `${name}.xlsx`)));
@@ -129,4 +137,9 @@ it('says where each price comes from, and follows the overrides', () => {
     expect.arrayContaining(['ecku_hour 1.75 your setting', 'write_gb 0.05 unconfirmed list price']),
   );
   expect(assessment.asIs?.enterprise).toMatchObject({ units: 14, binding: 'compacted_partitions' });
+});
+
+it('has a topic to leave out, so that the two scenarios differ', () => {
+  const { asIs, withoutWaste } = bookOf('usual').assessment;
+  expect(withoutWaste?.total).toBeLessThan(asIs?.total ?? 0);
 });
