@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { isCandidate } from '../../src/model/finding.ts';
 import { DAY_MS, HOUR_MS } from '../../src/model/time.ts';
 import { GiB, KiB, MiB, monthly, Organisation } from '../../src/sandbox/index.ts';
 import { noteOwnReads } from '../../src/store/own-reads.ts';
@@ -65,14 +66,14 @@ describe('topics', () => {
     expect(found).toMatchObject({
       clicks: { verdict: 'in_use', reason: saying('by a reader that has no group') },
       'old-a': {
-        verdict: 'unused',
+        verdict: 'quiet',
         receivedBytes: 0,
         sentBytes: 0,
         consumerLag: 0,
         retainedBytes: 5 * GiB,
         windowDays: 6.5,
       },
-      trickle: { verdict: 'held', reason: saying('listener has live members') },
+      trickle: { verdict: 'in_use' },
       newborn: { verdict: 'held', reason: saying('Too new') },
       backlog: { verdict: 'held', consumerLag: 300, reason: saying('stale') },
       'billing-totals-changelog': { verdict: 'held', reason: saying('billing') },
@@ -82,9 +83,10 @@ describe('topics', () => {
     expect(found).not.toHaveProperty('_confluent-command');
     expect(sandbox.writes()).toEqual([]);
     expect((await topics({ EXCLUDE_INTERNAL_TOPICS: 'false' }))['_confluent-command'].verdict).toBe('held');
-    expect((await topics({ CHECK_CONSUMER_LAG: 'false' })).backlog).toMatchObject({
-      verdict: 'unused',
-      unchecked: expect.arrayContaining(['lag']),
+    expect((await topics({ CHECK_CONSUMER_LAG: 'false' })).backlog.verdict).toBe('held');
+    expect((await topics({ ORPHAN_BYTES_THRESHOLD: String(MiB) })).trickle).toMatchObject({
+      verdict: 'held',
+      reason: saying('listener has live members'),
     });
     expect((await topics({ ORPHAN_BYTES_THRESHOLD: '0' }))['old-a'].verdict).toBe('held');
   });
@@ -100,7 +102,7 @@ describe('topics', () => {
     const build = (cluster) => cluster.addTopic('ledger', { bytesIn: monthly(GiB), retainedBytes: GiB });
     const first = await estate(build);
     expect((await first.topics()).ledger).toMatchObject({
-      verdict: 'unused',
+      verdict: 'quiet',
       reason: saying('6 days, which is as far back as the metrics go'),
     });
 
@@ -110,26 +112,51 @@ describe('topics', () => {
     expect((await watched.topics()).ledger).toMatchObject({ verdict: 'held', reason: saying('2027-03-01') });
     watched.cluster.topic('ledger').bytesIn = 0;
     watched.sandbox.clock.advance(30 * DAY_MS);
-    expect((await watched.topics()).ledger.verdict).toBe('unused');
+    expect((await watched.topics()).ledger.verdict).toBe('quiet');
   });
 
   it('grows the window as scans accumulate', async () => {
     const { topics, sandbox } = await estate((cluster) => cluster.addTopic('quiet'));
     const fortnight = { OBSERVATION_DAYS: '14' };
     expect(await topics(fortnight)).toMatchObject({
-      quiet: { verdict: 'unknown', windowDays: 6.5 },
-      missing: [{ cause: 'cut_off' }],
+      quiet: { verdict: 'quiet', windowDays: 6.5 },
+      missing: [],
     });
     for (const _ of [1, 2]) {
       sandbox.clock.advance(4 * DAY_MS);
       await topics(fortnight);
     }
-    expect((await topics(fortnight)).quiet).toMatchObject({ verdict: 'unused', windowDays: 14 });
+    expect((await topics(fortnight)).quiet).toMatchObject({ verdict: 'quiet', windowDays: 14.5 });
+  });
+
+  it('proves silence on the day that the first scan named, and never for a table', async () => {
+    const { topics, sandbox } = await estate(
+      (cluster) => {
+        cluster.addTopic('dead', { retainedBytes: GiB });
+        cluster.addTopic('table', { retainedBytes: 20 * GiB, configs: { 'cleanup.policy': 'compact' } });
+      },
+      { roles: 'admin' },
+    );
+    expect((await topics()).dead.reason).toContain('unused from 2027-04-28');
+    for (const days of [5, 5, 5, 5, 5, 5, 5, 3]) {
+      sandbox.clock.advance(days * DAY_MS);
+      expect((await topics()).dead.verdict).toBe('quiet');
+    }
+    sandbox.clock.advance(DAY_MS);
+    expect(await topics()).toMatchObject({ dead: { verdict: 'unused' }, table: { verdict: 'quiet' } });
+  });
+
+  it('does not take a 404 for a made-up group as leave to see all groups', async () => {
+    const { topics } = await estate((cluster) => cluster.addTopic('dead'));
+    expect(await topics({ CYCLE_DAYS: '5' })).toMatchObject({
+      dead: { verdict: 'quiet', consumerLag: undefined, reason: saying('REST may hide groups') },
+      missing: [],
+    });
   });
 
   it.each(['00:01', '00:20', '23:59'])('gives verdicts at %s too', async (time) => {
     const { topics } = await estate((cluster) => cluster.addTopic('quiet'), { now: Date.parse(`2027-03-20T${time}Z`) });
-    expect((await topics()).quiet.verdict).toBe('unused');
+    expect((await topics()).quiet.verdict).toBe('quiet');
   });
 
   it.each([403, 404])(
@@ -142,10 +169,13 @@ describe('topics', () => {
       for (const roles of ['minimum', ['MetricsViewer', 'DeveloperRead']]) {
         const { topics, groups } = await estate(build, { kind: 'Standard', roles, quirks: { lagRefusalStatus } });
         expect(await topics()).toMatchObject({
-          quiet: { verdict: 'unknown', consumerLag: undefined, reason: saying('lag unchecked') },
+          quiet: { verdict: 'quiet', consumerLag: undefined, reason: saying('lag unchecked') },
+          missing: [],
+        });
+        expect(await groups()).toMatchObject({
+          g: { classification: 'UNKNOWN', totalLag: undefined },
           missing: [{ subject: 'lag', nextStep: saying('CONFLUENT_BOOTSTRAP_SERVER') }],
         });
-        expect((await groups()).g).toMatchObject({ classification: 'UNKNOWN', totalLag: undefined });
       }
     },
   );
@@ -181,12 +211,12 @@ describe('topics', () => {
       cluster.addTopic('dead-letters');
       cluster.addGroup('waiting', { members: 2 });
     });
-    expect(await topics()).toMatchObject({
+    expect(await topics({ ORPHAN_BYTES_THRESHOLD: String(MiB) })).toMatchObject({
       'daily-rates': { verdict: 'held', reason: saying('nightly has read what was written') },
       alerts: { verdict: 'held', reason: saying('deploying') },
       'dead-letters': { unchecked: expect.arrayContaining(['subscribers']) },
     });
-    expect((await groups()).findings.filter(({ verdict }) => verdict === 'unused')).toEqual([]);
+    expect((await groups()).findings.filter(isCandidate)).toEqual([]);
   });
 
   it('ranks silent topics by cost with a Cloud key alone', async () => {
@@ -200,7 +230,7 @@ describe('topics', () => {
     expect((await topics()).findings).toMatchObject([
       {
         name: 'vast',
-        verdict: 'unknown',
+        verdict: 'quiet',
         silent: true,
         reason: saying('lag unchecked'),
         cost: { avoidableMonthly: 720_000 },
@@ -213,7 +243,7 @@ describe('topics', () => {
     const { topics, within, cluster } = await estate((built) => built.addTopic('sampled').read(2 * MiB));
     expect((await topics()).sampled.verdict).toBe('in_use');
     await within((run) => noteOwnReads(run.workspace, cluster.id, NOW - HOUR_MS, [['sampled', 2 * MiB]]));
-    expect((await topics()).sampled).toMatchObject({ verdict: 'unused', sentBytes: 0 });
+    expect((await topics()).sampled).toMatchObject({ verdict: 'quiet', sentBytes: 0 });
   });
 
   it('calls nothing unused while the metrics are down, whatever is stored', async () => {
@@ -228,7 +258,7 @@ describe('topics', () => {
 });
 
 describe('groups', () => {
-  it('gives each class, and offers for deletion only what has long been silent', async () => {
+  it('gives each class, and calls none unused on a first scan', async () => {
     const { groups } = await estate((cluster) => {
       cluster.addTopic('busy', { bytesIn: GiB, bytesOut: GiB });
       cluster.addTopic('unread', { bytesIn: GiB });
@@ -255,10 +285,10 @@ describe('groups', () => {
     ).toEqual({
       live: 'HEALTHY in_use',
       stuck: 'ZOMBIE held',
-      abandoned: 'ZOMBIE unused',
-      finished: 'IDLE_NO_DATA unused',
+      abandoned: 'ZOMBIE quiet',
+      finished: 'IDLE_NO_DATA quiet',
       batch: 'IDLE_CAUGHT_UP held',
-      hollow: 'DEAD unused',
+      hollow: 'DEAD quiet',
       'marker-or-record': 'UNKNOWN unknown',
       'shares-a-topic': 'UNKNOWN unknown',
       connect: 'IDLE_NO_DATA held',
@@ -294,10 +324,12 @@ describe('groups', () => {
     sandbox.clock.advance(DAY_MS);
     expect(await groups()).toMatchObject({
       'flink-enrich': { classification: 'HEALTHY', verdict: 'in_use' },
-      stalled: { classification: 'ZOMBIE', verdict: 'unknown' },
+      stalled: { classification: 'ZOMBIE', verdict: 'quiet' },
     });
     sandbox.clock.advance(8 * DAY_MS);
-    expect(await groups()).toMatchObject({ 'flink-enrich': { verdict: 'held' }, stalled: { verdict: 'unused' } });
+    expect(await groups()).toMatchObject({ 'flink-enrich': { verdict: 'held' }, stalled: { verdict: 'quiet' } });
+    sandbox.clock.advance(5 * DAY_MS);
+    expect((await groups({ CYCLE_DAYS: '5' })).stalled.verdict).toBe('unused');
   });
 });
 
@@ -311,7 +343,7 @@ describe('the binary', () => {
     const { sandbox } = await estate(build, { now: Date.now });
     const env = { ...sandbox.env(undefined, 'minimum'), INCLUDE_COST_ESTIMATE: 'true' };
     const { code, cwd, stdout } = await topicwise(['topics', 'orphaned'], { env });
-    expect([code, stdout]).toEqual([0, saying('1 topic: 1 unused')]);
+    expect([code, stdout]).toEqual([0, saying('1 topic: 1 quiet')]);
     expect(readCsv(cwd, 'orphaned_topics.csv')).toMatchObject([
       {
         topic_name: "'-quiet",
@@ -322,7 +354,7 @@ describe('the binary', () => {
       },
     ]);
     const log = readdirSync(cwd).find((name) => /^orphaned_topics_\d{8}_\d{6}\.log$/.test(name));
-    expect(readFileSync(join(cwd, log), 'utf8')).toContain('1 unused');
+    expect(readFileSync(join(cwd, log), 'utf8')).toContain('1 quiet');
 
     const health = await topicwise(['groups', 'health'], {
       env: { ...env, ORPHANED_TOPICS_CSV: 'orphaned_topics.csv' },

@@ -6,10 +6,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { DAY_MS, MINUTE_MS } from '../../src/model/time.ts';
 import { GiB, Organisation } from '../../src/sandbox/index.ts';
+import { findOrphanedTopics } from '../../src/workflows/topics/orphaned.ts';
 import { ensureCertificates } from '../rig/certificates.ts';
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
 import { everyStep, startPrometheus } from '../rig/prometheus.ts';
 import { readCsv, scratchFolder, topicwise } from '../support/cli.ts';
+import { inRun } from '../support/run.ts';
 import { sandboxFor } from '../support/sandbox-client.ts';
 import { without } from '../support/simulated.ts';
 
@@ -34,7 +36,10 @@ beforeAll(async () => {
   const { clients } = kafka;
   await clients.createTopics([
     ...['busy', 'empty', 'awaited'],
-    ...['silent', 'fortnight', 'backlog', 'finished', 'backfill'].map((name) => ({ name, configs: FOR_EVER })),
+    ...['silent', 'fortnight', 'backlog', 'finished', 'backfill', 'seconds'].map((name) => ({
+      name,
+      configs: FOR_EVER,
+    })),
     { name: 'compacted', configs: { 'cleanup.policy': 'compact' } },
     { name: 'transactional', partitions: 6 },
     { name: 'emptied-week', configs: { 'retention.ms': 7 * DAY_MS } },
@@ -42,6 +47,7 @@ beforeAll(async () => {
   ]);
   await clients.produce([
     ...records('busy', 10, Date.now()),
+    ...records('seconds', 3, Math.floor(Date.now() / 1000)),
     ...records('fortnight', 3, daysAgo(14)),
     ...['silent', 'backlog', 'finished', 'compacted', 'backfill'].flatMap((topic) => records(topic, 50, daysAgo(60))),
     ...records('emptied-week', 5, daysAgo(8)),
@@ -107,17 +113,18 @@ it('gets every verdict right on a real cluster, from --brokers alone, and change
     busy: 'in_use',
     backfill: 'in_use',
     transactional: 'in_use',
-    silent: 'unused',
-    empty: 'unused',
-    finished: 'unused',
-    'emptied-week': 'unused',
-    'emptied-hour': 'unknown',
+    silent: 'quiet',
+    empty: 'quiet',
+    finished: 'quiet',
+    'emptied-week': 'quiet',
+    'emptied-hour': 'quiet',
+    seconds: 'quiet',
     fortnight: 'held',
     backlog: 'held',
     awaited: 'held',
-    compacted: 'unknown',
+    compacted: 'quiet',
   });
-  expect(topics.filter((row) => (row.orphan_candidate === 'True') !== (row.verdict === 'unused'))).toEqual([]);
+  expect(topics.filter((row) => (row.orphan_candidate === 'True') !== (row.verdict === 'quiet'))).toEqual([]);
   const rows = byName(topics, 'topic_name', (row) => row);
   expect(rows.silent).toMatchObject({
     cluster_id: kafka.clusterId,
@@ -126,6 +133,7 @@ it('gets every verdict right on a real cluster, from --brokers alone, and change
     last_message_old: 'True',
     retention_ms: '-1',
   });
+  expect(rows.seconds).toMatchObject({ reason: saying('not believed'), last_message_age_days: '' });
   expect(Number(rows.silent.retained_bytes)).toBeGreaterThan(0);
   expect([rows.backlog.consumer_lag, rows.transactional.consumer_lag]).toEqual(['80', '0']);
 
@@ -139,9 +147,9 @@ it('gets every verdict right on a real cluster, from --brokers alone, and change
     'live-classic': 'HEALTHY in_use 0',
     'live-848': 'HEALTHY in_use 0',
     waiting: 'IDLE_NO_DATA held 0',
-    stalled: 'ZOMBIE unknown 40',
+    stalled: 'ZOMBIE quiet 40',
     'stuck-member': 'UNKNOWN held 40',
-    'caught-up': 'IDLE_NO_DATA unused 0',
+    'caught-up': 'IDLE_NO_DATA quiet 0',
     'before-markers': 'IDLE_CAUGHT_UP held 0',
   });
   expect(await state()).toEqual(before);
@@ -154,6 +162,24 @@ it('gets every verdict right on a real cluster, from --brokers alone, and change
   expect(groups()).toMatchObject({ stalled: 'HEALTHY in_use 30', 'stuck-member': 'ZOMBIE held 40' });
   const explained = await topicwise(['explain', 'newborn', ...plaintext], { cwd });
   expect(explained.stdout).toMatch(/newborn on .* is held\.\nToo new/);
+});
+
+it('sees a write after an audit that ran with the clock 40 days fast', async () => {
+  const home = scratchFolder();
+  const env = {
+    KAFKA_BROKERS: kafka.bootstrap,
+    KAFKA_TLS: 'false',
+    OFFSET_SAMPLE_SECONDS: '0.1',
+    TOPICWISE_HOME: join(home, 'w'),
+    OUTPUT_FILE: join(home, 'o.csv'),
+  };
+  const verdict = async (now) =>
+    (await inRun({ env, now }, findOrphanedTopics)).findings.find(({ name }) => name === 'clocked').verdict;
+  await kafka.clients.createTopics([{ name: 'clocked', configs: FOR_EVER }]);
+  await kafka.clients.produce(records('clocked', 1, daysAgo(60)));
+  expect(await verdict(() => daysAgo(-40))).toBe('quiet');
+  await kafka.clients.produce(records('clocked', 1, daysAgo(60)));
+  expect(await verdict(Date.now)).toBe('in_use');
 });
 
 it('works with Describe alone through a client.properties, and says so when groups are hidden', async () => {
@@ -176,7 +202,7 @@ it('works with Describe alone through a client.properties, and says so when grou
   const silent = () => readCsv(cwd, 'orphaned_topics.csv').find((row) => row.topic_name === 'silent');
 
   expect((await as('reader', 'topics', 'orphaned')).code).toBe(0);
-  expect(silent()).toMatchObject({ verdict: 'unused', consumer_lag: '0' });
+  expect(silent()).toMatchObject({ verdict: 'quiet', consumer_lag: '0' });
   expect(await as('reader', 'doctor')).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(/off +traffic[\s\S]*PROMETHEUS_URL/),
@@ -206,15 +232,16 @@ it('gets lag and last writes over the protocol on a Standard cluster, whose REST
   };
   expect(await verdicts()).toMatchObject({
     code: 0,
-    silent: 'unused',
-    compacted: 'unused',
-    fortnight: 'unused',
+    silent: 'quiet',
+    compacted: 'quiet',
+    fortnight: 'held',
     backlog: 'held',
     finished: 'unknown',
     // The metrics know nothing of its writes.
     transactional: 'in_use',
   });
-  expect(await verdicts({ CHECK_LAST_MESSAGE: 'true' })).toMatchObject({ silent: 'unused', fortnight: 'held' });
+  const strict = { CHECK_LAST_MESSAGE: 'true', CYCLE_DAYS: '10' };
+  expect(await verdicts(strict)).toMatchObject({ silent: 'quiet', fortnight: 'held' });
 
   const { KAFKA_SASL: _, ...shell } = env;
   expect((await topicwise(['topics', 'orphaned', ...plaintext], { env: shell })).stdout).toContain(
@@ -259,7 +286,7 @@ it("judges by a week of Prometheus, from the JMX exporter's counters and from Co
   const noCloudKey = without((await sandboxFor(org)).env(cluster.id, 'minimum'), /CLOUD_API/);
   expect(await verdicts([], { ...noCloudKey, METRICS_BACKEND: 'prometheus' })).toMatchObject({
     code: 0,
-    'old-a': saying('unused: No traffic in the last 7 days'),
+    'old-a': expect.stringMatching(/^quiet: No traffic in the last \d days/),
     orders: saying('in_use'),
     clicks: saying('by a reader that has no group'),
   });
@@ -270,7 +297,8 @@ it("judges by a week of Prometheus, from the JMX exporter's counters and from Co
   });
   expect(await verdicts(plaintext)).toMatchObject({
     code: 0,
-    compacted: saying('unused: '),
+    compacted: expect.stringMatching(/^quiet: .*read at restarts/),
+    fortnight: saying('held: Last written to 14 days ago'),
     silent: saying('by a reader that has no group'),
     backlog: saying('held: '),
   });
