@@ -10,6 +10,7 @@ import { findOrphanedTopics } from '../../src/workflows/topics/orphaned.ts';
 import { readCsv, scratchFolder, topicwise } from '../support/cli.ts';
 import { inRun } from '../support/run.ts';
 import { sandboxFor } from '../support/sandbox-client.ts';
+import { without } from '../support/simulated.ts';
 
 const NOW = Date.parse('2027-03-20T12:00:00Z');
 
@@ -24,7 +25,10 @@ async function estate(build, { kind = 'Dedicated', roles = 'minimum', now = NOW,
     inRun(
       {
         env: {
-          ...sandbox.env(cluster.id, roles),
+          // The least roles come with no Tableflow key.
+          ...(roles === 'admin'
+            ? sandbox.env(cluster.id, roles)
+            : without(sandbox.env(cluster.id, roles), /TABLEFLOW/)),
           TOPICWISE_HOME: join(home, 'w'),
           OUTPUT_FILE: join(home, 'o.csv'),
           OUTPUT_DIR: home,
@@ -343,7 +347,7 @@ describe('the binary', () => {
     const { sandbox } = await estate(build, { now: Date.now });
     const env = { ...sandbox.env(undefined, 'minimum'), INCLUDE_COST_ESTIMATE: 'true' };
     const { code, cwd, stdout } = await topicwise(['topics', 'orphaned'], { env });
-    expect([code, stdout]).toEqual([0, saying('1 topic: 1 quiet')]);
+    expect([code, stdout]).toEqual([0, saying('1 topic: 0 unused, 1 quiet')]);
     expect(readCsv(cwd, 'orphaned_topics.csv')).toMatchObject([
       {
         topic_name: "'-quiet",
