@@ -264,6 +264,8 @@ it("judges by a week of Prometheus, from the JMX exporter's counters and from Co
     series: [
       week('kafka_log_log_size', { ...ofBroker('compacted'), partition: '0' }, 1000),
       week('kafka_server_brokertopicmetrics_bytesout_total', ofBroker('silent'), (at) => Math.floor(at / 100)),
+      week('kafka_server_brokertopicmetrics_bytesin_total', { instance, job: 'kafka' }, 0),
+      week('kafka_server_brokertopicmetrics_bytesout_total', { instance, job: 'kafka' }, (at) => Math.floor(at / 100)),
       ofCloud('retained_bytes', 'old-a', 5000),
       ofCloud('received_bytes', 'orders', 1000),
       ofCloud('sent_bytes', 'clicks', 1000),
