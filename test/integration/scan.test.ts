@@ -299,10 +299,11 @@ it("judges by a week of Prometheus, from the JMX exporter's counters and from Co
   });
   expect(await verdicts(plaintext)).toMatchObject({
     code: 0,
-    compacted: expect.stringMatching(/^quiet: .*read at restarts/),
-    fortnight: saying('held: Last written to 14 days ago'),
+    // Their records carry old timestamps, but were written minutes ago, and the counters saw that.
+    compacted: expect.stringMatching(/^in_use: [1-9]\d* B written and 0 B read/),
+    fortnight: expect.stringMatching(/^in_use: [1-9]\d* B written and 0 B read/),
     silent: saying('by a reader that has no group'),
-    backlog: saying('held: '),
+    backlog: saying('in_use: '),
   });
 });
 
