@@ -1,3 +1,5 @@
+import { sumOf } from './collections.ts';
+
 /** Whole ten-thousandths of a dollar. Never fractional, so sums are exact. */
 export type Money = number;
 
@@ -24,4 +26,40 @@ export function formatMoney(amount: Money): string {
   const digits = String(Math.abs(cents)).padStart(3, '0');
   const dollars = digits.slice(0, -2).replace(/\B(?=(\d{3})+$)/g, ',');
   return `${cents < 0 ? '-' : ''}$${dollars}.${digits.slice(-2)}`;
+}
+
+const UNITS_PER_CENT = 100;
+
+export function toCents(amount: Money): Money {
+  return roundMoney(amount / UNITS_PER_CENT) * UNITS_PER_CENT;
+}
+
+/**
+ * A column of amounts in whole cents that add up to `total` as it is printed. Each is rounded to the nearest cent,
+ * and where that misses the total, those that were closest to rounding the other way do so.
+ */
+export function centsAddingUp(amounts: readonly Money[], total: Money = sumOf(amounts, Number)): Money[] {
+  const cents = amounts.map(toCents);
+  const missing = (toCents(total) - sumOf(cents, Number)) / UNITS_PER_CENT;
+  const step = Math.sign(missing);
+  const movable = amounts
+    .map((amount, at) => ({ at, lost: step * (amount - toCents(amount)), size: Math.abs(amount) }))
+    .filter(({ lost }) => lost > 0)
+    .sort((a, b) => b.lost - a.lost || b.size - a.size);
+  for (const { at } of movable.slice(0, Math.abs(missing))) cents[at] = (cents[at] ?? 0) + step * UNITS_PER_CENT;
+  return cents;
+}
+
+/** Gives the way to print one column of a table, so that its cents add up to its total. */
+export function moneyColumn<Row>(
+  rows: readonly Row[],
+  amountOf: (row: Row) => Money | undefined,
+  total?: Money,
+): (row: Row) => string {
+  const cents = centsAddingUp(
+    rows.map((row) => amountOf(row) ?? 0),
+    total,
+  );
+  const byRow = new Map(rows.map((row, at) => [row, cents[at] ?? 0]));
+  return (row) => (amountOf(row) === undefined ? '' : formatMoney(byRow.get(row) ?? 0));
 }
