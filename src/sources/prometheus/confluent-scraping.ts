@@ -8,6 +8,7 @@ export const PRINCIPAL = 'principal_id';
 
 /** Series that differ in these labels are different traffic. Any other label only tells scrapers apart. */
 export const IDENTITY = ['topic', 'partition', PRINCIPAL, 'type', 'link_name'];
+const NEARLY_ALL = 0.99;
 
 interface Scraper {
   /** Tells its series from the other scrapers'. Undefined where it is the only one. */
@@ -24,21 +25,37 @@ export interface Scraping {
   scrapers: Scraper[];
   /** The labels in which the scrapers differ. */
   scraperLabels: string[];
-  /** The label matchers of the series that this was judged by. */
-  witness: string;
 }
 
-/** Judges the scraping by the one of these series that has the most samples. Undefined where none has any. */
+/**
+ * Judges the scraping by one of these series: by any that was there nearly throughout, or else by the one with the most
+ * samples, which takes a look at them all. Undefined where none has any.
+ */
 export async function readScraping(
   prometheus: Prometheus,
   matchers: string,
   span: Span,
   unitMs: number,
 ): Promise<Scraping | undefined> {
-  const counts = `count_over_time(${window(selectorOf('', matchers), span.until - span.from)})`;
-  const [densest] = await prometheus.instant(`topk(1, ${counts})`, span.until);
-  if (!densest) return undefined;
-  const sameTraffic = matchersOf(densest, IDENTITY);
+  const [series, length] = [selectorOf('', matchers), span.until - span.from];
+  const judgeBy = async (candidates: string): Promise<Scraping | undefined> => {
+    const [witness] = await prometheus.instant(`topk(1, ${candidates})`, span.until);
+    return witness && scrapingOf(prometheus, matchers, witness, span, unitMs);
+  };
+  const edge = (backMs: number): string => `count_over_time(${window(series, MINUTE_MS, backMs)})`;
+  const quick = await judgeBy(`${edge(0)} and ${edge(length - MINUTE_MS)}`);
+  if (quick && quick.minutes.length * MINUTE_MS >= length * NEARLY_ALL) return quick;
+  return judgeBy(`count_over_time(${window(series, length)})`);
+}
+
+async function scrapingOf(
+  prometheus: Prometheus,
+  matchers: string,
+  witness: Sample,
+  span: Span,
+  unitMs: number,
+): Promise<Scraping | undefined> {
+  const sameTraffic = matchersOf(witness, IDENTITY);
   const eachMinute = `count_over_time(${window(selectorOf('', matchers, sameTraffic), MINUTE_MS)})`;
   const found = await inPieces(span, (piece) => prometheus.range(eachMinute, piece, MINUTE_MS));
   const copies = [...groupBy(found, ({ labels }) => JSON.stringify(labels)).values()].map((pieces) => ({
@@ -59,10 +76,10 @@ export async function readScraping(
     span,
     unitMs,
   );
-  return { span, minutes, stretches, scrapers, scraperLabels, witness: matchers };
+  return { span, minutes, stretches, scrapers, scraperLabels };
 }
 
-/** One stray sample hardly moves an hour's mean. So under one scraper, an hour's count is enough to confirm the pace. */
+/** One stray sample hardly moves a mean. So under one scraper, an hour's count is enough to confirm the pace. */
 export function withOneHourCounted(scraping: Scraping): Scraping {
   const { from, perMinute } = scraping.stretches.find((stretch) => stretch.perMinute !== undefined) ?? {};
   if (scraping.scrapers.length > 1 || from === undefined || perMinute === undefined) return scraping;

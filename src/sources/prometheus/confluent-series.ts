@@ -99,7 +99,7 @@ export class ConfluentSeries implements ClusterSeries {
     const [produced, sent, byteMinutes, mirrored, request, response, growth] = await Promise.all([
       total('produced', 'topic'),
       total('sent', 'topic'),
-      total('retained', 'topic'),
+      this.#total('retained', 'topic', withOneHourCounted(scraping)),
       total('mirrored', 'topic'),
       total('request', PRINCIPAL),
       total('response', PRINCIPAL),
@@ -203,9 +203,9 @@ export class ConfluentSeries implements ClusterSeries {
 
   /** The values of a label whose series have a sample too many, or are missing from one of the scrapers. */
   async #irregular(metric: ConfluentMetric, label: string, scraping: Scraping): Promise<string[] | 'all'> {
-    const { span, stretches, scrapers, scraperLabels, witness } = scraping;
+    const { span, stretches, scrapers, scraperLabels } = scraping;
     const paces = stretches.flatMap(({ perMinute }) => perMinute ?? []);
-    if (paces.length === 0 || (this.#matchersOf(metric) === witness && scrapers.length === 1)) return [];
+    if (paces.length === 0) return [];
     const samplesOf = new Map(scrapers.map(({ matchers = '', samples }) => [matchers, samples]));
     const counts = `count_over_time(${window(this.#selector(metric, `${label}!=""`), span.until - span.from)})`;
     const isFaster = paces.some((pace) => pace > 1);
