@@ -16,7 +16,7 @@ describe('demo', () => {
     writeFileSync(join(cwd, 'topicwise.yaml'), 'not: [even valid');
     const env = { ...usersOwn.env(), TOPICWISE_HOME: join(cwd, 'mine') };
     const { code, stdout } = await topicwise(['demo', '--json'], { cwd, env });
-    const { findings, simulated, cost } = JSON.parse(stdout);
+    const { findings, totals, simulated, cost } = JSON.parse(stdout);
     expect([code, simulated, cost.reconciliation.difference]).toEqual([0, true, 0]);
     expect([usersOwn.requests, readdirSync(cwd).sort()]).toEqual([[], ['topicwise-demo', 'topicwise.yaml']]);
 
@@ -26,9 +26,15 @@ describe('demo', () => {
     expect(planted.map((item) => `${keyOf(item)}: ${verdicts.get(keyOf(item))}`)).toEqual(
       planted.map((item) => `${keyOf(item)}: ${item.verdict}`),
     );
+    for (const verdict of ['unused', 'quiet']) {
+      expect(totals[verdict].count).toBe(planted.filter((item) => item.verdict === verdict).length);
+      expect(totals[verdict].saving).toBeGreaterThan(0);
+    }
     const plantedKeys = new Set(planted.map(keyOf));
     expect(
-      findings.filter((finding) => finding.verdict === 'unused' && !plantedKeys.has(keyOf(finding))).map(keyOf),
+      findings
+        .filter((finding) => ['unused', 'quiet'].includes(finding.verdict) && !plantedKeys.has(keyOf(finding)))
+        .map(keyOf),
     ).toEqual([]);
   });
 
@@ -89,7 +95,7 @@ describe('from one Cloud key to verdicts', () => {
     expect((await topicwise(['scan'], { cwd, env })).code).toBe(3);
     const quiet = readCsv(cwd, 'topicwise-report', 'orphaned_topics.csv').filter((row) => row.topic_name === 'quiet');
     expect(Object.fromEntries(quiet.map((row) => [row.cluster_id, row.verdict]))).toEqual({
-      'lkc-1': 'unused',
+      'lkc-1': 'quiet',
       'lkc-2': 'unknown',
     });
     expect((await topicwise(['scan', '--cluster', 'lkc-1'], { cwd, env })).code).toBe(0);
@@ -100,7 +106,9 @@ describe('from one Cloud key to verdicts', () => {
     const sandbox = await twoClusters();
     expect(await topicwise(['scan'], { env: sandbox.env('lkc-1', 'minimum') })).toMatchObject({
       code: 0,
-      stdout: saying('unused topic'),
+      stdout: expect.stringMatching(
+        /1 thing is quiet and still to be confirmed, which would save \$[\s\S]*quiet topic[\s\S]*topicwise retire start --cluster lkc-1 --input-file/,
+      ),
     });
     expect(await topicwise(['doctor'], { env: sandbox.env('lkc-1', ['DeveloperRead']) })).toMatchObject({
       code: 3,

@@ -12,7 +12,7 @@ export interface Planted {
   scope: string;
   /** For a schema, `subject:version`. */
   name: string;
-  verdict: 'unused' | 'in_use' | 'held' | 'unknown';
+  verdict: 'unused' | 'quiet' | 'in_use' | 'held' | 'unknown';
   why: string;
   /** What it takes to reach that verdict, beyond one scan with seven days of metrics. */
   needs?: 'usage history' | 'an earlier scan';

@@ -96,8 +96,8 @@ function addIdleConnectors(estate: Estate): void {
     config: { 'topic.prefix': 'cdc.loyalty', 'slot.name': 'loyalty_cdc' },
   });
   plant(estate, 'connector', analytics, 'loyalty-db-cdc', [
-    'unused',
-    "Idle for 10 days, but a pause can fill the database's disk.",
+    'held',
+    'It moved records 10 days ago, which is within the cycle.',
   ]);
   plant(estate, 'topic', analytics, 'cdc.loyalty.public.members', [
     'held',
@@ -111,7 +111,7 @@ function addIdleConnectors(estate: Estate): void {
     tasks: ['PAUSED', 'PAUSED'],
     records: 0,
   });
-  plant(estate, 'connector', core, 'reviews-to-s3', ['unused', 'It has been paused all week, and is still billed.']);
+  plant(estate, 'connector', core, 'reviews-to-s3', ['unused', 'It has been paused for months, and is still billed.']);
 }
 
 function addStatement(estate: Estate, name: string, from: string, into: string | undefined, spec: StatementSpec): void {
@@ -154,8 +154,8 @@ function addStatements(estate: Estate): void {
   ]);
   addStatement(estate, 'workspace-7f3a-scratch', 'growth.voucher.scanned', undefined, { ageDays: 41 });
   plant(estate, 'statement', pool, 'workspace-7f3a-scratch', [
-    'unused',
-    'An idle SELECT, which cannot be resumed after a stop.',
+    'quiet',
+    'An idle SELECT that is younger than the cycle, and cannot be resumed after a stop.',
   ]);
   for (const name of ['growth.voucher.scanned', 'growth.voucher.totals']) {
     plant(estate, 'topic', analytics, name, ['held', 'The idle statement voucher-totals uses it.']);
@@ -164,7 +164,7 @@ function addStatements(estate: Estate): void {
     pendingRecords: 3_200_000,
     cfus: 4,
   });
-  plant(estate, 'statement', pool, 'forecast-inventory', ['unused', 'It is stuck: records wait, and none moves.']);
+  plant(estate, 'statement', pool, 'forecast-inventory', ['quiet', 'It is stuck: records wait, and none moves.']);
 }
 
 /** Connectors and Flink statements, working and idle. */

@@ -12,20 +12,21 @@ function plantAll(
     plant(estate, 'schema', registry, `${subject}:${version}`, [verdict, why]);
 }
 
+/** They stay quiet, since the simulation has no Kafka port on which to look for their ids in other topics. */
 function addUnusedSchemas(estate: Estate): void {
   const { registry, stagingRegistry } = estate;
   const gone = 'Its topic is on no cluster of the environment.';
   for (const topic of ['growth.heatmap.raw', 'checkout.layaway.opened', 'wms-pallet-moves']) {
-    plantAll(estate, registry, registry.addSubject(`${topic}-value`, [520, 410]), 'unused', gone);
+    plantAll(estate, registry, registry.addSubject(`${topic}-value`, [520, 410]), 'quiet', gone);
   }
   for (let preview = 0; preview < 30; preview++) {
     for (const topic of ['checkout.order.placed', 'payments.capture.settled', 'identity.account.updated']) {
       const versions = stagingRegistry.addSubject(`pr-${2140 + preview * 7}.${topic}-value`, [200 - preview * 5]);
-      plantAll(estate, stagingRegistry, versions, 'unused', gone);
+      plantAll(estate, stagingRegistry, versions, 'quiet', gone);
     }
   }
   const superseded = registry.addSubject('partner-feed-raw-value', [640, 480, 300, 150]).slice(0, -1);
-  plantAll(estate, registry, superseded, 'unused', 'Every record that was written with it has expired.');
+  plantAll(estate, registry, superseded, 'quiet', 'Every record that was written with it has expired.');
 }
 
 function addNeededSchemas(estate: Estate): void {

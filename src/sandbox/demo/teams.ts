@@ -142,7 +142,7 @@ export const DATA_TEAMS: TeamProfile[] = [
   {
     team: 'Data Platform',
     domain: 'lake',
-    olderNames: ['cdc.*', 'dlq-*', '_confluent-*'],
+    olderNames: ['cdc.*'],
     services: ['lake-loader', 'flink-runner', 'connect-runner'],
     streams: {
       sessions: ['raw', 'stitched'],

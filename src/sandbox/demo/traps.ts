@@ -79,10 +79,7 @@ function addHeldByServices(estate: Estate): void {
 function addUncheckable(estate: Estate): void {
   const { staging } = estate;
   addSilentTopic(estate, staging, ['checkout.order.load-test', 90, 48, 75, 'checkout-api']);
-  plant(estate, 'topic', staging, 'checkout.order.load-test', [
-    'unknown',
-    'A Standard cluster gives no lag over REST.',
-  ]);
+  plant(estate, 'topic', staging, 'checkout.order.load-test', ['quiet', 'A Standard cluster gives no lag over REST.']);
 }
 
 /** The topics that the schema and connector traps are about. */

@@ -36,6 +36,9 @@ const ANALYTICS_LEFTOVERS: Leftover[] = [
   ['hackathon-ideas', 0, 12, 220, 'lake-loader'],
 ];
 
+/** Silence cannot show that nothing reads these at its next restart. */
+const TABLES = ['pim-full-export', 'solr-reindex-full', 'cdc.legacy-crm.contacts'];
+
 /** A topic that keeps its data for ever, and that nothing has touched for a while. */
 export function addSilentTopic(estate: Estate, cluster: Cluster, leftover: Leftover, spec: TopicSpec = {}): Topic {
   const [name, gib, partitions, silentDays, writer] = leftover;
@@ -55,8 +58,10 @@ export function addSilentTopic(estate: Estate, cluster: Cluster, leftover: Lefto
 function addLeftovers(estate: Estate, cluster: Cluster, leftovers: Leftover[]): void {
   for (const leftover of leftovers) {
     const [name, , , silentDays] = leftover;
-    addSilentTopic(estate, cluster, leftover);
-    plant(estate, 'topic', cluster, name, ['unused', `Nothing has written or read it for ${silentDays} days.`]);
+    const isTable = TABLES.includes(name);
+    addSilentTopic(estate, cluster, leftover, isTable ? { configs: { 'cleanup.policy': 'compact' } } : {});
+    const why = `Nothing has written or read it for ${silentDays} days${isTable ? ', but it is a table' : ''}.`;
+    plant(estate, 'topic', cluster, name, [isTable ? 'quiet' : 'unused', why]);
   }
 }
 
@@ -71,7 +76,7 @@ function addOrdersV1Ties(estate: Estate): void {
   org.roleBindings.add({ principal: router, role: 'DeveloperWrite', crn: core.crnOf('topic', 'orders*') });
   registry.addSubject('orders-v1-value', [700]);
   core.addGroup('orders-v1-archiver', { reads: ['orders-v1'] });
-  plant(estate, 'group', core, 'orders-v1-archiver', ['unused', 'It has no members, and its only topic is silent.']);
+  plant(estate, 'group', core, 'orders-v1-archiver', ['quiet', 'It has no members, and its only topic is silent.']);
 }
 
 /** Groups that stopped while their topics went on being written. */
@@ -85,8 +90,8 @@ function addStalledGroups(estate: Estate): void {
   for (const [cluster, id, topic, days] of stalled) {
     cluster.addGroup(id, { reads: { [topic]: { stoppedAt: org.clock.daysAgo(days) } } });
     plant(estate, 'group', cluster, id, [
-      'unused',
-      `It has no members, and stopped ${days} days ago.`,
+      'quiet',
+      `It has no members, and stopped ${days} days ago, but scans have watched it for only a week.`,
       'an earlier scan',
     ]);
   }

@@ -25,7 +25,7 @@ import { type ScanResult, scanWithoutReport } from '../scan.ts';
 import { storeObservedTransactions } from '../transactions/index.ts';
 
 /** Two months and a little, so that the report can compare one month with the one before. */
-const HISTORY_DAYS = 65;
+const DEMO_DAYS = 65;
 const EARLIER_SCAN_MS = 8 * DAY_MS;
 /** Planted waste whose retirement has begun, so that the report has some to show. */
 const ON_NOTICE = ['cart-events-old', 'wms-migration-backfill'];
@@ -59,7 +59,7 @@ export async function demo(
   await emptyWorkspace(workspaceFolder);
 
   const organisation = demoOrganisation();
-  const sandbox = await startSandbox(organisation.org, { metricsRetentionDays: HISTORY_DAYS });
+  const sandbox = await startSandbox(organisation.org, { metricsRetentionDays: DEMO_DAYS });
   run.onClose(() => sandbox.close());
   run.log.info('This is a simulated organisation. No real cluster, key or bill is involved.');
   const env = await configure(sandbox, organisation, {
@@ -110,19 +110,21 @@ async function configure(
   const env = { ...sandbox.env(undefined, 'cloud-only'), ...places };
   const { keys } = await withRun({ env, withoutFile: true }, (inner) =>
     init(inner, {
-      metrics: { retention_days: HISTORY_DAYS },
+      metrics: { retention_days: DEMO_DAYS },
       cost: { shared_cost: 'proportional' },
       migration: { waves: { max_topics: 40 } },
       teams,
     }),
   );
-  const pairs = keys.flatMap(({ variable, resource }) => {
-    const { key, secret } = sandbox.credentials(resource);
-    return [
-      [`${variable}_KEY`, key],
-      [`${variable}_SECRET`, secret],
-    ];
-  });
+  const pairs = [...keys, { variable: 'CONFLUENT_TABLEFLOW_API', resource: 'tableflow' }].flatMap(
+    ({ variable, resource }) => {
+      const { key, secret } = sandbox.credentials(resource);
+      return [
+        [`${variable}_KEY`, key],
+        [`${variable}_SECRET`, secret],
+      ];
+    },
+  );
   return { ...env, ...Object.fromEntries(pairs) };
 }
 
