@@ -40,7 +40,7 @@ export interface Workload extends WorkloadFacts, Footprint {
   monthlyWriteGb: number | undefined;
   monthlyReadGb: number | undefined;
   frequentLongPeaks: boolean | undefined;
-  /** The part of its footprint that is in unused topics. */
+  /** The part of its footprint that is in unused or quiet topics. */
   unused: Footprint;
   /** Why it has to stay on Dedicated, as sentences. With none, it moves. */
   blockers: string[];

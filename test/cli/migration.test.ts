@@ -185,7 +185,7 @@ describe('migrate waves', () => {
       '--max-topics',
       '2',
     ];
-    const { code, stderr } = await topicwise(args, { env: sandbox.env(), cwd });
+    const { code, stderr } = await topicwise(args, { env: { ...sandbox.env(), CYCLE_DAYS: '5' }, cwd });
     const folder = join(cwd, 'migration-waves');
     expect([code, sandbox.writes()]).toEqual([0, []]);
     expect(readYaml(folder, 'waves.yaml')).toMatchObject({

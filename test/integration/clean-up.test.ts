@@ -6,6 +6,7 @@ import { DAY_MS } from '../../src/model/time.ts';
 import { startConnect } from '../rig/connect.ts';
 import { startJava } from '../rig/java.ts';
 import { startKafka } from '../rig/kafka.ts';
+import { addMirrorConnectors, startMirrorWorker } from '../rig/mirror-maker.ts';
 import { startPrometheus } from '../rig/prometheus.ts';
 import { readCsv, scratchFolder, topicwise } from '../support/cli.ts';
 
@@ -52,36 +53,17 @@ async function fill(kafka) {
   await kafka.brokers[0].start();
 }
 
-async function addConnector(worker, name, config) {
-  const request = { method: 'PUT', headers: { 'content-type': 'application/json' }, body: JSON.stringify(config) };
-  const reply = await fetch(`${worker.url}/connectors/${name}/config`, request);
-  if (!reply.ok) throw new Error(await reply.text());
-}
-
 function addConnectors({ main, standby, worker, mirrorWorker, files }) {
-  const bytes = 'org.apache.kafka.connect.converters.ByteArrayConverter';
   return Promise.all([
-    addConnector(worker, 'export', {
+    worker.addConnector('export', {
       'connector.class': 'FileStreamSink',
       topics: 'exports',
       file: files.exported,
       'errors.tolerance': 'all',
       'errors.deadletterqueue.topic.name': 'export-failures',
     }),
-    addConnector(worker, 'import', { 'connector.class': 'FileStreamSource', topic: 'imports', file: files.imported }),
-    addConnector(mirrorWorker, 'mirror', {
-      'connector.class': 'org.apache.kafka.connect.mirror.MirrorSourceConnector',
-      'source.cluster.alias': 'main',
-      'target.cluster.alias': 'standby',
-      'source.cluster.bootstrap.servers': main.bootstrap,
-      'target.cluster.bootstrap.servers': standby.bootstrap,
-      topics: 'reference',
-      'replication.factor': '1',
-      'offset-syncs.topic.replication.factor': '1',
-      'sync.topic.acls.enabled': 'false',
-      'key.converter': bytes,
-      'value.converter': bytes,
-    }),
+    worker.addConnector('import', { 'connector.class': 'FileStreamSource', topic: 'imports', file: files.imported }),
+    addMirrorConnectors(mirrorWorker, { source: main, target: standby, config: { topics: 'reference' } }),
   ]);
 }
 
@@ -100,7 +82,7 @@ it('deletes every candidate of a live estate, breaks no application, and can bri
   async function startApplications() {
     const [worker, mirrorWorker, shop] = await Promise.all([
       startConnect(main, quickToRejoin),
-      startConnect(standby, quickToRejoin),
+      startMirrorWorker(standby, quickToRejoin),
       startJava(new URL('workloads/Shop.java', import.meta.url), [main.bootstrap, scratchFolder()]),
     ]);
     const stop = () => Promise.all([worker.stop(), mirrorWorker.stop(), shop.kill()]);
@@ -114,7 +96,7 @@ it('deletes every candidate of a live estate, breaks no application, and can bri
   await first.shop.waitForOutput(/rate 1\.08/);
   await vi.waitFor(async () => {
     expect(readFileSync(files.exported, 'utf8')).toContain('first export');
-    expect(await values(standby, 'main.reference')).toEqual(['first reference']);
+    expect(await values(standby, 'source.reference')).toEqual(['first reference']);
     expect(await main.clients.listTopics()).toContain('shop-counts-changelog');
     for (const topic of ['countries', 'rates']) {
       const read = `min_over_time(kafka_server_brokertopicmetrics_bytesout_total{topic="${topic}"}[10s] offset 10s)`;
@@ -163,7 +145,7 @@ it('deletes every candidate of a live estate, breaks no application, and can bri
     expect(await main.clients.readTopic('order-counts')).toMatchObject([{ key: 'Germany', value: '1' }]);
     expect(readFileSync(files.exported, 'utf8')).toContain('new export');
     expect(await values(main, 'imports')).toEqual(['new import']);
-    expect(await values(standby, 'main.reference')).toContain('new reference');
+    expect(await values(standby, 'source.reference')).toContain('new reference');
   }, PATIENCE);
   await second.stop();
 

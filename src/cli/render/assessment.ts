@@ -14,7 +14,7 @@ export function renderAssessment({ assessment, files }: AssessmentResult): strin
   const count = workloads.filter(({ principal }) => principal !== undefined).length;
   const blockers = [
     ...(asIs?.blockers ?? []).map((blocker) =>
-      withoutWaste?.blockers.length === 0 ? `${blocker} Without the unused topics it fits.` : blocker,
+      withoutWaste?.blockers.length === 0 ? `${blocker} Without the unused and quiet topics it fits.` : blocker,
     ),
     ...workloads
       .filter((workload) => workload.blockers.length > 0)
@@ -75,7 +75,7 @@ function scenarioTable({ today, withoutWaste, unusedTopicCount = 0 }: Assessment
       ({ saving }) => (saving === undefined ? '' : styled(saving > 0 ? 'green' : 'yellow', moneyOrBlank(saving))),
     ],
   ];
-  const titles = ['as it is', ...cleaned.map(() => `without ${plural(unusedTopicCount, 'unused topic')}`)];
+  const titles = ['as it is', ...cleaned.map(() => `without ${plural(unusedTopicCount, 'unused or quiet topic')}`)];
   const rows = lines
     .map(([label, cell]) => [label, ...[asIs, ...cleaned].map(cell)])
     .filter(([, first]) => first !== '');

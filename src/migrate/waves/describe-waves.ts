@@ -147,6 +147,10 @@ function topicNotes(topics: WaveTopic[], limits: WaveLimits, anyTeam: boolean): 
       (which) => `It is not known whether ${which} can stay behind.`,
     ),
     ...note(
+      ({ verdict }) => verdict === 'quiet',
+      (which) => `No use was seen of ${which}. Retire what nobody needs before it is moved.`,
+    ),
+    ...note(
       ({ verdict }) => verdict === 'unused',
       (which) => `Unused, but in a transaction group that moves: ${which}.`,
     ),

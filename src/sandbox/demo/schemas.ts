@@ -16,9 +16,12 @@ function plantAll(
 function addUnusedSchemas(estate: Estate): void {
   const { registry, stagingRegistry } = estate;
   const gone = 'Its topic is on no cluster of the environment.';
-  for (const topic of ['growth.heatmap.raw', 'checkout.layaway.opened', 'wms-pallet-moves']) {
+  for (const topic of ['checkout.layaway.opened', 'wms-pallet-moves']) {
     plantAll(estate, registry, registry.addSubject(`${topic}-value`, [520, 410]), 'quiet', gone);
   }
+  const heatmap = registry.addSubject('growth.heatmap.raw-value', [520, 410]);
+  plantAll(estate, registry, heatmap.slice(0, 1), 'quiet', gone);
+  plantAll(estate, registry, heatmap.slice(1), 'held', 'Its topic was written with it until 26 days ago.');
   for (let preview = 0; preview < 30; preview++) {
     for (const topic of ['checkout.order.placed', 'payments.capture.settled', 'identity.account.updated']) {
       const versions = stagingRegistry.addSubject(`pr-${2140 + preview * 7}.${topic}-value`, [200 - preview * 5]);

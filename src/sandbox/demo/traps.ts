@@ -21,8 +21,8 @@ function addQuietButUsed(estate: Estate): void {
   });
   core.addGroup('breach-notifier', { members: 2, reads: ['identity.breach.notified'] });
   plant(estate, 'topic', core, 'identity.breach.notified', [
-    'held',
-    'It moved only 300 KB, but a live group is subscribed.',
+    'in_use',
+    'It moved only 300 KB, but it is written and read every day.',
   ]);
 
   core.addTopic('checkout.subscription.renewed', { ageDays: 1, endOffset: 0 });

@@ -7,6 +7,7 @@ import type { AssessmentPolicy } from '../../migrate/assess/snapshot.ts';
 import type { Assessment } from '../../model/assessment.ts';
 import { UsageError } from '../../model/errors.ts';
 import { type Gap, gapsOf } from '../../model/evidence.ts';
+import { isCandidate } from '../../model/finding.ts';
 import { isInternalTopic } from '../../model/inventory.ts';
 import { fileStamp } from '../../model/time.ts';
 import { workloadsCsv } from '../../report/migration/workloads-csv.ts';
@@ -84,7 +85,7 @@ async function findWaste(
     };
   }
   const counted = judged.value.findings.filter(({ name }) => !(policy.excludeInternal && isInternalTopic(name)));
-  const unused = counted.filter(({ verdict }) => verdict === 'unused').map(({ name }) => name);
+  const unused = counted.filter(isCandidate).map(({ name }) => name);
   const undecided = unused.length === 0 && counted.some(({ verdict }) => verdict === 'unknown');
   const gaps = judged.value.gaps.filter(({ required }) => required).map((gap) => ({ ...gap, required: false }));
   return { topics: undecided ? undefined : new Set(unused), gaps };
