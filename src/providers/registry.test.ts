@@ -51,7 +51,10 @@ it("splits a third provider's bill by its charges, and exports it as its own", a
     'Acme Streams Credit': -5,
   });
   expect((await show('topic')).items.find(({ name }) => name === 'big').storageAmount).toBe(300_000);
-  expect((await run((one) => readView(one, 'estate'))).lineTypeLabels).toContainEqual(['ACME_DISK', 'Acme disks']);
+  expect((await run((one) => readView(one, 'estate'))).lineTypeLabels).toContainEqual({
+    lineType: 'ACME_DISK',
+    label: 'Acme disks',
+  });
 });
 
 it("revises one account's day, and keeps a provider's bill while it cannot be read", async () => {

@@ -16,7 +16,7 @@ export function estateView(snapshot: Snapshot): EstateView {
     stale: staleFindings(snapshot, Math.max(scan?.startedAt ?? 0, (auditedAt ?? 0) - DAY_MS)),
     clusters: clusters.sort((a, b) => compareText(a.name, b.name)),
     catalog: book.catalog,
-    lineTypeLabels: declaredLineTypes().flatMap(([code, { label }]) => (label ? [[code, label]] : [])),
+    lineTypeLabels: declaredLineTypes().flatMap(([lineType, { label }]) => (label ? { lineType, label } : [])),
     months: book.catalog.months.toReversed().map((month) => ({ month, period: monthPeriod(month) })),
     defaultPeriod: book.catalog.billed && book.select().period,
     defaultMonth: defaultMonth(book.catalog),

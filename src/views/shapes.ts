@@ -31,7 +31,7 @@ export interface EstateView {
   clusters: { id: string; name: string }[];
   catalog: CostCatalog;
   /** Plain names for the line types whose code would mean little to a reader in finance. */
-  lineTypeLabels: [lineType: string, label: string][];
+  lineTypeLabels: { lineType: string; label: string }[];
   /** The billed months, newest first. */
   months: { month: string; period: Period }[];
   /** The period of a cost query without dates. Absent until something is billed. */

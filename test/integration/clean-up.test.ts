@@ -34,6 +34,8 @@ const oldRecords = (topic, values, partition = 0) =>
     headers: [['h', 'x']],
   }));
 
+const contentsOfDead = (kafka) => Promise.all(DEAD.map(({ name }) => kafka.clients.readTopic(name)));
+
 async function fill(kafka) {
   await kafka.clients.createTopics([
     ...DEAD,
@@ -46,11 +48,14 @@ async function fill(kafka) {
     ...oldRecords('rates', ['1.08']),
     ...oldRecords('exports', ['first export']),
     ...oldRecords('reference', ['first reference']),
+    { topic: 'orders', key: 'order-1', value: 'de', timestamp: LONG_AGO },
     { topic: 'countries', key: 'de', value: 'Germany', timestamp: LONG_AGO },
   ]);
-  // The broker's counters would otherwise show that these old records were written a moment ago.
+  const contents = await contentsOfDead(kafka);
+  // The broker's counters would otherwise show that these old records were written and read a moment ago.
   await kafka.brokers[0].stop();
   await kafka.brokers[0].start();
+  return contents;
 }
 
 function addConnectors({ main, standby, worker, mirrorWorker, files }) {
@@ -70,9 +75,10 @@ function addConnectors({ main, standby, worker, mirrorWorker, files }) {
 it('deletes every candidate of a live estate, breaks no application, and can bring back every record', async () => {
   const [main, standby] = await Promise.all([startKafka({ jmxExporter: true }), startKafka()]);
   onTestFinished(() => Promise.all([main.stop(), standby.stop()]));
-  await fill(main);
+  const deadRecords = await fill(main);
   const prometheus = await startPrometheus({ scrape: { kafka: [main.brokers[0].metricsAddress] } });
   onTestFinished(() => prometheus.stop());
+  await vi.waitUntil(async () => (await prometheus.query('kafka_log_log_size')).length, PATIENCE);
 
   const cwd = scratchFolder();
   const files = { exported: join(cwd, 'exported.txt'), imported: join(cwd, 'imported.txt') };
@@ -97,7 +103,8 @@ it('deletes every candidate of a live estate, breaks no application, and can bri
   await vi.waitFor(async () => {
     expect(readFileSync(files.exported, 'utf8')).toContain('first export');
     expect(await values(standby, 'source.reference')).toEqual(['first reference']);
-    expect(await main.clients.listTopics()).toContain('shop-counts-changelog');
+    expect(await values(main, 'order-counts')).toEqual(['1']);
+    expect(await main.clients.committedOffsets('shop')).toHaveLength(2);
     for (const topic of ['countries', 'rates']) {
       const read = `min_over_time(kafka_server_brokertopicmetrics_bytesout_total{topic="${topic}"}[10s] offset 10s)`;
       expect(await prometheus.query(`${read} > 0`)).toHaveLength(1);
@@ -114,8 +121,7 @@ it('deletes every candidate of a live estate, breaks no application, and can bri
     entry('standby', standby, first.mirrorWorker),
   ];
   writeFileSync(join(cwd, 'topicwise.yaml'), stringify({ clusters }));
-  const contentsOfDead = () => Promise.all(DEAD.map(({ name }) => main.clients.readTopic(name)));
-  const before = { topics: await main.clients.listTopics(), records: await contentsOfDead() };
+  const topicsBefore = await main.clients.listTopics();
   const standbyTopics = (await standby.clients.listTopics()).sort();
 
   expect(await topicwise(['scan'], { cwd })).toMatchObject({ code: 0 });
@@ -127,7 +133,7 @@ it('deletes every candidate of a live estate, breaks no application, and can bri
   expect(await topicwise(deletion, { cwd })).toMatchObject({ code: 0 });
   await vi.waitFor(async () => {
     const left = await main.clients.listTopics();
-    expect(before.topics.filter((name) => !left.includes(name)).sort()).toEqual(deadNames);
+    expect(topicsBefore.filter((name) => !left.includes(name)).sort()).toEqual(deadNames);
   }, PATIENCE);
   expect((await standby.clients.listTopics()).sort()).toEqual(standbyTopics);
 
@@ -135,14 +141,14 @@ it('deletes every candidate of a live estate, breaks no application, and can bri
   const second = await startApplications();
   appendFileSync(files.imported, 'new import\n');
   await main.clients.produce([
-    { topic: 'orders', key: 'order-1', value: 'de' },
+    { topic: 'orders', key: 'order-2', value: 'de' },
     { topic: 'rates', value: '1.09' },
     { topic: 'exports', value: 'new export' },
     { topic: 'reference', value: 'new reference' },
   ]);
   await second.shop.waitForOutput(/rate 1\.08[\s\S]*rate 1\.09/);
   await vi.waitFor(async () => {
-    expect(await main.clients.readTopic('order-counts')).toMatchObject([{ key: 'Germany', value: '1' }]);
+    expect((await main.clients.readTopic('order-counts')).at(-1)).toMatchObject({ key: 'Germany', value: '2' });
     expect(readFileSync(files.exported, 'utf8')).toContain('new export');
     expect(await values(main, 'imports')).toEqual(['new import']);
     expect(await values(standby, 'source.reference')).toContain('new reference');
@@ -150,6 +156,6 @@ it('deletes every candidate of a live estate, breaks no application, and can bri
   await second.stop();
 
   expect(await topicwise(['undo', '--yes'], { cwd })).toMatchObject({ code: 0 });
-  expect(await contentsOfDead()).toEqual(before.records);
+  expect(await contentsOfDead(main)).toEqual(deadRecords);
   expect(await main.clients.topicConfigs('old-profiles')).toEqual(TABLE);
 }, 480_000);

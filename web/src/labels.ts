@@ -23,7 +23,7 @@ export function methodLabel(methods: string): string {
 }
 
 export function lineTypeLabel(labels: EstateView['lineTypeLabels'], lineType: string): string {
-  return labels.find(([code]) => code === lineType)?.[1] ?? sentenceCase(lineType);
+  return labels.find((known) => known.lineType === lineType)?.label ?? sentenceCase(lineType);
 }
 
 export function useLineTypeLabel(): (lineType: string) => string {

@@ -66,7 +66,7 @@ function Heading({ view }: { view: MigrationView }): ReactNode {
     >
       {sizing?.asIs && (
         <>
-          {withoutWaste !== undefined && `Without its unused topics, the move ${effectOf(withoutWaste)}. `}
+          {withoutWaste !== undefined && `Without its unused and quiet topics, the move ${effectOf(withoutWaste)}. `}
           {sizing.assumptions.some(({ basis }) => basis === 'unconfirmed list price') &&
             'This rests on list prices that are not confirmed, so check them against your contract.'}
         </>
