@@ -8,6 +8,7 @@ import * as migration from './migration.ts';
 import * as retirement from './retirement.ts';
 import * as server from './server.ts';
 import { SettingGroup } from './setting.ts';
+import * as teamDetails from './team-details.ts';
 import * as topicTools from './topic-tools.ts';
 import * as topics from './topics.ts';
 import * as transactions from './transactions.ts';
@@ -21,6 +22,7 @@ const AREAS: object[] = [
   topicTools,
   usage,
   cost,
+  teamDetails,
   transactions,
   audits,
   changes,
