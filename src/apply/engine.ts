@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { hostname, userInfo } from 'node:os';
 import { changeKey } from '../model/change-text.ts';
 import { isSystemError, TopicwiseError, UsageError, writeProblemOf } from '../model/errors.ts';
 import { isAt, type JournalRun } from '../model/journal.ts';
 import { type ChangeReport, hasSucceeded, type Plan, type PlanItem, refused } from '../model/plan.ts';
+import { actor } from '../run/actor.ts';
 import { lookAgain } from '../run/run.ts';
 import { confirmSettings, dryRunSettings } from '../settings/changes.ts';
 import { JournalWriter, readJournal } from '../store/journal.ts';
@@ -158,13 +158,4 @@ function reportFor({ command, target, notes = [] }: ChangeRequest, plan: Plan, r
     items: plan.items.map((item) => reportOf(item, results)),
     notes: [...notes, ...plan.notes],
   };
-}
-
-function actor(): string {
-  try {
-    return `${userInfo().username}@${hostname()}`;
-  } catch {
-    // A container can run under a uid that has no name.
-    return `uid ${process.getuid?.()}@${hostname()}`;
-  }
 }

@@ -5,9 +5,13 @@ import type { CommandResult } from './command.ts';
 import { renderOutcome, renderReport } from './render/changes.ts';
 import { printable } from './terminal.ts';
 
+export function askForYes(plan: ChangeReport): Promise<boolean> {
+  return askAbout(renderReport(plan));
+}
+
 /** The plan and the question go to stderr, so that they are seen even where the result is piped away. */
-export async function askForYes(plan: ChangeReport): Promise<boolean> {
-  process.stderr.write(`${printable(renderReport(plan))}\n\n`);
+export async function askAbout(plan: string): Promise<boolean> {
+  process.stderr.write(`${printable(plan)}\n\n`);
   if (!process.stdin.isTTY) {
     throw new UsageError(
       'Nothing was changed: there is no terminal to confirm this on.',

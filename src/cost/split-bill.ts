@@ -9,6 +9,7 @@ import { type DayEvidence, topicWeightsOf, totalOf } from './cluster-day.ts';
 import { type Owners, SharedCost } from './teams.ts';
 import { principalWeightsOf, splitToPrincipals } from './to-principals.ts';
 import { only, splitToTopics } from './to-topics.ts';
+import { lacksMetrics, NO_TEAM } from './unassigned.ts';
 
 export interface SplitContext {
   evidenceOf(clusterId: string, day: Day): DayEvidence;
@@ -62,7 +63,9 @@ class Allocator {
 
   add(position: number, line: BillLine, parts: Shares[]): void {
     for (const shares of parts) {
-      const teams = this.#teamsOfNames.get(shares.names) ?? this.#owners.ofShares(shares, line);
+      const teams = lacksMetrics(shares)
+        ? [NO_TEAM]
+        : (this.#teamsOfNames.get(shares.names) ?? this.#owners.ofShares(shares, line));
       this.#teamsOfNames.set(shares.names, teams);
       const all: Allocation = { line: position, teams, shared: false, ...shares };
       const whose = (shared: boolean): Allocation => {

@@ -1,5 +1,5 @@
 import type { BillLine } from '../model/bill.ts';
-import { compareText } from '../model/collections.ts';
+import { compareText, sumOf } from '../model/collections.ts';
 import type { Money } from '../model/money.ts';
 import {
   type Ownable,
@@ -12,7 +12,8 @@ import {
 } from '../model/ownership.ts';
 import type { Allocation, Shares } from '../model/split.ts';
 import type { Day } from '../model/time.ts';
-import { apportion, evenWeights } from './apportion.ts';
+import { apportion } from './apportion.ts';
+import { NO_TEAM } from './unassigned.ts';
 
 /** Answers who owns what. Each name is matched against the globs once, however many days are asked about. */
 export class Owners {
@@ -40,7 +41,7 @@ export class Owners {
     return teamOn(claiming, day);
   }
 
-  /** Money that reached nobody is its cluster's owner's, and else shared. */
+  /** Measured money that reached nobody is its cluster's owner's, and else shared. */
   ofShares({ kind, names, principal }: Shares, line: BillLine): string[] {
     const { clusterId, resourceId, resourceName, day } = line;
     if (kind === 'topic') return this.#ofEach('topics', names, {}, line);
@@ -99,14 +100,14 @@ export class SharedCost {
     }
   }
 
-  /** Over the teams of the line's cluster, or else those of all clusters. Pending money waits for its own split. */
+  /** Over the teams of the line's cluster, or else those of all clusters. */
   spread(shared: Allocation, line: BillLine): Allocation[] {
     const [bearers] = [line.clusterId, EVERY_CLUSTER]
       .map((scope) => this.#bearersOf(`${line.day} ${scope}`))
       .filter((found) => found.length > 0);
-    if (!bearers || shared.kind === 'pending') return [shared];
+    if (!bearers) return [shared];
     const teams = bearers.map(([team]) => team);
-    const weights = this.#policy === 'even' ? evenWeights(teams.length) : Float64Array.from(bearers, ([, own]) => own);
+    const weights = Float64Array.from(bearers, ([, weight]) => weight);
     return shared.names.map((name, at) => ({
       ...shared,
       teams,
@@ -117,10 +118,19 @@ export class SharedCost {
     }));
   }
 
-  /** What is unowned bears its proportion, so that no team pays for it. It is not a head to count. */
-  #bearersOf(scope: string): [team: string, ownCost: Money][] {
-    return [...(this.#ownCost.get(scope) ?? [])]
-      .filter(([team, own]) => own > 0 && (this.#policy !== 'even' || team !== UNOWNED))
+  /**
+   * What is unowned bears its proportion, so that no team pays for it. It is not a head to count.
+   * Unmeasured money bears its proportion under either policy, or the few teams that were measured would pay for all.
+   */
+  #bearersOf(scope: string): [team: string, weight: number][] {
+    const all = [...(this.#ownCost.get(scope) ?? [])]
+      .filter(([, own]) => own > 0)
       .sort(([a], [b]) => compareText(a, b));
+    if (this.#policy !== 'even') return all;
+    const unmeasured = all.filter(([team]) => team === NO_TEAM);
+    const heads = all.filter(([team]) => team !== NO_TEAM && team !== UNOWNED);
+    if (heads.length === 0) return all.length === unmeasured.length ? unmeasured : [];
+    const each = Math.ceil(sumOf(all, ([team, own]) => (team === NO_TEAM ? 0 : own)) / heads.length);
+    return [...unmeasured, ...heads.map(([team]): [string, number] => [team, each])];
   }
 }

@@ -6,6 +6,7 @@ import { httpSettings } from '../settings/general.ts';
 import { type LoadedSettings, loadSettings, type SettingInputs } from '../settings/load.ts';
 import { HttpPool } from '../sources/http/pool.ts';
 import { Workspace } from '../store/workspace.ts';
+import { withFileReread } from './current-settings.ts';
 import type { Run } from './run.ts';
 
 export interface RunOptions {
@@ -23,9 +24,9 @@ export function withRun<T>(options: Partial<SettingInputs> & RunOptions, work: (
   return withLoadedRun(loadSettings({ flags, env, withoutFile }), options, work);
 }
 
-/** A new run with new connections and the settings of this one, for a long-lived process. */
-export function withNextRun<T>(run: Run, work: (run: Run) => Promise<T>): Promise<T> {
-  return withLoadedRun({ ...run, workspaceFolder: run.workspace.folder }, run, work);
+/** A new run with new connections and the settings file as it is now, for a long-lived process. */
+export async function withNextRun<T>(run: Run, work: (run: Run) => Promise<T>): Promise<T> {
+  return withLoadedRun({ ...withFileReread(run), workspaceFolder: run.workspace.folder }, run, work);
 }
 
 export async function withLoadedRun<T>(

@@ -3,6 +3,7 @@ import { secureHeaders } from 'hono/secure-headers';
 import { messageOf, TopicwiseError, UsageError } from '../model/errors.ts';
 import { scrub } from '../model/secrets.ts';
 import { readBuiltFile } from '../report/page.ts';
+import { followingFiles } from '../run/current-settings.ts';
 import type { Run } from '../run/run.ts';
 import { isViewName, readView } from '../views/catalog.ts';
 import { NotFoundError } from '../views/cost.ts';
@@ -15,6 +16,7 @@ import { openApiDocument } from './openapi.ts';
 export async function createApp(run: Run, access: AccessRules, schedule: () => ScheduleView): Promise<Hono> {
   const [page, description] = await Promise.all([readBuiltFile('index.html'), openApiDocument()]);
   const app = new Hono();
+  const current = followingFiles(run);
 
   app.use(secureHeaders({ strictTransportSecurity: false, contentSecurityPolicy: { frameAncestors: ["'none'"] } }));
   app.use((context, next) => {
@@ -31,13 +33,13 @@ export async function createApp(run: Run, access: AccessRules, schedule: () => S
 
   app.get('/', (context) => context.html(page));
   app.get('/metrics', async (context) =>
-    context.body(await renderMetrics(run, schedule()), 200, { 'Content-Type': METRICS_CONTENT_TYPE }),
+    context.body(await renderMetrics(current(), schedule()), 200, { 'Content-Type': METRICS_CONTENT_TYPE }),
   );
   app.get('/api/openapi.json', (context) => context.json(description));
   app.get('/api/schedule', (context) => context.json(schedule()));
   app.get('/api/:view', async (context) => {
     const name = context.req.param('view');
-    return isViewName(name) ? context.json(await readView(run, name, context.req.query())) : context.notFound();
+    return isViewName(name) ? context.json(await readView(current(), name, context.req.query())) : context.notFound();
   });
 
   app.notFound(refuse);

@@ -154,6 +154,19 @@ export const costPeriodSettings = new SettingGroup('Period', {
   month: { flag: '--month', type: month, help: 'A calendar month, in place of --from and --to.' },
 });
 
+export const costMonthSettings = new SettingGroup('Period', {
+  month: { flag: '--month', type: month, help: 'The calendar month.' },
+});
+
+export const costCloseSettings = new SettingGroup('Changes', {
+  acceptGaps: {
+    flag: '--accept-gaps',
+    type: boolean,
+    default: false,
+    help: 'Close the month although some of it is unbilled, pending or unmeasured. The record says so.',
+  },
+});
+
 export const costFilterSettings = new SettingGroup('Filters', {
   teams: { flag: '--team', type: commaList(text('name')), help: 'Only these teams.' },
   lineTypes: { flag: '--line-type', type: commaList(text('type')), help: 'Only these line types.' },
@@ -170,7 +183,7 @@ export const costFilterSettings = new SettingGroup('Filters', {
 export const costShowSettings = new SettingGroup('Table', {
   by: {
     flag: '--by',
-    type: choice('topic', 'team', 'principal', 'cluster', 'line-type', 'day'),
+    type: choice('topic', 'team', 'principal', 'cluster', 'environment', 'line-type', 'day', 'month'),
     defaultText: 'topic',
     help: 'What each row stands for.',
   },
@@ -191,6 +204,12 @@ export const costShowSettings = new SettingGroup('Table', {
 
 export const costExportSettings = new SettingGroup('Output', {
   out: { flag: '--out', type: path, help: 'The file to write.' },
+  by: {
+    flag: '--by',
+    type: choice('team', 'environment', 'month'),
+    defaultText: 'every row of the split',
+    help: 'Write a CSV file with one row for each of these.',
+  },
   format: {
     flag: '--format',
     type: choice('csv', 'parquet', 'focus'),

@@ -46,6 +46,10 @@ export class Settings {
     return this.#sources.env;
   }
 
+  get flags(): Flags {
+    return this.#sources.flags;
+  }
+
   get file(): string | undefined {
     return this.#sources.file;
   }

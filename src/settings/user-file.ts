@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { messageOf, systemCodeOf, UsageError } from '../model/errors.ts';
 import { formatBytes } from '../model/format.ts';
@@ -13,6 +13,25 @@ const READ_PROBLEMS: Record<string, string> = {
 
 /** A pipe gives its bytes once, and a second reader would take it for an empty file. */
 const drainedPipes = new Map<string, Buffer>();
+
+const stampsWhenRead = new Map<string, string>();
+let version = 0;
+
+function stampOf(stats: Stats | undefined): string {
+  return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+}
+
+/** A number that rises whenever a file that this process has read is found to have changed. */
+export function userFilesVersion(): number {
+  for (const path of stampsWhenRead.keys()) noteStamp(path, statSync(path, { throwIfNoEntry: false }));
+  return version;
+}
+
+function noteStamp(path: string, stats: Stats | undefined): void {
+  const stamp = stampOf(stats);
+  if ((stampsWhenRead.get(path) ?? stamp) !== stamp) version++;
+  stampsWhenRead.set(path, stamp);
+}
 
 /** Reads a file or pipe that the user named. `what` says what it is for, as in "the CA certificate". */
 export function readUserFile(path: string, what: string, maxBytes = MAX_FILE_BYTES): Buffer {
@@ -29,6 +48,7 @@ function readUpTo(path: string, maxBytes: number): Buffer {
   const file = openSync(path, 'r');
   try {
     const stats = fstatSync(file);
+    if (stats.isFile()) noteStamp(path, stats);
     if (stats.size > maxBytes) throw tooLarge();
     // A pipe has no size. The pages of its buffer take no memory until they are filled.
     const buffer = Buffer.allocUnsafe((stats.isFile() && stats.size > 0 ? stats.size : maxBytes) + 1);

@@ -2,10 +2,12 @@ import { bySaving } from '../model/finding.ts';
 import type { AnyFinding } from '../model/kinds.ts';
 import { isUnderWay, type Retirement } from '../model/retirement.ts';
 import type { Run } from '../run/run.ts';
+import type { Settings } from '../settings/settings.ts';
 import { type ScanRecord, type StoredFindings, storedFindings, storedScans } from '../store/findings.ts';
 import { storedRetirements } from '../store/retirements.ts';
 import type { Workspace } from '../store/workspace.ts';
 import { type CostBook, openCostBook } from '../workflows/cost/index.ts';
+import { ownersOfFindings } from '../workflows/cost/price.ts';
 
 /** What the views read: the workspace at one revision. No view reaches a cluster. */
 export interface Snapshot {
@@ -20,26 +22,38 @@ export interface Snapshot {
   clusterNames: Map<string, string>;
 }
 
-const latest = new WeakMap<Workspace, { revision: number; snapshot: Promise<Snapshot> }>();
+const latest = new WeakMap<Workspace, { revision: number; settings: Settings; snapshot: Promise<Snapshot> }>();
 
-/** Cheap while nothing has been committed, by this process or any other. */
+/** Cheap while the settings are the same and nothing has been committed, by this process or any other. */
 export async function openSnapshot(run: Run): Promise<Snapshot> {
   const { revision } = await run.workspace.view();
   const known = latest.get(run.workspace);
-  if (known?.revision === revision) return known.snapshot;
+  if (known?.revision === revision && known.settings === run.settings) return known.snapshot;
   const snapshot = load(run);
-  latest.set(run.workspace, { revision, snapshot });
+  latest.set(run.workspace, { revision, settings: run.settings, snapshot });
   snapshot.catch(() => latest.delete(run.workspace));
   return snapshot;
 }
 
+/** A run without a settings file knows no better than the scan did. */
+async function withCurrentOwners(run: Run, book: CostBook, audits: StoredFindings[]): Promise<StoredFindings[]> {
+  if (!run.settings.hasFile) return audits;
+  const ownerOf = await ownersOfFindings(run, book);
+  const owned = (finding: AnyFinding): AnyFinding => {
+    const owner = ownerOf(finding);
+    return owner === finding.owner ? finding : { ...finding, owner };
+  };
+  return audits.map((audit) => ({ ...audit, findings: audit.findings.map(owned) }));
+}
+
 async function load(run: Run): Promise<Snapshot> {
-  const [scan, audits, retirements, book] = await Promise.all([
+  const [scan, stored, retirements, book] = await Promise.all([
     storedScans.read(run.workspace, 'latest'),
     storedFindings.readAll(run.workspace),
     storedRetirements.readAll(run.workspace),
     openCostBook(run),
   ]);
+  const audits = await withCurrentOwners(run, book, stored);
   const clusters = [...book.catalog.clusters, ...(scan?.clusters ?? [])];
   return {
     run,

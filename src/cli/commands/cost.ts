@@ -124,6 +124,7 @@ function filterOf(run: Run): CostFilter {
 function breakdownOf(run: Run, { view = 'topic' }: CostFilter): Breakdown {
   const { by = view, zombies } = run.settings.read(costShowSettings);
   if (zombies && by !== view) throw new UsageError(`--zombies lists topics, not rows by ${by}.`, 'Leave out --by.');
+  if (by === 'environment' || by === 'month') throw new UsageError(`There is no table by ${by}.`, 'Choose another.');
   return zombies ? 'zombies' : by;
 }
 

@@ -12,6 +12,7 @@ import {
   treeOf,
 } from '../../cost/items.ts';
 import { comparisonOf, moversOf } from '../../cost/movers.ts';
+import { NO_TEAM } from '../../cost/unassigned.ts';
 import { monthOf, monthPeriod, periodBefore } from '../../model/blocks.ts';
 import { compareText, groupBy, sumOf, unique } from '../../model/collections.ts';
 import type {
@@ -93,7 +94,7 @@ export class CostBook {
       clusters: all((block) => block.clusters.filter((id) => id !== ''))
         .map((id) => ({ id, name: this.nameOf(id) }))
         .sort((a, b) => compareText(a.name, b.name)),
-      teams: all((block) => [...block.teams.topic, ...block.teams.principal]),
+      teams: all((block) => [...block.teams.topic, ...block.teams.principal]).filter((team) => team !== NO_TEAM),
       lineTypes: reader.lineTypes(),
       sharedCostPolicy: SHARED_COST_POLICIES[sharedCost],
     };

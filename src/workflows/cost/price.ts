@@ -21,16 +21,22 @@ export async function priceFindings<F extends AnyFinding>(run: Run, findings: F[
   if (findings.length === 0) return findings;
   await refreshCost(run);
   const book = await openCostBook(run);
-  const names = new Map([
-    ...book.ledger.principalNames,
-    ...[...book.catalog.clusters, ...book.ledger.clusters].map(({ id, name }): [string, string] => [id, name]),
-  ]);
   const terms = new SplitTerms(run, book.ledger, book.reader.index.fileTerms);
-  const ownerOf = findingOwners(new Owners(terms.teams.rules, names), dayOf(run.startedAt));
+  const ownerOf = await ownersOfFindings(run, book);
   const topicClusters = unique(ofKind(findings, 'topic').map(({ clusterId }) => clusterId));
   const costOf = findingCosts(findings, await recentCost(run, book, terms, topicClusters));
   // After a leading spread, Node 20 gives each copy a hidden class of its own, which slows all who read it.
   return findings.map((finding) => Object.assign({}, finding, { owner: ownerOf(finding), cost: costOf(finding) }));
+}
+
+/** Gives the way to each finding's team today, under this run's settings. */
+export async function ownersOfFindings(run: Run, book: CostBook): Promise<(finding: AnyFinding) => string | undefined> {
+  const names = new Map([
+    ...book.ledger.principalNames,
+    ...[...book.catalog.clusters, ...book.ledger.clusters].map(({ id, name }): [string, string] => [id, name]),
+  ]);
+  const { teams } = new SplitTerms(run, book.ledger, book.reader.index.fileTerms);
+  return findingOwners(new Owners(teams.rules, names), dayOf(run.now()));
 }
 
 function recentPeriod(book: CostBook): Period {

@@ -20,7 +20,7 @@ import { rateCardsOf } from './policies.ts';
 import { SplitTerms } from './terms.ts';
 
 /** Raise it when the rules change, and stored days are split again. */
-const RULES_VERSION = 1;
+const RULES_VERSION = 2;
 
 interface PricedCluster {
   id: string;
