@@ -33,7 +33,7 @@ it('gives no trend against nothing, or against a credit', () => {
 it('labels line types and methods that it has never seen', () => {
   expect(
     ['KAFKA_NUM_CKUS', 'NEW_KIND', 'constructor'].map((code) =>
-      lineTypeLabel([['KAFKA_NUM_CKUS', 'Kafka capacity']], code),
+      lineTypeLabel([{ lineType: 'KAFKA_NUM_CKUS', label: 'Kafka capacity' }], code),
     ),
   ).toEqual(['Kafka capacity', 'New kind', 'Constructor']);
   expect(methodLabel('bytes_ratio, novel')).toBe('Bytes moved, novel');
