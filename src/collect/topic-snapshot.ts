@@ -5,12 +5,12 @@ import type { ByTopic, TopicSnapshot } from '../model/snapshot.ts';
 import type { Run } from '../run/run.ts';
 import { usageSettings } from '../settings/usage.ts';
 import { lockedPeriods } from '../store/locked-periods.ts';
-import { storedOwnReads } from '../store/own-reads.ts';
 import type { Cluster } from './cluster.ts';
 import { collectDependencies } from './dependencies/graph.ts';
 import { collectGroupListing } from './groups.ts';
 import { kafkaConnection } from './kafka.ts';
 import { collectObservations } from './observations.ts';
+import { readOwnReads } from './own-reads.ts';
 import {
   collectLastWrites,
   collectOffsets,
@@ -39,7 +39,7 @@ export async function collectTopicSnapshot(
   cluster: Cluster,
   options: SnapshotOptions,
 ): Promise<Evidence<TopicSnapshot>> {
-  const [topics, usage, offsets, lastWrites, policies, sizes, groups, dependencies, observations, ownReads, locks] =
+  const [topics, usage, offsets, lastWrites, policies, sizes, groups, dependencies, observations, locks] =
     await Promise.all([
       topicsToJudge(run, cluster),
       collectRecentUsage(run, cluster),
@@ -50,7 +50,6 @@ export async function collectTopicSnapshot(
       collectGroupListing(run, cluster),
       collectDependencies(run, cluster),
       collectObservations(run, cluster),
-      storedOwnReads.read(run.workspace, cluster.id),
       lockedPeriods(run.workspace, cluster.id),
     ]);
   if (!topics.measured) return topics;
@@ -65,7 +64,7 @@ export async function collectTopicSnapshot(
     topics: topics.value,
     usageSource: usage.source,
     usageDays: usage.days,
-    ownReads: ownReads ?? [],
+    ownReads: await readOwnReads(run, cluster),
     offsets,
     lastWrites,
     policies,
