@@ -2,13 +2,13 @@ import type { Authorizer, ClusterBindings, RoleBinding } from '../model/access.t
 import { SourceError } from '../model/errors.ts';
 import { attempt, demand, type Evidence, valueIfMeasured } from '../model/evidence.ts';
 import type { Acl } from '../model/inventory.ts';
+import { cloudApi, collectOrganisationId } from '../providers/confluent/cloud.ts';
 import { collector, type Run } from '../run/run.ts';
 import { authorizerSettings } from '../settings/changes.ts';
 import { listRestAcls } from '../sources/confluent/acls.ts';
 import { listRoleBindings } from '../sources/confluent/role-bindings.ts';
 import { listAcls } from '../sources/kafka/acls.ts';
 import { readBrokerConfigs } from '../sources/kafka/configs.ts';
-import { cloudApi, collectOrganisationId } from './cloud.ts';
 import { type Cluster, kafkaRest } from './cluster.ts';
 import { overProtocol } from './either-api.ts';
 import { kafkaConnection } from './kafka.ts';
@@ -55,21 +55,21 @@ export async function collectAuthorizer(run: Run, cluster: Cluster): Promise<Aut
 
 /** A broker shows that this setting is set, and hides its value. */
 async function mayAllowEveryone(run: Run, cluster: Cluster): Promise<boolean> {
-  if (cluster.platform === 'confluent') return false;
+  if (cluster.can.managedAccess) return false;
   const configs = valueIfMeasured(await collectBrokerConfigs(run, cluster));
   const value = configs?.get('allow.everyone.if.no.acl.found');
   return !configs || (value !== undefined && value?.toLowerCase() !== 'false');
 }
 
 /** An API key, a certificate or a token is mapped to its principal by rules that a client cannot see. */
-function principalOfLogin({ platform, kafka }: Cluster): string | undefined {
-  if (platform === 'confluent' || !kafka) return undefined;
+function principalOfLogin({ can, kafka }: Cluster): string | undefined {
+  if (can.managedAccess || !kafka) return undefined;
   if (kafka.sasl) return 'username' in kafka.sasl ? `User:${kafka.sasl.username}` : undefined;
   return kafka.tls?.cert || kafka.tls?.pfx ? undefined : 'User:ANONYMOUS';
 }
 
-async function environmentCrn(run: Run, { platform, environmentId, cloud, name }: Cluster): Promise<string> {
-  if (platform !== 'confluent') {
+async function environmentCrn(run: Run, { can, environmentId, cloud, name }: Cluster): Promise<string> {
+  if (!can.roleBindings) {
     const problem = `Cluster ${name} is not on Confluent Cloud, so it has no role bindings.`;
     throw new SourceError('not_configured', problem, 'Use its ACLs.');
   }

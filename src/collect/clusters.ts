@@ -1,19 +1,20 @@
 import { existsSync } from 'node:fs';
 import { UsageError } from '../model/errors.ts';
-import { demand, valueIfMeasured } from '../model/evidence.ts';
+import type { DescribeRequest, Listed, Provider } from '../providers/provider.ts';
+import { PROVIDERS } from '../providers/registry.ts';
 import { connection, type Run } from '../run/run.ts';
 import { type Described as DescribedInSettings, describedInSettings } from '../settings/cluster-entries.ts';
 import { clusterSettings } from '../settings/confluent.ts';
 import { generalSettings } from '../settings/general.ts';
 import { kafkaSettings } from '../settings/kafka.ts';
-import { kafkaAccessOf } from '../settings/kafka-access.ts';
 import type { Settings } from '../settings/settings.ts';
-import { cloudApi, collectCloudClusters, collectEnvironments, findCloudCluster } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
 import { brokerClusterId } from './kafka.ts';
 
 interface Described extends DescribedInSettings {
-  discovered?: { id: string; environmentId: string };
+  /** The provider that listed it, where the settings name no cluster. */
+  provider?: Provider;
+  listed?: Listed;
 }
 
 /** Every configured cluster, whatever `--cluster` says: for checks that look across clusters. May be empty. */
@@ -85,19 +86,16 @@ export async function entriesWithIds(
 const describedClusters = connection(async (run): Promise<Described[]> => {
   const described = describedInSettings(run);
   if (described.length > 0) return described;
-  if (run.settings.isSet(clusterSettings.fields.restUrl) || run.settings.isSet(clusterSettings.fields.key)) {
-    throw new UsageError('A cluster key or REST endpoint is set, but no cluster id.', 'Set CONFLUENT_CLUSTER_ID.');
-  }
-  return cloudApi(run).measured ? discover(run, run.settings.read(clusterSettings).environmentId) : [];
+  const lists = PROVIDERS.map(async (provider) =>
+    ((await provider.discovery.list?.(run)) ?? []).map((listed) => ({
+      settings: run.settings,
+      named: false,
+      provider,
+      listed,
+    })),
+  );
+  return (await Promise.all(lists)).flat();
 });
-
-async function discover(run: Run, onlyEnvironmentId: string | undefined): Promise<Described[]> {
-  const environmentIds = onlyEnvironmentId
-    ? [onlyEnvironmentId]
-    : demand(await collectEnvironments(run)).map((environment) => environment.id);
-  const lists = await Promise.all(environmentIds.map((id) => collectCloudClusters(run, id)));
-  return lists.flatMap(demand).map((discovered) => ({ settings: run.settings, named: false, discovered }));
-}
 
 async function resolveAll(run: Run, described: Described[]): Promise<Cluster[]> {
   const clusters = await Promise.all(described.map((cluster) => resolveCluster(run, cluster)));
@@ -105,45 +103,18 @@ async function resolveAll(run: Run, described: Described[]): Promise<Cluster[]> 
   return clusters.filter((cluster, index) => clusters.findIndex(({ id }) => id === cluster.id) === index);
 }
 
-const resolveCluster = connection(async (run, { settings, discovered }: Described): Promise<Cluster> => {
-  const values = settings.read(clusterSettings);
-  const id = discovered?.id ?? values.id;
-  if (id !== undefined && (id.startsWith('lkc-') || values.restUrl !== undefined)) {
-    const cloud = await findCloudCluster(run, id, discovered?.environmentId ?? values.environmentId);
-    const environmentId = cloud?.environmentId ?? values.environmentId;
-    const environments = cloud && !values.environmentName ? valueIfMeasured(await collectEnvironments(run)) : [];
-    const environmentName = values.environmentName ?? environments?.find((known) => known.id === environmentId)?.name;
-    const kafka = await kafkaAccessOf(settings, cloud?.broker, run.log);
-    return {
-      id,
-      name: values.name ?? cloud?.name ?? id,
-      platform: 'confluent',
-      environmentId,
-      environmentName,
-      cloud,
-      kafka,
-      settings,
-    };
+const resolveCluster = connection(async (run, described: Described): Promise<Cluster> => {
+  const { settings, listed } = described;
+  const request: DescribeRequest = { settings, listed, askBrokers: (access) => brokerClusterId(run, access) };
+  for (const provider of described.provider ? [described.provider] : PROVIDERS) {
+    const facts = await provider.discovery.describe(run, request);
+    if (facts) return { ...facts, provider, settings };
   }
-
-  const kafka = await kafkaAccessOf(settings, undefined, run.log);
-  if (!kafka) {
-    throw new UsageError(
-      `Cluster ${values.name ?? id ?? 'entry'} has neither a Confluent Cloud id (lkc-...) nor brokers.`,
-      'Correct the id, or give --brokers (kafka.brokers in topicwise.yaml).',
-    );
-  }
-  const address = kafka.brokers[0] ?? '';
-  return {
-    id: id ?? (await brokerClusterId(run, kafka)) ?? address,
-    name: values.name ?? address,
-    platform: 'kafka',
-    environmentId: values.environmentId,
-    environmentName: values.environmentName,
-    cloud: undefined,
-    kafka,
-    settings,
-  };
+  const { name, id } = settings.read(clusterSettings);
+  throw new UsageError(
+    `Cluster ${name ?? id ?? 'entry'} has neither a Confluent Cloud id (lkc-...) nor brokers.`,
+    'Correct the id, or give --brokers (kafka.brokers in topicwise.yaml).',
+  );
 });
 
 function pick(clusters: Cluster[], wanted: string[]): Cluster[] {

@@ -55,7 +55,7 @@ export const kafkaConnection = connection(async (run, cluster: Cluster): Promise
  * A gateway in front of Confluent Cloud can report an id of its own. A bare `--brokers` is likelier to be another
  * cluster, named in a shell that still has a Confluent cluster's variables, whose metrics must not judge it.
  */
-function mayBeGateway({ platform, settings }: Cluster): boolean {
+function mayBeGateway({ can, settings }: Cluster): boolean {
   const { brokers, sasl } = kafkaSettings.fields;
-  return platform === 'confluent' && (!settings.isSetByFlag(brokers) || settings.isSet(sasl));
+  return can.gateways === true && (!settings.isSetByFlag(brokers) || settings.isSet(sasl));
 }

@@ -23,7 +23,7 @@ import { collectRecentUsage } from './usage.ts';
 /** Measured as undefined where the cluster has no catalog that this key may use. */
 function catalogOf(run: Run, cluster: Cluster): Promise<Evidence<(CatalogOffer & { registry: Registry }) | undefined>> {
   return attempt(async () => {
-    const registry = cluster.platform === 'confluent' ? valueIfMeasured(await registryOf(run, cluster)) : undefined;
+    const registry = cluster.can.catalog ? valueIfMeasured(await registryOf(run, cluster)) : undefined;
     const offer = registry && (await collectCatalogOffer(run, registry, 'kafka_topic').catch(undefinedIfNotOffered));
     return registry && offer && { ...offer, registry };
   });

@@ -1,7 +1,16 @@
 import { SourceError } from '../model/errors.ts';
-import { attempt, type Evidence, type Gap, gapsOf, measured, notMeasured, valueIfMeasured } from '../model/evidence.ts';
+import {
+  attempt,
+  type Evidence,
+  type Gap,
+  gapsOf,
+  isFailure,
+  measured,
+  notMeasured,
+  valueIfMeasured,
+} from '../model/evidence.ts';
+import { collectCloudClusters, collectEnvironments } from '../providers/confluent/cloud.ts';
 import { connection, type Run } from '../run/run.ts';
-import { collectCloudClusters, collectEnvironments } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
 import { allKnownClusters } from './clusters.ts';
 
@@ -25,11 +34,6 @@ function readWithCause<T>(read: () => Promise<T>, statuses: number[], cause: Gap
     const isMeant = error instanceof SourceError && statuses.includes(error.status ?? 0);
     throw isMeant ? new SourceError(cause, error.message, error.nextStep) : error;
   });
-}
-
-/** It should have answered, and did not, as opposed to being absent or withheld. */
-export function isFailure(evidence: Evidence<unknown>): boolean {
-  return !evidence.measured && (evidence.cause === 'failed' || evidence.cause === 'cut_off');
 }
 
 /** Only a failure is required: a user may choose to leave a source out. */

@@ -1,4 +1,4 @@
-import { demand, type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
+import { attempt, demand, type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
 import type { PartitionOffsets, Topic, TopicPolicy } from '../model/inventory.ts';
 import type { ByTopic } from '../model/snapshot.ts';
 import { collector, type Run } from '../run/run.ts';
@@ -8,7 +8,7 @@ import { readLastWrites } from '../sources/kafka/last-write.ts';
 import { readOffsets } from '../sources/kafka/offsets.ts';
 import { readTopicSizes, type TopicSize } from '../sources/kafka/sizes.ts';
 import { listTopics, seesAllTopics } from '../sources/kafka/topics.ts';
-import type { Cluster } from './cluster.ts';
+import { type Cluster, kafkaRest } from './cluster.ts';
 import { overEitherApi, overProtocol } from './either-api.ts';
 
 /** Every topic that the key may see, internal ones included. */
@@ -78,4 +78,8 @@ export function measuredOnly<T>(answers: Map<string, Evidence<T>>): Map<string, 
   const [first] = answers.values();
   if (first && values.size === 0) demand(first);
   return values;
+}
+
+export function topicsOverRest(run: Run, cluster: Cluster): Promise<Evidence<Topic[]>> {
+  return attempt(() => listRestTopics(demand(kafkaRest(run, cluster))));
 }

@@ -60,6 +60,17 @@ export function mapEvidence<T, U>(evidence: Evidence<T>, change: (value: T) => U
   return evidence.measured ? measured(change(evidence.value)) : evidence;
 }
 
+/** The source should have answered, and did not, as opposed to being absent or withheld. */
+export function isFailureCause(cause: GapCause): boolean {
+  return cause === 'failed' || cause === 'cut_off';
+}
+
+export function isFailure(
+  evidence: Evidence<unknown> | undefined,
+): evidence is NotMeasured & { cause: 'failed' | 'cut_off' } {
+  return evidence?.measured === false && isFailureCause(evidence.cause);
+}
+
 /** No gap for measured evidence, else one, so that callers can spread the result into a list. */
 export function gapsOf(
   evidence: Evidence<unknown>,

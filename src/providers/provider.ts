@@ -1,11 +1,18 @@
 import type { DayEvidence } from '../cost/cluster-day.ts';
 import type { BillAccount, BillLine, LineType, RateCard, ResourceUse } from '../model/bill.ts';
+import type { Dimension } from '../model/capacity.ts';
 import type { Connector } from '../model/connector.ts';
 import type { Evidence, Gap, NotMeasured } from '../model/evidence.ts';
+import type { FetchRates } from '../model/fetch-rates.ts';
+import type { Topic } from '../model/inventory.ts';
+import type { KafkaAccess } from '../model/kafka-access.ts';
 import type { Statement } from '../model/statement.ts';
 import type { Day } from '../model/time.ts';
+import type { Amounts, LastHours, UsageDay, UsageSource } from '../model/usage.ts';
 import type { Run } from '../run/run.ts';
 import type { Settings } from '../settings/settings.ts';
+import type { CloudCluster } from '../sources/confluent/discovery.ts';
+import type { Capabilities } from './capabilities.ts';
 
 /** All that differs from one place that runs Kafka to another. A part that is absent is something it cannot do. */
 export interface Provider {
@@ -15,20 +22,92 @@ export interface Provider {
   focus: { providerName: string; serviceName: string };
   /** Users filter by the code alone, so no two providers may give one code different meanings. */
   lineTypes: Record<string, LineType>;
-  runs(cluster: ProvidedCluster): boolean;
+  discovery: Discovery;
+  usage(run: Run, cluster: Cluster, request: UsageRequest): Evidence<UsageReader>;
+  /** The provider's own count, which shows whether a listing hides topics. Undefined where it cannot be read. */
+  partitionTotal?(run: Run, cluster: Cluster): Promise<number | undefined>;
+  /** Undefined where the cluster is not bought in units, or their number cannot be read. */
+  capacity?(run: Run, cluster: Cluster): Promise<Capacity | undefined>;
   billing?: Billing;
   rateCards?: RateCards;
   /** Display names by principal id. Undefined where they cannot be read. */
   principalNames?(run: Run): Promise<Map<string, string> | undefined>;
 }
 
-/** What a provider sees of a cluster. */
-export interface ProvidedCluster {
+/** A cluster that a run works on. Collectors remember their results by this object. */
+export interface Cluster extends ClusterFacts {
+  provider: Provider;
+  /** All settings as they stand for this cluster. */
+  settings: Settings;
+}
+
+export interface ClusterFacts {
+  /** The provider's id, or else the one that the brokers report. Where they cannot be reached, the first address. */
   id: string;
   name: string;
-  platform: string;
-  cloud: { organisationId: string | undefined } | undefined;
+  can: Capabilities;
+  environmentId: string | undefined;
+  environmentName?: string;
+  /** What the provider's API says about it, its type above all, where the key may ask. */
+  cloud?: CloudCluster;
+  kafka?: KafkaAccess;
+}
+
+export interface Discovery {
+  /** Undefined where the cluster is another provider's. */
+  describe(run: Run, request: DescribeRequest): Promise<ClusterFacts | undefined>;
+  /** The clusters that the credentials see, asked for when the settings name none. Empty without credentials. */
+  list?(run: Run): Promise<Listed[]>;
+  /** For `doctor`: a few words on what it could list. */
+  probe?(run: Run): Promise<Evidence<string>>;
+}
+
+export interface Listed {
+  id: string;
+  environmentId?: string;
+}
+
+export interface DescribeRequest {
   settings: Settings;
+  /** Set where this provider listed the cluster itself. */
+  listed: Listed | undefined;
+  /** The id that these brokers report, if they can be reached. */
+  askBrokers(access: KafkaAccess): Promise<string | undefined>;
+}
+
+/** What a reader can check its series against, collected only when asked for. */
+export interface UsageRequest {
+  brokerCount(): Promise<number | undefined>;
+  topics(): Promise<Evidence<Topic[]>>;
+  knownClusters(): Promise<Cluster[]>;
+}
+
+/** Where one cluster's usage comes from. Its calls throw a SourceError when the source is down. */
+export interface UsageReader {
+  source: UsageSource;
+  /** No earlier day can be had, even when the source is up. */
+  firstKeptDay: Day;
+  /** For when the source answers, and has nothing on the cluster that can be believed. */
+  whyUncovered(): Promise<NotMeasured>;
+  /** Those of these days that the source covers, oldest first. */
+  days(wanted: Day[]): Promise<UsageDay[]>;
+  since(from: number): Promise<LastHours>;
+  /** Undefined where the source has failed as a whole. */
+  brokerMetrics?(): Promise<BrokerMetrics | undefined>;
+}
+
+/** What only the brokers' own metrics tell. */
+export interface BrokerMetrics {
+  fetchWindows(): Promise<FetchRates['windows']>;
+  /** The bytes that each topic has in tiered storage now. */
+  remoteSizes(): Promise<Amounts | undefined>;
+}
+
+export interface Capacity {
+  /** How many CKUs, brokers or the like the cluster has. */
+  units: number;
+  /** What one unit can carry. A limit that nobody publishes is undefined. */
+  limitOf(dimension: Dimension): number | undefined;
 }
 
 /** A bill that is read from the provider, and stored. */
@@ -42,7 +121,7 @@ export interface Billing {
 }
 
 export interface BillRequest {
-  clusters: ProvidedCluster[];
+  clusters: Cluster[];
   /** Those of the provider that the workspace has a bill of. */
   storedAccounts: string[];
   /** The days to read of an account, in order. */

@@ -1,26 +1,32 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { costSandbox, dollarsBy } from '../../test/support/cost.ts';
-import { acme, type Invoice } from '../../test/support/third-provider/index.ts';
+import { ACME_CLUSTER, acme, type Invoice } from '../../test/support/third-provider/index.ts';
+import { everyCluster } from '../collect/clusters.ts';
 import { SourceError } from '../model/errors.ts';
+import { daysBetween } from '../model/time.ts';
 import { GiB, Organisation } from '../sandbox/index.ts';
 import { readView } from '../views/index.ts';
+import { scanWithoutReport } from '../workflows/scan.ts';
 import { declaredLineTypes, PROVIDERS } from './registry.ts';
 
 const [DAY, NEXT_DAY] = ['2026-12-15', '2026-12-16'];
 
-async function twoProviders() {
+async function twoProviders(more = {}) {
   const org = new Organisation({ now: Date.parse('2026-12-20T10:00:00Z') });
-  const [theirs, ours] = [org.addCluster(), org.addCluster({ name: 'acme' })];
+  const [theirs, ours] = [org.addCluster(), { id: ACME_CLUSTER }];
   theirs.addTopic('orders', { bytesIn: GiB, retainedBytes: GiB });
-  ours.addTopic('big', { bytesIn: GiB, retainedBytes: 3 * GiB });
-  ours.addTopic('small', { bytesIn: 3 * GiB, retainedBytes: GiB });
+  const traffic = {
+    big: { bytesIn: GiB, bytesOut: GiB, retainedBytes: 3 * GiB },
+    small: { bytesIn: 3 * GiB, bytesOut: GiB, retainedBytes: GiB },
+    ...more,
+  };
   org.bill.lines.push({ day: DAY, lineType: 'KAFKA_STORAGE', amount: 100, resourceId: theirs.id });
   const invoices: Invoice[] = [
     ['east', DAY, 'ACME_DISK', 40, ours.id],
     ['east', DAY, 'ACME_IN', 8, ours.id],
     ['west', DAY, 'ACME_REFUND', -5, ''],
   ];
-  const provider = acme(invoices);
+  const provider = acme(traffic, invoices);
   PROVIDERS.unshift(provider);
   onTestFinished(() => void PROVIDERS.shift());
   const workspace = await costSandbox(org);
@@ -94,6 +100,41 @@ it('counts a bill once where its account is only learnt later', async () => {
   invoices[0][0] = 'east';
   await sync();
   expect(await byAccount()).toEqual({ [`Confluent ${org.id}`]: 100, 'Acme east': 40 });
+});
+
+it("discovers a third provider's cluster, and judges and prices its topics beside Confluent's", async () => {
+  const { org, theirs, ours, invoices, configure, folder, run } = await twoProviders({
+    forgotten: { retainedBytes: 4 * GiB },
+  });
+  invoices.length = 0;
+  org.bill.lines.length = 0;
+  for (const day of daysBetween('2026-11-01', '2026-12-19')) {
+    invoices.push(['east', day, 'ACME_DISK', 2, ours.id]);
+    org.bill.lines.push({ day, lineType: 'KAFKA_STORAGE', amount: 3, resourceId: theirs.id });
+  }
+  configure({ report_folder: folder });
+  const { clusters, findings } = await run((one) => scanWithoutReport(one, { simulated: true }));
+  expect(clusters.map(({ id }) => id)).toEqual([ours.id, theirs.id]);
+  // A month is 30.44 days. Acme's $2 a day is for 8 GiB, and Confluent's $3 for one topic.
+  expect(
+    findings.map(({ clusterId, name, verdict, cost }) => [clusterId, name, verdict, cost.avoidableMonthly]),
+  ).toEqual([
+    [theirs.id, 'orders', 'in_use', 913_200],
+    [ours.id, 'forgotten', 'quiet', 304_400],
+    [ours.id, 'big', 'in_use', 228_300],
+    [ours.id, 'small', 'in_use', 76_100],
+  ]);
+});
+
+it('gives the units of a cluster that is bought in them, and what one carries', async () => {
+  const org = new Organisation();
+  org.addCluster({ kind: 'Dedicated', cku: 3 });
+  org.addCluster({ kind: 'Standard' });
+  const { run } = await costSandbox(org);
+  const [dedicated, standard] = await run(async (one) =>
+    Promise.all((await everyCluster(one)).map((cluster) => cluster.provider.capacity(one, cluster))),
+  );
+  expect([dedicated.units, dedicated.limitOf('egress_mbps'), standard]).toEqual([3, 180, undefined]);
 });
 
 it('gives each line type to one provider', () => {

@@ -1,17 +1,19 @@
 import type { LineType } from '../model/bill.ts';
+import type { Settings } from '../settings/settings.ts';
 import { confluent } from './confluent/index.ts';
-import type { ProvidedCluster, Provider, RateCards } from './provider.ts';
+import type { Cluster, Provider, RateCards } from './provider.ts';
 import { selfManaged } from './self-managed/index.ts';
 
-/** A cluster belongs to the first that runs it. */
+/** A cluster belongs to the first that describes it. */
 export const PROVIDERS: Provider[] = [
   confluent,
   // It takes any cluster, so it comes last.
   selfManaged,
 ];
 
-export function providerOf(cluster: ProvidedCluster): Provider {
-  return PROVIDERS.find((provider) => provider.runs(cluster)) ?? selfManaged;
+/** Stands for a cluster of which nothing but an id is known. */
+export function unknownCluster(id: string, settings: Settings): Cluster {
+  return { id, name: id, can: {}, environmentId: undefined, provider: selfManaged, settings };
 }
 
 /** Days that a card has priced stay priced, even where the cluster's provider takes no cards or is a later release's. */

@@ -1,5 +1,5 @@
 import type { ChangeOf, GroupOffsets } from '../model/change.ts';
-import { type Evidence, type NotMeasured, valueIfMeasured } from '../model/evidence.ts';
+import { type Evidence, isFailure, type NotMeasured, valueIfMeasured } from '../model/evidence.ts';
 import type { TopicBackup } from './backup-plan.ts';
 import { notesOnUnchecked } from './objections.ts';
 import type { PresentTopic } from './topic-review.ts';
@@ -31,7 +31,7 @@ export function deletionOf(review: PresentTopic, belongings: Belongings, planned
   // A topic that comes back empty has no use for its groups' positions.
   const commitsGap = backup && belongings.commitsGap;
   // Whoever has a backup counts on the undo, so a fault that may pass is worth another try.
-  const fault = backup && [configs, commitsGap].find(isFault);
+  const fault = backup && [configs, commitsGap].find(isFailure);
   return {
     saving: backup ? [{ action: 'back-up-records', backup, replicationFactor, commits }] : [],
     deletion: {
@@ -53,8 +53,4 @@ export function deletionOf(review: PresentTopic, belongings: Belongings, planned
       (fault &&
         `Undo needs its configs and its groups' positions, and not all could be read. ${fault.detail} Run the command again.`),
   };
-}
-
-function isFault(evidence: Evidence<unknown> | undefined): evidence is NotMeasured {
-  return evidence?.measured === false && (evidence.cause === 'failed' || evidence.cause === 'cut_off');
 }

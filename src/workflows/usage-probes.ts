@@ -9,8 +9,8 @@ export const metricsProbes: Probe[] = [
   {
     subject: 'traffic',
     required: true,
-    // A self-managed cluster without a metrics source is judged by its offsets.
-    mayBeAbsentOn: 'kafka',
+    // A cluster without a metrics source is judged by its offsets.
+    mayBeAbsent: ({ can }) => !can.builtInMetrics,
     scope: 'cluster',
     async try(run, cluster): Promise<Evidence<string> | undefined> {
       const reader = usageReader(run, cluster);

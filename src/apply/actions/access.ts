@@ -1,9 +1,9 @@
 import { collectAcls, collectRoleBindings } from '../../collect/access.ts';
-import { cloudApi } from '../../collect/cloud.ts';
 import { kafkaRest } from '../../collect/cluster.ts';
 import { aclKey, bindingKey, type RoleBinding } from '../../model/access.ts';
 import { demand, valueIfMeasured } from '../../model/evidence.ts';
 import type { Acl } from '../../model/inventory.ts';
+import { cloudApi } from '../../providers/confluent/cloud.ts';
 import { createRestAcls, deleteRestAcl } from '../../sources/confluent/writes/acls.ts';
 import { createRoleBinding, deleteRoleBinding } from '../../sources/confluent/writes/role-bindings.ts';
 import type { HttpReader } from '../../sources/http/reader.ts';

@@ -19,11 +19,11 @@ async function topicsStillOpen(target: Target, topics: string[]): Promise<Set<st
 async function proveLocks(target: Target, topics: string[]): Promise<Problem[]> {
   const { run } = target;
   const kafka = await kafkaOf(target);
-  const { platform } = clusterOf(target);
+  const { can } = clusterOf(target);
   let open = await topicsStillOpen(target, topics);
   if (open.size === 0) return topics.map(() => undefined);
   const authorizer = valueIfMeasured(await collectBrokerConfigs(run, clusterOf(target)))?.get('authorizer.class.name');
-  if (platform === 'kafka' && KAFKAS_OWN_AUTHORIZERS.test(authorizer ?? '')) {
+  if (!can.managedAccess && KAFKAS_OWN_AUTHORIZERS.test(authorizer ?? '')) {
     run.log.warn(
       'This key is a super user, which no ACL binds. The lock holds only for clients that are not, so it cannot prove a topic unused.',
     );

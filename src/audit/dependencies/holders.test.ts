@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import type { Connector } from '../../model/connector.ts';
 import { type Check, checkOf, judge, type Verdict } from '../../model/finding.ts';
 import { TopicIndex } from '../../model/topic-index.ts';
-import { showsAbsent } from './billed.ts';
+import { showsAbsent } from '../../providers/confluent/unbilled.ts';
 import { connectorHolds } from './connector-edges.ts';
 import { deadLetters } from './dead-letters.ts';
 import { withInheritedChecks } from './inherited.ts';

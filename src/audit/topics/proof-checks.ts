@@ -1,3 +1,4 @@
+import { isFailure } from '../../model/evidence.ts';
 import { type Check, checkOf } from '../../model/finding.ts';
 import { plural } from '../../model/format.ts';
 import { isCompacted } from '../../model/inventory.ts';
@@ -44,7 +45,7 @@ function tableCheck({ policy, holdsData, usage, snapshot }: TopicFacts): Check |
   if (isEmpty) return undefined;
   if (policy) return isCompacted(policy) ? TABLE : undefined;
   const { policies } = snapshot;
-  const hasFailed = !policies.measured && (policies.cause === 'failed' || policies.cause === 'cut_off');
+  const hasFailed = isFailure(policies);
   return configs(hasFailed ? 'missing' : 'unchecked', 'Its configs were not read, so it may be a compacted table.');
 }
 

@@ -8,6 +8,8 @@ import {
   notMeasured,
   valueIfMeasured,
 } from '../../model/evidence.ts';
+import { cloudApi } from '../../providers/confluent/cloud.ts';
+import { unknownCluster } from '../../providers/registry.ts';
 import { collector, connection, type Run } from '../../run/run.ts';
 import { clusterSettings, keyPair } from '../../settings/confluent.ts';
 import { connectSettings } from '../../settings/connectors.ts';
@@ -15,7 +17,6 @@ import { generalSettings } from '../../settings/general.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { type ConnectApi, listConnectors, readWorkerClusterId } from '../../sources/connect/connectors.ts';
 import { route } from '../../sources/http/service.ts';
-import { cloudApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { chosenClusters } from '../clusters.ts';
 import { attemptConfigured, attemptIfOffered, clustersIfAny, environmentOf, sourceGaps } from '../side-sources.ts';
@@ -54,9 +55,9 @@ const workerClusterId = connection(
   (_run, api: ConnectApi): Promise<Evidence<string | undefined>> => attempt(() => readWorkerClusterId(api.reader)),
 );
 
-function confluentApi(run: Run, { platform, environmentId, id }: Cluster): ConnectApi | undefined {
+function confluentApi(run: Run, { can, environmentId, id }: Cluster): ConnectApi | undefined {
   const cloud = valueIfMeasured(cloudApi(run));
-  if (platform !== 'confluent' || environmentId === undefined || !cloud) return undefined;
+  if (!can.managedConnect || environmentId === undefined || !cloud) return undefined;
   const whenDenied = "Check the ids, and give the Cloud key's account the Operator role on the cluster.";
   return {
     runtime: 'confluent',
@@ -84,8 +85,7 @@ export const connectClusters = connection(async (run): Promise<Cluster[]> => {
   const clusters = (await clustersIfAny(run)).length === 0 ? [] : await chosenClusters(run);
   if ((await Promise.all(clusters.map((cluster) => ownWorkerApi(run, cluster)))).includes(worker)) return clusters;
   const id = demand(await workerClusterId(run, worker)) ?? new URL(worker.reader.service.url).host;
-  const unknown = { environmentId: undefined, environmentName: undefined, cloud: undefined, kafka: undefined };
-  return [...clusters, { id, name: id, platform: 'kafka', settings: run.settings, ...unknown }];
+  return [...clusters, unknownCluster(id, run.settings)];
 });
 
 /** At most one for each runtime. */
@@ -101,8 +101,7 @@ export const collectConnectors = collector(async (run, cluster: Cluster): Promis
     ),
   );
   const connectors = lists.flatMap((list) => valueIfMeasured(list) ?? []);
-  const environment =
-    cluster.platform === 'confluent' && cloudApi(run).measured ? [await environmentOf(run, cluster)] : [];
+  const environment = cluster.can.managedConnect && cloudApi(run).measured ? [await environmentOf(run, cluster)] : [];
   const evidence =
     lists.length + environment.length === 0 ? [NO_CONNECT] : [...environment, ...lists, configsOf(connectors)];
   return {

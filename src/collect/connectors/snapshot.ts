@@ -5,7 +5,8 @@ import {
   hasFailed,
 } from '../../audit/connectors/judge-connector.ts';
 import { type Connector, type ConnectorMark, connectorKey } from '../../model/connector.ts';
-import { attempt, demand, type Evidence, type Gap, mapEvidence, notMeasured } from '../../model/evidence.ts';
+import { attempt, demand, type Evidence, type Gap, isFailure, mapEvidence, notMeasured } from '../../model/evidence.ts';
+import { metricsApi } from '../../providers/confluent/cloud.ts';
 import { collector, type Run } from '../../run/run.ts';
 import { connectorRuleSettings } from '../../settings/connectors.ts';
 import { usageSettings } from '../../settings/usage.ts';
@@ -16,10 +17,8 @@ import {
 } from '../../sources/confluent/workload-metrics.ts';
 import { type OffsetSample, sampleOffsets } from '../../sources/connect/connectors.ts';
 import { storedFindings } from '../../store/findings.ts';
-import { metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
-import { collectPartitionTotal } from '../partition-total.ts';
-import { attemptIfOffered, isFailure, sourceGaps } from '../side-sources.ts';
+import { attemptIfOffered, sourceGaps } from '../side-sources.ts';
 import { collectConnectors, connectApis } from './connectors.ts';
 
 /** With the marks that the last audit stored in the workspace. */
@@ -90,7 +89,7 @@ async function readRecords(
   const metrics = await attempt(() => readConnectorRecords(demand(metricsApi(run)), ids, span));
   if (!metrics.measured || metrics.value.byName.size > 0) return metrics;
   // No series at all means silence only where the service is shown to cover the cluster.
-  if ((await collectPartitionTotal(run, cluster)) !== undefined) return metrics;
+  if ((await cluster.provider.partitionTotal?.(run, cluster)) !== undefined) return metrics;
   const nextStep = "Give the Cloud key's account the MetricsViewer role.";
   return notMeasured('denied', `The Metrics API has nothing for cluster ${cluster.name}.`, nextStep);
 }

@@ -33,7 +33,8 @@ export const collectDependencies = collector(async (run, cluster: Cluster): Prom
     names.then(async (known) => groupTies(run, cluster, known, await index)),
     subjectTies(run, cluster),
     index.then((known) => connectorTies(run, cluster, known)),
-    ...(cluster.platform === 'confluent' ? [statementTies(run, cluster), tableflowTies(run, cluster)] : []),
+    ...(cluster.can.flink ? [statementTies(run, cluster)] : []),
+    ...(cluster.can.tableflow ? [tableflowTies(run, cluster)] : []),
     mirrorTies(run, cluster),
     names.then(async (known) => mirrorMakerTies(run, cluster, known, await index)),
   ]);

@@ -7,7 +7,7 @@ import {
   traceEdges,
   unexplainedTraces,
 } from '../../audit/dependencies/mirror-maker-edges.ts';
-import { gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { gapsOf, isFailure, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import { someOf } from '../../model/format.ts';
 import { TopicIndex } from '../../model/topic-index.ts';
 import { collector, type Run } from '../../run/run.ts';
@@ -15,7 +15,7 @@ import { readStoredConnectors, readSyncedTopics } from '../../sources/kafka/mirr
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors, connectApis } from '../connectors/connectors.ts';
 import { overProtocol } from '../either-api.ts';
-import { clustersIfAny, isFailure } from '../side-sources.ts';
+import { clustersIfAny } from '../side-sources.ts';
 import { collectTopics } from '../topics.ts';
 import type { Ties } from './ties.ts';
 

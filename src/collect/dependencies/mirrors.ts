@@ -1,13 +1,13 @@
 import { mirrorEdges } from '../../audit/dependencies/other-edges.ts';
 import { unique } from '../../model/collections.ts';
-import { demand, type Evidence, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { demand, type Evidence, gapsOf, isFailure, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import { someOf } from '../../model/format.ts';
 import type { Mirror } from '../../model/replication.ts';
+import { collectCloudClusters, collectEnvironments, metricsApi } from '../../providers/confluent/cloud.ts';
 import { collector, type Run } from '../../run/run.ts';
 import { findMirrorsInMetrics, listMirrors } from '../../sources/confluent/replication.ts';
-import { collectCloudClusters, collectEnvironments, metricsApi } from '../cloud.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
-import { attemptIfOffered, clustersIfAny, isFailure, sourceGaps } from '../side-sources.ts';
+import { attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
 import { unlessUnbilled } from './billed.ts';
 import type { Ties } from './ties.ts';
 
@@ -23,7 +23,7 @@ interface MirrorSurvey {
 
 /** Only a destination knows its mirrors, so every Confluent cluster that we know of is asked. */
 const surveyMirrors = collector(async (run): Promise<MirrorSurvey> => {
-  const configured = (await clustersIfAny(run)).filter(({ platform }) => platform === 'confluent');
+  const configured = (await clustersIfAny(run)).filter(({ can }) => can.clusterLinks);
   const list = async (cluster: Cluster): Promise<[string, Evidence<Mirror[]>]> => [
     cluster.id,
     await attemptIfOffered(() => listMirrors(demand(kafkaRest(run, cluster)), cluster.id)),
@@ -54,7 +54,7 @@ async function mirrorsInMetrics(run: Run, clusterIds: string[]): Promise<Evidenc
 
 /** Another cluster that is down stops no audit of this one, since the metrics show its mirrors. */
 export async function mirrorTies(run: Run, cluster: Cluster): Promise<Ties> {
-  const { id, platform } = cluster;
+  const { id, can } = cluster;
   const { mirrors, listings, unlistedIds, failure } = await surveyMirrors(run);
   const own = listings.get(id);
   const others = unlistedIds.filter((other) => other !== id);
@@ -67,7 +67,7 @@ export async function mirrorTies(run: Run, cluster: Cluster): Promise<Ties> {
     edges: mirrorEdges(id, mirrors),
     gaps: [
       ...(own ? sourceGaps(own, 'links', id) : []),
-      ...(failure && platform === 'confluent' ? sourceGaps(failure, 'links', id) : []),
+      ...(failure && can.clusterLinks ? sourceGaps(failure, 'links', id) : []),
       ...(others.length > 0 ? gapsOf(elsewhere, { subject: 'links elsewhere', clusterId: id, required: false }) : []),
     ],
   });

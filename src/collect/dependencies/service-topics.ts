@@ -36,7 +36,7 @@ export async function serviceTies(run: Run, cluster: Cluster, index: TopicIndex,
     connect: liveIds(workers).length > 0 ? liveIds(workers) : addresses,
     registry: liveIds(ofProtocol('sr')),
   };
-  const registry = cluster.platform === 'kafka' ? valueIfMeasured(await registryOf(run, cluster)) : undefined;
+  const registry = cluster.can.managedRegistry ? undefined : valueIfMeasured(await registryOf(run, cluster));
   const isAnyKnown = running.connect.length + running.registry.length > 0 || registry !== undefined;
 
   const groupIds = new Set(groups.map(({ id }) => id));

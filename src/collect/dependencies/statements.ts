@@ -1,15 +1,15 @@
 import { type FlinkNames, statementEdges } from '../../audit/dependencies/statement-edges.ts';
 import { judgeStatements } from '../../audit/flink/judge-statement.ts';
 import { unique } from '../../model/collections.ts';
-import { demand, type Evidence, valueIfMeasured } from '../../model/evidence.ts';
+import { demand, type Evidence, isFailure, valueIfMeasured } from '../../model/evidence.ts';
 import { isCandidate } from '../../model/finding.ts';
+import { collectCloudClusters, collectEnvironments, metricsApi } from '../../providers/confluent/cloud.ts';
 import { collector, type Run } from '../../run/run.ts';
 import { type MeteredTable, readStatementTables } from '../../sources/confluent/workload-metrics.ts';
-import { collectCloudClusters, collectEnvironments, metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { statementSnapshot } from '../flink/snapshot.ts';
 import { collectComputePools, collectStatements, NO_FLINK, regionOf } from '../flink/statements.ts';
-import { attemptIfOffered, isFailure, sourceGaps } from '../side-sources.ts';
+import { attemptIfOffered, sourceGaps } from '../side-sources.ts';
 import { unlessUnbilled } from './billed.ts';
 import type { Ties } from './ties.ts';
 

@@ -46,9 +46,9 @@ export async function connectorTies(run: Run, cluster: Cluster, topics: TopicInd
   };
 }
 
-/** Off Confluent Cloud, every Connect cluster has a group. Where all groups are seen, `serviceTies` reports those. */
+/** Unless the provider runs it, every Connect cluster has a group. Where all groups are seen, `serviceTies` reports those. */
 async function needsNoConnectAddress(run: Run, cluster: Cluster): Promise<boolean> {
-  if (cluster.platform === 'confluent' || (await connectApis(run, cluster)).length > 0) return false;
+  if (cluster.can.managedConnect || (await connectApis(run, cluster)).length > 0) return false;
   return valueIfMeasured(await collectGroupListing(run, cluster))?.whole.measured ?? false;
 }
 

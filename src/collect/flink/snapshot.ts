@@ -13,6 +13,7 @@ import {
 import { isFinished, type Statement, statementKey } from '../../model/statement.ts';
 import { DAY_MS, HOUR_MS } from '../../model/time.ts';
 import type { Watch } from '../../model/watch.ts';
+import { metricsApi } from '../../providers/confluent/cloud.ts';
 import { collector, type Run } from '../../run/run.ts';
 import { statementRuleSettings } from '../../settings/flink.ts';
 import { usageSettings } from '../../settings/usage.ts';
@@ -24,7 +25,6 @@ import {
   readStatementHistories,
 } from '../../sources/confluent/workload-metrics.ts';
 import { readWatches } from '../../store/watches.ts';
-import { metricsApi } from '../cloud.ts';
 import { sourceGaps } from '../side-sources.ts';
 import { listingGaps, type StatementListing } from './statements.ts';
 

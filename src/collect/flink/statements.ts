@@ -1,12 +1,12 @@
 import { unique } from '../../model/collections.ts';
 import { demand, type Evidence, type Gap, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import type { Statement } from '../../model/statement.ts';
+import { cloudApi, collectOrganisationId } from '../../providers/confluent/cloud.ts';
 import { collector, connection, type Run } from '../../run/run.ts';
 import { clusterSettings, keyPair } from '../../settings/confluent.ts';
 import { flinkSettings } from '../../settings/flink.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { type ComputePool, type FlinkApi, listComputePools, listStatements } from '../../sources/confluent/flink.ts';
-import { cloudApi, collectOrganisationId } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { attemptConfigured, attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
 
@@ -40,7 +40,7 @@ export function regionOf({ cloud }: Cluster): string | undefined {
 /** From the variables or the top of the settings file, and from each entry of `clusters:`. */
 export const flinkScopes = connection(async (run): Promise<FlinkScope[]> => {
   const clusters = run.clusterEntries.length === 0 ? [] : await clustersIfAny(run);
-  const entries = clusters.filter(({ platform, settings }) => platform === 'confluent' && settings !== run.settings);
+  const entries = clusters.filter(({ can, settings }) => can.flink && settings !== run.settings);
   const ofEntries = await Promise.all(
     entries.map((cluster) => scopesOf(run, cluster.settings, cluster.environmentId, regionOf(cluster))),
   );

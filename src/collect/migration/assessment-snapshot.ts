@@ -13,15 +13,15 @@ import {
 import { addDays, dayOf, daysBetween } from '../../model/time.ts';
 import type { Amounts } from '../../model/usage.ts';
 import { readBilledDays } from '../../providers/confluent/billing.ts';
+import { collectCloudClusters } from '../../providers/confluent/cloud.ts';
 import { confluent } from '../../providers/confluent/index.ts';
 import type { Run } from '../../run/run.ts';
 import { collectAcls, collectRoleBindings } from '../access.ts';
-import { collectCloudClusters } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors } from '../connectors/connectors.ts';
 import { collectPolicies, collectTopics } from '../topics.ts';
 import { collectRecentUsage } from '../usage.ts';
-import { collectCkus, collectHistory, collectLoad } from './load.ts';
+import { collectHistory, collectLoad } from './load.ts';
 
 const BILL_DAYS = 30;
 
@@ -30,7 +30,7 @@ export async function collectAssessmentSnapshot(
   run: Run,
   cluster: Cluster,
 ): Promise<{ snapshot: Omit<AssessmentSnapshot, 'unusedTopics'>; gaps: Gap[] }> {
-  const ckusRead = collectCkus(run, cluster);
+  const ckusRead = Promise.resolve(cluster.provider.capacity?.(run, cluster)).then((capacity) => capacity?.units);
   const [load, history, ckus, bill, topics, policies, sizes, acls, bindings, connectors, names, siblings] =
     await Promise.all([
       collectLoad(run, cluster),

@@ -1,18 +1,19 @@
 import { SourceError } from '../../model/errors.ts';
-import { attempt, demand, valueIfMeasured } from '../../model/evidence.ts';
+import { demand } from '../../model/evidence.ts';
 import type { Load } from '../../model/load.ts';
 import { DAY_MS, dayOf, HOUR_MS } from '../../model/time.ts';
 import type { UsageDay } from '../../model/usage.ts';
+import { metricsApi } from '../../providers/confluent/cloud.ts';
+import { exportedSeries, usesPrometheus } from '../../providers/confluent/usage.ts';
+import { prometheusOf } from '../../providers/prometheus.ts';
 import type { Run } from '../../run/run.ts';
 import { usageSettings } from '../../settings/usage.ts';
-import { readCkuCount, readLoad } from '../../sources/confluent/metrics-load.ts';
+import { readLoad } from '../../sources/confluent/metrics-load.ts';
 import { METRICS_DELAY_MS } from '../../sources/confluent/metrics-usage.ts';
 import type { Span } from '../../sources/prometheus/client.ts';
 import { readLoad as readExportedLoad } from '../../sources/prometheus/confluent-load.ts';
 import { readUsage } from '../../store/usage.ts';
-import { metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
-import { exportedSeries, prometheusOf, usesPrometheus } from '../usage-prometheus.ts';
 
 /** What Confluent's guide to right-sizing asks for. */
 const BASELINE_DAYS = 90;
@@ -57,13 +58,6 @@ export async function collectHistory(
     if (complete && coverage >= ENOUGH_COVERAGE) days.push({ day, coverage, principals });
   }
   return days;
-}
-
-/** Undefined on any type but Dedicated. The metric serves where the key may not describe the cluster. */
-export async function collectCkus(run: Run, { id, cloud }: Cluster): Promise<number | undefined> {
-  if (cloud && cloud.kind !== 'Dedicated') return undefined;
-  const scope = { clusterId: id, from: run.now() - DAY_MS, now: run.now() };
-  return cloud?.cku ?? valueIfMeasured(await attempt(() => readCkuCount(demand(metricsApi(run)), scope)));
 }
 
 function baselineOf(run: Run, { settings }: Cluster): Span {

@@ -1,6 +1,7 @@
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import { type Evidence, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { type Evidence, isFailure, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { collectCloudRegistry, collectEnvironments } from '../../providers/confluent/cloud.ts';
 import { connection, type Run } from '../../run/run.ts';
 import { clusterSettings, keyPair } from '../../settings/confluent.ts';
 import { registrySettings } from '../../settings/schemas.ts';
@@ -8,9 +9,8 @@ import type { Settings } from '../../settings/settings.ts';
 import type { CloudRegistry } from '../../sources/confluent/discovery.ts';
 import type { HttpReader } from '../../sources/http/reader.ts';
 import { REGISTRY_HEADERS } from '../../sources/registry/schemas.ts';
-import { collectCloudRegistry, collectEnvironments } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
-import { clustersIfAny, isFailure } from '../side-sources.ts';
+import { clustersIfAny } from '../side-sources.ts';
 
 export interface Registry {
   /** `lsrc-...` where the Cloud API tells it, else its address. */
@@ -56,9 +56,9 @@ export const collectRegistries = connection(async (run): Promise<Registry[]> => 
   if (run.clusterEntries.length === 0 && !registryApi(run, run.settings)) return [];
   const clusters = await clustersIfAny(run);
   const sharedUrl = run.settings.read(registrySettings).url;
-  const awaitsKey = ({ platform, settings }: Cluster): boolean => {
+  const awaitsKey = ({ can, settings }: Cluster): boolean => {
     const { url, key } = settings.read(registrySettings);
-    return platform === 'confluent' && key === undefined && url !== sharedUrl;
+    return can.managedRegistry === true && key === undefined && url !== sharedUrl;
   };
   const naming = clusters.filter((cluster) => !awaitsKey(cluster)).map(({ settings }) => settings);
   const mentions = unique([run.settings, ...naming]).flatMap((settings) => {
@@ -133,4 +133,9 @@ export async function chosenRegistries(run: Run, wantedClusters: string[] | unde
     wantedClusters ? `No Schema Registry is configured for ${wantedClusters.join(', ')}.` : NO_REGISTRY.detail,
     NO_REGISTRY.nextStep,
   );
+}
+
+export async function packageOf(run: Run, { cloud, environmentIds }: Registry): Promise<string | undefined> {
+  if (cloud?.governancePackage !== undefined || environmentIds.length !== 1) return cloud?.governancePackage;
+  return valueIfMeasured(await collectEnvironments(run))?.find(({ id }) => id === environmentIds[0])?.governancePackage;
 }

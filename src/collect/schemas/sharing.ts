@@ -2,20 +2,19 @@ import {
   attempt,
   demand,
   type Evidence,
+  isFailure,
   mapEvidence,
   measured,
   notMeasured,
   valueIfMeasured,
 } from '../../model/evidence.ts';
 import { someOf } from '../../model/format.ts';
+import { collectCloudClusters, collectCloudRegistry, metricsApi } from '../../providers/confluent/cloud.ts';
 import { collector, type Run } from '../../run/run.ts';
 import { schemaEvidenceSettings } from '../../settings/schemas.ts';
 import { unlessRefused } from '../../sources/confluent/metrics.ts';
 import { latestSchemaCount } from '../../sources/confluent/totals.ts';
-import { collectCloudClusters, collectCloudRegistry, metricsApi } from '../cloud.ts';
 import type { Cluster } from '../cluster.ts';
-import { collectPartitionTotal } from '../partition-total.ts';
-import { isFailure } from '../side-sources.ts';
 import type { Registry } from './registries.ts';
 
 const VOUCH =
@@ -33,7 +32,7 @@ export const collectSharing = collector(async (run, registry: Registry): Promise
       run.log.warn(`--only-cluster leaves out ${someOf(others)}, where topics may use the same registry.`);
     return measured(true);
   }
-  if (environmentIds.length === 0 || clusters.some(({ platform }) => platform !== 'confluent')) {
+  if (environmentIds.length === 0 || clusters.some(({ can }) => !can.managedRegistry)) {
     const nextStep = `On Confluent Cloud, set CONFLUENT_ENVIRONMENT_ID and a Cloud API key. ${VOUCH}`;
     return notMeasured('not_configured', 'The clusters that share the registry cannot be listed.', nextStep);
   }
@@ -72,12 +71,12 @@ async function coversEnvironment(run: Run, registry: Registry, environmentId: st
 async function seesInPart(run: Run, environmentId: string, clusters: Cluster[]): Promise<Evidence<boolean>> {
   if (clusters.some(({ cloud }) => !cloud)) return measured(true);
   const listed = await collectCloudRegistry(run, environmentId);
-  if (!listed.measured && isFailure(listed)) return listed;
+  if (isFailure(listed)) return listed;
   const [registry, [cluster]] = [valueIfMeasured(listed), clusters];
   if (!registry) return measured(true);
   // A role on one cluster shows that cluster's metrics, and not the registry's.
   const count = await attempt(() => unlessRefused(latestSchemaCount(demand(metricsApi(run)), registry.id, run.now())));
   if (count.measured) return measured(false);
   if (isFailure(count)) return count;
-  return measured(cluster !== undefined && (await collectPartitionTotal(run, cluster)) !== undefined);
+  return measured(cluster !== undefined && (await cluster.provider.partitionTotal?.(run, cluster)) !== undefined);
 }

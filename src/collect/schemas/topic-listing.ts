@@ -7,7 +7,6 @@ import { restTopicExists } from '../../sources/confluent/topic-definitions.ts';
 import { findTopics } from '../../sources/kafka/topics.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
 import { overProtocol } from '../either-api.ts';
-import { collectPartitionTotal } from '../partition-total.ts';
 import { collectPolicies, collectTopics } from '../topics.ts';
 
 /** A cluster's topics, with what it takes to tell what became of the wanted ones. */
@@ -41,7 +40,7 @@ async function askAbout(
       : valueIfMeasured(await overProtocol(run, cluster, (kafka) => findTopics(kafka, names)));
   const exists = answered(byName ?? []);
   if (exists.size === names.length) return { exists, partitionTotal: undefined };
-  const partitionTotal = await collectPartitionTotal(run, cluster);
+  const partitionTotal = await cluster.provider.partitionTotal?.(run, cluster);
   if (byName || listsEveryPartition(listed, partitionTotal)) return { exists, partitionTotal };
   return { exists: answered(await findOverRest(run, cluster, names)), partitionTotal };
 }

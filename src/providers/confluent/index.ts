@@ -3,13 +3,19 @@ import { CONFLUENT, LINE_TYPES } from '../../sources/confluent/line-types.ts';
 import { listServiceAccounts } from '../../sources/confluent/owners.ts';
 import type { Provider } from '../provider.ts';
 import { billing } from './billing.ts';
+import { capacity } from './capacity.ts';
 import { cloudApi } from './cloud.ts';
+import { discovery } from './discovery.ts';
+import { partitionTotal, usage } from './usage.ts';
 
 export const confluent = {
   id: CONFLUENT,
   focus: { providerName: 'Confluent', serviceName: 'Confluent Cloud' },
   lineTypes: LINE_TYPES,
-  runs: ({ platform }) => platform === 'confluent',
+  discovery,
+  usage,
+  partitionTotal,
+  capacity,
   billing,
   principalNames: (run) => attempt(() => listServiceAccounts(demand(cloudApi(run)))).then(valueIfMeasured),
 } satisfies Provider;

@@ -1,10 +1,23 @@
+import { clusterSettings } from '../../settings/confluent.ts';
+import { kafkaAccessOf } from '../../settings/kafka-access.ts';
 import type { Provider } from '../provider.ts';
 import { LINE_TYPES, rateCards, SELF_MANAGED } from './rate-card.ts';
+import { usage } from './usage.ts';
 
 export const selfManaged = {
   id: SELF_MANAGED,
   focus: { providerName: 'Self-managed', serviceName: 'Apache Kafka' },
   lineTypes: LINE_TYPES,
-  runs: () => true,
+  discovery: {
+    async describe(run, { settings, askBrokers }) {
+      const kafka = await kafkaAccessOf(settings, undefined, run.log);
+      if (!kafka) return undefined;
+      const { id, name, environmentId, environmentName } = settings.read(clusterSettings);
+      const address = kafka.brokers[0] ?? '';
+      const names = { id: id ?? (await askBrokers(kafka)) ?? address, name: name ?? address };
+      return { ...names, can: { logSizes: true, internalLogs: true }, environmentId, environmentName, kafka };
+    },
+  },
+  usage,
   rateCards,
 } satisfies Provider;

@@ -8,6 +8,7 @@ import { collectSharing } from '../../collect/schemas/sharing.ts';
 import { collectSubjects } from '../../collect/schemas/versions.ts';
 import { type Evidence, type Gap, mapEvidence, measured, notMeasured } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
+import type { Capabilities } from '../../providers/capabilities.ts';
 import type { Run } from '../../run/run.ts';
 import type { Probe } from '../doctor/probe.ts';
 
@@ -57,13 +58,13 @@ async function tryConnect(run: Run, cluster: Cluster): Promise<Evidence<string>>
   return unlessGaps(gaps, plural(connectors.length, 'connector'));
 }
 
-function ofConfluent(subject: string, noun: string, tiesOf: typeof mirrorTies): Probe {
+function ofHolders(capability: keyof Capabilities, subject: string, noun: string, tiesOf: typeof mirrorTies): Probe {
   return {
     subject,
     required: false,
     scope: 'cluster',
     async try(run, cluster) {
-      if (cluster.platform !== 'confluent') return undefined;
+      if (!cluster.can[capability]) return undefined;
       const { edges, gaps } = await tiesOf(run, cluster);
       return unlessGaps(
         gaps.filter((gap) => gap.subject === subject),
@@ -78,6 +79,6 @@ export const auditProbes: Probe[] = [
   { subject: "registry's clusters", required: false, scope: 'organisation', try: trySharing },
   { subject: 'Flink', required: false, scope: 'organisation', try: tryFlink },
   { subject: 'connectors', required: false, scope: 'cluster', try: tryConnect },
-  ofConfluent('links', 'mirrored topic', mirrorTies),
-  ofConfluent('Tableflow', 'topic', tableflowTies),
+  ofHolders('clusterLinks', 'links', 'mirrored topic', mirrorTies),
+  ofHolders('tableflow', 'Tableflow', 'topic', tableflowTies),
 ];

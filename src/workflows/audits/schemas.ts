@@ -1,12 +1,11 @@
 import { findOverlaps } from '../../audit/schemas/overlaps.ts';
 import { estimateQuota, type QuotaEstimate } from '../../audit/schemas/quota.ts';
-import { collectEnvironments } from '../../collect/cloud.ts';
 import { everyCluster } from '../../collect/clusters.ts';
-import { collectRegistries, NO_REGISTRY, type Registry } from '../../collect/schemas/registries.ts';
+import { collectRegistries, NO_REGISTRY, packageOf, type Registry } from '../../collect/schemas/registries.ts';
 import { type SchemaQuestion, watchPlaceOf } from '../../collect/schemas/snapshot.ts';
 import { sourceGaps } from '../../collect/side-sources.ts';
 import { unique } from '../../model/collections.ts';
-import { type Gap, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { type Gap, gapsOf, notMeasured } from '../../model/evidence.ts';
 import { type SchemaFinding, schemaKey, topicOfSubject } from '../../model/schema.ts';
 import { agedSchemasCsv, overlapsCsv, unusedSchemasCsv } from '../../report/schemas-csv.ts';
 import type { Run } from '../../run/run.ts';
@@ -142,8 +141,3 @@ const NO_PACKAGE = notMeasured(
   "The environment's governance package could not be looked up.",
   'Set a Cloud API key and CONFLUENT_ENVIRONMENT_ID, or give the allowance as SCHEMA_QUOTA.',
 );
-
-async function packageOf(run: Run, { cloud, environmentIds }: Registry): Promise<string | undefined> {
-  if (cloud?.governancePackage !== undefined || environmentIds.length !== 1) return cloud?.governancePackage;
-  return valueIfMeasured(await collectEnvironments(run))?.find(({ id }) => id === environmentIds[0])?.governancePackage;
-}

@@ -83,7 +83,7 @@ async function planRevocation(context: PlanContext, approvals: Approval[]): Prom
   const { settings } = context.run;
   const { what = 'both' } = settings.read(revokeSettings);
   const { force } = settings.read(forceSettings);
-  const withBindings = what === 'rbac' || (what === 'both' && clusterOf(context).platform === 'confluent');
+  const withBindings = what === 'rbac' || (what === 'both' && clusterOf(context).can.roleBindings);
   const [acls, bindings, { reviews, notes }] = await Promise.all([
     what === 'rbac' ? undefined : topicAclsOf(context),
     withBindings ? topicBindingsOf(context) : undefined,

@@ -1,6 +1,6 @@
 import { attempt, measured } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
-import { PROVIDERS, providerOf } from '../../providers/registry.ts';
+import { PROVIDERS } from '../../providers/registry.ts';
 import { readLedger } from '../../store/cost/documents.ts';
 import type { Probe } from '../doctor/probe.ts';
 import { rateCardsOf } from './policies.ts';
@@ -19,7 +19,7 @@ export const costProbes: Probe[] = [
     required: false,
     scope: 'cluster',
     async try(run, cluster) {
-      const { rateCards } = providerOf(cluster);
+      const { rateCards } = cluster.provider;
       if (!rateCards) return undefined;
       const known = (await readLedger(run.workspace)).clusters.find(({ id }) => id === cluster.id);
       const cards = rateCardsOf(cluster.settings, known);

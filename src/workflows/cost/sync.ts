@@ -12,7 +12,7 @@ import { valueIfMeasured } from '../../model/evidence.ts';
 import type { CostLedger } from '../../model/ledger.ts';
 import { addDays, type Day, dayOf } from '../../model/time.ts';
 import type { Provider } from '../../providers/provider.ts';
-import { PROVIDERS, providerOf } from '../../providers/registry.ts';
+import { PROVIDERS } from '../../providers/registry.ts';
 import type { Run } from '../../run/run.ts';
 import { readLedger } from '../../store/cost/documents.ts';
 import { warnOfUnbilledTeamRules } from '../team-rules.ts';
@@ -40,7 +40,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
   const [clusters, ledger] = await Promise.all([everyCluster(run), readLedger(run.workspace)]);
   refuseIdleTotal(
     run,
-    clusters.flatMap((cluster) => (providerOf(cluster).rateCards ? cluster.settings : [])),
+    clusters.flatMap((cluster) => (cluster.provider.rateCards ? cluster.settings : [])),
   );
   const synced = await Promise.all(clusters.map((cluster) => syncCluster(run, asRemembered(cluster, ledger), reach)));
   const periodOf = (some: ClusterSync[]): Period => {
@@ -108,7 +108,7 @@ function reachOf(asked: Partial<Period>, today: Day): Period {
 async function syncCluster(run: Run, cluster: Cluster, { from, to }: Period): Promise<ClusterSync> {
   const { source, days } = await syncUsage(run, cluster, from, to);
   const withoutMetrics = !source.measured && source.cause === 'not_configured';
-  const provider = providerOf(cluster);
+  const { provider } = cluster;
   const taken = await takeInventory(run, cluster, withoutMetrics && provider.rateCards !== undefined);
   return { cluster, provider, source, days, sourceAnswered: source.measured || withoutMetrics, ...taken };
 }

@@ -1,20 +1,21 @@
-import { collectEnvironments } from '../../collect/cloud.ts';
-import { kafkaRest } from '../../collect/cluster.ts';
 import { collectGroupListing } from '../../collect/groups.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
-import { collectPolicies, collectSizes, collectTopics, collectTopicVisibility } from '../../collect/topics.ts';
-import { attempt, demand, mapEvidence } from '../../model/evidence.ts';
+import {
+  collectPolicies,
+  collectSizes,
+  collectTopics,
+  collectTopicVisibility,
+  topicsOverRest,
+} from '../../collect/topics.ts';
+import { mapEvidence } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
-import { listRestTopics } from '../../sources/confluent/kafka-rest-topics.ts';
+import { PROVIDERS } from '../../providers/registry.ts';
 import type { Probe } from './probe.ts';
 
 export const clusterProbes: Probe[] = [
-  {
-    scope: 'organisation',
-    subject: 'discovery',
-    required: false,
-    try: async (run) => mapEvidence(await collectEnvironments(run), ({ length }) => plural(length, 'environment')),
-  },
+  ...PROVIDERS.flatMap(({ discovery }) => discovery.probe ?? []).map(
+    (probe): Probe => ({ scope: 'organisation', subject: 'discovery', required: false, try: probe }),
+  ),
   {
     scope: 'cluster',
     subject: 'Kafka protocol',
@@ -27,8 +28,8 @@ export const clusterProbes: Probe[] = [
     subject: 'Kafka REST',
     required: false,
     async try(run, cluster) {
-      if (cluster.platform !== 'confluent') return undefined;
-      return attempt(async () => plural((await listRestTopics(demand(kafkaRest(run, cluster)))).length, 'topic'));
+      if (!cluster.can.kafkaRest) return undefined;
+      return mapEvidence(await topicsOverRest(run, cluster), ({ length }) => plural(length, 'topic'));
     },
   },
   {
@@ -64,7 +65,7 @@ export const clusterProbes: Probe[] = [
     subject: 'sizes',
     required: false,
     async try(run, cluster) {
-      if (cluster.platform === 'confluent') return undefined;
+      if (!cluster.can.logSizes) return undefined;
       return mapEvidence(await collectSizes(run, cluster), ({ size }) => `of ${plural(size, 'topic')}`);
     },
   },

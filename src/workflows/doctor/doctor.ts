@@ -31,7 +31,7 @@ async function tryProbe(run: Run, probe: Probe, cluster: Cluster | undefined): P
   const result = await (probe.scope === 'cluster' ? cluster && probe.try(run, cluster) : !cluster && probe.try(run));
   if (!result) return [];
   const isAbsent = !result.measured && result.cause === 'not_configured';
-  const isExcused = isAbsent && cluster !== undefined && cluster.platform === probe.mayBeAbsentOn;
+  const isExcused = isAbsent && cluster !== undefined && probe.mayBeAbsent?.(cluster);
   return [
     {
       cluster: cluster && { id: cluster.id, name: cluster.name },

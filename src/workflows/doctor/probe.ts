@@ -8,8 +8,8 @@ export type Probe = {
   subject: string;
   /** Whether verdicts need it. Otherwise its absence costs only a part of the answer. */
   required: boolean;
-  /** On this platform it is required only once it is configured. */
-  mayBeAbsentOn?: Cluster['platform'];
+  /** Whether, on this cluster, it is required only once it is configured. */
+  mayBeAbsent?(cluster: Cluster): boolean;
 } & (
   | { scope: 'organisation'; try(run: Run): Promise<Evidence<string> | undefined> }
   /** Undefined where it does not apply to that cluster. */

@@ -1,8 +1,13 @@
 import { existsSync } from 'node:fs';
-import { cloudApi, collectCloudClusters, collectCloudRegistry, collectEnvironments } from '../../collect/cloud.ts';
 import { collectComputePools } from '../../collect/flink/statements.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { demand, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
+import {
+  cloudApi,
+  collectCloudClusters,
+  collectCloudRegistry,
+  collectEnvironments,
+} from '../../providers/confluent/cloud.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import type { Run } from '../../run/run.ts';
 import { cloudSettings } from '../../settings/confluent.ts';

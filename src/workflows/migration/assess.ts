@@ -47,7 +47,7 @@ export async function assessMigration(run: Run): Promise<AssessmentResult> {
 
 /** Assesses a cluster and stores the result for the dashboard. It writes no other file. */
 export async function assessCluster(run: Run, cluster: Cluster): Promise<{ worked: WorkedAssessment; gaps: Gap[] }> {
-  if (cluster.platform !== 'confluent') {
+  if (!cluster.can.assessment) {
     throw new UsageError(
       `Cluster ${cluster.name} is not on Confluent Cloud, whose traffic by principal the assessment needs.`,
       'Choose a Confluent Cloud cluster. `topicwise migrate waves` works on any Kafka.',

@@ -121,7 +121,7 @@ async function planDeletions(context: PlanContext, dues: Due[]): Promise<(review
 /** Listing bindings takes a wide role, and a topic is not kept for the lack of it. */
 async function bindingsIfListed(context: PlanContext): Promise<(topic: string) => Part> {
   const cluster = clusterOf(context);
-  if (cluster.platform !== 'confluent') return () => ({ steps: [], notes: [] });
+  if (!cluster.can.roleBindings) return () => ({ steps: [], notes: [] });
   const listed = await collectRoleBindings(context.run, cluster);
   if (!listed.measured && (listed.cause === 'denied' || listed.cause === 'not_configured')) {
     return () => ({ steps: [], notes: [`Any role bindings on it stay. ${listed.detail}`] });

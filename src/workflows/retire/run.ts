@@ -5,7 +5,7 @@ import type { Cluster } from '../../collect/cluster.ts';
 import { everyCluster } from '../../collect/clusters.ts';
 import { readTaggedTopics } from '../../collect/retirements.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
-import { type Gap, gapsOf, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import { type Gap, gapsOf, isFailure, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import { plural, someOf } from '../../model/format.ts';
 import { isAt } from '../../model/journal.ts';
 import type { ChangeReport, Plan } from '../../model/plan.ts';
@@ -85,7 +85,7 @@ async function strayGaps(run: Run, clusters: Cluster[], stored: Retirement[]): P
       `This workspace did not put the tag or the lock of a retirement on ${plural(strays.length, 'topic')}: ${someOf(strays, MOST_STRAYS_NAMED)}.`,
       'Set TOPICWISE_HOME to the workspace that did. If that is lost, remove the tags and the DENY entries, and start again.',
     );
-    const faults = [tagged, acls].filter((one) => !one.measured && (one.cause === 'failed' || one.cause === 'cut_off'));
+    const faults = [tagged, acls].filter(isFailure);
     return [...(strays.length > 0 ? [found] : []), ...faults].flatMap((evidence) => gapsOf(evidence, about));
   });
   return (await Promise.all(gaps)).flat();

@@ -11,7 +11,7 @@ export const transactionProbes: Probe[] = [
     required: false,
     scope: 'cluster',
     async try(run, cluster) {
-      const kafka = cluster.platform === 'kafka' ? valueIfMeasured(await kafkaConnection(run, cluster)) : undefined;
+      const kafka = cluster.can.internalLogs ? valueIfMeasured(await kafkaConnection(run, cluster)) : undefined;
       if (!kafka) return undefined;
       return attempt(async () => {
         const stateLog = demand(await checkStateLog(kafka, cluster.settings.read(transactionSettings).stateTopic));

@@ -1,4 +1,9 @@
 import type { BillLine } from '../../model/bill.ts';
+import { daysOf } from '../../model/blocks.ts';
+import { attempt, valueIfMeasured } from '../../model/evidence.ts';
+import { addDays, dayOf } from '../../model/time.ts';
+import { connection } from '../../run/run.ts';
+import { readBilledDays } from './billing.ts';
 
 /** The holders that Confluent charges for, as their line types begin. */
 export type BilledHolder = 'TABLEFLOW' | 'FLINK' | 'CLUSTER_LINK';
@@ -19,3 +24,13 @@ export function showsAbsent(
     !reaching.some(({ lineType }) => lineType.startsWith(holder))
   );
 }
+
+/** A day's lines can come 72 hours late. */
+const BILL_DAYS = 5;
+
+/** Empty where the bill cannot be read, which then shows nothing. */
+export const recentBill = connection(async (run): Promise<BillLine[]> => {
+  const today = dayOf(run.now());
+  const days = daysOf({ from: addDays(today, -BILL_DAYS), to: today });
+  return valueIfMeasured(await attempt(() => readBilledDays(run, days))) ?? [];
+});

@@ -1,1 +1,0 @@
-export * from '../providers/confluent/cloud.ts';
