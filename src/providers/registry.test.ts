@@ -128,7 +128,7 @@ it("discovers a third provider's cluster, and judges and prices its topics besid
 
 it('gives the units of a cluster that is bought in them, and what one carries', async () => {
   const org = new Organisation();
-  org.addCluster({ kind: 'Dedicated', cku: 3 });
+  org.addCluster({ kind: 'Dedicated', units: 3 });
   org.addCluster({ kind: 'Standard' });
   const { run } = await costSandbox(org);
   const [dedicated, standard] = await run(async (one) =>
