@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import { placeNames } from '../collect/place-names.ts';
 import { isSystemError, messageOf, TopicwiseError, UsageError } from '../model/errors.ts';
 import { scrub } from '../model/secrets.ts';
 import { withLoadedRun } from '../run/open-run.ts';
@@ -24,9 +25,12 @@ export async function execute(command: Command, flags: Flags, argument: string |
     [log.level, json] = [general.logLevel, general.json];
     for (const group of command.settings) loaded.settings.read(group);
     const signal = command.handlesSignals ? abortOnSignals() : undefined;
-    const result = await withLoadedRun(loaded, { log, signal }, (run) => command.run(run, argument));
+    const { result, names } = await withLoadedRun(loaded, { log, signal }, async (run) => ({
+      result: await command.run(run, argument),
+      names: placeNames(run),
+    }));
     const gaps = (result.gaps ?? []).map((gap) => ({ ...gap, detail: scrub(gap.detail) }));
-    const text = paragraphs(result.text, renderGaps(gaps));
+    const text = paragraphs(result.text, renderGaps(gaps, names.of));
     log.clearBar();
     log.record('info', text);
     if (json) printJson({ ...result.json, ...(result.gaps && { gaps }) });

@@ -5,6 +5,7 @@ import { attempt, type Evidence, valueIfMeasured } from '../model/evidence.ts';
 import { splitSubject } from '../model/schema.ts';
 import { collector, connection, type Run } from '../run/run.ts';
 import { listDefinitions, readBound, readRegistryId, searchTagged } from '../sources/confluent/catalog.ts';
+import { catalogUrlFor } from '../sources/confluent/registry-hosts.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
 import type { Registry } from './schemas/registries.ts';
 
@@ -19,15 +20,15 @@ export interface CatalogOffer {
   undefinedNames: string[];
 }
 
-export const catalogApi = connection((run, { api, cloud }: Registry): HttpReader => {
-  const isPublicAddress = cloud?.url === api.service.url;
-  return run.http.reader({
-    ...api.service,
-    name: 'The Stream Catalog',
-    url: (isPublicAddress && cloud?.catalogUrl) || api.service.url,
-    whenDenied: "Give the registry key's account the DataSteward role on the environment.",
-  });
-});
+export const catalogApi = connection(
+  (run, { api, cloud }: Registry): HttpReader =>
+    run.http.reader({
+      ...api.service,
+      name: 'The Stream Catalog',
+      url: catalogUrlFor(cloud, api.service.url),
+      whenDenied: "Give the registry key's account the DataSteward role on the environment.",
+    }),
+);
 
 /** `lsrc-...`, from the Cloud API or else from the catalog itself. */
 export const collectRegistryId = connection(

@@ -1,7 +1,8 @@
 import { type Evidence, measured, notMeasured } from '../model/evidence.ts';
 import type { Cluster } from '../providers/provider.ts';
 import type { Run } from '../run/run.ts';
-import { clusterSettings, keyPair } from '../settings/confluent.ts';
+import { clusterSettings, keyNames, keyPair } from '../settings/confluent.ts';
+import { howToAllowDescribe } from '../sources/confluent/advice.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
 import { route } from '../sources/http/service.ts';
 
@@ -12,11 +13,13 @@ export function kafkaRest(run: Run, cluster: Cluster): Evidence<HttpReader> {
   const values = cluster.settings.read(clusterSettings);
   const credentials = keyPair(values, 'CONFLUENT_API');
   const endpoint = values.restUrl ?? cluster.cloud?.restUrl;
+  const endpointName = cluster.settings.nameOf(clusterSettings.fields.restUrl);
+  const keys = keyNames(cluster.settings, clusterSettings);
   if (!cluster.can.kafkaRest || endpoint === undefined || !credentials) {
     return notMeasured(
       'not_configured',
       `No ${credentials ? 'REST endpoint' : 'API key'} is set for cluster ${cluster.name}.`,
-      'Set CONFLUENT_REST_ENDPOINT, CONFLUENT_API_KEY and CONFLUENT_API_SECRET, or their keys in topicwise.yaml.',
+      `Set ${credentials ? endpointName : [endpoint === undefined ? endpointName : [], keys].flat().join(', ')}.`,
     );
   }
   return measured(
@@ -25,8 +28,8 @@ export function kafkaRest(run: Run, cluster: Cluster): Evidence<HttpReader> {
       url: endpoint + route`/kafka/v3/clusters/${cluster.id}`,
       credentials,
       urlSetting: 'CONFLUENT_REST_ENDPOINT and CONFLUENT_CLUSTER_ID',
-      credentialSettings: `CONFLUENT_API_KEY and CONFLUENT_API_SECRET. They must be a key of cluster ${cluster.id}`,
-      whenDenied: "Give the cluster key's account the DeveloperRead role on all topics and groups.",
+      credentialSettings: `${keys}. They must be a key of cluster ${cluster.name}`,
+      whenDenied: howToAllowDescribe(cluster.cloud, 'topics and groups'),
     }),
   );
 }

@@ -10,6 +10,7 @@ import { kafkaSettings } from '../settings/kafka.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Cluster } from './cluster.ts';
 import { brokerClusterId } from './kafka.ts';
+import { placeNames } from './place-names.ts';
 
 interface Described extends DescribedInSettings {
   /** The provider that listed it, where the settings name no cluster. */
@@ -99,6 +100,10 @@ const describedClusters = connection(async (run): Promise<Described[]> => {
 
 async function resolveAll(run: Run, described: Described[]): Promise<Cluster[]> {
   const clusters = await Promise.all(described.map((cluster) => resolveCluster(run, cluster)));
+  for (const { id, name, environmentId, environmentName } of clusters) {
+    placeNames(run).learn(id, name);
+    placeNames(run).learn(environmentId, environmentName);
+  }
   // Two addresses can lead to one cluster, which must not be counted twice. The first description wins.
   return clusters.filter((cluster, index) => clusters.findIndex(({ id }) => id === cluster.id) === index);
 }

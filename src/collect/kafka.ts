@@ -2,6 +2,7 @@ import { writeProblemOf } from '../model/errors.ts';
 import { attempt, type Evidence, measured, notMeasured, valueIfMeasured } from '../model/evidence.ts';
 import type { KafkaAccess } from '../model/kafka-access.ts';
 import { connection, type Run } from '../run/run.ts';
+import { clusterSettings, keyNames } from '../settings/confluent.ts';
 import { httpSettings } from '../settings/general.ts';
 import { kafkaSettings } from '../settings/kafka.ts';
 import type { KafkaConnection } from '../sources/kafka/connection.ts';
@@ -26,7 +27,7 @@ export const kafkaConnection = connection(async (run, cluster: Cluster): Promise
     return notMeasured(
       'not_configured',
       `No way to reach cluster ${cluster.name} over the Kafka protocol is set.`,
-      "Set CONFLUENT_BOOTSTRAP_SERVER with the cluster's API key and secret, or give --brokers.",
+      `Set ${cluster.settings.nameOf(kafkaSettings.fields.brokers)}, with ${keyNames(cluster.settings, clusterSettings)}.`,
     );
   }
   const kafka = await connect(run, cluster.kafka);

@@ -2,6 +2,7 @@ import { attempt, demand, type Evidence, mapEvidence, measured, notMeasured } fr
 import type { PartitionOffsets, Topic, TopicPolicy } from '../model/inventory.ts';
 import type { ByTopic } from '../model/snapshot.ts';
 import { collector, type Run } from '../run/run.ts';
+import { howToAllowDescribe } from '../sources/confluent/advice.ts';
 import { listRestTopics, readRestPolicies, restSeesAllTopics } from '../sources/confluent/kafka-rest-topics.ts';
 import { readTopicPolicies } from '../sources/kafka/configs.ts';
 import { readLastWrites } from '../sources/kafka/last-write.ts';
@@ -25,7 +26,7 @@ export const collectTopicVisibility = collector(async (run, cluster: Cluster): P
   return notMeasured(
     'denied',
     "This user may see only some topics, or none. Kafka hides the others, and every group's offsets on them.",
-    'Allow it Describe on topic *, or give it DeveloperRead on all topics.',
+    howToAllowDescribe(cluster.cloud, 'topics'),
   );
 });
 

@@ -159,6 +159,6 @@ export function schemaCost(lines: BillLine[], unusedCount: number): FindingCost 
   return {
     avoidableMonthly: roundMoney(each * Math.min(1, billedCount / Math.max(1, unusedCount))),
     allocatedMonthly: undefined,
-    basis: `The bill's own rate, for the ${plural(Math.round(billedCount), 'schema')} past the free allowance.`,
+    basis: `The bill's own rate, for the ${plural(Math.round(billedCount), 'schema')} past the free allowance. It takes a permanent delete.`,
   };
 }

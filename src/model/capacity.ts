@@ -15,6 +15,9 @@ function figure(value: number | undefined, basis: Basis, meaning: string): Figur
   return { value, basis, meaning };
 }
 
+/** With a Private Network Interface, which only AWS has. */
+export const MOST_ECKUS_WITH_PNI = 32;
+
 /** From Confluent's page on cluster types, and the planner in its kcp tool. */
 export const DEFAULT_LIMITS = {
   enterprise_ingress_mbps: figure(60, 'documented', 'Ingress of one eCKU, in MB a second'),
@@ -23,7 +26,11 @@ export const DEFAULT_LIMITS = {
   enterprise_compacted_partitions: figure(undefined, 'unconfirmed', 'Compacted partitions of one eCKU'),
   enterprise_connections: figure(18_000, 'derived', 'Client connections of one eCKU'),
   enterprise_requests_per_sec: figure(7500, 'documented', 'Requests a second of one eCKU'),
-  enterprise_max_units: figure(32, 'documented', 'The most eCKUs of one cluster (10 on AWS PrivateLink)'),
+  enterprise_max_units: figure(
+    10,
+    'documented',
+    `The most eCKUs of one cluster (${MOST_ECKUS_WITH_PNI} on AWS with PNI)`,
+  ),
   enterprise_max_acls: figure(4000, 'documented', 'The most ACLs of one Enterprise cluster'),
   dedicated_ingress_mbps: figure(60, 'derived', 'Ingress of one CKU, in MB a second'),
   dedicated_egress_mbps: figure(180, 'derived', 'Egress of one CKU, in MB a second'),

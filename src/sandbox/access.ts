@@ -10,6 +10,8 @@ export const CLUSTER_ADMINS = [...ENVIRONMENT_ADMINS, 'CloudClusterAdmin'];
 const OWNERS = [...CLUSTER_ADMINS, 'ResourceOwner'];
 const MANAGERS = [...OWNERS, 'DeveloperManage'];
 const DESCRIBERS = [...MANAGERS, 'DeveloperRead', 'DeveloperWrite', 'Operator'];
+/** A Basic cluster has no roles on topics or groups. */
+const BASIC_ROLES = [...CLUSTER_ADMINS, 'Operator'];
 
 export type KafkaOperation = 'DESCRIBE' | 'DESCRIBE_CONFIGS' | 'CREATE' | 'DELETE' | 'ALTER' | 'ALTER_CONFIGS';
 
@@ -69,12 +71,16 @@ export class Caller {
 
   may(operation: KafkaOperation, { cluster, type, name }: KafkaResource, quirks: Quirks): boolean {
     const crn = type === 'CLUSTER' ? cluster.crn : cluster.crnOf(type === 'TOPIC' ? 'topic' : 'group', name);
-    const hasRole = this.has(rolesFor(type, operation, quirks), crn);
+    const roles = rolesFor(type, operation, quirks);
+    const hasRole = this.has(
+      cluster.kind === 'Basic' ? roles.filter((role) => BASIC_ROLES.includes(role)) : roles,
+      crn,
+    );
     const acls = cluster.acls
       .covering(type, name)
       .filter((acl) => [this.#principal, 'User:*'].includes(acl.principal) && aclApplies(acl, operation))
       .filter((acl) => cluster.acls.inForce(acl, this.#now));
-    if (acls.some((acl) => acl.permission === 'DENY')) return hasRole && !quirks.denyOverridesRoles;
+    if (acls.some((acl) => acl.permission === 'DENY')) return false;
     return hasRole || acls.length > 0;
   }
 }

@@ -33,12 +33,15 @@ export function credentialsFor(org: Organisation, resource: string, roles: Roles
   return { key: id, secret };
 }
 
+/** What the name of a service's host ends with on a private network. */
+export const PRIVATE = '-private';
+
 export function restUrl(origin: string, clusterId: string): string {
   return `${origin}/kafka-rest/${clusterId}`;
 }
 
-export function registryUrl(origin: string, registryId: string): string {
-  return `${origin}/registry/${registryId}`;
+export function registryUrl(origin: string, registryId: string, suffix = ''): string {
+  return `${origin}/registry${suffix}/${registryId}`;
 }
 
 /** The environment variables that point Topicwise at one cluster, and at its environment's registry and first pool. */
@@ -78,6 +81,7 @@ export function variablesFor(
       ...keyPair('CONFLUENT_SCHEMA_REGISTRY', registry.id),
     }),
     ...(pool && {
+      ...(environment.isPrivateIn(pool) && { CONFLUENT_FLINK_URL: `${origin}/flink${PRIVATE}` }),
       CONFLUENT_FLINK_CLOUD: pool.cloud.toLowerCase(),
       CONFLUENT_FLINK_REGION: pool.region,
       ...keyPair('CONFLUENT_FLINK', pool.flinkRegion),

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { type Credentials, credentialsFor, type Roles, variablesFor } from './credentials.ts';
 import { type FaultRule, Faults } from './http/faults.ts';
 import { type Gateway, type RequestListener, serve } from './http/gateway.ts';
-import { RateLimiter, type RateLimits } from './http/rate-limits.ts';
+import { PUBLISHED_LIMITS, RateLimiter, type RateLimits } from './http/rate-limits.ts';
 import type { LoggedRequest } from './http/request-log.ts';
 import { routesOf } from './http/router.ts';
 import { DEFAULT_QUIRKS, type Quirks } from './quirks.ts';
@@ -16,7 +16,7 @@ export interface SandboxOptions {
   latencyMs?: number;
   quirks?: Partial<Quirks>;
   faults?: FaultRule[];
-  /** None by default. */
+  /** By default only the registry's. */
   rateLimits?: RateLimits;
   /** The real service keeps 7. More lets one run build up the history of many. */
   metricsRetentionDays?: number;
@@ -56,7 +56,7 @@ export async function startSandbox(org: Organisation, options: SandboxOptions = 
     origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     routes: routesOf(allServices(options.metricsRetentionDays ?? 7)),
     faults: new Faults(),
-    limiter: new RateLimiter(options.rateLimits ?? {}),
+    limiter: new RateLimiter(options.rateLimits ?? PUBLISHED_LIMITS),
     latencyMs: options.latencyMs ?? 0,
     logBodies: options.logBodies ?? false,
     requests: [],

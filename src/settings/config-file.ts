@@ -43,7 +43,11 @@ export function loadConfigFile(path: string, env: Environment, knownKeys: Readon
       }
     };
     visit(values, []);
-    return { folder, find: (key) => withVariables(key, byKey.get(key), env) };
+    return {
+      folder,
+      find: (key) => withVariables(key, byKey.get(key), env),
+      variableAt: (key) => /^\$\{(\w+)\}$/.exec(String(byKey.get(key)?.raw))?.[1],
+    };
   };
 
   const entries = clusters === '' ? [] : clusters;

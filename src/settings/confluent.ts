@@ -1,6 +1,7 @@
 import { UsageError } from '../model/errors.ts';
 import type { HttpCredentials } from '../model/http-access.ts';
-import { SettingGroup } from './setting.ts';
+import { type Setting, SettingGroup } from './setting.ts';
+import type { Settings } from './settings.ts';
 import { text, url } from './types.ts';
 
 export const cloudSettings = new SettingGroup('Confluent Cloud', {
@@ -75,6 +76,15 @@ export const clusterSettings = new SettingGroup('Cluster', {
     help: 'Its secret.',
   },
 });
+
+export interface KeySettings {
+  fields: { key: Setting<string>; secret: Setting<string> };
+}
+
+/** What the user sets to give this key: `LKC_1_API_KEY and LKC_1_API_SECRET`, where the settings file names those. */
+export function keyNames(settings: Settings, { fields }: KeySettings): string {
+  return `${settings.nameOf(fields.key)} and ${settings.nameOf(fields.secret)}`;
+}
 
 /** Both halves or neither. `prefix` names the variables, as in `CONFLUENT_CLOUD_API`. */
 export function keyPair(

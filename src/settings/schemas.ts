@@ -24,6 +24,13 @@ export const registrySettings = new SettingGroup('Schema Registry', {
     ofOneCluster: true,
     help: 'Its secret.',
   },
+  readsPerSecond: {
+    env: 'SCHEMA_REGISTRY_RATE',
+    yaml: 'registry.rate',
+    type: integer({ min: 1 }),
+    default: 25,
+    help: 'The most reads a second. Writes get a third of it. Confluent Cloud allows 75 and 25, which live applications share.',
+  },
 });
 
 /** What decides whether a version is unused. The audits and the recheck before a deletion share it. */

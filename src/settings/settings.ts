@@ -15,6 +15,8 @@ export interface YamlSection {
   folder: string;
   /** The value at a dotted key with variables filled in, and where it stands. */
   find(key: string): Found | undefined;
+  /** The variable that is the whole value at a dotted key, whether it is set or not. */
+  variableAt?(key: string): string | undefined;
 }
 
 export interface Found {
@@ -89,6 +91,18 @@ export class Settings {
     return setting.flag !== undefined && this.#sources.flags[setting.flag] !== undefined;
   }
 
+  /** What the user sets to give it here: the variable in force, the one that the file names, or else its usual name. */
+  nameOf(setting: Setting<unknown>): string {
+    const { yaml = '' } = setting;
+    const outsideFile = this.#sources.describedByEnvironment || !setting.ofOneCluster;
+    const inForce = outsideFile ? this.#findInEnvironment(setting)?.origin : undefined;
+    const sections = this.#sectionsFor(setting);
+    const named = sections.map((section) => section.variableAt?.(yaml)).find(Boolean);
+    const usual =
+      outsideFile && !sections.some((section) => section.find(yaml)) ? variablesOf(setting).at(-1) : undefined;
+    return inForce ?? named ?? usual ?? `${yaml} in the settings file`;
+  }
+
   /** The same settings as they stand for one entry of `clusters:`. */
   within(section: YamlSection, describedByEnvironment: boolean): Settings {
     return new Settings({ ...this.#sources, sections: [section, ...this.#sources.sections], describedByEnvironment });
@@ -108,17 +122,20 @@ export class Settings {
 
   #findInFile(setting: Setting<unknown>): Found | undefined {
     if (setting.yaml === undefined) return undefined;
-    const { sections } = this.#sources;
-    // A registry serves several clusters, and each of them must count when its schemas are judged.
-    const isOwnOnly =
-      setting.ofOneCluster && !setting.yaml.startsWith('registry.') && sections.slice(1).some(namesCluster);
-    for (const section of isOwnOnly ? sections.slice(0, 1) : sections) {
+    for (const section of this.#sectionsFor(setting)) {
       const found = section.find(setting.yaml);
       if (!found) continue;
       const isPath = setting.type === path && typeof found.raw === 'string';
       return isPath ? { ...found, raw: resolve(section.folder, String(found.raw)) } : found;
     }
     return undefined;
+  }
+
+  #sectionsFor({ ofOneCluster, yaml }: Setting<unknown>): YamlSection[] {
+    const { sections } = this.#sources;
+    // A registry serves several clusters, and each of them must count when its schemas are judged.
+    const isOwnOnly = ofOneCluster && !yaml?.startsWith('registry.') && sections.slice(1).some(namesCluster);
+    return isOwnOnly ? sections.slice(0, 1) : sections;
   }
 }
 

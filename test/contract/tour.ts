@@ -9,6 +9,7 @@ async function visitCloud({ cloud, tableflow }: Clients, { org }: Sandbox) {
   const [cluster, analytics] = org.clusters;
   const environment = `environment=${org.environment.id}`;
   const [key] = org.apiKeys.keys();
+  org.environment.addCluster({ kind: 'Enterprise', network: 'PRIVATE_LINK', region: 'eu-north-1' });
   for (const path of [
     '/org/v2/organizations',
     '/org/v2/environments',
@@ -18,6 +19,7 @@ async function visitCloud({ cloud, tableflow }: Clients, { org }: Sandbox) {
     `/cmk/v2/clusters/lkc-gone?${environment}`,
     `/srcm/v3/clusters?${environment}`,
     `/fcpm/v2/compute-pools?${environment}`,
+    `/endpoint/v1/endpoints?${environment}&service=FLINK&is_private=true`,
     '/iam/v2/service-accounts',
     '/iam/v2/api-keys',
     `/iam/v2/api-keys/${key}`,

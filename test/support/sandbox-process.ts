@@ -24,7 +24,9 @@ export interface SandboxProcess {
 }
 
 /** Serves a large organisation from another process, so that its time and memory stay out of a measurement. */
-export async function startSandboxProcess(spec: LargeSpec, options: SandboxOptions = {}): Promise<SandboxProcess> {
+export async function startSandboxProcess(spec: LargeSpec, given: SandboxOptions = {}): Promise<SandboxProcess> {
+  // Where times come only with single versions, a scan waits for the registry's pace, and nothing else would be measured.
+  const options = { ...given, quirks: { schemaTimestamps: 'everywhere', ...given.quirks } };
   const child = fork(new URL('sandbox-child.ts', import.meta.url), [JSON.stringify({ spec, options })], {
     execArgv: ['--import', 'tsx'],
     serialization: 'advanced',

@@ -1,4 +1,5 @@
 import { groupBy } from '../../model/collections.ts';
+import type { NameOf } from '../../model/place-names.ts';
 import type { Mirror, TableflowTopic } from '../../model/replication.ts';
 import { topicOfSubject } from '../../model/schema.ts';
 import type { Day } from '../../model/time.ts';
@@ -7,11 +8,11 @@ import { keptTopics } from '../keep.ts';
 import { type Edge, holder } from './edges.ts';
 
 /** Both ends of each mirror. A `STOPPED` one was promoted or failed over, and is an ordinary topic for good. */
-export function mirrorEdges(clusterId: string, mirrors: Mirror[]): Edge[] {
+export function mirrorEdges(clusterId: string, mirrors: Mirror[], nameOf: NameOf): Edge[] {
   const live = mirrors.filter(({ status }) => status !== 'STOPPED');
   return [...groupBy(live, (mirror) => `${mirror.clusterId}/${mirror.link}`).values()].flatMap((ofLink) => {
     const longestPrefix = ofLink.map(({ topic }) => topic).reduce(commonStart).length;
-    return ofLink.flatMap((mirror) => endOn(clusterId, mirror, longestPrefix));
+    return ofLink.flatMap((mirror) => endOn(clusterId, mirror, longestPrefix, nameOf));
   });
 }
 
@@ -20,20 +21,23 @@ function commonStart(a: string, b: string): string {
 }
 
 /** A link puts the same prefix before all of its mirrors, so it is no longer than what their names share. */
-function endOn(here: string, mirror: Mirror, longestPrefix: number): Edge[] {
+function endOn(here: string, mirror: Mirror, longestPrefix: number, nameOf: NameOf): Edge[] {
   const { link, status, sourceClusterId, sourceTopic, clusterId, topic } = mirror;
   const state = status === 'ACTIVE' ? '' : ` (${status.toLowerCase()})`;
   const edge = (on: string, tie: string): Edge[] => [
     [on, holder('mirror', link, `Cluster link ${link}${state} ${tie}.`)],
   ];
   if (clusterId === here) {
-    return edge(topic, `mirrors ${sourceClusterId ? `${sourceTopic} on ${sourceClusterId}` : 'another topic'} into it`);
+    return edge(
+      topic,
+      `mirrors ${sourceClusterId ? `${sourceTopic} on ${nameOf(sourceClusterId)}` : 'another topic'} into it`,
+    );
   }
   if ((sourceClusterId ?? here) !== here) return [];
   const sources = sourceTopic ? [sourceTopic] : Array.from({ length: longestPrefix + 1 }, (_, at) => topic.slice(at));
   const tie = sourceClusterId
-    ? `mirrors it to ${topic} on ${clusterId}`
-    : `fills ${topic} on ${clusterId} from a source that may be this one`;
+    ? `mirrors it to ${topic} on ${nameOf(clusterId)}`
+    : `fills ${topic} on ${nameOf(clusterId)} from a source that may be this one`;
   return sources.flatMap((source) => edge(source, tie));
 }
 

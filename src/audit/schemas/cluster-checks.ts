@@ -14,9 +14,9 @@ export function clusterChecks(facts: VersionFacts, cluster: ClusterView): CodedC
   const isGone = cluster.deletedTopics.has(facts.topic) || cluster.fateOf(facts.topic).state === 'absent';
   const copies = isGone ? (cluster.copies.get(facts.topic) ?? []) : [];
   return [
-    topicCheck(facts, cluster, `${facts.topic} on ${cluster.id}`),
+    topicCheck(facts, cluster, `${facts.topic} on ${cluster.name}`),
     ...copies.map((topic) =>
-      topicCheck({ ...facts, topic }, cluster, `${topic} on ${cluster.id} (which may be a mirror of ${facts.topic})`),
+      topicCheck({ ...facts, topic }, cluster, `${topic} on ${cluster.name} (which may be a mirror of ${facts.topic})`),
     ),
   ];
 }
@@ -37,7 +37,7 @@ function topicCheck(facts: VersionFacts, cluster: ClusterView, where: string): C
         `Topic ${where} is not visible to our key, which does not show that it is gone.`,
       );
     case 'unseen':
-      return coded('topic', 'missing', 'clusters_not_checked', `The topics of ${cluster.id} could not be seen.`);
+      return coded('topic', 'missing', 'clusters_not_checked', `The topics of ${cluster.name} could not be seen.`);
     case 'present':
       return facts.isLatest
         ? coded('topic', 'use', 'latest_version_preserved', `It is the latest version for ${where}.`)

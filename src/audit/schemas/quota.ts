@@ -10,10 +10,10 @@ export interface QuotaEstimate {
   governancePackage: string | undefined;
   freeSchemas: number;
   liveVersions: number;
-  /** They may count too, until they are deleted permanently. */
+  /** They count too, until they are deleted permanently. */
   softDeletedVersions: number;
   candidates: number;
-  /** The live versions beyond the free ones, now and once the candidates are gone. */
+  /** The versions beyond the free ones, now and once the candidates are deleted permanently. */
   billedNow: number;
   billedAfter: number;
 }
@@ -33,7 +33,7 @@ export function estimateQuota(
     liveVersions,
     softDeletedVersions: versions.length - liveVersions,
     candidates,
-    billedNow: Math.max(0, liveVersions - freeSchemas),
-    billedAfter: Math.max(0, liveVersions - candidates - freeSchemas),
+    billedNow: Math.max(0, versions.length - freeSchemas),
+    billedAfter: Math.max(0, versions.length - candidates - freeSchemas),
   };
 }

@@ -18,6 +18,7 @@ export interface TopicListing {
 
 export interface ClusterFacts {
   id: string;
+  name: string;
   /** The topics that the user says are deleted there, or about to be. */
   deletedTopics: ReadonlySet<string>;
   listing: Evidence<TopicListing>;

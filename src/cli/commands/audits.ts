@@ -1,3 +1,4 @@
+import { placeNames } from '../../collect/place-names.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Run } from '../../run/run.ts';
 import {
@@ -53,7 +54,7 @@ async function auditSchemas(run: Run, audit: 'findUnusedSchemas' | 'findAgedSche
   }
   const report = await (await import('../../workflows/audits/schema-reports.ts'))[audit](run);
   const json = { ...report, candidates: report.candidates.map(({ name }) => name) };
-  return { json, text: renderSchemas(report), gaps: report.gaps };
+  return { json, text: renderSchemas(report, placeNames(run).of), gaps: report.gaps };
 }
 
 export const auditCommands: Command[] = [

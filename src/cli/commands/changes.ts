@@ -1,3 +1,4 @@
+import { placeNames } from '../../collect/place-names.ts';
 import {
   connectorRuleSettings,
   connectSettings,
@@ -108,7 +109,7 @@ const backupCommands: Command[] = [
     settings: [topicChoiceSettings, backupChoiceSettings, backupSettings],
     async run(run) {
       const backups = await (await import('../../workflows/changes/backups.ts')).listBackups(run);
-      return { json: { backups }, text: renderBackups(backups) };
+      return { json: { backups }, text: renderBackups(backups, placeNames(run).of) };
     },
   },
   {

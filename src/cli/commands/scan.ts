@@ -1,3 +1,4 @@
+import { placeNames } from '../../collect/place-names.ts';
 import {
   connectorRuleSettings,
   schemaEvidenceSettings,
@@ -100,7 +101,11 @@ export const scanCommands: Command[] = [
     async run(run, topic = '') {
       const { explainTopic } = await import('../../workflows/topics/explain.ts');
       const { findings, gaps } = await explainTopic(run, topic);
-      return { json: { findings }, text: paragraphs(...findings.map(renderExplanation)), gaps };
+      return {
+        json: { findings },
+        text: paragraphs(...findings.map((finding) => renderExplanation(finding, placeNames(run).of))),
+        gaps,
+      };
     },
   },
 ];

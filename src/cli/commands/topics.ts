@@ -1,3 +1,4 @@
+import { placeNames } from '../../collect/place-names.ts';
 import { storagePriceSettings, teamSettings } from '../../settings/cost.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import {
@@ -24,7 +25,11 @@ export const topicCommands: Command[] = [
     async run(run) {
       const { findOrphanedTopics } = await import('../../workflows/topics/orphaned.ts');
       const result = await findOrphanedTopics(run);
-      return { json: result, text: renderOrphanedTopics(result.findings, result.file), gaps: result.gaps };
+      return {
+        json: result,
+        text: renderOrphanedTopics(result.findings, result.file, placeNames(run).of),
+        gaps: result.gaps,
+      };
     },
   },
   {
@@ -35,7 +40,11 @@ export const topicCommands: Command[] = [
     async run(run) {
       const { checkGroupHealth } = await import('../../workflows/groups/health.ts');
       const result = await checkGroupHealth(run);
-      return { json: result, text: renderGroupHealth(result.findings, result.files), gaps: result.gaps };
+      return {
+        json: result,
+        text: renderGroupHealth(result.findings, result.files, placeNames(run).of),
+        gaps: result.gaps,
+      };
     },
   },
 ];

@@ -2,6 +2,7 @@ import { groupBy } from '../../model/collections.ts';
 import type { ConnectorClass, ConnectorFinding } from '../../model/connector.ts';
 import { type Finding, isCandidate } from '../../model/finding.ts';
 import { formatCount, plural, shellWord, someOf } from '../../model/format.ts';
+import type { NameOf } from '../../model/place-names.ts';
 import type { SchemaFinding } from '../../model/schema.ts';
 import { STATEMENT_CLASSES, type StatementFinding } from '../../model/statement.ts';
 import type {
@@ -36,7 +37,19 @@ function classCounts(findings: { classification: string }[], noun: string, order
   return `${plural(findings.length, noun)}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}.`;
 }
 
-export function renderSchemas(report: SchemaReport): string {
+function quotaLine(quota: SchemaReport['quotas'][number], nameOf: NameOf): string {
+  const { liveVersions, softDeletedVersions, governancePackage, candidates } = quota;
+  const total = liveVersions + softDeletedVersions;
+  const softDeleted = softDeletedVersions > 0 ? ` (${formatCount(softDeletedVersions)} soft-deleted, which count)` : '';
+  const free = `${formatCount(quota.freeSchemas)} free${governancePackage ? ` (${governancePackage})` : ''}`;
+  return [
+    `Quota of ${nameOf(quota.registryId)}: ${formatCount(total)} schemas${softDeleted} of ${free}, so ${formatCount(quota.billedNow)} are billed.`,
+    `Without the candidates: ${formatCount(total - candidates)}, and ${formatCount(quota.billedAfter)} billed.`,
+    'Only a delete with --permanent frees quota.',
+  ].join(' ');
+}
+
+export function renderSchemas(report: SchemaReport, nameOf: NameOf): string {
   const { findings, candidates, versionCount, otherSubjectCount, quotas, file } = report;
   const count = (verdict: string): number =>
     findings.filter((row) => row.verdict === verdict && !row.softDeleted).length;
@@ -48,15 +61,11 @@ export function renderSchemas(report: SchemaReport): string {
     { title: 'version', maxWidth: 48, cell: ({ name }) => name },
     ...priceColumns,
   ];
-  const quotaLines = quotas.map(
-    (quota) =>
-      `Quota of ${quota.registryId}: ${formatCount(quota.liveVersions)} schemas of ${formatCount(quota.freeSchemas)} free${quota.governancePackage ? ` (${quota.governancePackage})` : ''}, so ${formatCount(quota.billedNow)} are billed. Without the candidates: ${formatCount(quota.liveVersions - quota.candidates)}, and ${formatCount(quota.billedAfter)} billed.${quota.softDeletedVersions > 0 ? ` ${plural(quota.softDeletedVersions, 'soft-deleted version')} may count too.` : ''}`,
-  );
   return paragraphs(
     `${plural(versionCount, 'schema version')}: ${[plural(candidates.length, 'delete candidate'), ...rest].join(', ')}.${savingSentences(candidates)}`,
     candidates.length > 0 && findingTable(candidates, columns, MOST_ROWS),
     otherSubjectCount > 0 && `Left alone: ${plural(otherSubjectCount, 'subject')} not named after a topic.`,
-    quotaLines.join('\n'),
+    quotas.map((quota) => quotaLine(quota, nameOf)).join('\n'),
     `Wrote ${file}.${candidates.length > 0 ? ` Review it, then preview with \`topicwise schemas delete --dry-run --input-file ${shellWord(file)}\`.` : ''}`,
   );
 }

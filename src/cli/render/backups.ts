@@ -1,13 +1,14 @@
 import type { KeptBackup } from '../../model/backup.ts';
 import { sumOf } from '../../model/collections.ts';
 import { formatBytes, formatCount, plural } from '../../model/format.ts';
+import type { NameOf } from '../../model/place-names.ts';
 import { isoTime } from '../../model/time.ts';
 import { paragraphs, table } from '../terminal.ts';
 
-export function renderBackups(backups: KeptBackup[]): string {
+export function renderBackups(backups: KeptBackup[], nameOf: NameOf): string {
   if (backups.length === 0) return 'No backup was found. --from looks in another folder.';
   const rows = backups.map(({ clusterId, topic, savedAt, records, bytes, neededByRun, folder }) => [
-    clusterId,
+    nameOf(clusterId),
     topic,
     isoTime(savedAt),
     records === undefined ? 'incomplete' : formatCount(records),

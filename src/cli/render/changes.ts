@@ -116,7 +116,7 @@ export function renderRetirements(retirements: RetirementStatus[]): string {
   if (retirements.length === 0) return 'No topic is being retired. `topicwise retire start` begins with a list.';
   const monthly = (amount: Money | undefined): string => (amount === undefined ? '' : formatMoney(amount));
   const rows = retirements.map((one) => [
-    one.clusterId,
+    one.clusterName,
     one.topic,
     one.owner ?? '',
     one.stage,

@@ -42,7 +42,10 @@ export function renderDemo(result: DemoResult): string {
   const serve = `topicwise serve --home ${shellWord(result.workspaceFolder)}`;
   return paragraphs(
     `${renderScan(result)}\nFor the live dashboard: ${serve}`,
-    renderGaps(result.gaps.filter(({ required }) => required)),
+    renderGaps(
+      result.gaps.filter(({ required }) => required),
+      (id) => result.clusters.find((cluster) => cluster.id === id)?.name ?? id,
+    ),
   );
 }
 

@@ -2,6 +2,7 @@ import { unique } from '../../model/collections.ts';
 import { type Check, type Finding, isCandidate } from '../../model/finding.ts';
 import { formatBytes, formatCount, formatSpan, plural } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
+import type { NameOf } from '../../model/place-names.ts';
 import { isoTime } from '../../model/time.ts';
 import type { GroupClass, GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
@@ -33,9 +34,9 @@ export function mayBeWaste(finding: Finding): boolean {
   return isCandidate(finding) || (finding.verdict === 'unknown' && 'silent' in finding && finding.silent === true);
 }
 
-function clusterColumn(findings: Finding[]): FindingColumn<Finding>[] {
+function clusterColumn(findings: Finding[], nameOf: NameOf): FindingColumn<Finding>[] {
   return unique(findings.map(({ clusterId }) => clusterId)).length > 1
-    ? [{ title: 'cluster', cell: ({ clusterId }) => clusterId }]
+    ? [{ title: 'cluster', cell: ({ clusterId }) => nameOf(clusterId) }]
     : [];
 }
 
@@ -43,11 +44,11 @@ function ifKnown<T>(value: T | undefined, show: (value: T) => string): string {
   return value === undefined ? '' : show(value);
 }
 
-export function renderOrphanedTopics(findings: TopicFinding[], file: string): string {
+export function renderOrphanedTopics(findings: TopicFinding[], file: string, nameOf: NameOf): string {
   const waste = findings.filter(mayBeWaste);
   const columns: FindingColumn<TopicFinding>[] = [
     { title: 'topic', maxWidth: 48, cell: ({ name }) => name },
-    ...clusterColumn(findings),
+    ...clusterColumn(findings, nameOf),
     { title: 'verdict', cell: ({ verdict }) => verdictWord(verdict) },
     { title: 'stored', align: 'right', cell: ({ retainedBytes }) => ifKnown(retainedBytes, formatBytes) },
     { title: 'a month', align: 'right', cell: ({ cost }) => moneyOrBlank(cost?.avoidableMonthly) },
@@ -61,7 +62,7 @@ export function renderOrphanedTopics(findings: TopicFinding[], file: string): st
   );
 }
 
-export function renderGroupHealth(findings: GroupFinding[], files: string[]): string {
+export function renderGroupHealth(findings: GroupFinding[], files: string[], nameOf: NameOf): string {
   const ofClass = (wanted: GroupClass): GroupFinding[] =>
     findings.filter(({ classification }) => classification === wanted);
   const counts = GROUP_CLASSES.filter((name) => ofClass(name).length > 0).map(
@@ -72,7 +73,7 @@ export function renderGroupHealth(findings: GroupFinding[], files: string[]): st
   );
   const columns: FindingColumn<GroupFinding>[] = [
     { title: 'group', maxWidth: 40, cell: ({ name }) => name },
-    ...clusterColumn(findings),
+    ...clusterColumn(findings, nameOf),
     { title: 'class', cell: ({ classification }) => classification },
     { title: 'lag', align: 'right', cell: ({ totalLag }) => ifKnown(totalLag, formatCount) },
     { title: 'verdict', cell: ({ verdict }) => verdictWord(verdict) },
@@ -84,7 +85,7 @@ export function renderGroupHealth(findings: GroupFinding[], files: string[]): st
   );
 }
 
-export function renderExplanation(topic: TopicFinding): string {
+export function renderExplanation(topic: TopicFinding, nameOf: NameOf): string {
   const { cost, policy } = topic;
   const retention =
     policy && (policy.retentionMs < 0 ? 'kept for ever' : `retention ${formatSpan(policy.retentionMs)}`);
@@ -114,7 +115,7 @@ export function renderExplanation(topic: TopicFinding): string {
     );
   const dependants = topic.dependants.map(({ role, kind, detail }) => [role, kind, detail]);
   const text = paragraphs(
-    `${styled('bold', topic.name)} on ${topic.clusterId} is ${verdictWord(topic.verdict)}.\n${topic.reason}`,
+    `${styled('bold', topic.name)} on ${nameOf(topic.clusterId)} is ${verdictWord(topic.verdict)}.\n${topic.reason}`,
     untitled(facts.map(([label = '', value]) => [label, value || styled('dim', 'not measured')])),
     `Evidence\n${untitled(topic.checks.map(({ name, outcome, detail }) => [OUTCOME_WORDS[outcome], name, detail]))}`,
     dependants.length > 0 ? `Dependants\n${untitled(dependants)}` : 'Nothing that could be checked depends on it.',

@@ -7,6 +7,7 @@ import { collectCloudClusters, collectEnvironments, metricsApi } from '../../pro
 import { collector, type Run } from '../../run/run.ts';
 import { findMirrorsInMetrics, listMirrors } from '../../sources/confluent/replication.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
+import { placeNames } from '../place-names.ts';
 import { attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
 import { unlessUnbilled } from './billed.ts';
 import type { Ties } from './ties.ts';
@@ -29,7 +30,9 @@ const surveyMirrors = collector(async (run): Promise<MirrorSurvey> => {
     await attemptIfOffered(() => listMirrors(demand(kafkaRest(run, cluster)), cluster.id)),
   ];
   const [answers, visible] = await Promise.all([Promise.all(configured.map(list)), visibleClusters(run)]);
-  const visibleIds = visible.flatMap((clusters) => valueIfMeasured(clusters) ?? []).map(({ id }) => id);
+  const visibleOnes = visible.flatMap((clusters) => valueIfMeasured(clusters) ?? []);
+  for (const { id, name } of visibleOnes) placeNames(run).learn(id, name);
+  const visibleIds = visibleOnes.map(({ id }) => id);
   const listings = new Map(answers);
   const unlistedIds = unique([...listings.keys(), ...visibleIds]).filter((id) => !listings.get(id)?.measured);
   const inMetrics = await mirrorsInMetrics(run, unlistedIds);
@@ -37,7 +40,7 @@ const surveyMirrors = collector(async (run): Promise<MirrorSurvey> => {
   return { mirrors, listings, unlistedIds, failure: [...visible, ...inMetrics].find(isFailure) };
 });
 
-async function visibleClusters(run: Run): Promise<Evidence<{ id: string }[]>[]> {
+async function visibleClusters(run: Run): Promise<Evidence<{ id: string; name: string }[]>[]> {
   const environments = await collectEnvironments(run);
   if (!environments.measured) return [environments];
   return Promise.all(environments.value.map(({ id }) => collectCloudClusters(run, id)));
@@ -60,11 +63,11 @@ export async function mirrorTies(run: Run, cluster: Cluster): Promise<Ties> {
   const others = unlistedIds.filter((other) => other !== id);
   const elsewhere = notMeasured(
     'not_configured',
-    `The links of ${someOf(others)} could not be listed, and could mirror this cluster's topics.`,
+    `The links of ${someOf(others.map(placeNames(run).of))} could not be listed, and could mirror this cluster's topics.`,
     'Add each cluster to topicwise.yaml, with a key that has Describe on the cluster.',
   );
   return unlessUnbilled(run, cluster, 'CLUSTER_LINK', {
-    edges: mirrorEdges(id, mirrors),
+    edges: mirrorEdges(id, mirrors, placeNames(run).of),
     gaps: [
       ...(own ? sourceGaps(own, 'links', id) : []),
       ...(failure && can.clusterLinks ? sourceGaps(failure, 'links', id) : []),

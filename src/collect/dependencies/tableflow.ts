@@ -1,7 +1,7 @@
 import { tableflowEdges } from '../../audit/dependencies/other-edges.ts';
 import { demand, type Evidence, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import type { Run } from '../../run/run.ts';
-import { cloudSettings, keyPair } from '../../settings/confluent.ts';
+import { cloudSettings, keyNames, keyPair } from '../../settings/confluent.ts';
 import { tableflowSettings } from '../../settings/tableflow.ts';
 import { listTableflowTopics } from '../../sources/confluent/replication.ts';
 import type { HttpReader } from '../../sources/http/reader.ts';
@@ -10,15 +10,14 @@ import { attemptWithOwnKey, environmentOf, sourceGaps } from '../side-sources.ts
 import { unlessUnbilled } from './billed.ts';
 import type { Ties } from './ties.ts';
 
-const TABLEFLOW_KEY = 'CONFLUENT_TABLEFLOW_API_KEY and CONFLUENT_TABLEFLOW_API_SECRET';
-
 function tableflowApi(run: Run, { settings }: Cluster): Evidence<HttpReader> {
   const credentials = keyPair(settings.read(tableflowSettings), 'CONFLUENT_TABLEFLOW_API');
+  const keys = keyNames(settings, tableflowSettings);
   if (!credentials) {
     return notMeasured(
       'not_configured',
       'No Tableflow API key is set.',
-      `Set ${TABLEFLOW_KEY}. If you do not use Tableflow, a Cloud key with the BillingAdmin role can show that.`,
+      `Set ${keys}. If you do not use Tableflow, a Cloud key with the BillingAdmin role can show that.`,
     );
   }
   return measured(
@@ -27,7 +26,7 @@ function tableflowApi(run: Run, { settings }: Cluster): Evidence<HttpReader> {
       url: run.settings.read(cloudSettings).url,
       credentials,
       urlSetting: 'CONFLUENT_CLOUD_URL',
-      credentialSettings: `${TABLEFLOW_KEY}. They must be a Tableflow key, not a Cloud key`,
+      credentialSettings: `${keys}. They must be a Tableflow key, not a Cloud key`,
       whenDenied: "Give the Tableflow key's account the Operator role on the cluster.",
     }),
   );

@@ -1,14 +1,25 @@
 import { unique } from '../../model/collections.ts';
-import { demand, type Evidence, type Gap, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
+import {
+  demand,
+  type Evidence,
+  type Gap,
+  mapEvidence,
+  measured,
+  notMeasured,
+  valueIfMeasured,
+} from '../../model/evidence.ts';
 import type { Statement } from '../../model/statement.ts';
 import { cloudApi, collectOrganisationId } from '../../providers/confluent/cloud.ts';
 import { collector, connection, type Run } from '../../run/run.ts';
-import { clusterSettings, keyPair } from '../../settings/confluent.ts';
+import { clusterSettings, keyNames, keyPair } from '../../settings/confluent.ts';
 import { flinkSettings } from '../../settings/flink.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { type ComputePool, type FlinkApi, listComputePools, listStatements } from '../../sources/confluent/flink.ts';
+import type { HttpReader } from '../../sources/http/reader.ts';
 import type { Cluster } from '../cluster.ts';
+import { placeNames } from '../place-names.ts';
 import { attemptConfigured, attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';
+import { findFlinkUrl } from './host.ts';
 
 /** One environment in one region, for which there is a key. Either is undefined where it could not be found out. */
 export interface FlinkScope {
@@ -76,18 +87,23 @@ async function scopesOf(
   const regions = await regionsOf(run, settings, environmentId, clusterRegion);
   if (regions.length === 0) return lacking('region', 'Set CONFLUENT_FLINK_REGION and CONFLUENT_FLINK_CLOUD.');
 
-  return regions.map((region) => {
-    const [cloud, name] = region.split('.');
-    const reader = run.http.reader({
-      name: 'The Flink SQL API',
-      url: values.url ?? `https://flink.${name}.${cloud}.confluent.cloud`,
-      credentials,
-      urlSetting: values.url ? 'CONFLUENT_FLINK_URL' : 'CONFLUENT_FLINK_REGION and CONFLUENT_FLINK_CLOUD',
-      credentialSettings: `CONFLUENT_FLINK_API_KEY and CONFLUENT_FLINK_API_SECRET. They must be a Flink key for ${region}`,
-      whenDenied: `Check CONFLUENT_ORG_ID, and give the Flink key's account the FlinkDeveloper role on ${environmentId}.`,
-    });
-    return { environmentId, region, api: measured({ organisationId, environmentId, region, reader }) };
-  });
+  const scopeIn = async (region: string): Promise<FlinkScope> => {
+    const found = values.url === undefined ? await findFlinkUrl(run, environmentId, region) : measured(values.url);
+    const readerAt = (url: string): HttpReader =>
+      run.http.reader({
+        name: 'The Flink SQL API',
+        url,
+        credentials,
+        urlSetting: values.url
+          ? 'CONFLUENT_FLINK_URL'
+          : 'CONFLUENT_FLINK_REGION, CONFLUENT_FLINK_CLOUD or CONFLUENT_FLINK_URL',
+        credentialSettings: `${keyNames(settings, flinkSettings)}. They must be a Flink key for ${region}`,
+        whenDenied: `Check CONFLUENT_ORG_ID, and give the Flink key's account the FlinkDeveloper role on ${placeNames(run).of(environmentId)}.`,
+      });
+    const api = mapEvidence(found, (url) => ({ organisationId, environmentId, region, reader: readerAt(url) }));
+    return { environmentId, region, api };
+  };
+  return Promise.all(regions.map(scopeIn));
 }
 
 async function regionsOf(

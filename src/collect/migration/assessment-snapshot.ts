@@ -54,8 +54,15 @@ export async function collectAssessmentSnapshot(
       id,
       name,
       kind: cloud?.kind,
+      cloud: cloud?.cloud,
       multiZone: !['SINGLE_ZONE', 'LOW'].includes(cloud?.availability ?? '') && ckus !== 1,
     },
+    hasPni: valueIfMeasured(siblings)?.some(
+      (one) =>
+        one.cloud === cloud?.cloud &&
+        one.region === cloud?.region &&
+        one.connectionTypes.includes('PRIVATE_NETWORK_INTERFACE'),
+    ),
     ckus,
     load,
     history,

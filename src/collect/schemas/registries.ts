@@ -3,13 +3,15 @@ import { UsageError } from '../../model/errors.ts';
 import { type Evidence, isFailure, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import { collectCloudRegistry, collectEnvironments } from '../../providers/confluent/cloud.ts';
 import { connection, type Run } from '../../run/run.ts';
-import { clusterSettings, keyPair } from '../../settings/confluent.ts';
+import { clusterSettings, keyNames, keyPair } from '../../settings/confluent.ts';
 import { registrySettings } from '../../settings/schemas.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { CloudRegistry } from '../../sources/confluent/discovery.ts';
+import { isServedAt } from '../../sources/confluent/registry-hosts.ts';
 import type { HttpReader } from '../../sources/http/reader.ts';
 import { REGISTRY_HEADERS } from '../../sources/registry/schemas.ts';
 import type { Cluster } from '../cluster.ts';
+import { placeNames } from '../place-names.ts';
 import { clustersIfAny } from '../side-sources.ts';
 
 export interface Registry {
@@ -36,7 +38,7 @@ export const NO_REGISTRY = notMeasured(
 
 /** The registry that these settings name. It asks nothing of any service. */
 function registryApi(run: Run, settings: Settings): HttpReader | undefined {
-  const { url, ...pair } = settings.read(registrySettings);
+  const { url, readsPerSecond, ...pair } = settings.read(registrySettings);
   const credentials = keyPair(pair, 'CONFLUENT_SCHEMA_REGISTRY_API');
   // `init` writes the address before the user has a key, and Confluent's registries admit nobody without one.
   if (url === undefined || (!credentials && new URL(url).hostname.endsWith('.confluent.cloud'))) return undefined;
@@ -45,8 +47,9 @@ function registryApi(run: Run, settings: Settings): HttpReader | undefined {
     url,
     credentials,
     headers: REGISTRY_HEADERS,
+    perSecond: { reads: readsPerSecond, writes: Math.max(1, Math.floor(readsPerSecond / 3)) },
     urlSetting: 'CONFLUENT_SCHEMA_REGISTRY_URL',
-    credentialSettings: 'CONFLUENT_SCHEMA_REGISTRY_API_KEY and CONFLUENT_SCHEMA_REGISTRY_API_SECRET',
+    credentialSettings: keyNames(settings, registrySettings),
     whenDenied: "Give the registry key's account the DeveloperRead role on all subjects.",
   });
 }
@@ -99,6 +102,7 @@ async function describeRegistry(run: Run, api: HttpReader, named: Settings[], al
   const { host, pathname } = new URL(api.service.url);
   const address = host + pathname.replace(/\/$/, '');
   const [id = address, ...otherIds] = [cloud?.id, only && `${address}/${only}`, address].flatMap((one) => one ?? []);
+  if (only !== undefined) placeNames(run).learnRegistry(id, only);
   const isIdInDoubt = !cloud && isFailure(lookup ?? (await collectEnvironments(run)));
   const uses = (cluster: Cluster): boolean =>
     cluster.environmentId === undefined ? naming.includes(cluster) : environmentIds.includes(cluster.environmentId);
@@ -109,7 +113,7 @@ async function describeRegistry(run: Run, api: HttpReader, named: Settings[], al
 async function environmentsServed(run: Run, url: string, declared: string[]): Promise<string[]> {
   const servedAtUrl = async (ids: string[]): Promise<string[]> => {
     const registries = await Promise.all(ids.map(async (id) => valueIfMeasured(await collectCloudRegistry(run, id))));
-    return ids.filter((_, index) => registries[index]?.url?.replace(/(:443)?\/*$/, '') === url.replace(/:443$/, ''));
+    return ids.filter((_, index) => registries[index] && isServedAt(registries[index], url));
   };
   const confirmed = await servedAtUrl(declared);
   if (confirmed.length > 0) return confirmed;

@@ -15,6 +15,7 @@ import { schemaEvidenceSettings } from '../../settings/schemas.ts';
 import { unlessRefused } from '../../sources/confluent/metrics.ts';
 import { latestSchemaCount } from '../../sources/confluent/totals.ts';
 import type { Cluster } from '../cluster.ts';
+import { placeNames } from '../place-names.ts';
 import type { Registry } from './registries.ts';
 
 const VOUCH =
@@ -26,7 +27,7 @@ export const collectSharing = collector(async (run, registry: Registry): Promise
   const vouched = [run, ...clusters].some(({ settings }) => settings.read(schemaEvidenceSettings).onlyCluster);
   if (vouched) {
     const others = (await Promise.all(environmentIds.map((id) => otherClustersIn(run, registry, id)))).flatMap(
-      (ids) => valueIfMeasured(ids) ?? [],
+      (names) => valueIfMeasured(names) ?? [],
     );
     if (others.length > 0)
       run.log.warn(`--only-cluster leaves out ${someOf(others)}, where topics may use the same registry.`);
@@ -42,13 +43,14 @@ export const collectSharing = collector(async (run, registry: Registry): Promise
 
 async function otherClustersIn(run: Run, { clusters }: Registry, environmentId: string): Promise<Evidence<string[]>> {
   return mapEvidence(await collectCloudClusters(run, environmentId), (listed) =>
-    listed.map(({ id }) => id).filter((id) => !clusters.some((cluster) => cluster.id === id)),
+    listed.filter(({ id }) => !clusters.some((cluster) => cluster.id === id)).map(({ id, name }) => `${name} (${id})`),
   );
 }
 
 async function coversEnvironment(run: Run, registry: Registry, environmentId: string): Promise<Evidence<true>> {
   const listed = await otherClustersIn(run, registry, environmentId);
-  const unlisted = `The clusters of ${environmentId}, which share the registry, could not be listed.`;
+  const environment = placeNames(run).of(environmentId);
+  const unlisted = `The clusters of ${environment}, which share the registry, could not be listed.`;
   if (!listed.measured) return notMeasured(listed.cause, unlisted, `${listed.nextStep} ${VOUCH}`);
 
   const others = listed.value;
@@ -62,7 +64,7 @@ async function coversEnvironment(run: Run, registry: Registry, environmentId: st
   if (!inPart.value) return measured(true);
   return notMeasured(
     'denied',
-    `The Cloud key sees only a part of ${environmentId}, so other clusters may share the registry.`,
+    `The Cloud key sees only a part of ${environment}, so other clusters may share the registry.`,
     `Give its account the Operator role on the environment. ${VOUCH}`,
   );
 }

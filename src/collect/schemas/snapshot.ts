@@ -50,6 +50,7 @@ export function schemaSnapshot(
       Promise.all(
         registry.clusters.map(async (cluster) => ({
           id: cluster.id,
+          name: cluster.name,
           deletedTopics: question.deletedTopics?.get(cluster.id) ?? new Set<string>(),
           listing: await topicListing(run, cluster, topics),
         })),
@@ -71,5 +72,5 @@ export function schemaSnapshot(
 
 function unnamedCluster({ deletedTopics }: SchemaQuestion): ClusterFacts[] {
   const topics = deletedTopics?.get(UNNAMED_CLUSTER);
-  return topics ? [{ id: UNNAMED_CLUSTER, deletedTopics: topics, listing: NO_CLUSTER }] : [];
+  return topics ? [{ id: UNNAMED_CLUSTER, name: UNNAMED_CLUSTER, deletedTopics: topics, listing: NO_CLUSTER }] : [];
 }

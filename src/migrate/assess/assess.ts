@@ -1,5 +1,5 @@
 import type { Assessment, CurrentCost, Scenario, Workload } from '../../model/assessment.ts';
-import { DIMENSION_NAMES, type Figures, HOURS_PER_MONTH } from '../../model/capacity.ts';
+import { DIMENSION_NAMES, type Figures, HOURS_PER_MONTH, MOST_ECKUS_WITH_PNI } from '../../model/capacity.ts';
 import { sumOf } from '../../model/collections.ts';
 import { formatBytes, formatCount, plural, someOf } from '../../model/format.ts';
 import { isInternalTopic } from '../../model/inventory.ts';
@@ -30,6 +30,8 @@ interface Terms {
   /** What the whole cluster's network and storage would cost on Enterprise. */
   wholeUsageDollars: number;
   movingAcls: number;
+  /** The cluster is on AWS, or its cloud is not known. */
+  mayUsePni: boolean;
 }
 
 export function moves({ blockers }: Workload): boolean {
@@ -50,7 +52,16 @@ export function assess(snapshot: AssessmentSnapshot, policy: AssessmentPolicy): 
   );
   const minimumUnits = { enterprise: needsFourNines ? 2 : 1, dedicated: snapshot.cluster.multiZone ? 2 : 1 };
   const movingAcls = countAcls(snapshot, stayers);
-  const terms = { figures, hourCount: load.hours.length, minimumUnits, today, wholeUsageDollars, movingAcls };
+  const mayUsePni = (snapshot.cluster.cloud ?? 'AWS').toUpperCase() === 'AWS';
+  const terms = {
+    figures,
+    hourCount: load.hours.length,
+    minimumUnits,
+    today,
+    wholeUsageDollars,
+    movingAcls,
+    mayUsePni,
+  };
   const scenario = (change: (demand: Demand, workloads: Workload[]) => Demand): Scenario =>
     scenarioOf(
       movers.length > 0 ? change(moving, movers) : undefined,
@@ -108,13 +119,17 @@ function scenarioOf(moving: Demand | undefined, staying: Demand | undefined, ter
 
 function clusterBlockers(
   { units, binding }: NonNullable<Scenario['enterprise']>,
-  { figures, movingAcls }: Terms,
+  { figures, movingAcls, mayUsePni }: Terms,
 ): string[] {
   const { value: mostUnits = Number.POSITIVE_INFINITY } = figures.enterprise_max_units;
   const { value: mostAcls = Number.POSITIVE_INFINITY } = figures.enterprise_max_acls;
+  const withPni =
+    mayUsePni && units <= MOST_ECKUS_WITH_PNI
+      ? ` On AWS with a Private Network Interface (PNI) it may have ${MOST_ECKUS_WITH_PNI}: if you will use one, set enterprise_max_units.`
+      : '';
   return [
     units > mostUnits &&
-      `It takes ${units} eCKUs (${DIMENSION_NAMES[binding]}), and one Enterprise cluster has at most ${mostUnits}. Use several, or keep the largest workloads on Dedicated.`,
+      `It takes ${units} eCKUs (${DIMENSION_NAMES[binding]}), and one Enterprise cluster has at most ${mostUnits}. Use several, or keep the largest workloads on Dedicated.${withPni}`,
     movingAcls > mostAcls &&
       `The workloads that move have ${formatCount(movingAcls)} ACLs, and Enterprise allows ${formatCount(mostAcls)}. Replace some with prefixed ACLs or role bindings.`,
   ].filter((sentence) => sentence !== false);

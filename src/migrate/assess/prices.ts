@@ -7,6 +7,7 @@ import {
   type Figures,
   HOURS_PER_MONTH,
   HOURS_PER_TRAFFIC_MONTH,
+  MOST_ECKUS_WITH_PNI,
 } from '../../model/capacity.ts';
 import { sumOf, unique } from '../../model/collections.ts';
 import { plural } from '../../model/format.ts';
@@ -21,7 +22,10 @@ const UNSETTLED_DAYS = 3;
 const RESIZED_SHARE = 0.001;
 
 /** The user's own values first, then the rates of the organisation's Enterprise clusters, then the dated defaults. */
-export function figuresOf({ bill, enterpriseClusterIds }: AssessmentSnapshot, policy: AssessmentPolicy): Figures {
+export function figuresOf(
+  { bill, enterpriseClusterIds, hasPni }: AssessmentSnapshot,
+  policy: AssessmentPolicy,
+): Figures {
   const ids = new Set(enterpriseClusterIds);
   const rate = (charge: Charge): number | undefined =>
     rateOf(bill.filter((line) => ids.has(line.resourceId) && kafkaCharge(line) === charge));
@@ -33,6 +37,7 @@ export function figuresOf({ bill, enterpriseClusterIds }: AssessmentSnapshot, po
     storage_gb_month: gbHour && Number((gbHour * HOURS_PER_MONTH).toPrecision(6)),
   };
   const figures: Figures = { ...DEFAULT_LIMITS, ...DEFAULT_PRICES };
+  if (hasPni) figures.enterprise_max_units = { ...figures.enterprise_max_units, value: MOST_ECKUS_WITH_PNI };
   for (const name of Object.keys(figures) as FigureName[]) {
     const [own, fromBill] = [policy.figures[name], billed[name]];
     if (own !== undefined) figures[name] = { ...figures[name], value: own, basis: 'your setting' };

@@ -11,7 +11,9 @@ import type { UsageDay } from '../../model/usage.ts';
 /** What is known of one cluster. Whatever could not be read is undefined. */
 export interface AssessmentSnapshot {
   takenAt: number;
-  cluster: { id: string; name: string; kind: string | undefined; multiZone: boolean };
+  cluster: { id: string; name: string; kind: string | undefined; multiZone: boolean; cloud?: string };
+  /** It, or another cluster of its environment and region, is reached through a Private Network Interface. */
+  hasPni?: boolean;
   /** Undefined on any type but Dedicated. */
   ckus: number | undefined;
   load: Load;

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Caller } from '../access.ts';
+import { PRIVATE } from '../credentials.ts';
 import type { Quirks } from '../quirks.ts';
 import type { Organisation } from '../state/organisation.ts';
 import { send, sendFault } from './delivery.ts';
@@ -29,6 +30,7 @@ export interface Gateway {
 }
 
 interface Arrival {
+  isPrivate: boolean;
   request: LoggedRequest;
   route: Route | undefined;
   base: string;
@@ -45,7 +47,8 @@ function credentialsOf(authorization = ''): { key?: string; secret?: string } {
 async function receive(gateway: Gateway, incoming: IncomingMessage): Promise<Arrival> {
   const { method = 'GET', headers } = incoming;
   const url = new URL(gateway.origin + incoming.url);
-  const [, host = '', ...segments] = url.pathname.split('/');
+  const [, address = '', ...segments] = url.pathname.split('/');
+  const host = address.replace(PRIVATE, '');
   const resource = namesResource(host) ? (segments.shift() ?? '') : '';
   const path = `/${segments.join('/')}`;
   const route = findRoute(gateway.routes, host, method, path);
@@ -61,10 +64,17 @@ async function receive(gateway: Gateway, incoming: IncomingMessage): Promise<Arr
     headers,
     body: await text(incoming),
   };
-  return { request, route, base: [gateway.origin, host, resource].filter(Boolean).join('/'), resource, secret };
+  return {
+    request,
+    route,
+    base: [gateway.origin, address, resource].filter(Boolean).join('/'),
+    resource,
+    secret,
+    isPrivate: address !== host,
+  };
 }
 
-function carryOut(gateway: Gateway, route: Route, { request, base, resource, secret }: Arrival): Reply {
+function carryOut(gateway: Gateway, route: Route, { request, base, resource, secret, isPrivate }: Arrival): Reply {
   const { org, quirks, origin } = gateway;
   const { service } = route;
   const key = org.apiKeys.get(request.key ?? '');
@@ -74,7 +84,7 @@ function carryOut(gateway: Gateway, route: Route, { request, base, resource, sec
   const { path, query, headers = {}, body = '' } = request;
   try {
     return route.handler({
-      ...{ org, quirks, origin, base, path, query, headers, body },
+      ...{ org, quirks, origin, base, path, query, headers, body, isPrivate },
       now: org.clock.now(),
       caller: new Caller(org, key),
       param: (name) => parameterOf(route, path, name),
@@ -87,7 +97,8 @@ function carryOut(gateway: Gateway, route: Route, { request, base, resource, sec
 }
 
 function answer(gateway: Gateway, route: Route, arrival: Arrival): Reply {
-  const reply = gateway.limiter.refusalFor(route.service, arrival.base) ?? carryOut(gateway, route, arrival);
+  const reply =
+    gateway.limiter.refusalFor(route.service, arrival.base, arrival.request.write) ?? carryOut(gateway, route, arrival);
   arrival.request.status = reply.status;
   if (!gateway.logBodies) return reply;
   arrival.request.reply = [...reply.chunks].join('');

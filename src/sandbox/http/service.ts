@@ -26,6 +26,8 @@ export interface Call {
   quirks: Quirks;
   now: number;
   caller: Caller;
+  /** It came to the service's host on a private network. */
+  isPrivate: boolean;
   /** The sandbox's own address. */
   origin: string;
   /** The address of this service: the origin, the host and, where it has one, the resource. */

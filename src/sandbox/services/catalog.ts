@@ -55,11 +55,7 @@ function entityKey(call: RegistryCall, type: string, name: string): string {
 function authorise(call: RegistryCall, feature: 'tags' | 'metadata', write: boolean): void {
   const roles = write ? STEWARDS : [...STEWARDS, 'DataDiscovery', 'DeveloperRead', 'Operator'];
   if (!call.caller.has(roles, call.registry.crn)) throw call.refuse(403, 'User is denied operation on the catalog');
-  if (
-    feature === 'metadata' &&
-    call.quirks.businessMetadataNeedsAdvanced &&
-    call.environment.governance !== 'ADVANCED'
-  ) {
+  if (feature === 'metadata' && call.environment.governance !== 'ADVANCED') {
     throw call.refuse(403, 'Business metadata needs the Advanced governance package');
   }
 }

@@ -1,5 +1,5 @@
 import { CLUSTER_ADMINS, ENVIRONMENT_ADMINS } from '../access.ts';
-import { registryUrl, restUrl } from '../credentials.ts';
+import { PRIVATE, registryUrl, restUrl } from '../credentials.ts';
 import { json, type Reply } from '../http/reply.ts';
 import { type Call, requiredQuery, type Service } from '../http/service.ts';
 import type { Cluster } from '../state/cluster.ts';
@@ -31,7 +31,7 @@ function renderEnvironment(call: Call, { id, crn, name, governance }: Environmen
 }
 
 function renderCluster(call: Call, cluster: Cluster): object {
-  const { id, kind, units, bootstrap } = cluster;
+  const { id, kind, units, bootstrap, network } = cluster;
   const cku = kind === 'Dedicated' ? units : undefined;
   return {
     id,
@@ -44,6 +44,16 @@ function renderCluster(call: Call, cluster: Cluster): object {
       config: { kind, cku },
       http_endpoint: restUrl(call.origin, id),
       kafka_bootstrap_endpoint: bootstrap,
+      endpoints:
+        network === 'PUBLIC'
+          ? undefined
+          : {
+              [`ap-${id}`]: {
+                connection_type: network,
+                http_endpoint: restUrl(call.origin, id),
+                kafka_bootstrap_endpoint: bootstrap ?? '',
+              },
+            },
       environment: reference(call, ENVIRONMENTS, cluster.environment),
     },
     status: { phase: 'PROVISIONED', cku },
@@ -51,6 +61,7 @@ function renderCluster(call: Call, cluster: Cluster): object {
 }
 
 function renderRegistry(call: Call, environment: Environment, { id, crn }: Registry): object {
+  const regional = environment.privateClusters.map(({ region }) => [region, registryUrl(call.origin, id, PRIVATE)]);
   return {
     id,
     metadata: objectMetadata(call, `/srcm/v3/clusters/${id}`, crn),
@@ -59,6 +70,7 @@ function renderRegistry(call: Call, environment: Environment, { id, crn }: Regis
       package: environment.governance,
       http_endpoint: registryUrl(call.origin, id),
       catalog_http_endpoint: registryUrl(call.origin, id),
+      private_networking_config: regional.length > 0 ? { regional_endpoints: Object.fromEntries(regional) } : undefined,
       cloud: environment.clusters[0]?.cloud ?? 'AWS',
       region: environment.clusters[0]?.region ?? 'us-east-1',
       environment: reference(call, ENVIRONMENTS, environment),
@@ -152,6 +164,27 @@ function listTableflowTopics(call: Call): Reply {
   });
 }
 
+/** Only Flink's private endpoints are simulated. */
+function listEndpoints(call: Call): Reply {
+  const environment = queriedEnvironment(call);
+  const service = requiredQuery(call, 'service');
+  return page(call, {
+    apiVersion: 'endpoint/v1',
+    kind: 'Endpoint',
+    items: service === 'FLINK' ? environment.privateClusters : [],
+    render: ({ id, cloud, region, network }) => ({
+      id: `e-${id}`,
+      metadata: objectMetadata(call, `${call.path}/e-${id}`, `${call.org.crn}/endpoint=e-${id}`),
+      ...{ cloud, region, service },
+      is_private: true,
+      connection_type: network,
+      endpoint: `${call.origin}/flink${PRIVATE}`,
+      endpoint_type: 'REST',
+      environment: reference(call, ENVIRONMENTS, environment),
+    }),
+  });
+}
+
 function queriedEnvironment(call: Call): Environment {
   return visibleEnvironment(call, requiredQuery(call, 'environment'));
 }
@@ -214,6 +247,7 @@ export const discovery: Service = {
         render: (pool) => renderPool(call, pool),
       });
     },
+    'GET /endpoint/v1/endpoints': listEndpoints,
     'GET /iam/v2/service-accounts': listAccounts,
     'GET /iam/v2/api-keys': listKeys,
     'GET /iam/v2/api-keys/{id}': (call) => {

@@ -43,12 +43,17 @@ function sqlKind(sql: string): string {
   return SQL_KINDS.find(([pattern]) => pattern.test(sql))?.[1] ?? 'SELECT';
 }
 
-/** The real service has a host for each region. Here the key's region stands in for it. */
+/**
+ * The real service has a host for each region. Here the key's region stands in for it.
+ * The public host leaves out what runs on a private network.
+ */
 function poolsOf(call: Call): ComputePool[] {
   const environment = visibleEnvironment(call, call.param('environment_id'));
   if (call.param('organization_id') !== call.org.id || !call.caller.has(DEVELOPERS, environment.crn))
     throw forbidden(call);
-  return environment.pools.filter(({ flinkRegion }) => flinkRegion === call.caller.key.resource);
+  return environment.pools.filter(
+    (pool) => pool.flinkRegion === call.caller.key.resource && (call.isPrivate || !environment.isPrivateIn(pool)),
+  );
 }
 
 function change(call: Call, statement: Statement, phase: string): void {

@@ -46,6 +46,9 @@ function list(call: Call): Reply {
 function create(call: Call): Reply {
   const { principal, role_name: role, crn_pattern: crn } = parseBody(call, NewBinding, 422);
   if (!call.caller.has(ENVIRONMENT_ADMINS, crn)) throw forbidden(call);
+  if (call.org.clusters.some((cluster) => cluster.kind === 'Basic' && crn.startsWith(`${cluster.crn}/kafka=`))) {
+    throw call.refuse(400, 'Basic clusters do not support roles on Kafka resources');
+  }
   if (call.org.roleBindings.of(principal).some((other) => other.role === role && other.crn === crn)) {
     throw call.refuse(409, 'The role binding already exists');
   }

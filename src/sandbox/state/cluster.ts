@@ -6,6 +6,7 @@ import type { Flow, Level } from './traffic.ts';
 import type { Age, World } from './world.ts';
 
 export type ClusterKind = 'Basic' | 'Standard' | 'Enterprise' | 'Dedicated' | 'Freight';
+export type Network = 'PUBLIC' | 'PRIVATE_LINK' | 'PRIVATE_NETWORK_INTERFACE';
 
 export interface ClusterSpec extends Age {
   id?: string;
@@ -16,6 +17,8 @@ export interface ClusterSpec extends Age {
   units?: number;
   cloud?: string;
   region?: string;
+  /** Public by default. On any other, the environment's registry and Flink have private hosts in this region. */
+  network?: Network;
   /** A real broker's `host:port`. Without it the cluster names no bootstrap address. */
   bootstrap?: string;
   /** The older Basic and Standard prices: a base fee and partitions, in place of eCKUs. */
@@ -54,6 +57,7 @@ export class Cluster {
   units: number;
   cloud: string;
   region: string;
+  network: Network;
   bootstrap: string | undefined;
   paysPerPartition: boolean;
   createdAt: number;
@@ -81,6 +85,7 @@ export class Cluster {
     this.units = spec.units ?? (this.kind === 'Dedicated' ? 2 : 1);
     this.cloud = spec.cloud ?? 'AWS';
     this.region = spec.region ?? 'us-east-1';
+    this.network = spec.network ?? 'PUBLIC';
     this.bootstrap = spec.bootstrap;
     this.paysPerPartition = spec.paysPerPartition ?? false;
     this.createdAt = world.birthOf(spec);

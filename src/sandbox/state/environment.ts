@@ -27,6 +27,14 @@ export class Environment {
     this.governance = spec.governance ?? 'ADVANCED';
   }
 
+  get privateClusters(): Cluster[] {
+    return this.clusters.filter(({ network }) => network !== 'PUBLIC');
+  }
+
+  isPrivateIn({ cloud, region }: ComputePool): boolean {
+    return this.privateClusters.some((cluster) => cluster.cloud === cloud && cluster.region === region);
+  }
+
   addCluster(spec: ClusterSpec = {}): Cluster {
     const cluster = new Cluster(this.#world, this, spec);
     this.clusters.push(cluster);

@@ -20,15 +20,27 @@ export interface CloudCluster {
   cloud: string | undefined;
   region: string | undefined;
   availability: string | undefined;
+  /** How it is reached: `PUBLIC`, `PRIVATE_LINK` or `PRIVATE_NETWORK_INTERFACE`. Empty where the API does not say. */
+  connectionTypes: string[];
+  isPrivate: boolean;
   restUrl: string | undefined;
   broker: string | undefined;
 }
 
 export interface CloudRegistry {
   id: string;
+  /** The public address, or else a private one. */
   url: string | undefined;
+  /** The private addresses, each with its region where it has one. */
+  privateUrls: { region: string | undefined; url: string }[];
   catalogUrl: string | undefined;
   governancePackage: string | undefined;
+}
+
+export interface PrivateHost {
+  region: string;
+  connectionType: string | undefined;
+  url: string;
 }
 
 const optionalText = z
@@ -56,7 +68,8 @@ const clusterRow = z.object({
     region: optionalText,
     availability: optionalText,
     config: z.object({ kind: z.string(), cku: optionalNumber }),
-    endpoints: z.record(z.string(), z.object(endpoints)).nullish(),
+    endpoints: z.record(z.string(), z.object({ ...endpoints, connection_type: optionalText })).nullish(),
+    network: z.object({ id: optionalText }).nullish(),
     ...endpoints,
   }),
   status: z.object({ cku: optionalNumber }).nullish(),
@@ -68,8 +81,18 @@ const registryRow = z.object({
     package: optionalText,
     http_endpoint: optionalText,
     private_http_endpoint: optionalText,
+    private_networking_config: z.object({ regional_endpoints: z.record(z.string(), z.string()).nullish() }).nullish(),
     catalog_http_endpoint: optionalText,
   }),
+});
+
+const endpointRow = z.object({
+  cloud: optionalText,
+  region: optionalText,
+  is_private: z.boolean().nullish(),
+  connection_type: optionalText,
+  endpoint: z.string(),
+  endpoint_type: optionalText,
 });
 
 export async function listOrganisationIds(api: HttpReader): Promise<string[]> {
@@ -89,7 +112,9 @@ export async function listEnvironments(api: HttpReader): Promise<CloudEnvironmen
 export async function listClusters(api: HttpReader, environmentId: string): Promise<CloudCluster[]> {
   const rows = await cloudList(api, '/cmk/v2/clusters', clusterRow, { query: { environment: environmentId } });
   return rows.map(({ id, metadata, spec, status }) => {
-    const [accessPoint] = Object.values(spec.endpoints ?? {});
+    const accessPoints = Object.values(spec.endpoints ?? {});
+    const [accessPoint] = accessPoints;
+    const connectionTypes = accessPoints.flatMap((point) => point.connection_type ?? []);
     return {
       id,
       name: spec.display_name ?? id,
@@ -100,6 +125,8 @@ export async function listClusters(api: HttpReader, environmentId: string): Prom
       cloud: spec.cloud,
       region: spec.region,
       availability: spec.availability,
+      connectionTypes,
+      isPrivate: connectionTypes.length > 0 ? !connectionTypes.includes('PUBLIC') : spec.network?.id !== undefined,
       restUrl: spec.http_endpoint ?? accessPoint?.http_endpoint,
       broker: (spec.kafka_bootstrap_endpoint ?? accessPoint?.kafka_bootstrap_endpoint)?.replace(/^\w+:\/\//, ''),
     };
@@ -108,10 +135,26 @@ export async function listClusters(api: HttpReader, environmentId: string): Prom
 
 export async function listRegistries(api: HttpReader, environmentId: string): Promise<CloudRegistry[]> {
   const rows = await cloudList(api, '/srcm/v3/clusters', registryRow, { query: { environment: environmentId } });
-  return rows.map(({ id, spec }) => ({
-    id,
-    url: spec.http_endpoint ?? spec.private_http_endpoint,
-    catalogUrl: spec.catalog_http_endpoint,
-    governancePackage: spec.package,
-  }));
+  return rows.map(({ id, spec }) => {
+    const regional = Object.entries(spec.private_networking_config?.regional_endpoints ?? {});
+    const privateUrls = [
+      ...regional.map(([region, url]) => ({ region, url })),
+      ...(spec.private_http_endpoint ? [{ region: undefined, url: spec.private_http_endpoint }] : []),
+    ];
+    const url = spec.http_endpoint ?? privateUrls[0]?.url;
+    return { id, url, privateUrls, catalogUrl: spec.catalog_http_endpoint, governancePackage: spec.package };
+  });
+}
+
+/** The https addresses of Flink's private REST hosts in an environment, each with its region, as in `aws.us-east-1`. */
+export async function listPrivateFlinkHosts(api: HttpReader, environmentId: string): Promise<PrivateHost[]> {
+  const query = { environment: environmentId, service: 'FLINK', is_private: 'true' };
+  const rows = await cloudList(api, '/endpoint/v1/endpoints', endpointRow, { query });
+  return rows
+    .filter((row) => row.is_private && row.endpoint_type === 'REST')
+    .map(({ cloud, region, connection_type, endpoint }) => ({
+      region: `${cloud}.${region}`.toLowerCase(),
+      connectionType: connection_type,
+      url: endpoint.includes('://') ? endpoint : `https://${endpoint}`,
+    }));
 }

@@ -14,6 +14,8 @@ export interface Service extends HttpAccess {
   headers?: Record<string, string>;
   /** Requests in flight, in place of the usual number. */
   workers?: number;
+  /** The most requests a second, where others share the service's allowance. */
+  perSecond?: { reads: number; writes: number };
 }
 
 type QueryValue = string | number | boolean;

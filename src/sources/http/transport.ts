@@ -8,6 +8,7 @@ import { Deadline } from './deadline.ts';
 import type { Dispatchers, NetworkOptions } from './dispatchers.ts';
 import { type Call, isPassing, networkFailure, statusFailure, timeoutFailure } from './failures.ts';
 import { isLoopback } from './loopback.ts';
+import { Pace } from './pace.ts';
 import type { Service } from './service.ts';
 
 const MAX_FAULT_RETRIES = 3;
@@ -40,6 +41,7 @@ interface Lane {
 export class Transport {
   readonly #options: TransportOptions;
   readonly #lanes = new Map<string, Lane>();
+  readonly #paces = new Map<string, Pace>();
   readonly #hostPausedUntil = new Map<string, number>();
   #dispatchers: Promise<Dispatchers> | undefined;
 
@@ -84,6 +86,14 @@ export class Transport {
     return lane;
   }
 
+  #paceOf({ service: { url, perSecond }, writes }: Call): Pace | undefined {
+    if (!perSecond) return undefined;
+    const key = `${url} ${writes}`;
+    const pace = this.#paces.get(key) ?? new Pace(writes ? perSecond.writes : perSecond.reads);
+    this.#paces.set(key, pace);
+    return pace;
+  }
+
   async #sendWithRetries<T>(call: Call, readBody: BodyReader<T>): Promise<T> {
     const { maxRetries, backoffSeconds, log, signal } = this.#options;
     const url = new URL(call.service.url);
@@ -91,6 +101,7 @@ export class Transport {
     let [throttled, faults] = [0, 0];
     for (;;) {
       while (pausedMs() > 0) await sleep(pausedMs(), undefined, { signal });
+      await this.#paceOf(call)?.turn(signal);
       try {
         return await this.#exchange(
           call,

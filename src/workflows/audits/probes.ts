@@ -3,13 +3,18 @@ import { collectConnectors } from '../../collect/connectors/connectors.ts';
 import { mirrorTies } from '../../collect/dependencies/mirrors.ts';
 import { tableflowTies } from '../../collect/dependencies/tableflow.ts';
 import { collectStatements, NO_FLINK } from '../../collect/flink/statements.ts';
+import { placeNames } from '../../collect/place-names.ts';
 import { collectRegistries, NO_REGISTRY } from '../../collect/schemas/registries.ts';
 import { collectSharing } from '../../collect/schemas/sharing.ts';
 import { collectSubjects } from '../../collect/schemas/versions.ts';
-import { type Evidence, type Gap, mapEvidence, measured, notMeasured } from '../../model/evidence.ts';
+import { unique } from '../../model/collections.ts';
+import { type Evidence, type Gap, mapEvidence, measured, type NotMeasured, notMeasured } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
 import type { Capabilities } from '../../providers/capabilities.ts';
 import type { Run } from '../../run/run.ts';
+import { type KeySettings, keyNames } from '../../settings/confluent.ts';
+import { flinkSettings } from '../../settings/flink.ts';
+import { registrySettings } from '../../settings/schemas.ts';
 import type { Probe } from '../doctor/probe.ts';
 
 function unlessGaps(gaps: Gap[], seen: string): Evidence<string> {
@@ -23,21 +28,28 @@ function together(answers: Evidence<string>[]): Evidence<string> | undefined {
   return answers.find((answer) => !answer.measured) ?? (seen.length > 0 ? measured(seen.join(', ')) : undefined);
 }
 
+/** Where the settings file names variables of its own for this key, those are the ones to set. */
+function withNamesOfFile(run: Run, absent: NotMeasured, group: KeySettings): NotMeasured {
+  const entries = run.clusterEntries.filter((entry) => entry.variableAt?.(group.fields.key.yaml ?? ''));
+  const names = unique(entries.map((entry) => keyNames(run.settings.within(entry, false), group)));
+  return names.length === 0 ? absent : { ...absent, nextStep: `Set ${names.join('; ')}.` };
+}
+
 async function tryRegistries(run: Run): Promise<Evidence<string>> {
   const answers = (await collectRegistries(run)).map(async (registry) =>
     mapEvidence(
       await collectSubjects(run, registry),
-      (subjects) => `${plural(subjects.length, 'subject')} in ${registry.id}`,
+      (subjects) => `${plural(subjects.length, 'subject')} in ${placeNames(run).of(registry.id)}`,
     ),
   );
-  return together(await Promise.all(answers)) ?? NO_REGISTRY;
+  return together(await Promise.all(answers)) ?? withNamesOfFile(run, NO_REGISTRY, registrySettings);
 }
 
 async function trySharing(run: Run): Promise<Evidence<string> | undefined> {
   const answers = (await collectRegistries(run)).map(async (registry) =>
     mapEvidence(
       await collectSharing(run, registry),
-      () => `${plural(registry.clusters.length, 'cluster')} on ${registry.id}`,
+      () => `${plural(registry.clusters.length, 'cluster')} on ${placeNames(run).of(registry.id)}`,
     ),
   );
   return together(await Promise.all(answers));
@@ -47,10 +59,11 @@ async function tryFlink(run: Run): Promise<Evidence<string>> {
   const answers = (await collectStatements(run)).map(({ scope, statements }) =>
     mapEvidence(
       statements,
-      ({ length }) => `${plural(length, 'statement')} in ${scope.environmentId} (${scope.region})`,
+      ({ length }) =>
+        `${plural(length, 'statement')} in ${placeNames(run).of(scope.environmentId ?? '')} (${scope.region})`,
     ),
   );
-  return together(answers) ?? NO_FLINK;
+  return together(answers) ?? withNamesOfFile(run, NO_FLINK, flinkSettings);
 }
 
 async function tryConnect(run: Run, cluster: Cluster): Promise<Evidence<string>> {

@@ -9,6 +9,7 @@ import { verifyBackup } from '../../apply/backup/verify.ts';
 import { type Confirm, carryOut, type PlanContext } from '../../apply/engine.ts';
 import { clusterTarget, kafkaOf } from '../../apply/target.ts';
 import { oneCluster } from '../../collect/clusters.ts';
+import { placeNames } from '../../collect/place-names.ts';
 import { markKey } from '../../model/change.ts';
 import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
@@ -74,7 +75,7 @@ async function planRestores(context: PlanContext, backups: Backup[], wantedName:
     const ref = refTo(backup);
     const saved = { ...(deletions.get(markKey(ref)) ?? describedIn(backup, context.place.id)), backup: ref };
     const item = restoreItemOf(saved, name, occupant, context.resumed !== undefined);
-    const source = `${plural(backup.records, 'record')} (${formatBytes(backup.bytes)}) of topic ${backup.topic} on cluster ${backup.clusterId}`;
+    const source = `${plural(backup.records, 'record')} (${formatBytes(backup.bytes)}) of topic ${backup.topic} on cluster ${placeNames(context.run).of(backup.clusterId)}`;
     items.push({ ...item, notes: [`The backup holds ${source}.`, ...item.notes] });
   }
   const commits = items.flatMap(({ steps }) => steps.filter(({ action }) => action === 'commit-offsets'));

@@ -10,6 +10,7 @@ import {
 import { mapEvidence } from '../../model/evidence.ts';
 import { plural } from '../../model/format.ts';
 import { PROVIDERS } from '../../providers/registry.ts';
+import { topicAuditSettings } from '../../settings/topics.ts';
 import type { Probe } from './probe.ts';
 
 export const clusterProbes: Probe[] = [
@@ -46,7 +47,10 @@ export const clusterProbes: Probe[] = [
     scope: 'cluster',
     subject: 'lag',
     required: true,
+    // With no way to read lag, a finding is quiet and not unknown.
+    mayBeAbsent: () => true,
     async try(run, cluster) {
+      if (!cluster.settings.read(topicAuditSettings).checkLag) return undefined;
       const listing = await collectGroupListing(run, cluster);
       return listing.measured
         ? mapEvidence(listing.value.whole, () => plural(listing.value.groups.length, 'group'))

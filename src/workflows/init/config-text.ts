@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import type { CloudCluster, CloudEnvironment, CloudRegistry } from '../../sources/confluent/discovery.ts';
+import { registryUrlFor } from '../../sources/confluent/registry-hosts.ts';
 
 export interface DiscoveredEnvironment {
   environment: CloudEnvironment;
@@ -12,7 +13,7 @@ export interface DiscoveredEnvironment {
 /** A key that the file names by two variables: `${variable}_KEY` and `${variable}_SECRET`. */
 export interface NamedKey {
   variable: string;
-  /** A cluster's id, a registry's id or a Flink region. */
+  /** A cluster's id, a registry's id, a Flink region or `tableflow`. */
   resource: string;
   purpose: string;
 }
@@ -44,15 +45,16 @@ export function configText(
         rest_endpoint: cluster.restUrl,
         ...keyFor(cluster.id, cluster.id, `cluster ${cluster.name}`),
         registry: registry?.url && {
-          url: registry.url,
+          url: registryUrlFor(registry, cluster),
           ...keyFor(registry.id, registry.id, `the registry of ${environment.name}`),
         },
         flink: region && keyFor(`flink_${environment.id}_${region}`, region, `Flink in ${environment.name}, ${region}`),
       };
     }),
   );
+  const tableflow = keyFor('confluent_tableflow', 'tableflow', 'Tableflow, if you use it');
   return {
-    text: HEADER + stringify({ ...topLevel, clusters }, { aliasDuplicateObjects: false }),
+    text: HEADER + stringify({ ...topLevel, tableflow, clusters }, { aliasDuplicateObjects: false }),
     keys: [...keys.values()],
   };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { collectComputePools } from '../../collect/flink/statements.ts';
+import { placeNames } from '../../collect/place-names.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { demand, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
 import {
@@ -60,6 +61,7 @@ export async function init(run: Run, more: Record<string, unknown> = {}): Promis
 }
 
 async function discover(run: Run, environment: CloudEnvironment): Promise<DiscoveredEnvironment & { gaps: Gap[] }> {
+  placeNames(run).learn(environment.id, environment.name);
   const [clusters, registry, pools] = await Promise.all([
     collectCloudClusters(run, environment.id),
     collectCloudRegistry(run, environment.id),

@@ -7,7 +7,7 @@ import type { Organisation } from '../../state/organisation.ts';
 import type { Topic } from '../../state/topic.ts';
 import { amountIn, GiB, meanIn } from '../../state/traffic.ts';
 import { type Lifetime, spanOf } from '../../state/world.ts';
-import { cfuMinutes, schemaCount } from '../metrics/other-metrics.ts';
+import { cfuMinutes } from '../metrics/other-metrics.ts';
 
 /** Dollars for a unit-hour and for a GB moved. They are plausible, not Confluent's own. */
 const KAFKA_PRICES: Record<ClusterKind, { unitHour: number; gb: number }> = {
@@ -102,9 +102,10 @@ function connectorCharges(cluster: Cluster, day: Span, quirks: Quirks): Charge[]
   });
 }
 
-function governanceCharges({ registry, governance }: Environment, quirks: Quirks): Charge[] {
+function governanceCharges({ registry, governance }: Environment): Charge[] {
   if (!registry) return [];
-  const extraSchemas = Math.max(0, schemaCount(registry, quirks.softDeletedSchemasCount) - FREE_SCHEMAS[governance]);
+  // Soft-deleted versions count.
+  const extraSchemas = Math.max(0, registry.versions().length - FREE_SCHEMAS[governance]);
   return [
     charge(registry.id, 'GOVERNANCE_BASE', governance === 'ADVANCED' ? 24 : 0, 'Hour', 1),
     charge(registry.id, 'SCHEMA_REGISTRY', extraSchemas * 24, 'Schema-hour', 0.002),
@@ -123,7 +124,7 @@ export function chargesOn(org: Organisation, dayStart: number, quirks: Quirks): 
     ...org.clusters.flatMap((cluster) => clusterCharges(org, cluster, day, quirks)),
     ...org.clusters.flatMap((cluster) => connectorCharges(cluster, day, quirks)),
     ...org.pools.map((pool) => charge(pool.id, 'FLINK_NUM_CFUS', cfuMinutes(pool, day), 'CFU-minute', 0.0035)),
-    ...org.environments.flatMap((environment) => governanceCharges(environment, quirks)),
+    ...org.environments.flatMap(governanceCharges),
     charge(undefined, 'SUPPORT', supportPerMonth > 0 ? 24 : 0, 'Hour', toFourPlaces(supportPerMonth / HOURS_PER_MONTH)),
   ];
   return charges

@@ -52,8 +52,8 @@ function visibleGroups(call: ClusterCall, types: Group['type'][]): Group[] {
 
 function namedGroup(call: ClusterCall, types = CONSUMER_TYPES): Group {
   const id = call.param('group_id');
-  authorise(call, 'DESCRIBE', 'GROUP', id);
-  const group = call.cluster.groups.get(id);
+  if (call.quirks.hiddenGroupStatus === 403) authorise(call, 'DESCRIBE', 'GROUP', id);
+  const group = may(call, 'DESCRIBE', 'GROUP', id) ? call.cluster.groups.get(id) : undefined;
   if (!group || !types.includes(group.type)) throw call.refuse(404, `Consumer group ${id} could not be found.`);
   return group;
 }

@@ -30,7 +30,6 @@ const READ_ONLY = {
   'confluent.placement.constraints': '',
   'confluent.tier.enable': 'true',
   'confluent.tier.local.hotset.ms': '86400000',
-  'confluent.topic.type': 'standard',
   'file.delete.delay.ms': '60000',
   'flush.messages': FOR_EVER,
   'flush.ms': FOR_EVER,
@@ -47,6 +46,9 @@ const READ_ONLY = {
   'segment.jitter.ms': '0',
   'unclean.leader.election.enable': 'false',
 };
+
+/** Confluent lists this one as set on the topic and as editable, although it cannot be set. */
+const TOPIC_TYPE = 'confluent.topic.type';
 
 const DEFAULTS = new Map(Object.entries({ ...EDITABLE, ...READ_ONLY }));
 
@@ -68,8 +70,7 @@ function configRow(call: ClusterCall, topicName: string, name: string, override:
     cluster_id: id,
     name,
     value,
-    // Confluent lists this one as editable, although it cannot be set.
-    is_read_only: !isEditable(name) && name !== 'confluent.topic.type',
+    is_read_only: !isEditable(name) && name !== TOPIC_TYPE,
     is_sensitive: false,
     source,
     synonyms: override === undefined ? [inherited] : [own, inherited],
@@ -87,8 +88,9 @@ export function* configRows(call: ClusterCall, topics: Topic[]): Generator<strin
     const key = JSON.stringify([...configs]);
     let template = templates.get(key);
     if (!template) {
-      const names = [...new Set([...DEFAULTS.keys(), ...configs.keys()])];
-      const rows = names.map((config) => configRow(call, PLACEHOLDER, config, configs.get(config)));
+      const overrides = new Map([[TOPIC_TYPE, 'standard'], ...configs]);
+      const names = [...new Set([...DEFAULTS.keys(), ...overrides.keys()])];
+      const rows = names.map((config) => configRow(call, PLACEHOLDER, config, overrides.get(config)));
       template = rows.join(',').split(PLACEHOLDER);
       templates.set(key, template);
     }

@@ -1,7 +1,6 @@
 import { DAY, MINUTE, overlap, type Span } from '../../state/clock.ts';
 import type { Connector } from '../../state/connector.ts';
 import type { ComputePool, Statement } from '../../state/flink.ts';
-import type { Registry } from '../../state/registry.ts';
 import { type Flow, scaled } from '../../state/traffic.ts';
 import { spanOf } from '../../state/world.ts';
 import { ALWAYS, counter, gauge, type Metric, type Series } from './series.ts';
@@ -89,10 +88,6 @@ function poolSeries(valueIn: Series['valueIn']): Series[] {
   return [{ labels: {}, alive: ALWAYS, valueIn }];
 }
 
-export function schemaCount(registry: Registry, countSoftDeleted: boolean): number {
-  return registry.versions().filter(({ deleted }) => countSoftDeleted || !deleted).length;
-}
-
 export const OTHER_METRICS: Metric[] = [
   connectorMetric('connector_status', 'gauge', (connector) => [gauge({}, spanOf(connector), 1)]),
   connectorCounter('sent_records', 'source', ({ records }) => records),
@@ -128,7 +123,7 @@ export const OTHER_METRICS: Metric[] = [
         .map((registry) => ({
           id: registry.id,
           crn: registry.crn,
-          series: ({ quirks }) => [gauge({}, ALWAYS, schemaCount(registry, quirks.softDeletedSchemasCount))],
+          series: () => [gauge({}, ALWAYS, registry.versions().length)],
         })),
   },
 ];

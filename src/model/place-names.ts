@@ -1,0 +1,29 @@
+/** What people call the cluster, environment or registry with this id. */
+export type NameOf = (id: string) => string;
+
+/** The names that a run has come across. Output for people uses them, and CSV and JSON keep the ids. */
+export class PlaceNames {
+  readonly #names = new Map<string, string>();
+  readonly #environmentOfRegistry = new Map<string, string>();
+
+  /** The first name stays, so that the user's own is not replaced by the provider's. */
+  learn(id: string | undefined, name: string | undefined): void {
+    if (id !== undefined && name !== undefined && name !== id && !this.#names.has(id)) this.#names.set(id, name);
+  }
+
+  /** A registry has no name of its own. */
+  learnRegistry(id: string, environmentId: string): void {
+    this.#environmentOfRegistry.set(id, environmentId);
+  }
+
+  /** A name that several places share is followed by the id. What has no name goes by its id. */
+  readonly of: NameOf = (id) => {
+    const environmentId = this.#environmentOfRegistry.get(id);
+    if (environmentId !== undefined && this.#names.has(environmentId))
+      return `the registry of ${this.of(environmentId)}`;
+    const name = this.#names.get(id);
+    if (name === undefined) return id;
+    const isShared = [...this.#names].some(([otherId, other]) => other === name && otherId !== id);
+    return isShared ? `${name} (${id})` : name;
+  };
+}
