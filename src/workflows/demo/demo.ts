@@ -59,7 +59,9 @@ export async function demo(
   await emptyWorkspace(workspaceFolder);
 
   const organisation = demoOrganisation();
-  const sandbox = await startSandbox(organisation.org, { metricsRetentionDays: DEMO_DAYS });
+  // Dating each schema version with a call of its own would make the demo wait for the registry's pace.
+  const quirks = { schemaTimestamps: 'everywhere' } as const;
+  const sandbox = await startSandbox(organisation.org, { metricsRetentionDays: DEMO_DAYS, quirks });
   run.onClose(() => sandbox.close());
   run.log.info('This is a simulated organisation. No real cluster, key or bill is involved.');
   const env = await configure(sandbox, organisation, {
