@@ -7,52 +7,62 @@ import { smallEstate } from '../support/small-estate.ts';
 
 /** The opposite of the sandbox's usual guess, wherever Confluent Cloud's behaviour is unconfirmed. */
 const quirks = {
-  emptyListsAreNull: true,
+  emptyListsAreNull: false,
   largestCloudPage: 1,
-  expiredMetrics: 'refused',
+  expiredMetrics: 'less-data',
   partialBuckets: 'whole',
   silentSeries: 'zero',
+  emptyTopicsReportSize: true,
   billShape: 'legacy',
-  stableBillIds: false,
+  stableBillIds: true,
   billedReplicas: 1,
-  developerReadSeesConfigs: false,
+  developerReadSeesConfigs: true,
   developerReadDescribesCluster: true,
-  denyOverridesRoles: false,
-  aclPrincipalPrefix: 'UserV2',
+  hiddenGroupStatus: 403,
+  aclPrincipalPrefix: 'User',
   roleBindingsMatchPartially: false,
   largestSchemaPage: 3,
   schemaTimestamps: 'nowhere',
-  softDeletedSchemasCount: false,
+  unknownEntity: 'fails-item',
   largestCatalogBatch: 1,
-  catalogNeedsSchema: true,
-  businessMetadataNeedsAdvanced: false,
-  connectorTypeUnknown: true,
+  catalogNeedsSchema: false,
+  connectorTypeUnknown: false,
   pausedConnectorsAreBilled: false,
 } as const;
 
-test.each(['admin', 'minimum'] as const)(
-  'with the guesses reversed, a scan as %s finds the same topics',
-  async (roles) => {
-    const sandbox = await sandboxFor(smallEstate(), { quirks });
-    const folder = join(scratchFolder(), 'report');
-    const { gaps } = await runLine(`scan --out "${folder}"`, { env: sandbox.env(undefined, roles) });
+const readings = { usual: {}, reversed: quirks };
 
-    expect(gaps.filter(({ required }) => required)).toEqual([]);
-    const unused = readCsv(folder, 'orphaned_topics.csv').filter(({ verdict }) => verdict === 'unused');
-    expect(unused.map((row) => row.topic_name).sort()).toEqual(['topic-a', 'topic-b', 'topic-c']);
+test.each([
+  ['usual', 'admin'],
+  ['usual', 'minimum'],
+  ['reversed', 'admin'],
+  ['reversed', 'minimum'],
+] as const)('with the %s guesses, a first scan as %s finds the same topics', async (reading, roles) => {
+  const sandbox = await sandboxFor(smallEstate(), { quirks: readings[reading] });
+  const folder = join(scratchFolder(), 'report');
+  const { gaps } = await runLine(`scan --out "${folder}"`, { env: sandbox.env(undefined, roles) });
+
+  expect(gaps.filter(({ required }) => required)).toEqual([]);
+  const quiet = readCsv(folder, 'orphaned_topics.csv').filter(({ verdict }) => verdict === 'quiet');
+  expect(quiet.map((row) => row.topic_name).sort()).toEqual(['topic-a', 'topic-b', 'topic-c']);
+});
+
+test.each([
+  ['usual', 'partial', ['topic-a']],
+  ['reversed', 'done', ['topic-a', 'topic-b']],
+] as const)(
+  'with the %s guesses, a revoke takes only its own grants, and a tag skips what the catalog lacks',
+  async (reading, expected, tagged) => {
+    const sandbox = await sandboxFor(smallEstate(), { quirks: readings[reading] });
+    const { clusters, roleBindings, environment } = sandbox.org;
+    await runLine('topics revoke --topics topic-a --yes', { env: sandbox.env() });
+    expect(clusters[0].acls.list().map(({ resourceName }) => resourceName)).toEqual(['topic-b', 'topic-c']);
+    expect(roleBindings.list().map(({ id }) => id)).toEqual(['rb-2', 'rb-3']);
+
+    const { outcome } = await runLine('topics tag --topics topic-a,topic-b', { env: sandbox.env() });
+    expect(outcome).toBe(expected);
+    expect([...environment.registry.catalog.tags.keys()]).toEqual(
+      tagged.map((name) => `kafka_topic lsrc-1:lkc-1:${name}`),
+    );
   },
 );
-
-test('with the guesses reversed, a revoke takes only its own grants, and a tag skips what the catalog lacks', async () => {
-  const sandbox = await sandboxFor(smallEstate(), { quirks });
-  const { clusters, roleBindings, environment } = sandbox.org;
-  await runLine('topics revoke --topics topic-a --yes', { env: sandbox.env() });
-  expect(clusters[0].acls.list().map(({ resourceName }) => resourceName)).toEqual(['topic-b', 'topic-c']);
-  expect(roleBindings.list().map(({ id }) => id)).toEqual(['rb-2', 'rb-3']);
-
-  const { outcome } = await runLine('topics tag --topics topic-a,topic-b', { env: sandbox.env() });
-  expect([outcome, ...environment.registry.catalog.tags.keys()]).toEqual([
-    'partial',
-    'kafka_topic lsrc-1:lkc-1:topic-a',
-  ]);
-});

@@ -46,7 +46,11 @@ export function wastefulOrganisation(now?: number) {
 /** That organisation in a sandbox, with a workspace, for the length of one test. */
 export async function openEstate(options: SandboxOptions & { now?: number } = {}) {
   const parts = wastefulOrganisation(options.now);
-  const sandbox = await startSandbox(parts.org, options);
+  // Tests tag `orders-v1`, which has no schema.
+  const sandbox = await startSandbox(parts.org, {
+    ...options,
+    quirks: { catalogNeedsSchema: false, ...options.quirks },
+  });
   onTestFinished(() => sandbox.close());
   const folder = scratchFolder();
   const env: Record<string, string | undefined> = { ...sandbox.env(), TOPICWISE_HOME: join(folder, '.topicwise') };

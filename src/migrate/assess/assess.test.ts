@@ -285,10 +285,21 @@ describe('sizing', () => {
     });
     expect(asIs).toMatchObject({
       enterprise: { units: 36, binding: 'partitions' },
-      blockers: [expect.stringContaining('at most 32')],
+      blockers: [expect.stringContaining('at most 10')],
     });
     expect(withoutWaste).toMatchObject({ enterprise: { units: 1 }, blockers: [] });
     expect((asIs?.enterpriseUsage ?? 0) - (withoutWaste?.enterpriseUsage ?? 0)).toBe(moneyFromDollars(1000 * 3 * 0.08));
+  });
+
+  it.each([
+    ['AWS', true, {}, []],
+    ['AWS', false, {}, [expect.stringMatching(/at most 10.*PNI/)]],
+    ['AWS', false, { enterprise_max_units: 32 }, []],
+    ['GCP', false, {}, [expect.stringMatching(/at most 10.*Dedicated\.$/)]],
+  ])('caps Enterprise on %s, with PNI %s and the figures %j', (cloud, hasPni, figures, blockers) => {
+    const cluster = { id: 'lkc-1', name: 'prod', kind: 'Dedicated', multiZone: true, cloud };
+    const { asIs } = assessed({ cluster, hasPni, topics: [topic('wide', 40_000)] }, { figures });
+    expect(asIs).toMatchObject({ enterprise: { units: 18 }, blockers });
   });
 
   it('blocks on too many ACLs, and takes two units for four nines', () => {

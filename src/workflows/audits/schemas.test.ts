@@ -343,7 +343,7 @@ describe('registries differ', () => {
     {},
     { largestSchemaPage: 2 },
     { bulkSchemas: false },
-    { schemaTimestamps: 'single-version' },
+    { schemaTimestamps: 'everywhere' },
   ])('and give the same rows with %j', async (quirks) => {
     const { summary, otherSubjectCount } = await audit(findAgedSchemas, (await sandboxFor(varied(), { quirks })).env());
     expect(otherSubjectCount).toBe(1);
@@ -390,11 +390,14 @@ test("the quota estimate sets candidates against the package's free schemas", as
   cluster.addTopic('orders', { configs: { 'retention.ms': '-1' } });
   registry.addSubject('orders-value', Array(98).fill(9));
   registry.addSubject('gone-value', Array(7).fill(9));
-  const env = { ...(await sandboxFor(org)).env(), INCLUDE_QUOTA_ESTIMATE: 'true' };
+  const sandbox = await sandboxFor(org, { quirks: { schemaTimestamps: 'everywhere' } });
+  const env = { ...sandbox.env(), INCLUDE_QUOTA_ESTIMATE: 'true' };
   expect((await unused(env)).quotas).toMatchObject([
     { freeSchemas: 100, liveVersions: 105, candidates: 7, billedNow: 5, billedAfter: 0 },
   ]);
   expect((await unused({ ...env, SCHEMA_QUOTA: '50' })).quotas).toMatchObject([{ billedNow: 55, billedAfter: 48 }]);
+  for (let count = 0; count < 10; count++) registry.addSchema('old-value', { ageDays: 9, deleted: true });
+  expect((await unused(env)).quotas).toMatchObject([{ liveVersions: 105, softDeletedVersions: 10, billedNow: 15 }]);
 });
 
 test('overlaps tell reuse, ids of different contexts and collisions apart', async () => {
