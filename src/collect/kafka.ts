@@ -9,6 +9,9 @@ import type { KafkaConnection } from '../sources/kafka/connection.ts';
 import { noteOwnReads } from '../store/own-reads.ts';
 import type { Cluster } from './cluster.ts';
 
+/** By topic, what the metrics showed as read today before this run fetched from it. */
+export const sentBeforeOwnReads = connection((_: Run, __: Cluster) => new Map<string, number>());
+
 const connect = connection(async (run, access: KafkaAccess): Promise<Evidence<KafkaConnection>> => {
   const timeoutMs = run.settings.read(httpSettings).timeoutSeconds * 1000;
   const { connectKafka } = await import('../sources/kafka/connection.ts');
@@ -43,7 +46,7 @@ export const kafkaConnection = connection(async (run, cluster: Cluster): Promise
   }
   // A failure here must neither hide the command's result nor leave the connection open, which would never let it end.
   run.onClose(() =>
-    noteOwnReads(run.workspace, cluster.id, run.now(), fetchedBytes).catch((error) =>
+    noteOwnReads(run.workspace, cluster.id, run.now(), fetchedBytes, sentBeforeOwnReads(run, cluster)).catch((error) =>
       run.log.warn(
         `What this run read may count as use of its topics, since it cannot be noted: ${writeProblemOf(error)}.`,
       ),

@@ -1,13 +1,29 @@
 import { valueIfMeasured } from '../model/evidence.ts';
-import type { OwnRead } from '../model/snapshot.ts';
-import type { Run } from '../run/run.ts';
+import type { OwnRead } from '../model/own-read.ts';
+import { dayOf } from '../model/time.ts';
+import { collector, type Run } from '../run/run.ts';
 import { storedOwnReads } from '../store/own-reads.ts';
 import type { Cluster } from './cluster.ts';
-import { kafkaConnection } from './kafka.ts';
+import { kafkaConnection, sentBeforeOwnReads } from './kafka.ts';
+import { collectRecentUsage } from './usage.ts';
 
-/** Ask after the usage is in: a quick scrape can already show what this very run has fetched. */
-export async function readOwnReads(run: Run, cluster: Cluster): Promise<OwnRead[]> {
+/**
+ * What Topicwise had fetched when the usage was read. An audit waits for this before it fetches any record, so that
+ * its own read can neither pass for use nor cancel out another reader's.
+ */
+export const collectOwnReads = collector(async (run: Run, cluster: Cluster): Promise<OwnRead[]> => {
+  const { days } = await collectRecentUsage(run, cluster);
   const stored = (await storedOwnReads.read(run.workspace, cluster.id)) ?? [];
-  const unnoted = valueIfMeasured(await kafkaConnection(run, cluster))?.fetchedBytes ?? [];
-  return [...stored, ...[...unnoted].map(([topic, bytes]) => ({ at: run.now(), topic, bytes }))];
-}
+  const fetched = valueIfMeasured(await kafkaConnection(run, cluster))?.fetchedBytes;
+  if (!fetched) return stored;
+  const sentBefore = sentBeforeOwnReads(run, cluster);
+  const today = days.find(({ day }) => day === dayOf(run.now()));
+  for (const [index, topic] of today?.topics.entries() ?? []) {
+    if (!fetched.has(topic)) sentBefore.set(topic, today?.sentBytes[index] || 0);
+  }
+  const at = run.now();
+  return [
+    ...stored,
+    ...[...fetched].map(([topic, bytes]) => ({ at, topic, bytes, sentBefore: sentBefore.get(topic) })),
+  ];
+});

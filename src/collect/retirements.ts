@@ -5,7 +5,6 @@ import type { Posting, TopicReads } from '../model/retirement.ts';
 import type { Run } from '../run/run.ts';
 import { searchTagged } from '../sources/confluent/catalog.ts';
 import { readTopicPermissions } from '../sources/kafka/acls.ts';
-import { storedOwnReads } from '../store/own-reads.ts';
 import {
   type CatalogOffer,
   catalogApi,
@@ -17,6 +16,7 @@ import {
 } from './catalog.ts';
 import type { Cluster } from './cluster.ts';
 import { kafkaConnection } from './kafka.ts';
+import { collectOwnReads } from './own-reads.ts';
 import { type Registry, registryOf } from './schemas/registries.ts';
 import { collectRecentUsage } from './usage.ts';
 
@@ -76,10 +76,7 @@ export async function readLocksBinding(run: Run, cluster: Cluster, topics: strin
 }
 
 export async function readTopicReads(run: Run, cluster: Cluster, topics: string[]): Promise<Map<string, TopicReads>> {
-  const [usage, ownReads = []] = await Promise.all([
-    collectRecentUsage(run, cluster),
-    storedOwnReads.read(run.workspace, cluster.id),
-  ]);
+  const [usage, ownReads] = await Promise.all([collectRecentUsage(run, cluster), collectOwnReads(run, cluster)]);
   const own = groupBy(ownReads, ({ topic }) => topic);
   const reads = new Map<string, TopicReads>(
     topics.map((topic) => [topic, { sentBytes: new Map(), own: own.get(topic) ?? [] }]),

@@ -10,7 +10,7 @@ import { collectDependencies } from './dependencies/graph.ts';
 import { collectGroupListing } from './groups.ts';
 import { kafkaConnection } from './kafka.ts';
 import { collectObservations } from './observations.ts';
-import { readOwnReads } from './own-reads.ts';
+import { collectOwnReads } from './own-reads.ts';
 import {
   collectLastWrites,
   collectOffsets,
@@ -64,7 +64,7 @@ export async function collectTopicSnapshot(
     topics: topics.value,
     usageSource: usage.source,
     usageDays: usage.days,
-    ownReads: await readOwnReads(run, cluster),
+    ownReads: await collectOwnReads(run, cluster),
     offsets,
     lastWrites,
     policies,

@@ -1,4 +1,4 @@
-import type { OwnRead } from '../model/snapshot.ts';
+import type { OwnRead } from '../model/own-read.ts';
 import { DAY_MS } from '../model/time.ts';
 import { Documents } from './documents.ts';
 import type { Workspace } from './workspace.ts';
@@ -15,8 +15,11 @@ export async function noteOwnReads(
   clusterId: string,
   at: number,
   bytesByTopic: Iterable<[topic: string, bytes: number]>,
+  sentBefore?: ReadonlyMap<string, number>,
 ): Promise<void> {
-  const reads = [...bytesByTopic].filter(([, bytes]) => bytes > 0).map(([topic, bytes]) => ({ at, topic, bytes }));
+  const reads = [...bytesByTopic]
+    .filter(([, bytes]) => bytes > 0)
+    .map(([topic, bytes]) => ({ at, topic, bytes, sentBefore: sentBefore?.get(topic) }));
   if (reads.length === 0) return;
   await storedOwnReads.update(workspace, clusterId, (earlier = []) => [
     ...earlier.filter((read) => read.at > at - KEPT_MS),

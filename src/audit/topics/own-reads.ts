@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/collections.ts';
-import type { OwnRead } from '../../model/snapshot.ts';
+import type { OwnRead } from '../../model/own-read.ts';
 import { type Day, dayOf, HOUR_MS, MINUTE_MS } from '../../model/time.ts';
 
 /** A read is noted when its run ends, and the metrics book it a little after it happened. */
@@ -12,8 +12,10 @@ const LARGEST_ERROR_BYTES = 64 * 1024;
 /** Gives what others read of a topic on a day. Ask for the days in order: each of our reads is taken off once. */
 export function withoutOwnReads(ownReads: OwnRead[]): (topic: string, day: Day, sentBytes: number) => number {
   const credits = groupBy(
-    ownReads.map(({ topic, at, bytes }) => ({
+    ownReads.map(({ topic, at, bytes, sentBefore = 0 }) => ({
       topic,
+      day: dayOf(at),
+      sentBefore,
       from: dayOf(at - LONGEST_RUN_MS),
       to: dayOf(at + BOOKING_DELAY_MS),
       bytes: bytes + Math.min(bytes * COUNTING_ERROR, LARGEST_ERROR_BYTES),
@@ -21,13 +23,17 @@ export function withoutOwnReads(ownReads: OwnRead[]): (topic: string, day: Day, 
     ({ topic }) => topic,
   );
   return (topic, day, sentBytes) => {
-    let left = sentBytes;
-    for (const credit of credits.get(topic) ?? []) {
+    const ofTopic = credits.get(topic) ?? [];
+    // What the metrics showed before our first read of the day is somebody else's, though ours may not be booked yet.
+    const first = ofTopic.find(({ to }) => to >= day);
+    const others = first?.day === day ? Math.min(first.sentBefore, sentBytes) : 0;
+    let left = sentBytes - others;
+    for (const credit of ofTopic) {
       if (day < credit.from || day > credit.to) continue;
       const taken = Math.min(left, credit.bytes);
       credit.bytes -= taken;
       left -= taken;
     }
-    return left;
+    return others + left;
   };
 }

@@ -11,6 +11,7 @@ import { readRecords } from '../../sources/kafka/read-records.ts';
 import type { Cluster } from '../cluster.ts';
 import { connectApis } from '../connectors/connectors.ts';
 import { overProtocol } from '../either-api.ts';
+import { collectOwnReads } from '../own-reads.ts';
 import { registryOf } from '../schemas/registries.ts';
 import { collectOffsets, collectPolicies } from '../topics.ts';
 import type { Ties } from './ties.ts';
@@ -78,6 +79,7 @@ export async function serviceTies(run: Run, cluster: Cluster, index: TopicIndex,
 
 async function guessStore(run: Run, cluster: Cluster, topic: string): Promise<StoreGuess> {
   let guess: StoreGuess = 'unknown';
+  await collectOwnReads(run, cluster);
   await overProtocol(run, cluster, async (kafka) =>
     readRecords(kafka, topic, {
       ...FIRST_RECORD,

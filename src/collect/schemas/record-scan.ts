@@ -11,6 +11,7 @@ import { readNewestRecords } from '../../sources/kafka/newest-records.ts';
 import { readRecords } from '../../sources/kafka/read-records.ts';
 import type { Cluster } from '../cluster.ts';
 import { overProtocol } from '../either-api.ts';
+import { collectOwnReads } from '../own-reads.ts';
 import { collectOffsets } from '../topics.ts';
 
 /** An audit glances at the newest records. A soft delete does so with a larger budget, and a full reading goes on to the rest. */
@@ -34,6 +35,7 @@ export function scanRecords(
 ): Promise<ClusterUses['records']> {
   const topics = [...order.likely, ...order.others];
   return overProtocol(run, cluster, async (kafka) => {
+    await collectOwnReads(run, cluster);
     const offsets = demand(await collectOffsets(run, cluster));
     const scans = await glance(kafka, topics, offsets, registered, depth === 'glance' ? GLANCE : RECHECK);
     if (depth !== 'full') return scans;
