@@ -16,13 +16,24 @@ const WRITE_CLIENTS = '^src/sources/(http/writer\\.ts|.*/writes/|.*writes\\.ts)'
 
 module.exports = {
   forbidden: [
-    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    forbid('no-cycles', {}, { circular: true }),
     ...FLOORS.slice(0, -1).map((folders, at) =>
       forbid(`floor-${at + 1}`, { path: inSrc(folders) }, { path: inSrc(FLOORS.slice(at + 1).join('|')) }),
     ),
     forbid('rules-see-no-outside', { path: inSrc(RULES) }, { path: inSrc(OUTSIDE) }),
     forbid('rules-do-no-io', { path: inSrc(RULES) }, { path: '^(node:)?(fs|net|tls|https?|child_process)(/|$)' }),
     forbid('outside-sees-no-rules', { path: inSrc(OUTSIDE) }, { path: inSrc(RULES) }),
+    forbid(
+      'no-vendor-above-providers',
+      // `init` writes each provider's own settings.
+      { path: inSrc(`${RULES}|workflows|views|report|cli|server`), pathNot: inSrc('workflows/init') },
+      { path: inSrc('providers/[^/]+|sources/confluent') },
+    ),
+    forbid(
+      'providers-stand-apart',
+      { path: '^src/providers/([^/]+)/' },
+      { path: inSrc('providers/[^/]+'), pathNot: '^src/providers/$1/' },
+    ),
     forbid('only-changes-write', { path: '^src/', pathNot: [inSrc('apply'), WRITE_CLIENTS] }, { path: WRITE_CLIENTS }),
     forbid('audits-apply-nothing', { path: inSrc('collect|report') }, { path: inSrc('apply') }),
     forbid('transport-is-private', { pathNot: inSrc('sources/http') }, { path: '^src/sources/http/transport' }),
@@ -37,7 +48,7 @@ module.exports = {
       { path: '^web/' },
       {
         path: '^src/',
-        pathNot: '^src/model/(money|format|time|collections|listing|finding|kinds)\\.ts',
+        pathNot: '^src/(model/(money|format|time|collections|finding|kinds)|views/listing)\\.ts',
         dependencyTypesNot: ['type-only'],
       },
     ),

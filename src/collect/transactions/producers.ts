@@ -22,7 +22,7 @@ export class Sightings {
   }
 }
 
-export function partitionsIn(topics: Topic[]): TopicPartition[] {
+function partitionsIn(topics: Topic[]): TopicPartition[] {
   return topics.flatMap(({ name, partitionCount }) =>
     Array.from({ length: partitionCount }, (_, partition) => ({ topic: name, partition })),
   );

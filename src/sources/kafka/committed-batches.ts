@@ -2,8 +2,9 @@ import { SourceError } from '../../model/errors.ts';
 import { BatchCursor } from './batches/batch-cursor.ts';
 import { RecordCursor } from './batches/record-cursor.ts';
 import type { KafkaConnection } from './connection.ts';
-import { type FetchedPartition, fetchPartitions } from './fetch.ts';
+import { fetchPartitions } from './fetch.ts';
 import type { TopicPartition } from './partitions.ts';
+import type { FetchedPartition } from './reads.ts';
 import { type Answer, CHECK_BROKERS, orThrow } from './refusals.ts';
 
 export interface PartitionRange extends TopicPartition {

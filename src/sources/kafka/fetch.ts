@@ -4,6 +4,7 @@ import type { KafkaConnection } from './connection.ts';
 import { FETCH_API_KEY, type Versions } from './link.ts';
 import type { Isolation } from './offsets.ts';
 import { checkedAtLeader, locateLeaders, lookUpIn, nestByTopic, type TopicPartition } from './partitions.ts';
+import type { FetchedPartition, FetchReply } from './reads.ts';
 import { type Answer, refusal } from './refusals.ts';
 import { route } from './routing.ts';
 
@@ -20,24 +21,6 @@ export interface FetchOptions extends Isolation {
   maxWaitMs?: number;
   /** Gives the memory for a leader's reply, to a caller that uses its own again and again. */
   allocate?(bytes: number): Buffer;
-}
-
-export interface FetchedPartition {
-  /** For a `BatchCursor`. It may begin before the requested offset, end in a cut-off batch, or be empty. */
-  batches: Buffer;
-  highWatermark: number;
-  lastStableOffset: number;
-  logStartOffset: number;
-  /** Under `committedOnly`, the transactions whose batches the reader has to drop. */
-  abortedTransactions: { producerId: number; firstOffset: number }[];
-}
-
-type PartitionReply = FetchedPartition & { partitionIndex: number; errorCode: number };
-
-export interface FetchReply {
-  throttleTimeMs: number;
-  errorCode: number;
-  topics: { name: string; partitions: PartitionReply[] }[];
 }
 
 /** On every broker from 2.3 to 4.x, and it can carry zstd. */

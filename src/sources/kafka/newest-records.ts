@@ -5,7 +5,8 @@ import type { KafkaRecord } from './batches/format.ts';
 import { RecordCursor } from './batches/record-cursor.ts';
 import type { PartitionRange } from './committed-batches.ts';
 import type { KafkaConnection } from './connection.ts';
-import { type FetchedPartition, fetchPartitions } from './fetch.ts';
+import { fetchPartitions } from './fetch.ts';
+import type { FetchedPartition } from './reads.ts';
 import { type Answer, orThrow } from './refusals.ts';
 
 const PARTITIONS_AT_ONCE = 128;

@@ -15,8 +15,25 @@ import type {
   offsetFetchV5,
   offsetFetchV8,
 } from '@platformatic/kafka';
-import type { FetchReply } from './fetch.ts';
 import type { DescribedGroup, GroupOffsets } from './groups/newer-apis.ts';
+
+export interface FetchedPartition {
+  /** For a `BatchCursor`. It may begin before the requested offset, end in a cut-off batch, or be empty. */
+  batches: Buffer;
+  highWatermark: number;
+  lastStableOffset: number;
+  logStartOffset: number;
+  /** Under `committedOnly`, the transactions whose batches the reader has to drop. */
+  abortedTransactions: { producerId: number; firstOffset: number }[];
+}
+
+export type PartitionReply = FetchedPartition & { partitionIndex: number; errorCode: number };
+
+export interface FetchReply {
+  throttleTimeMs: number;
+  errorCode: number;
+  topics: { name: string; partitions: PartitionReply[] }[];
+}
 
 type ReplyOf<Api extends { async: (...args: never) => unknown }> = Awaited<ReturnType<Api['async']>>;
 
