@@ -28,6 +28,8 @@ interface Kind {
   auditCommand: string;
   /** A quiet thing gets a step that can be taken back, where there is one. */
   removal: Record<CandidateVerdict, Removal>;
+  /** What to do in place of deleting a quiet one. The sentence goes on with "until a scan calls it unused". */
+  gentlerWay: string;
   /** Its commands act on one cluster. For the other kinds, each row says which registry or environment it is in. */
   livesOnCluster: boolean;
 }
@@ -42,6 +44,7 @@ export const KINDS: Record<FindingKind, Kind> = {
       unused: { verb: 'Delete', command: 'topics delete' },
       quiet: { verb: 'Retire', command: 'retire start' },
     },
+    gentlerWay: 'Run `topicwise retire start` to give notice and lock it first, wait',
     livesOnCluster: true,
   },
   group: {
@@ -52,6 +55,7 @@ export const KINDS: Record<FindingKind, Kind> = {
       unused: { verb: 'Delete', command: 'groups delete' },
       quiet: { verb: 'Ask about', command: 'groups delete --include-quiet' },
     },
+    gentlerWay: 'Wait',
     livesOnCluster: true,
   },
   schema: {
@@ -62,6 +66,7 @@ export const KINDS: Record<FindingKind, Kind> = {
       unused: { verb: 'Delete', command: 'schemas delete' },
       quiet: { verb: 'Soft-delete', command: 'schemas delete' },
     },
+    gentlerWay: 'Soft delete it without --permanent, wait',
     livesOnCluster: false,
   },
   connector: {
@@ -72,6 +77,7 @@ export const KINDS: Record<FindingKind, Kind> = {
       unused: { verb: 'Retire', command: 'connectors pause' },
       quiet: { verb: 'Pause', command: 'connectors pause' },
     },
+    gentlerWay: 'Pause it, wait',
     livesOnCluster: true,
   },
   statement: {
@@ -82,6 +88,7 @@ export const KINDS: Record<FindingKind, Kind> = {
       unused: { verb: 'Stop', command: 'flink delete --stop-only' },
       quiet: { verb: 'Stop', command: 'flink delete --stop-only' },
     },
+    gentlerWay: 'Stop it with --stop-only, wait',
     livesOnCluster: false,
   },
 };

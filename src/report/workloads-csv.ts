@@ -39,7 +39,7 @@ export function connectorsCsv(findings: ConnectorFinding[]): string {
   });
 }
 
-export function isIdleStatement(row: StatementFinding): boolean {
+function isIdleStatement(row: StatementFinding): boolean {
   return isCandidate(row) && row.classification !== 'STOPPED';
 }
 

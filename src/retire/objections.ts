@@ -1,20 +1,13 @@
 import { unique } from '../model/collections.ts';
 import type { Gap } from '../model/evidence.ts';
-import { type Check, checkOf, type Finding, type FindingKind, judge } from '../model/finding.ts';
+import { type Check, checkOf, type Finding, judge } from '../model/finding.ts';
+import { KINDS } from '../model/kinds.ts';
 
 /** What a step asks of a finding. A deletion asks for `unused`, unless the user typed `--include-quiet`. */
 export type Stakes = 'reversible' | { includeQuiet: boolean };
 
 /** The name of the objection that `--include-quiet` answers. */
-export const NOT_PROVEN = 'proof';
-
-const GENTLER_WAY: Record<FindingKind, string> = {
-  topic: 'Run `topicwise retire start` to give notice and lock it first, wait',
-  group: 'Wait',
-  schema: 'Soft delete it without --permanent, wait',
-  connector: 'Pause it, wait',
-  statement: 'Stop it with --stop-only, wait',
-};
+const NOT_PROVEN = 'proof';
 
 /**
  * What speaks against a step, by a finding that was made just now. A caller that has the answer to a check leaves
@@ -27,7 +20,7 @@ export function objectionsToStep({ kind, checks }: Pick<Finding, 'kind' | 'check
   const sentences = [
     'It is quiet, but not proven unused.',
     ...detailsOf(checks.filter(({ outcome }) => outcome === 'unproven' || outcome === 'unchecked')),
-    `${GENTLER_WAY[kind]} until a scan calls it unused, or add --include-quiet.`,
+    `${KINDS[kind].gentlerWay} until a scan calls it unused, or add --include-quiet.`,
   ];
   return [checkOf(NOT_PROVEN)('unproven', unique(sentences).join(' '))];
 }

@@ -12,7 +12,7 @@ export const BY_RETIREMENT = 'retirement';
 const LEAST = { totalMs: 31 * DAY_MS, lockMs: 7 * DAY_MS };
 
 /** What is known from the start to keep a notice and a lock from proving anything. */
-export function flawOfPeriods({ noticeMs, lockMs }: Pick<Retirement, 'noticeMs' | 'lockMs'>): string | undefined {
+function flawOfPeriods({ noticeMs, lockMs }: Pick<Retirement, 'noticeMs' | 'lockMs'>): string | undefined {
   if (lockMs >= LEAST.lockMs && noticeMs + lockMs >= LEAST.totalMs) return undefined;
   return `A proof takes ${formatSpan(LEAST.totalMs)} of notice and lock, of which ${formatSpan(LEAST.lockMs)} are locked.`;
 }

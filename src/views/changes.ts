@@ -1,10 +1,10 @@
 import { groupBy, sumOfKnown } from '../model/collections.ts';
-import { type ListingOptions, type Page, pageOf } from '../model/listing.ts';
 import type { ItemReport, RunSummary } from '../model/plan.ts';
 import { isUnderWay, type RetirementStage, type RetirementStatus } from '../model/retirement.ts';
 import { scrub } from '../model/secrets.ts';
 import { changeHistory } from '../workflows/changes/history.ts';
 import { retirementStatus } from '../workflows/retire/status.ts';
+import { type ListingOptions, type Page, pageOf } from './listing.ts';
 import type { RetirementRow, RetirementsView, RunRow } from './shapes.ts';
 import type { Snapshot } from './snapshot.ts';
 

@@ -2,9 +2,9 @@ import { sumOf } from '../model/collections.ts';
 import type { CostDay, CostFilter, CostItem, CostTotal } from '../model/cost.ts';
 import { TopicwiseError } from '../model/errors.ts';
 import { plural } from '../model/format.ts';
-import { type Page, pageOf } from '../model/listing.ts';
 import { toCsv } from '../report/csv.ts';
 import { type CostBook, costItemColumns } from '../workflows/cost/index.ts';
+import { type Page, pageOf } from './listing.ts';
 import type { CostParameters, CostRow, CostView, DailyCost, Download, ViewParameters } from './shapes.ts';
 import type { Snapshot } from './snapshot.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { PAGE_SIZE } from '../model/listing.ts';
 import { DAY_MS, isDay, startOfDay } from '../model/time.ts';
+import { PAGE_SIZE } from './listing.ts';
 
 const MOST_ROWS = 1_000_000;
 const LONGEST_PERIOD_DAYS = 1100;

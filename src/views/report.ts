@@ -1,12 +1,12 @@
 import { groupBy } from '../model/collections.ts';
 import { formatCount } from '../model/format.ts';
 import { FINDING_KINDS } from '../model/kinds.ts';
-import type { Page } from '../model/listing.ts';
 import { writeOutput } from '../report/output-file.ts';
 import { reportPage } from '../report/page.ts';
 import type { Run } from '../run/run.ts';
 import { batchedBook } from './batched-book.ts';
 import { VIEWS } from './catalog.ts';
+import type { Page } from './listing.ts';
 import type { CostParameters, EstateView, ReportData, ViewName, ViewParameters, ViewResults } from './shapes.ts';
 import { openSnapshot, type Snapshot } from './snapshot.ts';
 import { teamsView } from './teams.ts';

@@ -14,11 +14,11 @@ import type {
 import type { Check, FindingKind, Total, Verdict } from '../model/finding.ts';
 import type { Dependant } from '../model/graph.ts';
 import type { TopicPolicy } from '../model/inventory.ts';
-import type { ListingOptions, Page } from '../model/listing.ts';
 import type { Money } from '../model/money.ts';
 import type { ItemReport, RunSummary } from '../model/plan.ts';
 import type { Retirement, RetirementStage, RetirementStatus } from '../model/retirement.ts';
 import type { Day } from '../model/time.ts';
+import type { ListingOptions, Page } from './listing.ts';
 import type { MigrationView, TransactionGroupRow, WaveRow } from './migration-shapes.ts';
 
 export interface EstateView {

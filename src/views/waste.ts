@@ -9,10 +9,10 @@ import {
   type Verdict,
 } from '../model/finding.ts';
 import { FINDING_KINDS, ofKind } from '../model/kinds.ts';
-import { type Page, pageOf } from '../model/listing.ts';
 import { UNOWNED } from '../model/ownership.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
 import { measuredDays } from '../store/usage.ts';
+import { type Page, pageOf } from './listing.ts';
 import { REMOVAL_FILES, removalOf } from './removals.ts';
 import type { FindingRow, KindSummary, ViewParameters, WasteView } from './shapes.ts';
 import { clusterName, derived, type Snapshot } from './snapshot.ts';

@@ -24,7 +24,7 @@ import { renderExplanation } from '../render/topics.ts';
 import { paragraphs, printable } from '../terminal.ts';
 
 /** All that `scan` reads. */
-export const scanSettingGroups: SettingGroup[] = [
+const scanSettingGroups: SettingGroup[] = [
   scanSettings,
   internalTopicSettings,
   groupAuditSettings,

@@ -23,7 +23,7 @@ export function renderInit({ file, clusters, keys }: InitResult): string {
 }
 
 /** A failure that needs something done about it, as opposed to an optional part that was left out. */
-export function isProblem({ result, required }: Diagnosis): boolean {
+function isProblem({ result, required }: Diagnosis): boolean {
   return !result.measured && (required || result.cause !== 'not_configured');
 }
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatCount, plural } from '../../../src/model/format.ts';
-import { PAGE_SIZE } from '../../../src/model/listing.ts';
+import { PAGE_SIZE } from '../../../src/views/listing.ts';
 import type { FilePage } from '../data/source.ts';
 import { offsetOf } from '../data/use-view.ts';
 import { changeState, useRoute } from '../route.ts';

@@ -1,4 +1,4 @@
-import { type ListingOptions, type Page, pageOf } from '../../../src/model/listing.ts';
+import { type ListingOptions, type Page, pageOf } from '../../../src/views/listing.ts';
 import type { ApiError, ReportData } from '../../../src/views/shapes.ts';
 import { queryString } from '../route.ts';
 

@@ -1,6 +1,6 @@
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { createContext, useContext } from 'react';
-import type { ListingOptions } from '../../../src/model/listing.ts';
+import type { ListingOptions } from '../../../src/views/listing.ts';
 import type { EstateView, ScheduleView, ViewName, ViewParameters, ViewResults } from '../../../src/views/shapes.ts';
 import type { UrlState } from '../route.ts';
 import type { Source } from './source.ts';

@@ -1,5 +1,5 @@
-import { compareText } from './collections.ts';
-import { UNOWNED } from './ownership.ts';
+import { compareText } from '../model/collections.ts';
+import { UNOWNED } from '../model/ownership.ts';
 
 export const PAGE_SIZE = 50;
 
