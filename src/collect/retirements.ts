@@ -1,7 +1,8 @@
 import { CATALOG_NAMES } from '../model/change-text.ts';
 import { groupBy } from '../model/collections.ts';
 import { attempt, type Evidence, mapEvidence, measured, valueIfMeasured } from '../model/evidence.ts';
-import type { Posting, TopicReads } from '../model/retirement.ts';
+import type { Posting } from '../model/posting.ts';
+import type { TopicReads } from '../model/retirement.ts';
 import type { Run } from '../run/run.ts';
 import { searchTagged } from '../sources/confluent/catalog.ts';
 import { readTopicPermissions } from '../sources/kafka/acls.ts';

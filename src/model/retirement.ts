@@ -1,4 +1,3 @@
-import type { Carried, CatalogEntity } from './change.ts';
 import type { Money } from './money.ts';
 import type { OwnRead } from './snapshot.ts';
 import type { Day } from './time.ts';
@@ -56,13 +55,6 @@ export interface Watch {
   lastLookAt?: number;
   /** Whether the brokers denied our own key every time that they were asked. */
   lockBinds?: boolean;
-}
-
-/** A topic in the catalog. */
-export interface Posting {
-  entity: CatalogEntity;
-  carried: Carried;
-  hasMetadata: boolean;
 }
 
 /** What the metrics show to have been read from a topic, and what Topicwise read itself. */

@@ -1,7 +1,8 @@
 import type { Evidence } from '../model/evidence.ts';
 import type { Check } from '../model/finding.ts';
 import { type PlanItem, refused, unlessObjected } from '../model/plan.ts';
-import type { Posting, Retirement, TopicReads } from '../model/retirement.ts';
+import type { Posting } from '../model/posting.ts';
+import type { Retirement, TopicReads } from '../model/retirement.ts';
 import { dayOf } from '../model/time.ts';
 import { deletionDayOf } from './announcements.ts';
 import { attributesOf, stepsToPost } from './notice.ts';
