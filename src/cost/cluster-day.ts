@@ -1,6 +1,7 @@
 import type { DayInventory } from '../model/bill.ts';
 import type { CostPolicy } from '../model/cost-policy.ts';
 import { matchesAny } from '../model/glob.ts';
+import type { DayReads } from '../model/reads.ts';
 import { ACTIVITY } from '../model/split.ts';
 import type { UsageDay } from '../model/usage.ts';
 import { wholeWeight } from './apportion.ts';
@@ -12,6 +13,8 @@ export const FULL_COVERAGE = 0.98;
 export interface DayEvidence {
   usage: UsageDay | undefined;
   inventory: DayInventory | undefined;
+  /** Loaded only where reads go to the readers. */
+  reads?: DayReads;
   /** How many syncs found the metrics source down. It counts only while there is no usage. */
   failedSyncs: number;
 }
@@ -58,6 +61,12 @@ export function topicWeightsOf({ usage, inventory }: DayEvidence, policy: CostPo
     activity: bytes.map((moved) => (moved > 0 ? ACTIVITY.active : quiet)),
     excluded: excludedAmong(names, policy.excludedTopics),
   };
+}
+
+/** The values of some topics, as whole weights that run parallel to `names`. */
+export function columnOf(names: string[], topics: string[] = [], values: ArrayLike<number> = []): Float64Array {
+  const byName = new Map(topics.map((topic, at) => [topic, values[at] ?? 0]));
+  return Float64Array.from(names, (name) => wholeWeight(byName.get(name) ?? 0));
 }
 
 function excludedAmong(names: string[], patterns: string[]): Set<number> {

@@ -1,5 +1,12 @@
-import { type BillLine, type Charge, kafkaCharge, type LineMeaning, type LineType } from '../model/bill.ts';
-import type { CostPolicy, SplitRule } from '../model/cost-policy.ts';
+import {
+  type BillLine,
+  type Charge,
+  kafkaCharge,
+  type LineMeaning,
+  type LineType,
+  type Measure,
+} from '../model/bill.ts';
+import type { CostPolicy, LinePolicy, SplitRule } from '../model/cost-policy.ts';
 
 /** What a line is split by. `none` is for lines that no metric of a cluster explains. */
 export type Driver = 'bytes_in' | 'bytes_out' | 'bytes' | 'storage' | 'partitions' | 'even' | 'disabled' | 'none';
@@ -30,13 +37,14 @@ function usualDriverOf(line: LineMeaning): Driver {
 }
 
 /** An override under one spelling of a line type holds for the other too, unless that has its own. */
-export function withAliases(policy: CostPolicy, declared: Declared): CostPolicy {
+export function withAliases(policy: CostPolicy, declared: Declared): LinePolicy {
   const overrides = { ...policy.overrides };
   for (const [code, { alias = code }] of declared) {
     const rule = overrides[code] ?? overrides[alias];
     if (rule) for (const spelling of [code, alias]) overrides[spelling] ??= rule;
   }
-  return { ...policy, overrides };
+  const measures = new Map(declared.flatMap(([code, { measure }]) => (measure ? [[code, measure] as const] : [])));
+  return { ...policy, overrides, measures };
 }
 
 /** Line types are open-ended, so an override of one that was never seen is a likely typo and not an error. */
@@ -46,6 +54,15 @@ export function idleOverrides(policy: CostPolicy, declared: Declared, billed: st
     return usualDriverOf(type) !== 'none' || spellings.some((one) => billed.includes(one)) ? spellings : [];
   });
   return Object.keys(policy.overrides).filter((code) => !known.includes(code) && !billed.includes(code));
+}
+
+/** An override wins over the line type's own measure, and over the options that choose another method. */
+export function isOverridden({ lineType }: BillLine, { overrides }: CostPolicy): boolean {
+  return Object.hasOwn(overrides, lineType);
+}
+
+export function measureOf(line: BillLine, policy: LinePolicy): Measure | undefined {
+  return isOverridden(line, policy) ? undefined : policy.measures?.get(line.lineType);
 }
 
 export function driverOf(line: BillLine, { overrides }: CostPolicy): Driver {

@@ -1,33 +1,98 @@
-import type { BillLine } from '../model/bill.ts';
+import { type AddOnMeasure, type BillLine, kafkaCharge, type Measure } from '../model/bill.ts';
 import type { Method, Reason } from '../model/cost.ts';
-import type { CostPolicy } from '../model/cost-policy.ts';
+import type { LinePolicy } from '../model/cost-policy.ts';
+import type { Money } from '../model/money.ts';
 import type { Shares } from '../model/split.ts';
+import { addOnBasis } from './add-ons.ts';
 import { apportion, evenWeights } from './apportion.ts';
-import { type DayEvidence, type TopicWeights, totalOf } from './cluster-day.ts';
-import { type Driver, driverOf } from './drivers.ts';
+import { partsByLimit } from './by-limit.ts';
+import { columnOf, type DayEvidence, type TopicWeights, totalOf } from './cluster-day.ts';
+import { type Driver, driverOf, isOverridden, measureOf } from './drivers.ts';
+import { replicatedBytes } from './replication.ts';
+import { type Readers, withReaders } from './to-readers.ts';
 import { duringOutage, onResource, unattributed } from './whole-line.ts';
 
 export interface ClusterDay {
   evidence: DayEvidence;
   topics: TopicWeights;
-  policy: CostPolicy;
+  policy: LinePolicy;
+  /** Only where reads go to the readers. */
+  readers?: Readers;
 }
 
 interface Basis {
   method: Method;
   reason: Reason;
   weights: Float64Array;
+  /** Where the rows of one line have weights of several kinds: the same, in a unit that they have in common. */
+  usage?: Float64Array;
 }
 
 /** The rows of one billing line in the view by topic. They add up to the line, whatever is known or missing. */
 export function splitToTopics(line: BillLine, day: ClusterDay): Shares[] {
-  const driver = driverOf(line, day.policy);
+  const { evidence, policy, topics } = day;
+  const [driver, measure] = [driverOf(line, policy), measureOf(line, policy)];
   if (driver === 'disabled') return [unattributed(line.amount, 'disabled')];
-  if (driver === 'none' || line.clusterId === '') return onResource(line);
-  const outage = duringOutage(line.amount, day.evidence, day.policy);
+  if (line.clusterId === '') return onResource(line);
+  const isAddOn = measure !== undefined && measure !== 'replicated_bytes' && measure !== 'remote_bytes';
+  if (isAddOn && policy.addOnCost === 'topics') return toAddOnTopics(line, measure, day);
+  if (driver === 'none') return onResource(line);
+  const outage = duringOutage(line.amount, evidence, policy);
   if (outage) return [outage];
-  const basis = basisOf(driver, day);
-  return typeof basis === 'string' ? [unattributed(line.amount, basis)] : sharesOf(line, basis, day.topics);
+  const basis = (measure && storageAndReplicationBasis(measure, day)) ?? basisOf(driver, day);
+  if (typeof basis === 'string') return [unattributed(line.amount, basis)];
+
+  const asksForLimit =
+    policy.capacityCost === 'binding_limit' && kafkaCharge(line) === 'capacity' && !isOverridden(line, policy);
+  const parts = asksForLimit ? partsByLimit(line, evidence, topics) : basis.reason;
+  if (typeof parts === 'string')
+    return rowsOf(line.amount, basis.reason === 'measured' ? { ...basis, reason: parts } : basis, day);
+  return parts.flatMap(({ method, amount, unitSeconds, weights }) => {
+    const perWeight = unitSeconds / totalOf(weights);
+    const usage = weights.map((weight) => weight * perWeight);
+    return rowsOf(amount, { method, reason: 'measured', weights, usage }, day);
+  });
+}
+
+function toAddOnTopics(line: BillLine, measure: AddOnMeasure, { evidence, policy, topics }: ClusterDay): Shares[] {
+  const outage = measure === 'tables' || measure === 'links' ? undefined : duringOutage(line.amount, evidence, policy);
+  if (outage) return [outage];
+  const basis = addOnBasis(measure, evidence, topics);
+  if (!basis) return [unattributed(line.amount, 'topics_unknown')];
+  return sharesOf(line.amount, basis, topics)
+    .map((shares) => only(shares, (at) => (shares.usage[at] ?? 0) > 0))
+    .filter(({ names }) => names.length > 0);
+}
+
+function storageAndReplicationBasis(measure: Measure, { evidence: { usage }, topics }: ClusterDay): Basis | undefined {
+  const basis = (
+    method: Method,
+    names: string[] | undefined,
+    values: ArrayLike<number> | undefined,
+  ): Basis | undefined => {
+    const weights = columnOf(topics.names, names, values);
+    return totalOf(weights) > 0 ? { method, reason: 'measured', weights } : undefined;
+  };
+  if (measure === 'replicated_bytes') return basis('replicated_bytes_ratio', usage?.topics, replicatedBytes(usage));
+  if (measure !== 'remote_bytes' || !usage?.remoteBytes) return undefined;
+  const byteHours = [...usage.remoteBytes.values()].map((bytes) => bytes * 24);
+  return basis('remote_bytes_ratio', [...usage.remoteBytes.keys()], byteHours);
+}
+
+/** Whatever was split by bytes sent is the readers' to pay, where they are asked to. */
+function rowsOf(amount: Money, basis: Basis, { evidence, topics, readers }: ClusterDay): Shares[] {
+  const rows = sharesOf(amount, basis, topics);
+  const { weights, reason } = basis;
+  if (readers && (weights === topics.bytes || weights === topics.bytesOut))
+    return rows.flatMap((shares) => withReaders(shares, weights, readers));
+  const tiered = reason === 'size_snapshot' ? new Set(evidence.inventory?.tieredTopics) : undefined;
+  if (!tiered?.size) return rows;
+  return rows
+    .flatMap((shares): Shares[] => {
+      const isTiered = (at: number): boolean => shares.kind === 'topic' && tiered.has(shares.names[at] ?? '');
+      return [only(shares, (at) => !isTiered(at)), { ...only(shares, isTiered), reason: 'local_size_only' }];
+    })
+    .filter(({ names }) => names.length > 0);
 }
 
 /** The weights to split by, or the reason why there are none. */
@@ -60,11 +125,11 @@ function basisOf(driver: Driver, { evidence: { usage, inventory }, topics, polic
 }
 
 /** Excluded topics take part in the split and then lose their names, so that the others pay no more for it. */
-function sharesOf(line: BillLine, { method, reason, weights }: Basis, topics: TopicWeights): Shares[] {
+function sharesOf(amount: Money, { method, reason, weights, usage = weights }: Basis, topics: TopicWeights): Shares[] {
   const { names, activity, excluded, partitions } = topics;
-  const amounts = apportion(line.amount, weights);
-  const all: Shares = { kind: 'topic', method, reason, names, amounts, usage: weights, activity };
-  const someUncounted = method === 'partition_ratio' && partitions.includes(0);
+  const amounts = apportion(amount, weights);
+  const all: Shares = { kind: 'topic', method, reason, names, amounts, usage, activity };
+  const someUncounted = (method === 'partition_ratio' || method === 'partition_limit') && partitions.includes(0);
   if (excluded.size === 0 && !someUncounted) return [all];
 
   const isUncounted = (at: number): boolean => someUncounted && partitions[at] === 0;
@@ -79,12 +144,13 @@ function sharesOf(line: BillLine, { method, reason, weights }: Basis, topics: To
 
 export function only<S extends Shares>(shares: S, keeps: (position: number) => boolean): S {
   const kept = (_: unknown, at: number): boolean => keeps(at);
-  const { names, amounts, usage, activity } = shares;
+  const { names, amounts, usage, activity, groups } = shares;
   return {
     ...shares,
     names: names.filter(kept),
     amounts: amounts.filter(kept),
     usage: usage.filter(kept),
     activity: activity?.filter(kept),
+    groups: groups?.filter(kept),
   };
 }

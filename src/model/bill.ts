@@ -1,3 +1,4 @@
+import type { UnitLimits } from './binding-limit.ts';
 import type { Money } from './money.ts';
 import type { Day } from './time.ts';
 
@@ -18,12 +19,18 @@ export interface LineMeaning {
   charge: Charge;
 }
 
+/** What Tableflow and cluster links are billed by. */
+export type AddOnMeasure = 'tables' | 'table_bytes' | 'table_storage' | 'links' | 'mirrored_in' | 'mirrored_out';
+export type Measure = AddOnMeasure | 'replicated_bytes' | 'remote_bytes';
+
 /** What a provider says of one of its line types. */
 export interface LineType extends LineMeaning {
   /** For one whose code would mean little to a reader in finance. */
   label?: string;
   /** Another spelling, which bills and users' settings may have. */
   alias?: string;
+  /** What it is billed by, where its charge does not say. */
+  measure?: Measure;
 }
 
 /** Whose bill it is. */
@@ -65,6 +72,14 @@ export interface DayInventory {
   retainedBytes?: number[];
   /** With every replica. */
   diskBytes?: number[];
+  /** Taken with the sizes, which leave out what these topics have in remote storage. */
+  tieredTopics?: string[];
+  unitLimits?: UnitLimits;
+  /** The last three are taken only where their charges go to topics, and are absent where they could not be listed. */
+  tableflowTopics?: string[];
+  mirrors?: { link: string; topic: string }[];
+  /** The topics that links copy from this cluster, once for each mirror. */
+  mirrorSources?: string[];
 }
 
 /** What a self-managed cluster costs, in dollars. It stands in for a bill. */
@@ -79,6 +94,8 @@ export interface RateCard {
   storagePerGibHourly?: number;
   networkIngressPerGib?: number;
   networkEgressPerGib?: number;
+  crossZoneReplicationPerGib?: number;
+  remoteStoragePerGibHourly?: number;
 }
 
 /** The products of lines that a rate card gave. A fixed part of a total has no rate: using less does not lower it. */

@@ -1,3 +1,5 @@
+import type { Measure } from './bill.ts';
+
 export const SPLIT_RULES = [
   'bytes_ratio',
   'retained_bytes_ratio',
@@ -14,4 +16,13 @@ export interface CostPolicy {
   overrides: Record<string, SplitRule>;
   excludedTopics: string[];
   retryLimit: number;
+  /** The three options are absent where they are not set, which means the first of their values. */
+  readCost?: 'owner' | 'readers';
+  capacityCost?: 'bytes' | 'binding_limit';
+  addOnCost?: 'shared' | 'topics';
+}
+
+/** A policy with what the providers say of their line types. */
+export interface LinePolicy extends CostPolicy {
+  measures?: ReadonlyMap<string, Measure>;
 }

@@ -23,6 +23,14 @@ export const METHODS = [
   'unattributed',
   'PENDING',
   'ATTRIBUTION_FAILED',
+  'reader_ratio',
+  'ingress_limit',
+  'egress_limit',
+  'partition_limit',
+  'spare_capacity',
+  'link_ratio',
+  'replicated_bytes_ratio',
+  'remote_bytes_ratio',
 ] as const;
 export type Method = (typeof METHODS)[number];
 
@@ -45,6 +53,16 @@ export const REASONS = [
   'owner',
   'owner_unknown',
   'no_principals',
+  'read_by_group',
+  'group_unowned',
+  'no_group',
+  'reads_not_sampled',
+  'limits_unknown',
+  'tableflow_topic',
+  'mirror_topic',
+  'mirror_source',
+  'topics_unknown',
+  'local_size_only',
 ] as const;
 export type Reason = (typeof REASONS)[number];
 

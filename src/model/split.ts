@@ -16,6 +16,8 @@ export interface Shares {
   /** The weights that the line was split by. Those of all its rows add up to the total usage. */
   usage: Float64Array;
   activity?: Float64Array;
+  /** Where the rows are for reads: the group whose team pays, in place of the topic's owner. */
+  groups?: readonly string[];
   /** Whose resource it is. */
   principal?: string;
 }

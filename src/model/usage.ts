@@ -45,6 +45,8 @@ export interface UsageDay {
   retainedBytes: Float64Array;
   /** As `retainedBytes`, for all replicas together. Only the JMX exporter has it. */
   diskBytes?: Float64Array;
+  /** The part of `retainedBytes` that is in remote storage. Undefined where no topic has such a series. */
+  remoteBytes?: Amounts;
   /** Undefined where the source has no breakdown by principal. */
   principals?: PrincipalUsage;
 }
@@ -72,6 +74,7 @@ export interface UsageAmounts {
   sent: Amounts;
   retained: Amounts;
   disk?: Amounts;
+  remote?: Amounts;
   mirrored?: Amounts;
   request?: Amounts;
   response?: Amounts;
@@ -94,7 +97,7 @@ export function usageDayOf(facts: DayFacts, amounts: UsageAmounts): UsageDay {
   const topics = namesIn([produced, sent, retained, mirrored]);
   const ids = namesIn([request, response]);
   const column = (names: string[], byName: Amounts): Column => names.map((name) => byName.get(name));
-  return usageDayOfColumns(facts, {
+  const day = usageDayOfColumns(facts, {
     topics,
     produced: column(topics, produced),
     sent: column(topics, sent),
@@ -103,6 +106,7 @@ export function usageDayOf(facts: DayFacts, amounts: UsageAmounts): UsageDay {
     disk: disk && column(topics, disk),
     principals: { ids, request: column(ids, request), response: column(ids, response) },
   });
+  return amounts.remote?.size ? { ...day, remoteBytes: amounts.remote } : day;
 }
 
 export function usageDayOfColumns(facts: DayFacts, columns: UsageColumns): UsageDay {

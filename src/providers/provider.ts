@@ -1,5 +1,6 @@
 import type { DayEvidence } from '../cost/cluster-day.ts';
 import type { BillAccount, BillLine, LineType, RateCard, ResourceUse } from '../model/bill.ts';
+import type { UnitLimits } from '../model/binding-limit.ts';
 import type { Dimension } from '../model/capacity.ts';
 import type { Connector } from '../model/connector.ts';
 import type { Evidence, Gap, NotMeasured } from '../model/evidence.ts';
@@ -28,6 +29,8 @@ export interface Provider {
   partitionTotal?(run: Run, cluster: Cluster): Promise<number | undefined>;
   /** Undefined where the cluster is not bought in units, or their number cannot be read. */
   capacity?(run: Run, cluster: Cluster): Promise<Capacity | undefined>;
+  /** What one of the units on its bill can carry, also where their number follows the load. It asks no source. */
+  unitLimits?(cluster: Cluster): UnitLimits | undefined;
   billing?: Billing;
   rateCards?: RateCards;
   /** Display names by principal id. Undefined where they cannot be read. */

@@ -46,6 +46,8 @@ const rateCard: z.ZodType<RateCard> = z
     storage_per_gib_hourly: numberUpTo(100),
     network_ingress_per_gib: numberUpTo(100),
     network_egress_per_gib: numberUpTo(100),
+    cross_zone_replication_per_gib: numberUpTo(100),
+    remote_storage_per_gib_hourly: numberUpTo(100),
   })
   .refine(
     ({ from, monthly_total, storage_share, ...rates }) =>
@@ -69,6 +71,8 @@ const rateCard: z.ZodType<RateCard> = z
     storagePerGibHourly: card.storage_per_gib_hourly,
     networkIngressPerGib: card.network_ingress_per_gib,
     networkEgressPerGib: card.network_egress_per_gib,
+    crossZoneReplicationPerGib: card.cross_zone_replication_per_gib,
+    remoteStoragePerGibHourly: card.remote_storage_per_gib_hourly,
   }));
 
 const rateCards = z
@@ -92,6 +96,27 @@ export const costSettings = new SettingGroup('Cost', {
     yaml: 'cost.cost_mapping_overrides',
     type: structure('line type: method', overrides),
     help: `The method for a line type: ${SPLIT_RULES.join(', ')}.`,
+  },
+  readCost: {
+    env: 'COST_READ_COST',
+    yaml: 'cost.read_cost',
+    type: choice('owner', 'readers'),
+    defaultText: 'owner',
+    help: "Who pays for reads: the topic's owner, or the teams whose consumer groups read it.",
+  },
+  capacityCost: {
+    env: 'COST_CAPACITY_COST',
+    yaml: 'cost.capacity_cost',
+    type: choice('bytes', 'binding_limit'),
+    defaultText: 'bytes',
+    help: 'Whether capacity is split by bytes, or by whichever of ingress, egress and partitions needs the most units.',
+  },
+  addOnCost: {
+    env: 'COST_ADD_ON_COST',
+    yaml: 'cost.add_on_cost',
+    type: choice('shared', 'topics'),
+    defaultText: 'shared',
+    help: 'Whether the charges for Tableflow and cluster links are shared cost, or go to the topics that use them.',
   },
   excludedTopics: {
     env: 'COST_EXCLUDE_TOPIC_PATTERNS',

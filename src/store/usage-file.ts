@@ -6,7 +6,10 @@ import { parquet, query } from './database.ts';
 import { type Batch, writeParquet } from './parquet.ts';
 import type { Workspace } from './workspace.ts';
 
-/** Each day has one row of kind `cluster`, which says how it was measured, and a row for each topic and principal. */
+/**
+ * Each day has one row of kind `cluster`, which says how it was measured, and a row for each topic and principal.
+ * A topic with bytes in remote storage has one of kind `remote` too.
+ */
 const COLUMNS = {
   cluster_id: 'text',
   day: 'date',
@@ -30,7 +33,7 @@ type UsageBatch = Batch<typeof COLUMNS>;
 interface PackedRows {
   clusterId: string;
   day: Day;
-  kind: 'cluster' | 'topic' | 'principal';
+  kind: 'cluster' | 'topic' | 'principal' | 'remote';
   /** As JSON. */
   names: string;
   bytesIn: Float64Array;
@@ -103,7 +106,7 @@ async function readPart(
   return rows
     .filter(({ kind }) => kind === 'cluster')
     .sort((a, b) => compareText(a.day, b.day) || compareText(a.clusterId, b.clusterId))
-    .map((facts) => dayOfRows(facts, namesOf, byKey.get(keyOf(facts, 'topic')), byKey.get(keyOf(facts, 'principal'))));
+    .map((facts) => dayOfRows(facts, namesOf, (kind) => byKey.get(keyOf(facts, kind))));
 }
 
 /** Most days have the names of the day before. As the same strings, they take less memory and are found faster. */
@@ -119,9 +122,9 @@ function sharedNames(): (json: string) => string[] {
 function dayOfRows(
   facts: PackedRows,
   namesOf: (json: string) => string[],
-  topics?: PackedRows,
-  principals?: PackedRows,
+  rowsOf: (kind: PackedRows['kind']) => PackedRows | undefined,
 ): UsageDay {
+  const [topics, principals, remote] = [rowsOf('topic'), rowsOf('principal'), rowsOf('remote')];
   const { clusterId, day, source, part, coverage } = facts;
   return {
     clusterId,
@@ -136,6 +139,7 @@ function dayOfRows(
     sentBytes: topics?.bytesOut ?? new Float64Array(),
     retainedBytes: topics?.retained ?? new Float64Array(),
     diskBytes: topics?.disk ?? undefined,
+    remoteBytes: remote && new Map(namesOf(remote.names).map((name, at) => [name, remote.retained[at] ?? 0])),
     principals: principals && {
       ids: namesOf(principals.names),
       requestBytes: principals.bytesIn,
@@ -145,7 +149,7 @@ function dayOfRows(
 }
 
 function batchesOf(usage: UsageDay): UsageBatch[] {
-  const { clusterId, day, source, part, coverage, topics, principals } = usage;
+  const { clusterId, day, source, part, coverage, topics, principals, remoteBytes = new Map() } = usage;
   const batch = (rows: number, kind: string, values: Partial<UsageBatch['values']>): UsageBatch => ({
     rows,
     values: { cluster_id: clusterId, day, kind, source, ...values },
@@ -160,6 +164,7 @@ function batchesOf(usage: UsageDay): UsageBatch[] {
       retained_bytes: usage.retainedBytes,
       disk_bytes: usage.diskBytes,
     }),
+    batch(remoteBytes.size, 'remote', { name: [...remoteBytes.keys()], retained_bytes: [...remoteBytes.values()] }),
     batch(principals?.ids.length ?? 0, 'principal', {
       name: principals?.ids,
       bytes_in: principals?.requestBytes,

@@ -14,6 +14,14 @@ const METHODS = new Map<string, string>(
     unattributed: 'not split',
     PENDING: 'awaiting metrics',
     ATTRIBUTION_FAILED: 'metrics failed',
+    reader_ratio: 'bytes its groups read',
+    ingress_limit: 'ingress limit',
+    egress_limit: 'egress limit',
+    partition_limit: 'partition limit',
+    spare_capacity: 'spare capacity',
+    link_ratio: 'share of its link',
+    replicated_bytes_ratio: 'bytes replicated',
+    remote_bytes_ratio: 'bytes stored remotely',
   } satisfies Record<Method, string>),
 );
 

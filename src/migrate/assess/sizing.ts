@@ -1,4 +1,5 @@
 import type { Footprint, Sizing, Workload } from '../../model/assessment.ts';
+import { bindingLimit } from '../../model/binding-limit.ts';
 import { DIMENSIONS, type Dimension, type Figures } from '../../model/capacity.ts';
 import { sumOf } from '../../model/collections.ts';
 import type { Load, Rate } from '../../model/load.ts';
@@ -63,17 +64,15 @@ export function withoutWaste(demand: Demand, workloads: Workload[]): Demand {
 export function sizeFor(demand: Demand, tier: Tier, figures: Figures, minimumUnits: number): Sizing {
   const margin = 1 + (figures.headroom.value ?? 0);
   const needs: Sizing['needs'] = {};
-  let [binding, highest]: [Sizing['binding'], number] = ['minimum', 0];
   for (const [dimension, ratios] of ratiosOf(demand, tier, figures)) {
     const sorted = ratios.toSorted();
-    const need = rounded(Math.max(percentile(sorted, SIZING_PERCENTILE) * margin, sorted.at(-1) ?? 0), 6);
-    needs[dimension] = need;
-    if (need > highest) [binding, highest] = [dimension, need];
+    needs[dimension] = rounded(Math.max(percentile(sorted, SIZING_PERCENTILE) * margin, sorted.at(-1) ?? 0), 6);
   }
-  const units = Math.ceil(highest);
+  const binding = bindingLimit(needs);
+  const units = Math.ceil(binding?.need ?? 0);
   return {
     units: Math.max(units, minimumUnits),
-    binding: units < minimumUnits ? 'minimum' : binding,
+    binding: !binding || units < minimumUnits ? 'minimum' : binding.dimension,
     needs,
     minimumUnits,
   };

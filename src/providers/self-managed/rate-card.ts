@@ -1,5 +1,6 @@
 import { apportion, evenWeights } from '../../cost/apportion.ts';
 import { type DayEvidence, totalOf } from '../../cost/cluster-day.ts';
+import { replicatedBytes } from '../../cost/replication.ts';
 import { type BillLine, type LineType, MONTHLY_TOTAL, RATE_CARD, type RateCard } from '../../model/bill.ts';
 import { daysOf, monthOf, monthPeriod } from '../../model/blocks.ts';
 import { notMeasured } from '../../model/evidence.ts';
@@ -15,6 +16,13 @@ export const LINE_TYPES = {
   SELF_KAFKA_STORAGE: { service: 'kafka', charge: 'storage', label: 'Broker storage' },
   SELF_KAFKA_NETWORK_INGRESS: { service: 'kafka', charge: 'ingress', label: 'Network in' },
   SELF_KAFKA_NETWORK_EGRESS: { service: 'kafka', charge: 'egress', label: 'Network out' },
+  SELF_KAFKA_CROSS_ZONE_REPLICATION: {
+    service: 'kafka',
+    charge: 'ingress',
+    label: 'Cross-zone replication',
+    measure: 'replicated_bytes',
+  },
+  SELF_KAFKA_REMOTE_STORAGE: { service: 'kafka', charge: 'storage', label: 'Remote storage', measure: 'remote_bytes' },
 } satisfies Record<string, LineType>;
 
 type Code = keyof typeof LINE_TYPES;
@@ -65,6 +73,8 @@ function ratesOf(card: RateCard, { usage, inventory }: DayEvidence): Rate[] {
     ['SELF_KAFKA_STORAGE', card.storagePerGibHourly, gib(disk, 24), 'GB-hour'],
     ['SELF_KAFKA_NETWORK_INGRESS', card.networkIngressPerGib, gib(usage?.receivedBytes), 'GB'],
     ['SELF_KAFKA_NETWORK_EGRESS', card.networkEgressPerGib, gib(usage?.sentBytes), 'GB'],
+    ['SELF_KAFKA_CROSS_ZONE_REPLICATION', card.crossZoneReplicationPerGib, gib(replicatedBytes(usage)), 'GB'],
+    ['SELF_KAFKA_REMOTE_STORAGE', card.remoteStoragePerGibHourly, gib(usage?.remoteBytes?.values(), 24), 'GB-hour'],
   ];
   return rates.flatMap(([lineType, dollars, quantity, unit]) => (dollars ? { lineType, dollars, quantity, unit } : []));
 }

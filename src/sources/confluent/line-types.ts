@@ -19,8 +19,12 @@ export const LINE_TYPES: Record<string, LineType> = {
   SCHEMA_REGISTRY: { service: 'registry', charge: 'capacity', label: 'Schema Registry' },
   GOVERNANCE_BASE: { service: 'registry', charge: 'base', label: 'Stream Governance' },
   NUM_RULES: { service: 'registry', charge: 'other', label: 'Data contract rules' },
-  CLUSTER_LINKING_PER_LINK: { service: 'other', charge: 'base', label: 'Cluster links' },
-  TABLEFLOW_NUM_TOPICS: { service: 'other', charge: 'other', label: 'Tableflow topics' },
+  CLUSTER_LINKING_PER_LINK: { service: 'other', charge: 'base', label: 'Cluster links', measure: 'links' },
+  CLUSTER_LINKING_WRITE: { service: 'other', charge: 'other', measure: 'mirrored_in' },
+  CLUSTER_LINKING_READ: { service: 'other', charge: 'other', measure: 'mirrored_out' },
+  TABLEFLOW_NUM_TOPICS: { service: 'other', charge: 'other', label: 'Tableflow topics', measure: 'tables' },
+  TABLEFLOW_DATA_PROCESSED: { service: 'other', charge: 'other', measure: 'table_bytes' },
+  TABLEFLOW_STORAGE: { service: 'other', charge: 'other', measure: 'table_storage' },
   PROMO_CREDIT: { service: 'other', charge: 'credit' },
 };
 

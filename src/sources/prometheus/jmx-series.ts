@@ -86,6 +86,7 @@ export class JmxSeries implements ClusterSeries {
         sent: named(sent.byTopic),
         retained,
         disk: named(disk),
+        remote: named(remote),
       },
       unexplained: produced.unexplained ?? sent.unexplained,
       unverified: !produced.compared || !sent.compared || scraping.brokerCount < (this.#brokerCount ?? 0),

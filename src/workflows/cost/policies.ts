@@ -11,7 +11,8 @@ import type { Settings } from '../../settings/settings.ts';
 
 export function policyOf(settings: Settings): CostPolicy {
   const { missingMetrics, overrides = {}, excludedTopics = [], retryLimit } = settings.read(costSettings);
-  return { missingMetrics, overrides, excludedTopics, retryLimit };
+  const { readCost, capacityCost, addOnCost } = settings.read(costSettings);
+  return { missingMetrics, overrides, excludedTopics, retryLimit, readCost, capacityCost, addOnCost };
 }
 
 export function warnOfIdleOverrides(run: Run, billedLineTypes: string[]): void {
