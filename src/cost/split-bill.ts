@@ -1,19 +1,20 @@
 import type { BillLine } from '../model/bill.ts';
 import { groupBy } from '../model/collections.ts';
 import type { SplitView } from '../model/cost.ts';
-import type { CostPolicy } from '../model/cost-policy.ts';
+import type { LinePolicy } from '../model/cost-policy.ts';
 import { SHARED, type SharedCostPolicy } from '../model/ownership.ts';
 import type { Allocation, BillSplit, LineMeasures, Shares } from '../model/split.ts';
 import type { Day } from '../model/time.ts';
 import { type DayEvidence, topicWeightsOf, totalOf } from './cluster-day.ts';
 import { type Owners, SharedCost } from './teams.ts';
 import { principalWeightsOf, splitToPrincipals } from './to-principals.ts';
+import { readersOf } from './to-readers.ts';
 import { only, splitToTopics } from './to-topics.ts';
 import { lacksMetrics, NO_TEAM } from './unassigned.ts';
 
 export interface SplitContext {
   evidenceOf(clusterId: string, day: Day): DayEvidence;
-  policyOf(clusterId: string): CostPolicy;
+  policyOf(clusterId: string): LinePolicy;
   owners: Owners;
   sharedCost: SharedCostPolicy;
 }
@@ -29,7 +30,10 @@ export function splitBill(lines: BillLine[], context: SplitContext): BillSplit {
   for (const entries of clusterDays.values()) {
     const { clusterId = '', day = '' } = entries[0]?.[1] ?? {};
     const [evidence, policy] = [context.evidenceOf(clusterId, day), context.policyOf(clusterId)];
-    const clusterDay = { evidence, policy, topics: topicWeightsOf(evidence, policy) };
+    const topics = topicWeightsOf(evidence, policy);
+    const ownerOf = (group: string): string | undefined => context.owners.of(clusterId, { groups: [group] }, day);
+    const readers = policy.readCost === 'readers' ? readersOf(evidence, topics, ownerOf) : undefined;
+    const clusterDay = { evidence, policy, topics, readers };
     const [principals, measured] = [principalWeightsOf(evidence.usage), measuresOf(evidence)];
     for (const [position, line] of entries) {
       measures[position] = measured;

@@ -1,8 +1,17 @@
 import type { DayInventory } from '../../model/bill.ts';
 import { compareText } from '../../model/collections.ts';
-import { type Evidence, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
+import {
+  type Evidence,
+  type Gap,
+  gapsOf,
+  type NotMeasured,
+  notMeasured,
+  valueIfMeasured,
+} from '../../model/evidence.ts';
+import { someOf } from '../../model/format.ts';
 import type { Topic } from '../../model/inventory.ts';
 import type { Run } from '../../run/run.ts';
+import { costSettings } from '../../settings/cost.ts';
 import type { TopicSize } from '../../sources/kafka/sizes.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
 
@@ -19,11 +28,18 @@ export async function takeInventory(run: Run, cluster: Cluster, withoutMetrics: 
     return { inventory: undefined, gaps: gapsOf(rest, { ...about, subject: 'partition counts' }) };
   }
   // The Kafka library is slow to load, and a Cloud key alone has no use for it.
-  const { collectSizes, collectTopics } = await import('../topics.ts');
+  const { collectPolicies, collectSizes, collectTopics } = await import('../topics.ts');
   const listed = await collectTopics(run, cluster);
   if (!listed.measured) return { inventory: undefined, gaps: gapsOf(listed, { ...about, subject: 'topics' }) };
   const topics = listed.value.toSorted((a, b) => compareText(a.name, b.name));
-  const sizes = withoutMetrics ? await collectSizes(run, cluster) : undefined;
+  const [sizes, policies, addOns] = await Promise.all([
+    withoutMetrics ? collectSizes(run, cluster) : undefined,
+    withoutMetrics ? collectPolicies(run, cluster) : undefined,
+    cluster.settings.read(costSettings).addOnCost === 'topics'
+      ? import('./add-ons.ts').then(({ takeAddOns }) => takeAddOns(run, cluster))
+      : undefined,
+  ]);
+  const tiered = topics.flatMap(({ name }) => (valueIfMeasured(policies)?.get(name)?.tiered ? name : []));
   return {
     inventory: {
       clusterId: cluster.id,
@@ -31,9 +47,24 @@ export async function takeInventory(run: Run, cluster: Cluster, withoutMetrics: 
       partitionCounts: topics.map(({ partitionCount }) => partitionCount),
       withoutMetrics,
       ...sizesOf(topics, sizes),
+      tieredTopics: tiered.length > 0 ? tiered : undefined,
+      unitLimits: cluster.provider.unitLimits?.(cluster),
+      ...addOns?.lists,
     },
-    gaps: sizes ? gapsOf(sizes, { ...about, subject: 'sizes' }) : [],
+    gaps: [
+      ...(sizes ? gapsOf(sizes, { ...about, subject: 'sizes' }) : []),
+      ...(tiered.length > 0 ? gapsOf(remoteUnmeasured(tiered), { ...about, subject: 'remote storage' }) : []),
+      ...(addOns?.gaps ?? []),
+    ],
   };
+}
+
+function remoteUnmeasured(tiered: string[]): NotMeasured {
+  return notMeasured(
+    'not_configured',
+    `Nothing measured the remote storage of ${someOf(tiered)}, so only the part on the brokers' disks is charged.`,
+    "Set PROMETHEUS_URL to a Prometheus that scrapes the brokers' JMX exporter.",
+  );
 }
 
 /** None unless every topic has one, since the others would pay for a topic of unknown size. */

@@ -23,7 +23,7 @@ interface MirrorSurvey {
 }
 
 /** Only a destination knows its mirrors, so every Confluent cluster that we know of is asked. */
-const surveyMirrors = collector(async (run): Promise<MirrorSurvey> => {
+export const surveyMirrors = collector(async (run): Promise<MirrorSurvey> => {
   const configured = (await clustersIfAny(run)).filter(({ can }) => can.clusterLinks);
   const list = async (cluster: Cluster): Promise<[string, Evidence<Mirror[]>]> => [
     cluster.id,

@@ -1,6 +1,7 @@
 import { tableflowEdges } from '../../audit/dependencies/other-edges.ts';
 import { demand, type Evidence, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
-import type { Run } from '../../run/run.ts';
+import type { TableflowTopic } from '../../model/replication.ts';
+import { collector, type Run } from '../../run/run.ts';
 import { cloudSettings, keyNames, keyPair } from '../../settings/confluent.ts';
 import { tableflowSettings } from '../../settings/tableflow.ts';
 import { listTableflowTopics } from '../../sources/confluent/replication.ts';
@@ -32,11 +33,16 @@ function tableflowApi(run: Run, { settings }: Cluster): Evidence<HttpReader> {
   );
 }
 
+export const collectTableflowTopics = collector(
+  (run, cluster: Cluster): Promise<Evidence<TableflowTopic[]>> =>
+    attemptWithOwnKey(async () =>
+      listTableflowTopics(demand(tableflowApi(run, cluster)), demand(await environmentOf(run, cluster)), cluster.id),
+    ),
+);
+
 export async function tableflowTies(run: Run, cluster: Cluster): Promise<Ties> {
   const { id } = cluster;
-  const tables = await attemptWithOwnKey(async () =>
-    listTableflowTopics(demand(tableflowApi(run, cluster)), demand(await environmentOf(run, cluster)), id),
-  );
+  const tables = await collectTableflowTopics(run, cluster);
   return unlessUnbilled(run, cluster, 'TABLEFLOW', {
     edges: tableflowEdges(valueIfMeasured(tables) ?? []),
     gaps: sourceGaps(tables, 'Tableflow', id),

@@ -5,7 +5,7 @@ import { withAliases } from '../../cost/drivers.ts';
 import { cardOn } from '../../cost/ledger.ts';
 import type { SplitContext } from '../../cost/split-bill.ts';
 import { Owners } from '../../cost/teams.ts';
-import type { BillLine, DayInventory, RateCard } from '../../model/bill.ts';
+import type { BillLine, RateCard } from '../../model/bill.ts';
 import { blockOf, daysOf, overlapOf } from '../../model/blocks.ts';
 import { compareText, unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
@@ -14,6 +14,8 @@ import type { Day } from '../../model/time.ts';
 import { declaredLineTypes, rateCardsOfProvider } from '../../providers/registry.ts';
 import type { Run } from '../../run/run.ts';
 import { BILL_KIND, INVENTORY_KIND, readBillLines, storedInventories } from '../../store/cost/documents.ts';
+import { READS_KIND, storedReads } from '../../store/cost/reads.ts';
+import type { Documents } from '../../store/documents.ts';
 import { measuredDays, readUsageOfAll } from '../../store/usage.ts';
 import type { WorkspaceView } from '../../store/workspace.ts';
 import { rateCardsOf } from './policies.ts';
@@ -73,7 +75,9 @@ export class SplitInputs {
       rules.length > 0 && [...facts.clusters, ...facts.principals].map((id) => this.#names.get(id)),
       unique([...facts.clusters, ...priced.map(({ id }) => id)]).map((id) => {
         const [usage, failed] = [this.#usageStampsOf(id), this.#clusters.get(id)?.failedSyncs];
-        return [this.terms.policyOf(id), days.map((day) => usage.get(day) ?? failed?.[day])];
+        const policy = this.terms.policyOf(id);
+        const reads = policy.readCost === 'readers' ? days.map((day) => fileOf(`${READS_KIND}/${day}`)) : [];
+        return [policy, days.map((day) => usage.get(day) ?? failed?.[day]), ...reads];
       }),
     ];
     return createHash('sha256').update(JSON.stringify(inputs)).digest('base64url');
@@ -107,20 +111,24 @@ export class SplitInputs {
 
   async evidenceIn(period: Period): Promise<(clusterId: string, day: Day) => DayEvidence> {
     const { workspace } = this.#run;
-    const inventoriesOn = async (day: Day): Promise<[string, DayInventory][]> =>
-      ((await storedInventories.read(workspace, day, this.#view)) ?? []).map((inventory) => [
-        `${day} ${inventory.clusterId}`,
-        inventory,
-      ]);
-    const [usageDays, taken] = await Promise.all([
+    const byDayAndCluster = async <T extends { clusterId: string }>(
+      stored: Documents<T[]>,
+    ): Promise<Map<string, T>> => {
+      const ofDay = async (day: Day): Promise<[string, T][]> =>
+        ((await stored.read(workspace, day, this.#view)) ?? []).map((one) => [`${day} ${one.clusterId}`, one]);
+      return new Map((await Promise.all(daysOf(period).map(ofDay))).flat());
+    };
+    const hasReaders = [...this.#clusters.keys()].some((id) => this.terms.policyOf(id).readCost === 'readers');
+    const [usageDays, inventories, reads] = await Promise.all([
       readUsageOfAll(workspace, this.#view, period.from, period.to),
-      Promise.all(daysOf(period).map(inventoriesOn)),
+      byDayAndCluster(storedInventories),
+      hasReaders ? byDayAndCluster(storedReads) : undefined,
     ]);
     const usage = new Map(usageDays.filter((day) => day.complete).map((one) => [`${one.day} ${one.clusterId}`, one]));
-    const inventories = new Map(taken.flat());
     return (clusterId, day) => ({
       usage: usage.get(`${day} ${clusterId}`),
       inventory: inventories.get(`${day} ${clusterId}`),
+      reads: reads?.get(`${day} ${clusterId}`),
       failedSyncs: this.#clusters.get(clusterId)?.failedSyncs[day] ?? 0,
     });
   }
