@@ -5,12 +5,18 @@ import type { KafkaConnection } from '../sources/kafka/connection.ts';
 import { type Cluster, kafkaRest } from './cluster.ts';
 import { kafkaConnection } from './kafka.ts';
 
+/** Nobody asked for a port that was only discovered, so to an audit one that is out of reach is not configured. */
+export async function kafkaIfConfigured(run: Run, cluster: Cluster): Promise<Evidence<KafkaConnection>> {
+  const kafka = await kafkaConnection(run, cluster);
+  return !kafka.measured && cluster.kafka?.discovered ? { ...kafka, cause: 'not_configured' } : kafka;
+}
+
 export async function overProtocol<T>(
   run: Run,
   cluster: Cluster,
   read: (kafka: KafkaConnection) => Promise<T>,
 ): Promise<Evidence<T>> {
-  const kafka = await kafkaConnection(run, cluster);
+  const kafka = await kafkaIfConfigured(run, cluster);
   return attempt(() => read(demand(kafka)));
 }
 

@@ -22,7 +22,7 @@ import {
 } from '../sources/confluent/kafka-rest-groups.ts';
 import type { HttpReader } from '../sources/http/reader.ts';
 import type { Cluster } from './cluster.ts';
-import { kafkaConnection } from './kafka.ts';
+import { kafkaIfConfigured } from './either-api.ts';
 
 const NO_OFFSETS_OVER_REST = notMeasured(
   'not_configured',
@@ -80,9 +80,9 @@ async function readLags(run: Run, cluster: Cluster, rest: HttpReader, groups: Gr
 }
 
 async function unsupportedLag(run: Run, cluster: Cluster): Promise<NotMeasured> {
-  const kafka = await kafkaConnection(run, cluster);
+  const kafka = await kafkaIfConfigured(run, cluster);
   const thisOne = cluster.cloud ? `this one is ${cluster.cloud.kind}` : 'this one gave none';
-  const unreachable = kafka.measured || kafka.cause === 'not_configured' ? '' : ` ${kafka.detail}`;
+  const unreachable = kafka.measured || !cluster.kafka ? '' : ` ${kafka.detail}`;
   return notMeasured(
     kafka.measured ? 'failed' : kafka.cause,
     `Lag is unknown: REST gives it on Dedicated clusters only, and ${thisOne}.${unreachable}`,

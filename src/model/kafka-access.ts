@@ -29,6 +29,8 @@ export interface TlsAccess {
 export interface KafkaAccess {
   /** `host:port` pairs. */
   brokers: string[];
+  /** No setting names the brokers: their address was looked up or inferred, and may be out of reach. */
+  discovered?: true;
   tls: TlsAccess | undefined;
   sasl: SaslAccess | undefined;
 }

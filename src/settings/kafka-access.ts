@@ -34,6 +34,7 @@ export async function kafkaAccessOf(
   const signsInWithApiKey = apiKey && values.username === undefined && asksForPlain;
   return {
     brokers,
+    ...(values.brokers === undefined && { discovered: true }),
     tls: values.tls === false ? undefined : tlsOf(values, file),
     sasl: signsInWithApiKey
       ? { mechanism: 'plain', username: apiKey.key, password: apiKey.secret }

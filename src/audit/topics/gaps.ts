@@ -4,6 +4,7 @@ import type { TopicFinding } from '../../model/topic-finding.ts';
 import { showsWrites } from './coverage.ts';
 import type { ClusterFacts } from './facts.ts';
 import { requiresLag, wholeGroups } from './holder-checks.ts';
+import { brokersHaveFailed } from './offset-checks.ts';
 
 /** What the audit of one cluster could not see. A gap is required where it can leave a topic `unknown`. */
 export function topicGaps(cluster: ClusterFacts, findings: TopicFinding[]): Gap[] {
@@ -28,7 +29,11 @@ export function topicGaps(cluster: ClusterFacts, findings: TopicFinding[]): Gap[
   const gaps = [
     ...(hasFailed || (needsOffsets && !offsets.measured) ? gap('traffic', true, usage) : gap('metrics', false, usage)),
     ...(criteria.checkLag ? gap('lag', requiresLag(cluster), wholeGroups(snapshot)) : []),
-    ...gap('offsets', needsOffsets || criteria.checkLastMessage, offsets.measured ? lastWrites : offsets),
+    ...gap(
+      'offsets',
+      needsOffsets || criteria.checkLastMessage || brokersHaveFailed(snapshot),
+      offsets.measured ? lastWrites : offsets,
+    ),
     ...gap('configs', leftUnknown('configs').length > 0, policies),
     ...(snapshot.fetchRates ? gap('fetches', true, snapshot.fetchRates) : []),
     ...snapshot.dependencies.gaps,

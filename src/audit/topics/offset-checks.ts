@@ -1,6 +1,7 @@
 import { type Check, checkOf } from '../../model/finding.ts';
 import { formatSpan } from '../../model/format.ts';
 import { endOffsetSum, type Interval, watchedMs } from '../../model/observations.ts';
+import type { TopicSnapshot } from '../../model/snapshot.ts';
 import { DAY_MS, dayOf } from '../../model/time.ts';
 import type { TopicFacts } from './facts.ts';
 
@@ -78,9 +79,14 @@ export function lastMessageCheck(facts: TopicFacts): Check | undefined {
     : undefined;
 }
 
+/** Brokers that the user has named, and that did not answer. They may know of a write that the metrics do not. */
+export function brokersHaveFailed({ offsets }: TopicSnapshot): boolean {
+  return !offsets.measured && offsets.cause !== 'not_configured';
+}
+
 /** Brokers that answered for the cluster can still fail for one topic, as when a partition is offline. */
 export function faultOfOffsets({ snapshot, partitions }: TopicFacts): Check | undefined {
-  return snapshot.offsets.measured && !partitions
+  return brokersHaveFailed(snapshot) || (snapshot.offsets.measured && !partitions)
     ? checkOf('offsets')('missing', 'Its offsets could not be read.')
     : undefined;
 }
