@@ -283,4 +283,8 @@ test('a workspace that does not know of the tags and locks on a cluster names th
     reports: [],
     gaps: [{ required: true, detail: expect.stringMatching(/2 topics: legacy.*orders-v1/) }],
   });
+  await estate.apply(startRetirement, { '--topics': 'orders-v1' });
+  expect((await estate.apply(advanceRetirements)).gaps).toMatchObject([
+    { required: true, detail: expect.stringMatching(/1 topic: legacy/) },
+  ]);
 });

@@ -70,13 +70,13 @@ async function advanceOn(run: Run, cluster: Cluster, confirm: Confirm | undefine
 }
 
 /**
- * A workspace that is lost, or the wrong one, must not pass for one with nothing to do. Where it knows of other
- * retirements on the cluster, the marks are likelier to be somebody's own, and do not fail every run.
+ * A workspace that is lost, or the wrong one, must not pass for one with nothing to do, even once it has retirements of
+ * its own. Where it has, a source that fails is reported by those.
  */
 async function strayGaps(run: Run, clusters: Cluster[], stored: Retirement[]): Promise<Gap[]> {
   const [journal, known] = [await readJournal(run.workspace), new Set(stored.map(({ clusterId }) => clusterId))];
   const gaps = clusters.map(async (cluster) => {
-    const about = { subject: 'retirements', clusterId: cluster.id, required: !known.has(cluster.id) };
+    const about = { subject: 'retirements', clusterId: cluster.id };
     const [tagged, acls] = await Promise.all([readTaggedTopics(run, cluster), collectAcls(run, cluster)]);
     const marks = { taggedEntities: valueIfMeasured(tagged) ?? [], acls: valueIfMeasured(acls) ?? [] };
     const strays = strayTopics(cluster.id, marks, journal.filter(isAt({ kind: 'cluster', id: cluster.id })));
@@ -86,7 +86,10 @@ async function strayGaps(run: Run, clusters: Cluster[], stored: Retirement[]): P
       'Set TOPICWISE_HOME to the workspace that did. If that is lost, remove the tags and the DENY entries, and start again.',
     );
     const faults = [tagged, acls].filter(isFailure);
-    return [...(strays.length > 0 ? [found] : []), ...faults].flatMap((evidence) => gapsOf(evidence, about));
+    return [
+      ...(strays.length > 0 ? gapsOf(found, { ...about, required: true }) : []),
+      ...faults.flatMap((fault) => gapsOf(fault, { ...about, required: !known.has(cluster.id) })),
+    ];
   });
   return (await Promise.all(gaps)).flat();
 }
