@@ -1,6 +1,12 @@
 import { expect, test } from 'vitest';
 import { DAY_MS } from '../../model/time.ts';
-import { changesToTakeBack, retentionChange, timestampChanges } from './restore-configs.ts';
+import {
+  changesToTakeBack,
+  inAllowedOrder,
+  recordChanges,
+  retentionChange,
+  timestampChanges,
+} from './restore-configs.ts';
 
 const NOW = 1000 * DAY_MS;
 const configs = (values: Record<string, string | number>) =>
@@ -52,4 +58,29 @@ test("a restore takes back its own changes, and leaves other people's", () => {
       ['message.timestamp.before.max.ms', undefined],
     ]),
   );
+});
+
+/** Applies changes as Confluent Cloud does, which refuses one change of policy. */
+function altered(topic, changes) {
+  const [from, to] = [topic.get('cleanup.policy'), changes.get('cleanup.policy')];
+  if (from === 'delete' && to?.includes(',')) throw new Error(`From ${from} to ${to} is refused.`);
+  return new Map([...new Map([...topic, ...changes])].filter(([, value]) => value !== undefined));
+}
+
+test.each([
+  [{ 'cleanup.policy': 'compact,delete' }],
+  [{ 'cleanup.policy': 'delete,compact', 'retention.bytes': 1000 }],
+  [{ 'cleanup.policy': 'compact', 'retention.ms': 5 }],
+  [{ 'confluent.key.schema.validation': 'true', 'confluent.value.schema.validation': 'true' }],
+  [{ 'confluent.key.schema.validation': 'false', 'confluent.value.schema.validation': 'true' }],
+])('a topic with %o takes any record during a restore, and ends as it was, wherever that is cut short', (values) => {
+  const [original, contents] = [configs(values), { ...aged(1), hasKeyless: true }];
+  const finished = (topic) => inAllowedOrder(changesToTakeBack(topic, original, contents)).reduce(altered, topic);
+  let topic = altered(original, recordChanges(original, contents));
+  expect([...topic.values()].filter((value) => value === 'true' || value.includes('compact'))).toEqual([]);
+  for (const changes of inAllowedOrder(changesToTakeBack(topic, original, contents))) {
+    expect(finished(topic)).toEqual(original);
+    topic = altered(topic, changes);
+  }
+  expect(topic).toEqual(original);
 });

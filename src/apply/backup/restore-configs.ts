@@ -87,16 +87,26 @@ export function changesToTakeBack(
   return new Map(ours.map((key) => [key, original.get(key)]));
 }
 
+/** Confluent Cloud goes from `delete` to both policies only by way of `compact`. */
+export function inAllowedOrder(changes: Map<string, string | undefined>): Map<string, string | undefined>[] {
+  const policy = changes.get('cleanup.policy') ?? '';
+  const hasBoth = policy.includes('compact') && policy.includes('delete');
+  return hasBoth ? [new Map([['cleanup.policy', 'compact']]), changes] : [changes];
+}
+
 /** A topic that somebody else has created keeps the values that they gave it. */
 export function configsToReturnTo(saved: Configs, overrides: Configs, contents: BackupContents): Configs {
   const ours = keysOfReplay(overrides, contents);
   return new Map([...saved, ...[...overrides].filter(([key]) => !ours.includes(key))]);
 }
 
-/** `delete` is a common policy, so it counts as ours only beside the size limit that is set with it. */
+/** Either single policy is common, so it counts as ours only beside the size limit that is set with it. */
 function keysOfReplay(overrides: Configs, contents: BackupContents): string[] {
+  const isOurPolicy =
+    contents.hasKeyless &&
+    overrides.get('retention.bytes') === UNLIMITED &&
+    ['delete', 'compact'].includes(overrides.get('cleanup.policy') ?? '');
   return [...replayValues(contents)]
-    .filter(([key, value]) => overrides.get(key) === value)
-    .map(([key]) => key)
-    .filter((key) => key !== 'cleanup.policy' || overrides.get('retention.bytes') === UNLIMITED);
+    .filter(([key, value]) => (key === 'cleanup.policy' ? isOurPolicy : overrides.get(key) === value))
+    .map(([key]) => key);
 }

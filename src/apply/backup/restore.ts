@@ -18,6 +18,7 @@ import { foreignRecords, replayPartition } from './replay.ts';
 import {
   changesToTakeBack,
   configsToReturnTo,
+  inAllowedOrder,
   recordChanges,
   retentionChange,
   sizeChange,
@@ -55,7 +56,8 @@ export async function restoreTopic(
   const original = isFirstTry ? configsToReturnTo(saved, before.overrides, contents) : saved;
   if (unfinished.length > 0) await replay(kafka, backup, contents, unfinished, before.effective);
   const { overrides } = await configsOf(kafka, backup);
-  await alterConfigs(kafka, backup, changesToTakeBack(overrides, original, contents));
+  for (const changes of inAllowedOrder(changesToTakeBack(overrides, original, contents)))
+    await alterConfigs(kafka, backup, changes);
   return {
     records: backup.records,
     translate: await translateOffsets(backup, commits),
