@@ -1,24 +1,27 @@
 import type { KeptBackup } from '../model/backup.ts';
-import { type BackupRef, markKey } from '../model/change.ts';
+import { type BackupRef, type Change, markKey } from '../model/change.ts';
 import { groupBy } from '../model/collections.ts';
 import { formatBytes, plural } from '../model/format.ts';
 import { effectiveSteps, type JournalRun, undoneRunIds } from '../model/journal.ts';
 import { inPhase, type PlanItem, refused, unchanged } from '../model/plan.ts';
 import { deletionsByBackup } from './backup-restore.ts';
 
+const NEEDS_LEAVE = 'A backup may be the only copy of its records. To destroy it, add --discard-data.';
+
 /** One item for each topic that has backups, and a refusal for each that was named and never had one. */
-export function backupDeletionsOf(backups: KeptBackup[], named: string[], earlier: JournalRun[]): PlanItem[] {
+export function backupDeletionsOf(
+  backups: KeptBackup[],
+  named: string[],
+  earlier: JournalRun[],
+  { discardData }: { discardData: boolean },
+): PlanItem[] {
   const byTopic = groupBy(backups, ({ topic }) => topic);
-  const found = [...byTopic].map(
-    ([name, ofTopic]): PlanItem => ({
-      name,
-      steps: inPhase(
-        0,
-        ofTopic.map(({ folder }) => ({ action: 'delete-backup', folder })),
-      ),
-      notes: ofTopic.map(lossOf),
-    }),
-  );
+  const found = [...byTopic].map(([name, ofTopic]): PlanItem => {
+    const notes = ofTopic.map(lossOf);
+    if (!discardData) return { ...refused(name, NEEDS_LEAVE), notes: notes.map((loss) => `If you do: ${loss}`) };
+    const deletions = ofTopic.map(({ folder }): Change => ({ action: 'delete-backup', folder }));
+    return { name, steps: inPhase(0, deletions), notes };
+  });
   const gone = new Set(
     effectiveSteps(earlier).flatMap(({ item, step }) => (step.action === 'delete-backup' ? item : [])),
   );

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { approvalByName } from '../model/approval.ts';
-import { measured } from '../model/evidence.ts';
+import { measured, notMeasured } from '../model/evidence.ts';
 import { checkOf } from '../model/finding.ts';
 import { groupDeletionOf } from './group-deletion.ts';
 
@@ -15,11 +15,14 @@ test.each([
   ['live members, with --force', 'proof', { state: 'STABLE', members: [{}] }, {}, { force: true }, /live members/],
   ['a share group, with --force', 'proof', { type: 'share' }, {}, { force: true }, /--discard-data/],
   ['a share group, with --discard-data', 'proof', { type: 'share' }, {}, { discardData: true }, undefined],
+  ['hidden topics, with --force', 'missing', { hidden: true }, {}, { force: true }, /Allow it.*--discard-data/],
+  ['hidden topics, with both', 'missing', { hidden: true }, {}, { force: true, discardData: true }, undefined],
 ])('%s', (_, outcome, group, cells, leave, refusal) => {
   const item = groupDeletionOf(
     {
       approval: { ...approvalByName('g'), cells: new Map(Object.entries(cells)) },
       found: measured({ state: 'EMPTY', members: [], offsets: [{ topic: 'a', partition: 0, offset: 5 }], ...group }),
+      seesAllTopics: group.hidden ? notMeasured('denied', 'Hidden.', 'Allow it.') : measured(true),
       finding: { kind: 'group', checks: [checkOf('commits')(outcome, 'So.')] },
     },
     { force: false, includeQuiet: false, discardData: false, ...leave },

@@ -11,6 +11,8 @@ export interface GroupFacts {
   /** Measured as undefined where it is shown not to exist. */
   found: Evidence<Group | undefined>;
   finding: GroupFinding | undefined;
+  /** Kafka hides a group's offsets on the topics that the key may not see, and deletes them with the rest. */
+  seesAllTopics: Evidence<true>;
 }
 
 export interface GroupLeave {
@@ -20,8 +22,9 @@ export interface GroupLeave {
 }
 
 const SHARE_POSITIONS = "Undo cannot bring back a share group's positions.";
+const HIDDEN_POSITIONS = 'It may have positions that undo could not bring back.';
 
-export function groupDeletionOf({ approval, found, finding }: GroupFacts, leave: GroupLeave): PlanItem {
+export function groupDeletionOf({ approval, found, finding, seesAllTopics }: GroupFacts, leave: GroupLeave): PlanItem {
   const { name } = approval;
   if (!found.measured) return refused(name, `${found.detail} ${found.nextStep}`);
   const group = found.value;
@@ -29,6 +32,10 @@ export function groupDeletionOf({ approval, found, finding }: GroupFacts, leave:
   if (hasMembers(group)) return refused(name, 'It has live members. Stop them first.');
   const isShare = group.type === 'share';
   if (isShare && !leave.discardData) return refused(name, `${SHARE_POSITIONS} To lose them, add --discard-data.`);
+  if (!seesAllTopics.measured && !leave.discardData) {
+    const why = `${seesAllTopics.detail} ${seesAllTopics.nextStep}`;
+    return refused(name, `${HIDDEN_POSITIONS} ${why} To lose them, add --discard-data.`);
+  }
   const steps = inPhase(0, [
     { action: 'delete-group', commits: { group: name, offsets: isShare ? [] : group.offsets } },
   ]);

@@ -98,9 +98,14 @@ describe('topics delete', () => {
     expect(await kafka.clients.readTopic('plain-copy')).toEqual(records);
     expect(await cli('undo --yes')).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot be undone') });
 
-    const unconfirmed = await cli('backups delete --topics plain');
+    expect(await cli('backups delete --topics plain --yes')).toMatchObject({
+      code: 3,
+      stdout: expect.stringMatching(/only copy.*--discard-data/),
+    });
+    expect(existsSync(backup.folder)).toBe(true);
+    const unconfirmed = await cli('backups delete --topics plain --discard-data');
     expect([unconfirmed.code, unconfirmed.stderr]).toEqual([2, expect.stringMatching(/run 1, .* no longer be undone/)]);
-    expect((await cli('backups delete --topics plain --yes')).code).toBe(0);
+    expect((await cli('backups delete --topics plain --discard-data --yes')).code).toBe(0);
     expect([existsSync(backup.folder), (await cli('history')).stdout]).toEqual([
       false,
       expect.stringContaining('backups delete'),

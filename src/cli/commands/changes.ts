@@ -115,8 +115,15 @@ const backupCommands: Command[] = [
   {
     name: 'backups delete',
     summary: 'Delete backups for good.',
-    description: 'Its plan says which runs can then no longer be undone.',
-    settings: [topicChoiceSettings, backupChoiceSettings, backupSettings, dryRunSettings, confirmSettings],
+    description: 'It needs --discard-data. Its plan says which runs can then no longer be undone.',
+    settings: [
+      topicChoiceSettings,
+      backupChoiceSettings,
+      backupSettings,
+      dryRunSettings,
+      confirmSettings,
+      discardSettings,
+    ],
     run: async (run) =>
       resultOf(await (await import('../../workflows/changes/backups.ts')).deleteBackups(run, askForYes)),
   },

@@ -20,6 +20,6 @@ export function renderBackups(backups: KeptBackup[], nameOf: NameOf): string {
   const figures = ['Records', 'Size', 'For run'].map((title) => ({ title, align: 'right' as const }));
   return paragraphs(
     table([...texts, ...figures, { title: 'Folder' }], rows),
-    `${plural(backups.length, 'backup')}, ${formatBytes(sumOf(backups, ({ bytes }) => bytes))} in all. Each stays until \`topicwise backups delete\` removes it.`,
+    `${plural(backups.length, 'backup')}, ${formatBytes(sumOf(backups, ({ bytes }) => bytes))} in all. Each stays until \`topicwise backups delete --discard-data\` removes it.`,
   );
 }

@@ -53,7 +53,10 @@ test("what a killed backup left is listed and can be deleted, and nobody else's 
   ]);
   await expect(apply(deleteBackups)).rejects.toThrow(/No backup was named/);
   await expect(apply(deleteBackups, from)).rejects.toThrow(/several clusters/);
-  const report = await apply(deleteBackups, { ...from, '--cluster': 'lkc-1', '--topics': 'old,typo' });
+  const chosen = { ...from, '--cluster': 'lkc-1', '--topics': 'old,typo' };
+  expect(said(await apply(deleteBackups, chosen), 'old')).toContain('add --discard-data');
+  expect(readdirSync(join(folder, 'kept/lkc-1/old/old-Ab12Cd'))).toHaveLength(2);
+  const report = await apply(deleteBackups, { ...chosen, '--discard-data': 'true' });
   expect(statuses(report)).toEqual({ old: 'done', typo: 'refused' });
   expect(readdirSync(join(folder, 'kept/lkc-1/old/old-Ab12Cd'))).toEqual(['notes.txt']);
   expect(await apply(listBackups, from)).toMatchObject([{ clusterId: 'lkc-2' }]);

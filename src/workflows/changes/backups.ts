@@ -11,7 +11,7 @@ import type { JournalRun } from '../../model/journal.ts';
 import type { ChangeReport, Place } from '../../model/plan.ts';
 import { backupDeletionsOf, runsNeedingBackups } from '../../retire/backup-deletion.ts';
 import type { Run } from '../../run/run.ts';
-import { backupChoiceSettings, backupSettings, topicChoiceSettings } from '../../settings/changes.ts';
+import { backupChoiceSettings, backupSettings, discardSettings, topicChoiceSettings } from '../../settings/changes.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { readJournal } from '../../store/journal.ts';
 
@@ -63,7 +63,7 @@ export async function deleteBackups(run: Run, confirm?: Confirm): Promise<Change
       async plan(context) {
         const backups = (await listBackups(run)).filter((backup) => backup.clusterId === clusterId);
         return {
-          items: backupDeletionsOf(backups, names ?? [], context.journal),
+          items: backupDeletionsOf(backups, names ?? [], context.journal, run.settings.read(discardSettings)),
           notes: ['Deleting a backup cannot be undone.'],
         };
       },

@@ -1,6 +1,7 @@
 import type { Confirm, PlanContext } from '../../apply/engine.ts';
 import { clusterOf, kafkaOf } from '../../apply/target.ts';
 import { oneCluster } from '../../collect/clusters.ts';
+import { collectTopicVisibility } from '../../collect/topics.ts';
 import type { Approval } from '../../model/approval.ts';
 import { demand, measured } from '../../model/evidence.ts';
 import type { ChangeReport, Plan } from '../../model/plan.ts';
@@ -26,11 +27,12 @@ async function planDeletion(context: PlanContext, approvals: Approval[]): Promis
   const kafka = await kafkaOf(context);
   const { findings, gaps } = demand(await judgeClusterGroups(context.run, clusterOf(context)));
   const findingsByName = new Map(findings.map((finding) => [finding.name, finding]));
+  const seesAllTopics = await collectTopicVisibility(context.run, clusterOf(context));
   // Read last, so that what undo would put back is as fresh as it can be.
   const groups = await findGroups(kafka, namesOf(approvals));
   const items = approvals.map((approval) => {
     const [found = measured(undefined), finding] = [groups.get(approval.name), findingsByName.get(approval.name)];
-    return groupDeletionOf({ approval, found, finding }, leave);
+    return groupDeletionOf({ approval, found, finding, seesAllTopics }, leave);
   });
   const checks = approvals.flatMap(({ name }) => findingsByName.get(name)?.checks ?? []);
   return { items, notes: checks.some(isMissing) ? adviceOn(gaps) : [] };

@@ -77,5 +77,10 @@ export const ROWS: Row[] = [
   { line: 'undo --yes', before: [BACK_UP], broker: true, writes: 'change' },
   { line: 'topics restore --from ../backups --yes', before: [BACK_UP], broker: true, writes: 'one-way' },
   { line: 'backups list', before: [BACK_UP], broker: true, writes: 'nothing' },
-  { line: 'backups delete --topics @old --yes', before: [BACK_UP, 'undo --yes'], broker: true, writes: 'one-way' },
+  {
+    line: 'backups delete --topics @old --discard-data --yes',
+    before: [BACK_UP, 'undo --yes'],
+    broker: true,
+    writes: 'one-way',
+  },
 ];
