@@ -55,6 +55,7 @@ const now = Date.now();
 
 /** Each fact is a line of text, so that two outcomes can be compared as sets. */
 interface Outcome {
+  /** The candidates. One that is proven unused is listed a second time, as that. */
   unused: string[];
   changes: string[];
   costs: string[];
@@ -117,8 +118,11 @@ function readOutcome({ org }: Sandbox, env: Record<string, string>): Promise<Out
     const [before, after] = [factsOf(smallEstate(now)), factsOf(org)];
     return {
       unused: findings
-        .filter(({ verdict }) => verdict === 'unused')
-        .map(({ kind, name }) => `${kind} ${name}`)
+        .filter(({ verdict }) => verdict === 'unused' || verdict === 'quiet')
+        .flatMap(({ kind, name, verdict }) => [
+          `${kind} ${name}`,
+          ...(verdict === 'unused' ? [`proven ${kind} ${name}`] : []),
+        ])
         .sort(),
       changes: [
         ...without(before, after).map((fact) => `lost ${fact}`),
@@ -204,7 +208,7 @@ export async function survivesFaults(seed: number): Promise<number> {
     assert.deepEqual(
       without(struck.unused, expected.unused),
       [],
-      `Faults made ${without(struck.unused, expected.unused)} unused.`,
+      `Faults made ${without(struck.unused, expected.unused)} a candidate.`,
     );
     assert.deepEqual(
       without(struck.changes, expected.changes),

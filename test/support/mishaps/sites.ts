@@ -9,7 +9,7 @@ export interface Site {
   prefix: string;
   /** All that a change can touch. */
   state(): Promise<unknown>;
-  /** Topics and groups that no fault may make unused. */
+  /** Topics and groups that no fault may make candidates. */
   inUse: string[];
   close(): Promise<void>;
 }
@@ -36,6 +36,7 @@ export async function brokerSite({ clients, bootstrap }: KafkaCluster): Promise<
     prefix,
     state: async () => ({
       records: (await ownTopics()).includes(old) && (await clients.readTopic(old)),
+      configs: (await ownTopics()).includes(old) && (await clients.topicConfigs(old)),
       offsets: await clients.committedOffsets(group),
       acls: (await clients.listAcls()).filter(({ resourceName }) => isOwn(resourceName)),
     }),

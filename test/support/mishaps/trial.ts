@@ -6,6 +6,7 @@ import { join, relative } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { storedFindings } from '../../../src/store/findings.ts';
 import { readView } from '../../../src/views/index.ts';
+import { listBackups } from '../../../src/workflows/changes/index.ts';
 import type { KafkaCluster } from '../../rig/kafka.ts';
 import { BINARY, scratchFolder } from '../cli.ts';
 import { runLine, splitLine } from '../in-process.ts';
@@ -85,6 +86,7 @@ class Trial {
     } else if (writes === 'one-way') {
       await this.succeed(line);
       assert.deepEqual(await this.site.state(), pristine);
+      if (line.startsWith('backups delete')) assert.deepEqual(await inRun({ env: this.env }, listBackups), []);
     } else {
       await this.succeed(line);
       // A result that owns up to a missing broker is whole, although it differs from the next one.
@@ -140,7 +142,9 @@ class Trial {
       }
       for (const view of ['overview', 'history', 'retirements'] as const) await readView(run, view);
       const findings = (await storedFindings.readAll(run.workspace)).flatMap((stored) => stored.findings);
-      const wrong = findings.filter(({ name, verdict }) => verdict === 'unused' && this.site.inUse.includes(name));
+      const wrong = findings.filter(
+        ({ name, verdict }) => ['unused', 'quiet'].includes(verdict) && this.site.inUse.includes(name),
+      );
       assert.deepEqual(wrong, []);
     });
   }
