@@ -8,6 +8,7 @@ import { lookAgain } from '../run/run.ts';
 import { confirmSettings, dryRunSettings } from '../settings/changes.ts';
 import { JournalWriter, readJournal } from '../store/journal.ts';
 import { confirmEarlierSteps, executePlan, type StepResults } from './execute.ts';
+import { liftLeftFences } from './fence.ts';
 import { reportOf } from './report.ts';
 import type { Target } from './target.ts';
 
@@ -79,6 +80,7 @@ function applyUnderLease(request: ChangeRequest, approved?: Plan): Promise<Chang
     const { resumed } = context;
     let journal = resumed && (await JournalWriter.resume(run.workspace, resumed.id, actor(), run.now));
     try {
+      await liftLeftFences(target, context.journal);
       if (resumed && journal) await confirmEarlierSteps(target, resumed, journal);
       const fresh = withoutRepeatedMessages(await request.plan(context), resumed);
       const plan = approved ? withinApproval(fresh, approved) : fresh;

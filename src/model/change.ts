@@ -96,6 +96,8 @@ export type Change =
       /** Kafka drops these with the topic. */
       commits: GroupOffsets[];
       backup: BackupRef | undefined;
+      /** Producers are fenced before the mark is compared for the last time. */
+      fence?: boolean;
     }
   | { action: 'create-topic'; topic: TopicDefinition }
   /** Gives an empty topic that somebody else has created these partitions and configs. */

@@ -9,9 +9,11 @@ import { formatMoney, type Money, moneyFromDollars } from '../model/money.ts';
 export const RESERVE_BYTES = 64 * 2 ** 20;
 
 const A_COPY =
-  'A backup is a copy of the data, and stays until `topicwise backups delete` removes it. If you delete in order to erase, add --discard-data.';
+  'A backup is a copy of the data, and stays until `topicwise backups delete --discard-data` removes it. If you delete in order to erase, add --discard-data.';
 const DISCARDED = 'With --discard-data no backup is made: the records are lost for good. Undo restores an empty topic.';
 const OR_DISCARD = 'To delete it with no backup, add --discard-data.';
+const UNFENCED =
+  'Its producers cannot be fenced, so a write in the instant before the deletion would be lost. To close that gap, grant AlterConfigs on it.';
 const CENT: Money = 100;
 
 /** What is known of one topic that is about to be deleted. */
@@ -26,6 +28,8 @@ export interface BackupFacts {
   bytes: number | undefined;
   /** A finished backup of the topic as it is now is in that folder already. */
   isSaved: boolean;
+  /** What the broker lets this key do to it, where it tells. */
+  permissions?: ReadonlySet<string>;
 }
 
 export interface BackupTerms {
@@ -45,6 +49,8 @@ export interface TopicBackup {
   backup: BackupRef | undefined;
   /** Only `--discard-data` lifts it. */
   refusal: string | undefined;
+  /** Its producers are to be fenced, so that no write can slip in before the deletion. */
+  fence?: boolean;
   notes: string[];
 }
 
@@ -55,7 +61,7 @@ export interface BackupPlan {
 
 /** Which topics get a backup, which need none, and which have to stay for want of one. */
 export function backupPlanOf(topics: BackupFacts[], terms: BackupTerms): BackupPlan {
-  const byTopic = new Map(topics.map((facts) => [facts.mark.name, backupOf(facts, terms)]));
+  const byTopic = new Map(topics.map((facts) => [facts.mark.name, withFence(backupOf(facts, terms), facts, terms)]));
   if (terms.discardData) return { byTopic, notes: topics.every(isEmpty) ? [] : [DISCARDED] };
   const kept = topics.filter(({ mark }) => byTopic.get(mark.name)?.backup);
   const toRead = kept.filter(({ isSaved }) => !isSaved);
@@ -87,6 +93,13 @@ function backupOf(facts: BackupFacts, { discardData, isPlaceChosen }: BackupTerm
     mark,
     'Its size is not known, so nothing shows that it fits. Name a folder with enough room in --backup-data.',
   );
+}
+
+/** Where the broker does not tell what the key may do, the fence is tried. */
+function withFence(planned: TopicBackup, { permissions }: BackupFacts, { discardData }: BackupTerms): TopicBackup {
+  if (discardData || planned.refusal !== undefined) return planned;
+  const mayFence = permissions?.has('ALTER_CONFIGS') ?? true;
+  return mayFence ? { ...planned, fence: true } : { ...planned, notes: [...planned.notes, UNFENCED] };
 }
 
 function isEmpty({ offsets }: BackupFacts): boolean {

@@ -1,5 +1,6 @@
 import type { ChangeOf, GroupOffsets } from '../model/change.ts';
 import { type Evidence, isFailure, type NotMeasured, valueIfMeasured } from '../model/evidence.ts';
+import { withoutFence } from '../model/fence.ts';
 import type { TopicBackup } from './backup-plan.ts';
 import { notesOnUnchecked } from './objections.ts';
 import type { PresentTopic } from './topic-review.ts';
@@ -9,6 +10,8 @@ export interface Belongings {
   overrides: Map<string, Evidence<Map<string, string>>>;
   /** By topic. Empty without the Kafka protocol, the only way to put them back. */
   commits: Map<string, GroupOffsets[]>;
+  /** By topic, the share groups that have positions on it. Those cannot be committed from outside. */
+  shareGroups: Map<string, string[]>;
   /** Why some groups' commits may be missing. */
   commitsGap: NotMeasured | undefined;
 }
@@ -32,20 +35,29 @@ export function deletionOf(review: PresentTopic, belongings: Belongings, planned
   const commitsGap = backup && belongings.commitsGap;
   // Whoever has a backup counts on the undo, so a fault that may pass is worth another try.
   const fault = backup && [configs, commitsGap].find(isFailure);
+  const shareGroups = (backup && belongings.shareGroups.get(name)) ?? [];
   return {
     saving: backup ? [{ action: 'back-up-records', backup, replicationFactor, commits }] : [],
     deletion: {
       action: 'delete-topic',
-      topic: { name, partitionCount, replicationFactor, configs: Object.fromEntries(valueIfMeasured(configs) ?? []) },
+      topic: {
+        name,
+        partitionCount,
+        replicationFactor,
+        configs: Object.fromEntries(withoutFence(valueIfMeasured(configs) ?? new Map())),
+      },
       mark,
       commits,
       backup,
+      // Lifting a fence takes the topic's own limit.
+      ...(planned.fence && configs?.measured && { fence: true }),
     },
     objections:
       configs?.measured === false ? [`Undo could not restore its configs. ${configs.detail} ${configs.nextStep}`] : [],
     notes: [
       ...planned.notes,
       ...notesOnUnchecked(review.finding),
+      ...shareGroups.map((group) => `Undo cannot bring back the position of share group ${group}.`),
       ...(commitsGap ? [`Undo restores only the positions of the groups that we may see. ${commitsGap.detail}`] : []),
     ],
     refusal:

@@ -31,9 +31,12 @@ export async function withoutRefusedConfigs(
   return { remark: `It is restored without ${leftOut.join(', ')}, which the cluster refused.` };
 }
 
+export function refusesConfig({ code, status }: SourceError): boolean {
+  return REFUSAL_CODES.includes(code) || REFUSAL_STATUSES.includes(status);
+}
+
 function blamedBy(problem: Problem, configs: [string, string][]): [string, string][] {
-  if (!(problem instanceof SourceError)) return [];
-  if (!REFUSAL_CODES.includes(problem.code) && !REFUSAL_STATUSES.includes(problem.status)) return [];
+  if (!(problem instanceof SourceError) || !refusesConfig(problem)) return [];
   const words = new Set(problem.message.match(/[\w-]+(\.[\w-]+)*/g));
   const named = configs.filter(([key]) => words.has(key) && key !== 'cleanup.policy');
   return named.length > 0 ? named : configs.filter(([key]) => key === USUAL_SUSPECT);

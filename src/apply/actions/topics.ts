@@ -1,10 +1,9 @@
 import { kafkaRest } from '../../collect/cluster.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import { locateTopics } from '../../collect/named-topics.ts';
-import type { ChangeOf, TopicDefinition, TopicMark } from '../../model/change.ts';
-import { TopicwiseError } from '../../model/errors.ts';
-import { demand, type Evidence, measured } from '../../model/evidence.ts';
-import type { PartitionOffsets, Topic } from '../../model/inventory.ts';
+import type { ChangeOf, TopicDefinition } from '../../model/change.ts';
+import { demand, measured } from '../../model/evidence.ts';
+import type { Topic } from '../../model/inventory.ts';
 import type { Run } from '../../run/run.ts';
 import { httpSettings } from '../../settings/general.ts';
 import { createRestTopic, deleteRestTopic } from '../../sources/confluent/writes/topics.ts';
@@ -13,7 +12,8 @@ import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { readOffsets } from '../../sources/kafka/offsets.ts';
 import { allOf, demandFor, orThrow } from '../../sources/kafka/refusals.ts';
 import { addPartitions } from '../../sources/kafka/writes/partitions.ts';
-import { alterTopicConfigs, createTopics, deleteTopics } from '../../sources/kafka/writes/topics.ts';
+import { alterTopicConfigs, createTopics } from '../../sources/kafka/writes/topics.ts';
+import { deleteUnmoved } from '../delete-unmoved.ts';
 import { clusterOf, kafkaOf, type Target } from '../target.ts';
 import { type Actions, doneIf, type Problem, problemsIn, type Sent, SINGLE_CALLS, sendEach } from './action.ts';
 import { withoutRefusedConfigs } from './refused-configs.ts';
@@ -22,10 +22,10 @@ import { withoutRefusedConfigs } from './refused-configs.ts';
 const REST_WORKERS = 16;
 
 /** The Kafka protocol comes first, because it can delete by id and tell the end offsets. */
-async function overBestApi(
+async function overBestApi<Answer extends Sent>(
   target: Target,
-  send: { protocol(kafka: KafkaConnection): Promise<Problem[]>; rest(rest: HttpReader): Promise<Problem[]> },
-): Promise<Problem[]> {
+  send: { protocol(kafka: KafkaConnection): Promise<Answer[]>; rest(rest: HttpReader): Promise<Answer[]> },
+): Promise<Answer[]> {
   const cluster = clusterOf(target);
   const [kafka, rest] = [await kafkaConnection(target.run, cluster), kafkaRest(target.run, cluster)];
   return kafka.measured || !rest.measured
@@ -37,26 +37,6 @@ function withMoreWorkers({ settings, http }: Run, rest: HttpReader): HttpReader 
   return settings.isSet(httpSettings.fields.maxWorkers)
     ? rest
     : http.reader({ ...rest.service, workers: REST_WORKERS });
-}
-
-/** A backup can take hours, so the end offsets are compared once more at the last moment. */
-async function deleteUnmoved(kafka: KafkaConnection, marks: TopicMark[]): Promise<Problem[]> {
-  const offsets = await readOffsets(
-    kafka,
-    marks.map(({ name }) => name),
-  );
-  const objections = marks.map((mark) => movedSince(mark, offsets.get(mark.name) ?? measured([])));
-  const unmoved = marks.filter((_, index) => !objections[index]);
-  const problems = problemsIn(await deleteTopics(kafka, unmoved));
-  const problemByMark = new Map(unmoved.map((mark, index) => [mark, problems[index]]));
-  return marks.map((mark, index) => objections[index] ?? problemByMark.get(mark));
-}
-
-function movedSince({ endOffsets }: TopicMark, now: Evidence<PartitionOffsets[]>): Problem {
-  if (endOffsets === undefined) return undefined;
-  if (!now.measured) return new TopicwiseError(now.detail, now.nextStep);
-  if (now.value.map(({ end }) => end).join() === endOffsets.join()) return undefined;
-  return new TopicwiseError('It was written to after the plan was made, so it was kept.', 'Find its producer.');
 }
 
 async function liveTopics(
@@ -93,11 +73,7 @@ export const topicActions: Actions<'delete-topic' | 'create-topic' | 'adopt-topi
     batchSize: SINGLE_CALLS,
     send: (target, changes) =>
       overBestApi(target, {
-        protocol: (kafka) =>
-          deleteUnmoved(
-            kafka,
-            changes.map(({ mark }) => mark),
-          ),
+        protocol: (kafka) => deleteUnmoved(target, kafka, changes),
         rest: (rest) => sendEach(changes, ({ topic }) => deleteRestTopic(rest, topic.name)),
       }),
     async inspect(target, changes) {

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, open, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { sumOf } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
+import { withoutFence } from '../../model/fence.ts';
 import type { PartitionOffsets } from '../../model/inventory.ts';
 import { BatchBuilder } from '../../sources/kafka/batches/batch-builder.ts';
 import type { BatchCursor } from '../../sources/kafka/batches/batch-cursor.ts';
@@ -64,7 +65,7 @@ export async function backupTopic(
       clusterId: kafka.clusterId,
       topic,
       topicId,
-      configs: [...overrides],
+      configs: withoutFence(overrides),
       records: sumOf(partitions, ({ records }) => records),
       bytes: sumOf(partitions, ({ bytes }) => bytes),
       partitions,

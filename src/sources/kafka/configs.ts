@@ -28,6 +28,26 @@ export async function readTopicConfigs(
   return evidenceByKey(await describeConfigs(kafka, topics, null, (configs) => configs));
 }
 
+/** Each broker answers from its own view of the cluster, which can trail a change. */
+export async function everyBrokerShows(
+  kafka: KafkaConnection,
+  topics: readonly string[],
+  key: string,
+  value: string,
+): Promise<boolean> {
+  const resources = topics.map((resourceName) => ({
+    resourceType: ConfigResourceTypes.TOPIC,
+    resourceName,
+    configurationKeys: [key],
+  }));
+  const replies = await Promise.all(
+    [...kafka.brokers.keys()].map((id) => kafka.send(id, [describeConfigsV2.api], resources, false, false)),
+  );
+  return replies.every(({ results }) =>
+    results.every(({ configs }) => toConfigs(configs).overrides.get(key) === value),
+  );
+}
+
 async function describeConfigs<Value>(
   kafka: KafkaConnection,
   topics: readonly string[],

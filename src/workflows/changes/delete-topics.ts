@@ -73,10 +73,12 @@ export async function collectBelongings(context: PlanContext, names: string[]): 
   ]);
   const whole = listed?.measured ? listed.value.whole : listed;
   const commits = new Map<string, GroupOffsets[]>();
-  // A share group's positions cannot be committed from outside.
-  for (const group of (valueIfMeasured(listed)?.groups ?? []).filter(({ type }) => type !== 'share')) {
-    for (const [topic, offsets] of groupBy(group.offsets, ({ topic }) => topic))
-      addTo(commits, topic, { group: group.id, offsets });
+  const shareGroups = new Map<string, string[]>();
+  for (const group of valueIfMeasured(listed)?.groups ?? []) {
+    for (const [topic, offsets] of groupBy(group.offsets, ({ topic }) => topic)) {
+      if (group.type === 'share') addTo(shareGroups, topic, group.id);
+      else addTo(commits, topic, { group: group.id, offsets });
+    }
   }
-  return { overrides, commits, commitsGap: whole?.measured ? undefined : whole };
+  return { overrides, commits, shareGroups, commitsGap: whole?.measured ? undefined : whole };
 }

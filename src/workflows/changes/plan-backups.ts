@@ -7,11 +7,12 @@ import { kafkaConnection } from '../../collect/kafka.ts';
 import { egressDollarsPerGb } from '../../cost/egress.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import { type Evidence, notMeasured } from '../../model/evidence.ts';
+import { type Evidence, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
 import { addDays, dayOf } from '../../model/time.ts';
 import { type BackupFacts, type BackupPlan, backupPlanOf } from '../../retire/backup-plan.ts';
 import type { PresentTopic } from '../../retire/topic-review.ts';
 import { backupSettings, discardSettings } from '../../settings/changes.ts';
+import { readTopicPermissions } from '../../sources/kafka/acls.ts';
 import { readOffsets } from '../../sources/kafka/offsets.ts';
 import { checkReadable } from '../../sources/kafka/readable.ts';
 import { readBillLines } from '../../store/cost/documents.ts';
@@ -72,6 +73,7 @@ async function collectBackupFacts(
     ranges.measured ? [[name, ranges.value] as const] : [],
   );
   const readable = kafka.measured ? await checkReadable(kafka.value, new Map(known)) : undefined;
+  const permissions = kafka.measured ? await readTopicPermissions(kafka.value, names) : undefined;
   const answerOf = <T>(answers: Map<string, Evidence<T>> | undefined, name: string): Evidence<T> =>
     kafka.measured ? (answers?.get(name) ?? UNANSWERED) : kafka;
 
@@ -84,6 +86,7 @@ async function collectBackupFacts(
       folder,
       offsets: answerOf(offsets, name),
       readable: answerOf(readable, name),
+      permissions: valueIfMeasured(permissions?.get(name)),
       bytes: finding.retainedBytes,
       isSaved: (await findBackup({ ...mark, folder })) !== undefined,
     });

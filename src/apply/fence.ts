@@ -1,0 +1,85 @@
+import type { ChangeOf } from '../model/change.ts';
+import { SourceError } from '../model/errors.ts';
+import { attempt, valueIfMeasured } from '../model/evidence.ts';
+import { FENCE_KEY, isFenced } from '../model/fence.ts';
+import type { JournalRun } from '../model/journal.ts';
+import { hasSucceeded } from '../model/plan.ts';
+import { everyBrokerShows, readTopicConfigs } from '../sources/kafka/configs.ts';
+import type { KafkaConnection } from '../sources/kafka/connection.ts';
+import { findTopics } from '../sources/kafka/topics.ts';
+import { alterTopicConfigs } from '../sources/kafka/writes/topics.ts';
+import { waitUntilVisible } from '../sources/kafka/writes/write.ts';
+import { kafkaOf, type Target } from './target.ts';
+
+type Deletion = ChangeOf<'delete-topic'>;
+
+/** Gives the error for each topic on which the limit was not set. */
+export async function setFences(
+  kafka: KafkaConnection,
+  deletions: Deletion[],
+  limit: string,
+): Promise<Map<Deletion, SourceError>> {
+  const names = deletions.map(({ topic }) => topic.name);
+  const answers = await alterTopicConfigs(
+    kafka,
+    names.map((topic) => ({ topic, changes: new Map([[FENCE_KEY, limit]]) })),
+  );
+  // Any broker may lead one of the partitions.
+  await waitUntilVisible(kafka, names, answers, (set) => everyBrokerShows(kafka, set, FENCE_KEY, limit));
+  return new Map(
+    deletions.flatMap((deletion, index) => {
+      const answer = answers[index];
+      return answer instanceof SourceError ? [[deletion, answer] as const] : [];
+    }),
+  );
+}
+
+/**
+ * Gives each topic that is still there, and still fenced, the limit that its step recorded. A failure is only warned
+ * of, since the journal keeps the step, and the next change to the cluster tries again.
+ */
+export async function liftFences(target: Target, deletions: Deletion[]): Promise<void> {
+  if (deletions.length === 0) return;
+  const { log } = target.run;
+  const warn = (name: string, why: string): void =>
+    log.warn(`Topic ${name} may still refuse writes. ${why} Run the command again, or set its ${FENCE_KEY} back.`);
+  const lifted = await attempt(async () => {
+    const kafka = await kafkaOf(target);
+    const fenced = await stillFenced(kafka, deletions);
+    const answers = await alterTopicConfigs(
+      kafka,
+      fenced.map(({ topic }) => ({ topic: topic.name, changes: new Map([[FENCE_KEY, topic.configs[FENCE_KEY]]]) })),
+    );
+    for (const [index, { topic }] of fenced.entries()) {
+      const answer = answers[index];
+      if (answer instanceof SourceError) warn(topic.name, answer.message);
+      else log.info(`Topic ${topic.name} takes writes again.`);
+    }
+  });
+  if (!lifted.measured) for (const { topic } of deletions) warn(topic.name, lifted.detail);
+}
+
+/** A deletion that was cut short may have left its topic fenced. Its step has the topic's own limit. */
+export function liftLeftFences(target: Target, journal: JournalRun[]): Promise<void> {
+  const latest = new Map(
+    journal.flatMap(({ steps }) =>
+      steps.flatMap(({ step, outcome }) =>
+        step.action === 'delete-topic' && step.fence ? [[step.topic.name, { step, outcome }] as const] : [],
+      ),
+    ),
+  );
+  const unfinished = [...latest.values()].flatMap(({ step, outcome }) => (hasSucceeded(outcome) ? [] : [step]));
+  return liftFences(target, target.cluster ? unfinished : []);
+}
+
+async function stillFenced(kafka: KafkaConnection, deletions: Deletion[]): Promise<Deletion[]> {
+  const names = deletions.map(({ topic }) => topic.name);
+  const [topics, configs] = await Promise.all([findTopics(kafka, names), readTopicConfigs(kafka, names)]);
+  return deletions.filter(({ mark }) => {
+    const [live, overrides] = [
+      valueIfMeasured(topics.get(mark.name)),
+      valueIfMeasured(configs.get(mark.name))?.overrides,
+    ];
+    return live !== undefined && live.id === mark.id && overrides !== undefined && isFenced(overrides);
+  });
+}

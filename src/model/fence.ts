@@ -1,0 +1,17 @@
+/** A topic is fenced by a size limit that no batch of records meets, so its producers get an error. */
+export const FENCE_KEY = 'max.message.bytes';
+
+/**
+ * The limits, in the order in which they are set. A broker that refuses a transaction's marker leaves the transaction
+ * hanging, so the first is exactly a marker's size. It lets records of a few bytes through, which the second stops.
+ */
+export const FENCE_LIMITS = ['78', '7'];
+
+export function isFenced(overrides: ReadonlyMap<string, string>): boolean {
+  return FENCE_LIMITS.includes(overrides.get(FENCE_KEY) ?? '');
+}
+
+/** A fence that could not be lifted is never saved as one of the topic's own configs. */
+export function withoutFence(overrides: ReadonlyMap<string, string>): [string, string][] {
+  return [...overrides].filter(([key]) => key !== FENCE_KEY || !isFenced(overrides));
+}
