@@ -1,8 +1,8 @@
 import { isOfAccount } from '../model/bill.ts';
-import { daysOf, spanOf } from '../model/blocks.ts';
+import { daysOf, monthOf, spanOf } from '../model/blocks.ts';
 import type { BillingStatus, Period } from '../model/cost.ts';
 import { UsageError } from '../model/errors.ts';
-import type { CostLedger, LedgerAccount, SplitIndex } from '../model/ledger.ts';
+import type { ClosedMonth, CostLedger, LedgerAccount, SplitIndex } from '../model/ledger.ts';
 import { addDays, DAY_MS, type Day, isDay, startOfDay } from '../model/time.ts';
 
 const USUAL_DAYS = 30;
@@ -14,8 +14,11 @@ export class BillCalendar {
   readonly span: Period | undefined;
   readonly #accounts: { charged: Set<Day>; lastCharged: Day; states: LedgerAccount['days'] }[];
   readonly #billed: Set<Day>;
+  /** By closed month: the days that were provisional at its close. */
+  readonly #frozen: Map<string, Day[]>;
 
-  constructor({ blocks }: SplitIndex, ledger: CostLedger, clusterIds?: string[]) {
+  constructor({ blocks }: SplitIndex, ledger: CostLedger, clusterIds?: string[], closed: ClosedMonth[] = []) {
+    this.#frozen = new Map(closed.map(({ closing }) => [closing.month, closing.acceptedGaps?.provisionalDays ?? []]));
     const priced = new Set(ledger.clusters.filter((cluster) => cluster.priced).map(({ id }) => id));
     const parts = blocks.flatMap((block) => block.accounts);
     const isOn = (some: typeof parts, id: string): boolean => some.some(({ clusters }) => clusters.includes(id));
@@ -37,9 +40,11 @@ export class BillCalendar {
   /** A day is whole unless an account's part of it can still grow, is late, or was never asked for. */
   statusOf(day: Day): BillingStatus {
     if (!this.#billed.has(day)) return 'not_billed';
-    const isOpen = this.#accounts.some(({ charged, lastCharged, states }) =>
-      charged.has(day) ? states[day] === 'provisional' : day > lastCharged || states[day] === undefined,
-    );
+    const isOpen =
+      this.#frozen.get(monthOf(day))?.includes(day) ??
+      this.#accounts.some(({ charged, lastCharged, states }) =>
+        charged.has(day) ? states[day] === 'provisional' : day > lastCharged || states[day] === undefined,
+      );
     return isOpen ? 'provisional' : 'billed';
   }
 

@@ -1,4 +1,5 @@
 import { daysOf } from '../model/blocks.ts';
+import { ADJUSTMENT } from '../model/closing.ts';
 import { compareText, groupBy, sumOf, unique } from '../model/collections.ts';
 import type {
   CostDay,
@@ -58,12 +59,17 @@ export type TopicExplainer = (rows: TopicRow[]) => Pick<TopicCost, 'period' | 't
 
 /** Explains any topic of the cluster that these lines are of. */
 export function topicExplainer(lines: LineRow[], period: Period, calendar: BillCalendar): TopicExplainer {
-  const byKey = new Map(lines.map((line) => [`${line.day} ${line.line}`, line]));
-  const splitDays = new Set(lines.filter(({ totalUsage }) => totalUsage > 0).map(({ day }) => day));
+  const byKey = new Map(lines.map((line) => [`${line.day} ${line.line} ${line.lineType}`, line]));
+  const splitDays = new Set(
+    lines.filter(({ totalUsage, lineType }) => totalUsage > 0 && lineType !== ADJUSTMENT).map(({ day }) => day),
+  );
   return (rows) => {
     const groups = groupBy(rows, ({ lineType, method, reason }) => `${lineType} ${method} ${reason}`);
     const explained = [...groups.values()].flatMap((alike) =>
-      explainLine(alike, unique(alike.flatMap(({ day, line }) => byKey.get(`${day} ${line}`) ?? []))),
+      explainLine(
+        alike,
+        unique(alike.flatMap(({ day, line, lineType }) => byKey.get(`${day} ${line} ${lineType}`) ?? [])),
+      ),
     );
     return {
       period,

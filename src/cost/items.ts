@@ -2,6 +2,7 @@ import { compareText, groupBy, sumOf, unique } from '../model/collections.ts';
 import type { CostItem, CostNode, CostTotal, Receiver } from '../model/cost.ts';
 import type { Money } from '../model/money.ts';
 import { ACTIVITY, type Sum } from '../model/split.ts';
+import { NO_TEAM } from './unassigned.ts';
 
 /** What one team pays for one receiver. */
 export type ReceiverSum = Sum<'clusterId' | 'kind' | 'name' | 'team'>;
@@ -54,7 +55,7 @@ export function itemsOf(sums: ReceiverSum[], nameOf: NameOf): CostItem[] {
       clusterName: nameOf(clusterId),
       name,
       label: labelOf(first, nameOf),
-      teams: parts.map(({ team }) => team),
+      teams: parts.map(({ team }) => team).filter((team) => team !== NO_TEAM),
       methods: parts.length === 1 ? first.methods : unique(parts.flatMap(({ methods }) => methods)),
       amount: sumOf(parts, (part) => part.amount),
       storageAmount: sumOf(parts, (part) => part.storageAmount),
@@ -89,7 +90,7 @@ export function treeOf(sums: ReceiverSum[], nameOf: NameOf, maxLeaves: number): 
     const amount = sumOf(rest, (part) => part.amount);
     return rest.length === 0 ? leaves : [...leaves, { kind: 'rest', key: '', label: `${rest.length} more`, amount }];
   };
-  const branch = (kind: 'cluster' | 'team', key: string, label: string, children: CostNode[]): CostNode => ({
+  const branch = (kind: CostNode['kind'], key: string, label: string, children: CostNode[]): CostNode => ({
     kind,
     key,
     label,
@@ -98,7 +99,7 @@ export function treeOf(sums: ReceiverSum[], nameOf: NameOf, maxLeaves: number): 
   });
   const teamsOf = (parts: ReceiverSum[]): CostNode[] =>
     [...groupBy(parts, ({ team }) => team)]
-      .map(([team, own]) => branch('team', team, team, leavesOf(own)))
+      .map(([team, own]) => branch(team === NO_TEAM ? 'unattributed' : 'team', team, team, leavesOf(own)))
       .sort(dearestFirst);
   return [...groupBy(sums, ({ clusterId }) => clusterId)]
     .map(([id, parts]) => branch('cluster', id, nameOf(id), teamsOf(parts)))

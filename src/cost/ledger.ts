@@ -1,5 +1,5 @@
 import { type BillAccount, isOfAccount, type RateCard } from '../model/bill.ts';
-import { contains, daysOf, monthOf, monthPeriod, spanOf } from '../model/blocks.ts';
+import { contains, daysOf, earlierOf, monthOf, monthPeriod, spanOf } from '../model/blocks.ts';
 import { compareText } from '../model/collections.ts';
 import type { Period } from '../model/cost.ts';
 import type { BillState, CostLedger, LedgerAccount, LedgerCluster } from '../model/ledger.ts';
@@ -7,8 +7,10 @@ import { addDays, type Day } from '../model/time.ts';
 
 /** Charges can take 72 hours from the end of their day. */
 const LATE_DAYS = 3;
-/** Nothing marks a day as final, so it is read again until this long after the end of its month. */
+/** Nothing marks a day as final, so a day that was last read before this long after its month is read again. */
 const CLOSING_DAYS = 5;
+/** Credits and corrections are posted weeks late, so every sync reads three months again. */
+const REREAD_DAYS = 92;
 /** Where no metrics show a start, the first sync goes back as far as the Metrics API would. */
 export const DAYS_WITHOUT_METRICS = 6;
 
@@ -32,10 +34,19 @@ export function firstDayOf(outcomes: [UsageOutcome, LedgerCluster | undefined][]
   return spanOf(days)?.from;
 }
 
-/** An account's days that are new or may still change. */
+/** An account's days of the period that are new or unsettled, and all that were read before in the last three months. */
 export function unsettledDays({ accounts }: CostLedger, account: BillAccount, period: Period): Day[] {
-  const known = accounts.find((one) => isOfAccount(one, account));
-  return daysOf(period).filter((day) => known?.days[day] !== 'final');
+  const states = accounts.find((one) => isOfAccount(one, account))?.days ?? {};
+  const recent = addDays(period.to, -REREAD_DAYS);
+  return daysOf({ from: earlierOf(period.from, recent), to: period.to }).filter(
+    (day) => (day >= recent && day in states) || (day >= period.from && states[day] !== 'final'),
+  );
+}
+
+/** Whether the day's bill had stopped growing when it was last read, so that a difference is news. */
+export function isSettled({ accounts }: CostLedger, line: BillAccount & { day: Day }): boolean {
+  const state = accounts.find((one) => isOfAccount(one, line))?.days[line.day];
+  return state === 'open' || state === 'final';
 }
 
 /** Notes that these days of an account's bill were read today. */

@@ -1,5 +1,6 @@
+import { kafkaCharge, type LineMeaning } from '../model/bill.ts';
 import { daysOf, periodBefore } from '../model/blocks.ts';
-import { compareText } from '../model/collections.ts';
+import { compareText, groupBy, sumOf } from '../model/collections.ts';
 import type { Mover, Movers, Period } from '../model/cost.ts';
 import { type Money, roundMoney } from '../model/money.ts';
 import { addDays } from '../model/time.ts';
@@ -23,7 +24,7 @@ export function moversOf<Of extends { amount: Money }>(
   { billedDays, previousBilledDays }: Comparison,
   keyOf: (one: Of) => string,
   limit: number,
-): Mover<Of>[] {
+): (Of & Pick<Mover, 'amount' | 'previousAmount' | 'change'>)[] {
   const pairs = new Map<string, { of: Of; amount: Money; previousAmount: Money }>();
   for (const of of before) {
     pairs.set(keyOf(of), { of, amount: 0, previousAmount: roundMoney((of.amount * billedDays) / previousBilledDays) });
@@ -43,4 +44,41 @@ export function moversOf<Of extends { amount: Money }>(
       previousAmount,
       change: amount - previousAmount,
     }));
+}
+
+/** A cluster costs this whatever one topic does, so when one pays more of it, the others pay less. */
+export function isFixed(meaning: LineMeaning): boolean {
+  const charge = kafkaCharge(meaning);
+  return charge === 'capacity' || charge === 'base';
+}
+
+/** Some fixed cost of one cluster. */
+interface Fixed {
+  clusterId: string;
+  amount: Money;
+}
+
+/**
+ * By key, the fixed cost that changed hands: what its new share of each cluster would have cost at the earlier bill,
+ * less what it paid then. Over all who share a cluster that is zero. `pools` are the clusters' whole fixed costs.
+ */
+export function movedFixedCost<Part extends Fixed>(
+  [now, before]: [Part[], Part[]],
+  pools: [now: Fixed[], before: Fixed[]],
+  { billedDays, previousBilledDays }: Comparison,
+  keyOf: (part: Part) => string,
+): (key: string) => Money {
+  const [poolsNow, poolsBefore] = pools.map(
+    (some) => new Map(some.map(({ clusterId, amount }) => [clusterId, amount])),
+  );
+  const atEarlierBill = (parts: Part[], ownPools: typeof poolsNow): ((key: string) => number) => {
+    const byKey = groupBy(parts, keyOf);
+    return (key) =>
+      sumOf(byKey.get(key) ?? [], ({ clusterId, amount }) => {
+        const earlier = poolsBefore?.get(clusterId);
+        return earlier && poolsNow?.get(clusterId) ? (amount * earlier) / (ownPools?.get(clusterId) ?? earlier) : 0;
+      });
+  };
+  const [later, earlier] = [atEarlierBill(now, poolsNow), atEarlierBill(before, poolsBefore)];
+  return (key) => roundMoney(((later(key) - earlier(key)) * billedDays) / previousBilledDays);
 }

@@ -1,6 +1,7 @@
-import type { BillLine } from './bill.ts';
-import type { Money } from './money.ts';
-import type { Day } from './time.ts';
+import { sumOf } from './collections.ts';
+import { plural } from './format.ts';
+import { formatMoney, type Money } from './money.ts';
+import { type Day, dayOf } from './time.ts';
 
 /** The line type of a change to the bill of a closed month, which is booked in an open one. */
 export const ADJUSTMENT = 'ADJUSTMENT';
@@ -29,10 +30,52 @@ export interface Closing {
 }
 
 /** By how much a sync found a settled day of the bill to have changed. */
-export interface BillChange extends Pick<BillLine, 'day' | 'lineType' | 'amount'> {
+export interface BillChange {
+  day: Day;
+  lineType: string;
+  amount: Money;
   seenOn: Day;
+}
+
+export interface Revisions {
+  /** Those to the whole bill of the period's open days, oldest first. */
+  changes: BillChange[];
+  /** What the period books for closed months, over all teams. */
+  adjustments: { months: string[]; amount: Money } | undefined;
 }
 
 export function hasGaps({ notBilledDays, provisionalDays, unmeasured, pending }: CostGaps): boolean {
   return notBilledDays.length + provisionalDays.length > 0 || unmeasured !== 0 || pending !== 0;
+}
+
+export function gapsIn({ notBilledDays, provisionalDays, unmeasured, pending }: CostGaps): CostGaps {
+  return { notBilledDays, provisionalDays, unmeasured, pending };
+}
+
+/** A sentence for each kind of gap that there is. */
+export function describeGaps({ notBilledDays, provisionalDays, unmeasured, pending }: CostGaps): string[] {
+  const are = (days: Day[]): string => `${plural(days.length, 'day')} ${days.length === 1 ? 'is' : 'are'}`;
+  return [
+    notBilledDays.length > 0 && `${are(notBilledDays)} not billed.`,
+    provisionalDays.length > 0 && `${are(provisionalDays)} provisional, since charges can arrive 72 hours late.`,
+    unmeasured !== 0 && `${formatMoney(unmeasured)} of the bill is unmeasured, and is in no team's figure.`,
+    pending !== 0 && `${formatMoney(pending)} of the bill is pending, and is in no team's figure yet.`,
+  ].filter((sentence) => sentence !== false);
+}
+
+export function describeClosing({ action, month, actor, at, acceptedGaps }: Closing): string {
+  const verb = action === 'close' ? 'closed' : 'reopened';
+  return `${month} was ${verb} by ${actor} on ${dayOf(at)}${acceptedGaps ? ', with its gaps accepted' : ''}.`;
+}
+
+/** What has come to a period after the fact: changes to its own bill, and adjustments for closed months. */
+export function describeRevisions({ changes, adjustments }: Revisions): string[] {
+  const changed = sumOf(changes, ({ amount }) => amount);
+  const days = new Set(changes.map(({ day }) => day));
+  return [
+    changes.length > 0 &&
+      `The bill of ${plural(days.size, 'settled day')} has since changed by ${formatMoney(changed)}, which these figures include.`,
+    adjustments !== undefined &&
+      `The bill here includes ${formatMoney(adjustments.amount)} of adjustments for ${adjustments.months.join(', ')}, which came after the close.`,
+  ].filter((sentence) => sentence !== false);
 }

@@ -1,3 +1,4 @@
+import type { Closing, CostGaps, Revisions } from './closing.ts';
 import type { Money } from './money.ts';
 import type { Day } from './time.ts';
 
@@ -98,6 +99,8 @@ export interface CostCatalog {
   lineTypes: string[];
   /** The policy for shared cost, as a sentence. */
   sharedCostPolicy: string;
+  /** Every close and reopening of a month, newest first. */
+  closings: Closing[];
 }
 
 /** Covers the period, clusters and line types of a filter. The bill knows nothing of teams or topics. */
@@ -118,12 +121,13 @@ export interface Reconciliation {
   partlyCovered: { clusterDays: number; lowestCoverage: number } | undefined;
 }
 
-export interface CostSummary {
+/** Its gaps, like its reconciliation, are those of the bill, whichever teams or topics were asked about. */
+export interface CostSummary extends CostGaps, Revisions {
   period: Period;
   total: Money;
   billedDays: number;
-  provisionalDays: Day[];
-  notBilledDays: Day[];
+  /** The closes of those of its months that are closed. */
+  closed: Closing[];
   /** The period of the same length just before. Undefined where none of it is billed. */
   previous: { period: Period; total: Money; billedDays: number } | undefined;
   reconciliation: Reconciliation;
@@ -179,6 +183,10 @@ export type Mover<Of = Receiver> = Of & {
   /** Scaled to as many billed days as the period has, where the two differ. */
   previousAmount: Money;
   change: Money;
+  /** The part of `change` that is fixed cost which came from others, or went to them. The bill did not change by it. */
+  moved: Money;
+  /** The rest of `change`. */
+  newSpend: Money;
 };
 
 export interface Movers<Of = Receiver> {
@@ -193,6 +201,7 @@ export interface Movers<Of = Receiver> {
 
 export interface TeamStatement {
   team: string;
+  costCentre: string | undefined;
   month: string;
   summary: CostSummary;
   /** The team's own topics and resources. With `shared` it adds up to the summary's total. */
@@ -230,4 +239,32 @@ export interface TopicCost {
   /** `amount` is undefined on days when the cluster was not billed, or none of its bill could be split. */
   days: CostDay[];
   lines: ExplainedLine[];
+}
+
+export type SummaryBy = 'team' | 'environment' | 'month';
+
+/** One team, environment or month. The five parts add up to `amount`. */
+export interface SummaryRow {
+  /** Empty for money of no team or no environment. */
+  key: string;
+  own: Money;
+  shared: Money;
+  adjustments: Money;
+  unmeasured: Money;
+  pending: Money;
+  amount: Money;
+}
+
+export interface ResourceLine extends Pick<ExplainedLine, 'lineType' | 'method' | 'reason' | 'explanation' | 'amount'> {
+  /** Undefined for money that is unmeasured or pending. */
+  team: string | undefined;
+}
+
+/** What the bill charges for a cluster, connector, pool or other resource, and who pays it. */
+export interface ResourceCost {
+  resourceId: string;
+  resourceName: string;
+  period: Period;
+  amount: Money;
+  lines: ResourceLine[];
 }

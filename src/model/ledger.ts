@@ -1,10 +1,11 @@
 import type { BillAccount, LineMeaning, RateCard } from './bill.ts';
+import type { Closing } from './closing.ts';
 import type { Period, SplitView } from './cost.ts';
 import type { CostPolicy } from './cost-policy.ts';
 import type { OwnershipRule, SharedCostPolicy } from './ownership.ts';
 import type { Day } from './time.ts';
 
-/** When a day's bill was last read: within 72 hours of it, before its month was closed, or after that. */
+/** When a day's bill was last read: within 72 hours of it, up to a few days after its month, or later. */
 export type BillState = 'provisional' | 'open' | 'final';
 
 export interface LedgerCluster {
@@ -63,10 +64,38 @@ export interface FileTerms {
   policies: [id: string, policy: CostPolicy][];
 }
 
-/** Everything in the split can be made again from the ledger, the bill, the usage and the settings. */
+export interface SplitBlock extends BlockFacts {
+  /** A digest of all that went into it. */
+  stamp: string;
+  /** Set on the block that holds a month's adjustments: the closed months that they are for. */
+  adjusts?: string[];
+  closed?: boolean;
+}
+
+/** What a period's figures are shown with, besides their rows. */
+export interface PeriodTerms {
+  /** Of clusters, principals and resources. */
+  names: [id: string, name: string][];
+  sharedCost: SharedCostPolicy;
+  costCentres: [team: string, costCentre: string][];
+  firstAccounts: [provider: string, account: string][];
+}
+
+/** A month as it was closed. Nothing in it depends on the settings, the bill or the split of the open months. */
+export interface ClosedMonth extends PeriodTerms {
+  closing: Closing;
+  blocks: SplitBlock[];
+  /** By the first day of each block: what tells whether its bill has been written to since. */
+  billStamps: [from: Day, stamp: string][];
+}
+
+/** Everything in the split of the open months can be made again from the ledger, the bill, the usage and the settings. */
 export interface SplitIndex {
-  /** Oldest first. A block's stamp is a digest of all that went into it. */
-  blocks: (BlockFacts & { stamp: string })[];
+  /** Oldest first. */
+  blocks: SplitBlock[];
+  /** The stamps of the adjustments that were worked out and came to nothing, so that they have no block. */
+  emptyAdjustments?: string[];
+  costCentres?: PeriodTerms['costCentres'];
   sharedCost: SharedCostPolicy;
   fileTerms?: FileTerms;
 }

@@ -88,3 +88,12 @@ export interface LineRow extends LineMeaning, Pick<Dimensions, 'day' | 'line' | 
   coverage: number | null;
   byteHours: number | null;
 }
+
+/** Rows of one month, added up together with what their lines of the bill say. */
+export interface LineSum extends Pick<Dimensions, 'lineType' | 'team' | 'shared' | 'kind' | 'method' | 'reason'> {
+  month: string;
+  environmentId: string;
+  /** Empty unless a resource was asked for. */
+  resourceId: string;
+  amount: Money;
+}

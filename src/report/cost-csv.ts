@@ -1,5 +1,8 @@
-import type { CostItem } from '../model/cost.ts';
-import { type Columns, moneyCell } from './csv.ts';
+import { daysOf, monthOf } from '../model/blocks.ts';
+import { hasGaps } from '../model/closing.ts';
+import type { CostItem, CostSummary, SummaryBy, SummaryRow } from '../model/cost.ts';
+import { centsAddingUp, decimalDollars } from '../model/money.ts';
+import { type Columns, moneyCell, toCsv } from './csv.ts';
 
 /** A table of topics or principals, with one row for the whole period. */
 export const costItemColumns: Columns<CostItem> = {
@@ -13,3 +16,38 @@ export const costItemColumns: Columns<CostItem> = {
   storage_amount: (item) => moneyCell(item.storageAmount),
   amount: (item) => moneyCell(item.amount),
 };
+
+/** A row with the summary of the period that it covers. */
+type DescribedRow = SummaryRow & { summary: CostSummary; costCentre: string | undefined };
+
+const KEY_COLUMNS: Record<SummaryBy, Columns<DescribedRow>> = {
+  team: { team: (row) => row.key, cost_centre: (row) => row.costCentre },
+  environment: { environment_id: (row) => row.key },
+  month: { month: (row) => row.key },
+};
+
+function isClosed({ period, closed }: CostSummary): boolean {
+  return daysOf(period).every((day) => closed.some(({ month }) => month === monthOf(day)));
+}
+
+/** One row for each team, environment or month. Each says whether its period is final, since a row is read alone. */
+export function costSummaryCsv(rows: DescribedRow[], by: SummaryBy): string {
+  const cents = centsAddingUp(rows.map(({ amount }) => amount));
+  return toCsv(
+    rows.map((row, at) => ({ ...row, rounded: cents[at] ?? 0 })),
+    {
+      ...KEY_COLUMNS[by],
+      from: ({ summary }) => summary.period.from,
+      to: ({ summary }) => summary.period.to,
+      own: (row) => moneyCell(row.own),
+      shared: (row) => moneyCell(row.shared),
+      adjustments: (row) => moneyCell(row.adjustments),
+      unmeasured: (row) => moneyCell(row.unmeasured),
+      pending: (row) => moneyCell(row.pending),
+      amount: (row) => moneyCell(row.amount),
+      rounded_amount: (row) => decimalDollars(row.rounded).slice(0, -2),
+      closed: ({ summary }) => isClosed(summary),
+      complete: ({ summary }) => !hasGaps(summary),
+    },
+  );
+}

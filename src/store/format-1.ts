@@ -1,5 +1,5 @@
 import type { Assessment } from '../model/assessment.ts';
-import { type BillLine, type Charge, type LineMeaning, MONTHLY_TOTAL, RATE_CARD } from '../model/bill.ts';
+import type { BillLine, Charge, LineMeaning } from '../model/bill.ts';
 import type { Finding } from '../model/finding.ts';
 import type { CostLedger, LedgerAccount, SplitIndex } from '../model/ledger.ts';
 import type { StoredWavePlan } from '../model/waves.ts';
@@ -75,8 +75,3 @@ export function splitIndexFromFormat1(index: Omit<SplitIndex, 'blocks'> & { bloc
   }));
   return { ...index, blocks };
 }
-
-/** In SQL, the columns that the split's table of lines lacked. */
-export const LINE_COLUMNS_FROM_FORMAT_1 = `
-  if(product IN ('${RATE_CARD}', '${MONTHLY_TOTAL}'), '${SELF_MANAGED}', '${CONFLUENT}') AS provider,
-  if(provider = '${SELF_MANAGED}', resource_id, '') AS account`;

@@ -2,7 +2,6 @@ import { groupBy } from '../model/collections.ts';
 import type { Dimension, Selection, Sum } from '../model/split.ts';
 import type { Run } from '../run/run.ts';
 import { SplitReader } from '../store/cost/read-split.ts';
-import type { WorkspaceView } from '../store/workspace.ts';
 import { CostBook } from '../workflows/cost/book.ts';
 
 const FILTERS = [
@@ -15,16 +14,16 @@ const FILTERS = [
  * The same book, for a caller that will ask each question once for every cluster, team and line type.
  * Each question then costs one query in all, and not one for each.
  */
-export async function batchedBook(run: Run, book: CostBook): Promise<CostBook> {
-  return new CostBook(new BatchedReader(book.reader, await run.workspace.view()), book.ledger, run.now);
+export function batchedBook(run: Run, book: CostBook): CostBook {
+  return new CostBook(new BatchedReader(book.reader), book.records, run.now);
 }
 
 class BatchedReader extends SplitReader {
   readonly #reader: SplitReader;
   readonly #answers = new Map<string, Promise<unknown>>();
 
-  constructor(reader: SplitReader, view: WorkspaceView) {
-    super(reader.workspace, view, reader.index, reader.labels);
+  constructor(reader: SplitReader) {
+    super(reader.workspace, reader.view, reader.index, reader.labels);
     this.#reader = reader;
   }
 

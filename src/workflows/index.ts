@@ -44,7 +44,11 @@ export const syncCost = asLibraryCall(cost.syncCost);
 export const showCost = asLibraryCall(cost.showCost);
 export const showMovers = asLibraryCall(cost.showMovers);
 export const explainCost = asLibraryCall(cost.explainCost);
+export const explainResource = asLibraryCall(cost.explainResource);
 export const exportCost = asLibraryCall(cost.exportCost);
+export const closeMonth = asLibraryCall(cost.closeMonth);
+export const reopenMonth = asLibraryCall(cost.reopenMonth);
+export const closingHistory = asLibraryCall(cost.closingHistory);
 
 export const tagTopics = asLibraryCall(changes.tagTopics);
 export const denyTopics = asLibraryCall(changes.denyTopics);

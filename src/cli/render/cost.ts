@@ -1,41 +1,45 @@
 import type { RankedItems } from '../../cost/items.ts';
+import { monthOf } from '../../model/blocks.ts';
 import { sumOf, unique } from '../../model/collections.ts';
-import type { CostDay, CostTotal, ExplainedLine, Receiver, TopicCost } from '../../model/cost.ts';
-import { formatBytes, formatCount, plural } from '../../model/format.ts';
-import { formatMoney, type Money } from '../../model/money.ts';
-import type { CostExport, CostReport, MoverReport } from '../../workflows/cost/read.ts';
+import type { CostDay, CostSummary, CostTotal, Receiver } from '../../model/cost.ts';
+import { plural } from '../../model/format.ts';
+import { centsAddingUp, formatMoney, type Money, moneyColumn, toCents } from '../../model/money.ts';
+import type { CostExport } from '../../workflows/cost/export.ts';
+import type { CostReport, MoverReport } from '../../workflows/cost/read.ts';
 import type { CostSync } from '../../workflows/cost/sync.ts';
-import { paragraphs, styled, type TableColumn, table } from '../terminal.ts';
-import { coverageText, daysText, periodText, renderCostSummary } from './cost-summary.ts';
+import { paragraphs, styled, table } from '../terminal.ts';
+import { changeTable, periodText, renderCostSummary, right, shareText } from './cost-summary.ts';
 
 const NAME_WIDTH = 60;
 const DAY_NOTES = { billed: '', provisional: 'can still grow', not_billed: 'not billed yet' };
-
-function right(title: string): TableColumn {
-  return { title, align: 'right' };
-}
-
-function shareText(part: number, whole: number): string {
-  return whole === 0 ? '' : `${((100 * part) / whole).toFixed(1)}%`;
-}
 
 function receiverText({ name, label }: Receiver): string {
   return label === name ? name : `${label} (${name})`;
 }
 
-export function renderCostSync({ summary, splitDays, awaitedDays }: Omit<CostSync, 'gaps' | 'missingBills'>): string {
+export function renderCostSync({
+  summary,
+  splitDays,
+  awaitedDays,
+  changes,
+}: Omit<CostSync, 'gaps' | 'missingBills'>): string {
   if (!summary) return 'Usage is stored, and nothing is billed yet. A bill can take 72 hours, so sync again later.';
   return paragraphs(
     `${splitDays === 0 ? 'The split is up to date.' : `Split ${plural(splitDays, 'day')} of the bill.`} ${styled('bold', `${periodText(summary.period)}:`)}`,
-    renderCostSummary({ ...summary, notBilledDays: unique([...summary.notBilledDays, ...awaitedDays]) }),
+    renderCostSummary({ ...summary, changes: [], notBilledDays: unique([...summary.notBilledDays, ...awaitedDays]) }),
+    changes.length > 0 &&
+      `The bill has changed on days that were settled:\n${changeTable(changes, ({ day, bookedIn }) =>
+        bookedIn === monthOf(day) ? 'which is open' : `which is closed: an adjustment in ${bookedIn}`,
+      )}`,
     styled('dim', 'Next: `topicwise cost show`, with --by team, --zombies or --movers.'),
   );
 }
 
-export function renderCostExport({ file, view, summary }: CostExport): string {
+export function renderCostExport({ file, view, summary, complete }: CostExport): string {
   return paragraphs(
     `Wrote ${formatMoney(summary.total)} for ${periodText(summary.period)} to ${file}.`,
     renderCostSummary(summary, view),
+    !complete && styled('yellow', 'The period is incomplete, so these figures are not the whole of it.'),
   );
 }
 
@@ -62,45 +66,47 @@ function tableOf(report: CostReport): string {
     case 'principal':
       return itemTable(report, report.by);
     default:
-      return totalTable(report.totals, report.by, report.summary.total);
+      return totalTable(report.totals, report.by, report.summary);
   }
 }
 
-function totalTable(totals: CostTotal[], title: string, total: Money): string {
-  const rows = totals.map(({ key, label, amount }) => [
-    key === '' || key === label ? label : `${label} (${key})`,
-    formatMoney(amount),
-    shareText(amount, total),
+function totalTable(totals: CostTotal[], title: string, { total }: CostSummary): string {
+  const ofNoTeam = total - sumOf(totals, ({ amount }) => amount);
+  const all =
+    ofNoTeam === 0 ? totals : [...totals, { key: '', label: '(no team: unmeasured or pending)', amount: ofNoTeam }];
+  const cost = moneyColumn(all, ({ amount }) => amount);
+  const rows = all.map((row) => [
+    row.key === '' || row.key === row.label ? row.label : `${row.label} (${row.key})`,
+    cost(row),
+    shareText(row.amount, total),
   ]);
   return table([{ title }, right('cost'), right('share')], rows);
 }
 
 function dayTable(days: CostDay[]): string {
-  const rows = days.map(({ day, amount, status }) => [
-    day,
-    amount === undefined ? '' : formatMoney(amount),
-    DAY_NOTES[status],
-  ]);
+  const cost = moneyColumn(days, ({ amount }) => amount);
+  const rows = days.map((one) => [one.day, cost(one), DAY_NOTES[one.status]]);
   return table([{ title: 'day' }, right('cost'), { title: '' }], rows);
 }
 
 function itemTable({ items, count, amount }: RankedItems, title: string): string {
   if (count === 0) return 'Nothing matches.';
-  const rows = items.map((item) => [
+  const rest = amount - sumOf(items, (item) => item.amount);
+  const cents = centsAddingUp([...items.map((item) => item.amount), rest]);
+  const rows = items.map((item, at) => [
     receiverText(item),
     item.clusterName,
     item.teams.join(', '),
-    formatMoney(item.amount),
+    formatMoney(cents[at] ?? 0),
     shareText(item.amount, amount),
     item.methods.join(', '),
   ]);
-  const rest = amount - sumOf(items, (item) => item.amount);
   if (count > items.length) {
     rows.push([
       `${plural(count - items.length, 'other')} (--limit 0 lists all)`,
       '',
       '',
-      formatMoney(rest),
+      formatMoney(cents.at(-1) ?? 0),
       shareText(rest, amount),
     ]);
   }
@@ -110,11 +116,12 @@ function itemTable({ items, count, amount }: RankedItems, title: string): string
 
 function zombieTable({ items, count, storageAmount }: RankedItems): string {
   if (count === 0) return 'No topic has storage cost and was measured to have no traffic.';
+  const storage = moneyColumn(items, (item) => item.storageAmount);
   const rows = items.map((item) => [
     item.name,
     item.clusterName,
     item.teams.join(', '),
-    formatMoney(item.storageAmount),
+    storage(item),
     formatMoney(item.amount),
   ]);
   const shown = count > items.length ? `, of which the dearest ${items.length} are shown` : '';
@@ -139,14 +146,20 @@ function moverTable({ movers, previousPeriod, billedDays, previousBilledDays, by
     billedDays === previousBilledDays
       ? ''
       : `, whose ${plural(previousBilledDays, 'billed day')} are scaled to ${billedDays}`;
-  const rows = movers.map((mover) => [
-    'kind' in mover ? receiverText(mover) : mover.label,
-    'kind' in mover ? mover.clusterName : '',
-    formatMoney(mover.previousAmount),
-    formatMoney(mover.amount),
-    `${mover.change > 0 ? '+' : ''}${formatMoney(mover.change)}`,
-    mover.previousAmount === 0 ? 'new' : shareText(mover.change, Math.abs(mover.previousAmount)),
-  ]);
+  const signed = (amount: Money): string => `${amount > 0 ? '+' : ''}${formatMoney(amount)}`;
+  const someMoved = movers.some(({ moved }) => toCents(moved) !== 0);
+  const rows = movers.map((mover) => {
+    const change = toCents(mover.amount) - toCents(mover.previousAmount);
+    return [
+      'kind' in mover ? receiverText(mover) : mover.label,
+      'kind' in mover ? mover.clusterName : '',
+      formatMoney(mover.previousAmount),
+      formatMoney(mover.amount),
+      signed(change),
+      mover.previousAmount === 0 ? 'new' : shareText(mover.change, Math.abs(mover.previousAmount)),
+      ...(someMoved ? centsAddingUp([mover.newSpend, mover.moved], change).map(signed) : []),
+    ];
+  });
   const columns = [
     { title, maxWidth: NAME_WIDTH },
     { title: title === 'topic' || title === 'principal' ? 'cluster' : '' },
@@ -154,64 +167,12 @@ function moverTable({ movers, previousPeriod, billedDays, previousBilledDays, by
     right('now'),
     right('change'),
     right(''),
+    ...(someMoved ? [right('new spend'), right('moved')] : []),
   ];
   return paragraphs(
     `Against ${periodText(previousPeriod)}${scaled}:`,
     movers.length === 0 ? 'Nothing changed.' : table(columns, rows),
-  );
-}
-
-function usageText({ usage, totalUsage, unit }: ExplainedLine): string {
-  if (unit === 'bytes') return `${formatBytes(usage)} of ${formatBytes(totalUsage)}`;
-  if (unit === 'byte-hours') return `${formatBytes(usage)}-hours of ${formatBytes(totalUsage)}-hours`;
-  return `${formatCount(usage)} of ${formatCount(totalUsage)} ${unit}`;
-}
-
-export function renderTopicCost({
-  topic,
-  clusterId,
-  clusterName,
-  period,
-  teams,
-  amount,
-  days,
-  lines,
-}: TopicCost): string {
-  const cluster = clusterName === clusterId ? clusterId : `${clusterName} (${clusterId})`;
-  const rows = lines.map((line) => [
-    line.lineType,
-    String(line.days),
-    formatMoney(line.lineAmount),
-    usageText(line),
-    shareText(line.usage, line.totalUsage),
-    formatMoney(line.amount),
-    line.method,
-    line.coverage === undefined ? '' : coverageText(line.coverage),
-  ]);
-  const columns = [
-    { title: 'line type' },
-    right('days'),
-    right('billed'),
-    { title: 'usage' },
-    right('share'),
-    right('cost'),
-    { title: 'method' },
-    right('coverage'),
-  ];
-  const unsplit = days.filter((day) => day.amount === undefined).map(({ day }) => day);
-  const notes = [
-    ...lines
-      .filter(({ reason }) => reason !== 'measured')
-      .map((line) => `${line.lineType}, ${plural(line.days, 'day')}: ${line.explanation}`),
-    ...(unsplit.length > 0 ? [`Not billed or not split to topics, so not counted: ${daysText(unsplit)}.`] : []),
-    styled(
-      'dim',
-      "Each day is split by that day's usage, so the cost need not be the share of the whole period's bill.",
-    ),
-  ];
-  return paragraphs(
-    `${styled('bold', `${topic} on ${cluster}: ${formatMoney(amount)}`)} for ${periodText(period)}, team ${teams.join(', ')}`,
-    table(columns, rows),
-    notes.join('\n'),
+    someMoved &&
+      "What moved is a cluster's fixed cost that others paid before, or pay now. The bill did not change by it.",
   );
 }

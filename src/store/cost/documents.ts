@@ -32,7 +32,7 @@ export async function readLedger(workspace: Workspace, view?: WorkspaceView): Pr
 /** A split that has lost a file counts as none, so that no total leaves days out, and all of it is made again. */
 export async function readSplitIndex(workspace: Workspace, view: WorkspaceView): Promise<SplitIndex> {
   const index = (await storedSplitIndex.read(workspace, 'current', view)) ?? { blocks: [], sharedCost: 'separate' };
-  const names = unique(index.blocks.flatMap(({ span }) => [LABELS_FILE, ...namesOfBlock(span.from)]));
+  const names = unique(index.blocks.flatMap((block) => [LABELS_FILE, ...namesOfBlock(block)]));
   const lost = names.filter((name) => !isIntact(workspace, view.file(name)));
   return lost.length === 0 ? index : { ...index, blocks: [] };
 }

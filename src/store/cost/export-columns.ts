@@ -1,3 +1,4 @@
+import { ADJUSTMENT } from '../../model/closing.ts';
 import type { SplitView } from '../../model/cost.ts';
 
 /** Column names, in order, each with its SQL over the rows that export.ts prepares. */
@@ -29,7 +30,8 @@ function moment(day: string): string {
   return `strftime(${day}, '%Y-%m-%dT00:00:00Z')`;
 }
 
-const IS_USAGE = 'NOT list_contains($credits, type_name)';
+const IS_ADJUSTMENT = `type_name = '${ADJUSTMENT}'`;
+const IS_USAGE = `NOT (list_contains($credits, type_name) OR ${IS_ADJUSTMENT})`;
 /** The bill's GB is 2^30 bytes, and FOCUS writes `Task-hour` as `Task-Hours`. */
 const UNIT = `regexp_replace(regexp_replace(regexp_replace(unit, '^GB\\b', 'GiB'), '\\bhours?$', 'Hours', 'i'),
   '\\bminutes?$', 'Minutes', 'i')`;
@@ -50,8 +52,8 @@ export const FOCUS_COLUMNS: ExportColumns = {
   BillingCurrency: "'USD'",
   BillingPeriodStart: moment("date_trunc('month', day)"),
   BillingPeriodEnd: moment('last_day(day) + 1'),
-  ChargeCategory: `CASE WHEN ${IS_USAGE} THEN 'Usage' ELSE 'Credit' END`,
-  ChargeClass: 'NULL',
+  ChargeCategory: `CASE WHEN ${IS_USAGE} THEN 'Usage' WHEN ${IS_ADJUSTMENT} THEN 'Adjustment' ELSE 'Credit' END`,
+  ChargeClass: `CASE WHEN ${IS_ADJUSTMENT} THEN 'Correction' END`,
   ChargeDescription: 'type_name',
   ChargeFrequency: `CASE WHEN ${IS_USAGE} THEN 'Usage-Based' ELSE 'One-Time' END`,
   ChargePeriodStart: moment('day'),

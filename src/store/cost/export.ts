@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { monthOf } from '../../model/blocks.ts';
 import { METHODS, REASONS, RECEIVER_KINDS } from '../../model/cost.ts';
 import type { Selection } from '../../model/split.ts';
-import { type Parameters, parquet, query } from '../database.ts';
-import { LINE_COLUMNS_FROM_FORMAT_1 } from '../format-1.ts';
+import { type Parameters, parquet, withSession, withWritingSession } from '../database.ts';
 import { type ExportColumns, FOCUS_COLUMNS, plainColumns } from './export-columns.ts';
 import type { SplitReader } from './read-split.ts';
 
@@ -24,42 +24,47 @@ export async function* exportRows(
   reader: SplitReader,
   selection: Selection,
   format: ExportFormat,
-  providers: ExportedProvider[],
+  providersIn: (month: string) => ExportedProvider[],
 ): AsyncIterable<Buffer> {
   const { workspace } = reader;
   const columns = format === 'focus' ? FOCUS_COLUMNS : plainColumns(selection.view);
-  const select = (block: { format: number | undefined }): string =>
-    selectOf(columns, reader.conditionOf(selection), format !== 'parquet', block.format);
-  const common = {
-    labels: reader.labelsPath,
-    methods: METHODS,
-    reasons: REASONS,
-    credits: reader.lineTypes(({ charge }) => charge === 'credit'),
-    providers: providers.map(({ id }) => id),
-    providerNames: providers.map(({ providerName }) => providerName),
-    serviceNames: providers.map(({ serviceName }) => serviceName),
-    firstAccounts: providers.map(({ firstAccount }) => firstAccount),
+  const select = selectOf(columns, reader.conditionOf(selection), format !== 'parquet');
+  const blocks = reader.blockFiles(selection.view, selection.period);
+  const parametersOf = ({ block, rows, lines }: (typeof blocks)[number]): Parameters => {
+    const providers = providersIn(monthOf(block.span.from));
+    return {
+      rows,
+      lines,
+      labels: reader.labels.path,
+      methods: METHODS,
+      reasons: REASONS,
+      credits: reader.lineTypes(({ charge }) => charge === 'credit'),
+      providers: providers.map(({ id }) => id),
+      providerNames: providers.map(({ providerName }) => providerName),
+      serviceNames: providers.map(({ serviceName }) => serviceName),
+      firstAccounts: providers.map(({ firstAccount }) => firstAccount),
+    };
   };
-  const parametersOf = ({ rows, lines }: Record<'rows' | 'lines', string>): Parameters => ({ ...common, rows, lines });
+  // With several threads, the order of float sums and the size of row groups can vary, and so could a file's bytes.
+  const inSession = blocks.every(({ block }) => block.closed) ? withWritingSession : withSession;
   const scratch: string[] = [];
   const copy = async (sql: string, options: string, parameters: Parameters): Promise<string> => {
     const path = await workspace.newFilePath('export', 'tmp');
     scratch.push(path);
-    await query(workspace, `COPY (${sql}) TO $path (${options})`, { ...parameters, path });
+    await inSession(workspace, ({ run }) => run(`COPY (${sql}) TO $path (${options})`, { ...parameters, path }));
     return path;
   };
   try {
-    const blocks = reader.blockFiles(selection.view, selection.period);
     if (format === 'parquet') {
       const parts: string[] = [];
-      for (const block of blocks) parts.push(await copy(select(block), PARQUET, parametersOf(block)));
+      for (const block of blocks) parts.push(await copy(select, PARQUET, parametersOf(block)));
       yield* createReadStream(await copy(`FROM ${parquet('parts')}`, PARQUET, { parts }));
       return;
     }
     // A display name is free text, and some spreadsheets end a cell at a semicolon.
     const quoted = format === 'focus' ? ', FORCE_QUOTE (ResourceName)' : '';
     for (const [at, block] of blocks.entries()) {
-      const path = await copy(select(block), `FORMAT csv, HEADER ${at === 0}${quoted}`, parametersOf(block));
+      const path = await copy(select, `FORMAT csv, HEADER ${at === 0}${quoted}`, parametersOf(block));
       yield* createReadStream(path);
       await rm(path);
     }
@@ -69,7 +74,7 @@ export async function* exportRows(
 }
 
 /** Shares are worked out before the filter, so they are of the whole line. Rounding the running discount keeps list prices exact. */
-function selectOf(columns: ExportColumns, condition: string, forSpreadsheets: boolean, format?: number): string {
+function selectOf(columns: ExportColumns, condition: string, forSpreadsheets: boolean): string {
   const text = (column: string): string =>
     `nullif(${forSpreadsheets ? `regexp_replace(${column}, '^(''*[=+@\\t\\r＝＋－＠-])', '''\\1')` : column}, '')`;
   const lineTexts = ['provider', 'account', 'environment_id', 'resource_id', 'resource_name', 'product', 'unit'];
@@ -77,7 +82,7 @@ function selectOf(columns: ExportColumns, condition: string, forSpreadsheets: bo
     WITH labels AS MATERIALIZED (SELECT id, ${text('text')} AS text FROM ${parquet('labels')}),
     lines AS (
       SELECT line, quantity, list_amount, amount AS line_amount, ${lineTexts.map((name) => `${text(name)} AS ${name}`).join(', ')}
-      FROM (SELECT *${format === 1 ? `, ${LINE_COLUMNS_FROM_FORMAT_1}` : ''} FROM ${parquet('lines')})),
+      FROM ${parquet('lines')}),
     totals AS (SELECT line, sum(usage) AS line_usage, count(*) AS line_rows FROM ${parquet('rows')} GROUP BY line),
     shares AS (
       SELECT *, CASE WHEN line_usage > 0 THEN usage / line_usage WHEN line_amount <> 0 THEN amount / line_amount
@@ -101,5 +106,6 @@ function selectOf(columns: ExportColumns, condition: string, forSpreadsheets: bo
       .map(([name, sql]) => `${sql} AS "${name}"`)
       .join(', ')}
     FROM ${columns === FOCUS_COLUMNS ? 'listed' : 'named'} AS source WHERE ${condition}
-    ORDER BY day, source.resource_id, type_name, line, receiver_name, team_name, source.reason, source.amount`;
+    ORDER BY day, source.resource_id, type_name, line, receiver_name, team_name, source.reason, source.amount,
+      source.usage${columns === FOCUS_COLUMNS ? ', place' : ''}`;
 }

@@ -7,7 +7,7 @@ import type { Dimension, LineRow, Selection, Sum } from '../../model/split.ts';
 import { parquet, query, queryColumns } from '../database.ts';
 import type { Workspace, WorkspaceView } from '../workspace.ts';
 import type { Labels } from './labels.ts';
-import { type Grain, LABELS_FILE, linesName, rowsName } from './tables.ts';
+import { type BlockRef, type Grain, linesName, rowsName } from './tables.ts';
 
 const COLUMNS: Record<Dimension, string> = {
   day: 'day',
@@ -32,14 +32,14 @@ export class SplitReader {
   readonly workspace: Workspace;
   readonly index: SplitIndex;
   readonly labels: Labels;
-  readonly #view: WorkspaceView;
+  readonly view: WorkspaceView;
   readonly #meanings: Map<string, LineMeaning>;
 
   constructor(workspace: Workspace, view: WorkspaceView, index: SplitIndex, labels: Labels) {
     this.workspace = workspace;
     this.index = index;
     this.labels = labels;
-    this.#view = view;
+    this.view = view;
     this.#meanings = new Map(index.blocks.flatMap((block) => block.lineTypes));
   }
 
@@ -105,16 +105,16 @@ export class SplitReader {
   }
 
   /** For each block that has days of the period: its rows and its lines. */
-  blockFiles(view: SplitView, period: Period): { rows: string; lines: string; format: number | undefined }[] {
-    return this.#spansIn(period).map(({ from }) => ({
-      rows: this.#pathOf(rowsName(view, 'rows', from)),
-      lines: this.#pathOf(linesName(from)),
-      format: this.#view.file(linesName(from))?.format,
+  blockFiles(
+    view: SplitView,
+    period: Period,
+    grain: Grain = 'rows',
+  ): { block: BlockRef; rows: string; lines: string }[] {
+    return this.#blocksIn(period).map((block) => ({
+      block,
+      rows: this.#pathOf(rowsName(view, grain, block)),
+      lines: this.#pathOf(linesName(block)),
     }));
-  }
-
-  get labelsPath(): string {
-    return this.#pathOf(LABELS_FILE);
   }
 
   /** In SQL. Only dates and the numbers of labels go into it, never a user's text. */
@@ -144,32 +144,28 @@ export class SplitReader {
   }
 
   #filesFor(by: Dimension[], { view, period, names }: Selection): string[] {
-    const pathsOf = (grain: Grain, spans: Period[]): string[] =>
-      spans.map(({ from }) => this.#pathOf(rowsName(view, grain, from)));
+    const pathsOf = (grain: Grain, blocks: BlockRef[]): string[] =>
+      blocks.map((block) => this.#pathOf(rowsName(view, grain, block)));
     const needsReceivers = by.includes('name') || names !== undefined;
-    if (by.includes('line') || (needsReceivers && by.includes('day'))) return pathsOf('rows', this.#spansIn(period));
-    if (!needsReceivers) return pathsOf('days', this.#spansIn(period));
+    if (by.includes('line') || (needsReceivers && by.includes('day'))) return pathsOf('rows', this.#blocksIn(period));
+    if (!needsReceivers) return pathsOf('days', this.#blocksIn(period));
 
-    const isInside = ({ from, to }: Period): boolean => period.from <= from && to <= period.to;
-    const months = groupBy(
-      this.index.blocks.map(({ span }) => span),
-      ({ from }) => monthOf(from),
-    );
-    return [...months.values()].flatMap((spans) =>
-      spans.every(isInside)
-        ? pathsOf('months', spans.slice(0, 1))
-        : spans
-            .filter((span) => overlapOf(span, period))
-            .flatMap((span) => pathsOf(isInside(span) ? 'blocks' : 'rows', [span])),
+    const isInside = ({ span }: BlockRef): boolean => period.from <= span.from && span.to <= period.to;
+    return [...groupBy(this.index.blocks, ({ span }) => monthOf(span.from)).values()].flatMap((blocks) =>
+      blocks.every(isInside)
+        ? pathsOf('months', blocks.slice(0, 1))
+        : blocks
+            .filter(({ span }) => overlapOf(span, period))
+            .flatMap((block) => pathsOf(isInside(block) ? 'blocks' : 'rows', [block])),
     );
   }
 
-  #spansIn(period: Period): Period[] {
-    return this.index.blocks.map(({ span }) => span).filter((span) => overlapOf(span, period));
+  #blocksIn(period: Period): BlockRef[] {
+    return this.index.blocks.filter(({ span }) => overlapOf(span, period));
   }
 
   #pathOf(name: string): string {
-    const file = this.#view.file(name);
+    const file = this.view.file(name);
     if (!file) throw new Error(`The cost index names ${name}, which the manifest lacks`);
     return file.path;
   }

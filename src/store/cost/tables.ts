@@ -1,12 +1,17 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { blockOf, monthOf } from '../../model/blocks.ts';
+import { compareText } from '../../model/collections.ts';
 import type { SplitView } from '../../model/cost.ts';
-import type { Day } from '../../model/time.ts';
+import type { SplitBlock } from '../../model/ledger.ts';
 import type { StoredFile, Workspace } from '../workspace.ts';
 
 export const LABELS_FILE = 'cost/labels';
-export const SPLIT_REMEDY = 'A scan or any `topicwise cost` command splits the stored bill again.';
-const SPLIT_PREFIX = 'cost/split/';
+/** The labels as they were at the latest close, which are all that any closed month uses. */
+export const CLOSED_LABELS_FILE = 'cost/closed/labels';
+export const SPLIT_REMEDY = 'The stored bill is split again, and the next scan or `topicwise cost sync` stores that.';
+
+/** What tells where a block's files are. */
+export type BlockRef = Pick<SplitBlock, 'span' | 'adjusts' | 'closed'>;
 
 /**
  * `rows` has every row of the split. The others have the same columns and the same totals, added up:
@@ -51,21 +56,34 @@ export const LINE_COLUMNS = {
   byte_hours: 'double',
 } as const;
 
-/** The name in the manifest of the file that holds this day. */
-export function rowsName(view: SplitView, grain: Grain, day: Day): string {
-  return `${SPLIT_PREFIX}${view}-${grain}/${grain === 'months' ? monthOf(day) : blockOf(day).from}`;
+function keyOf({ span, adjusts }: BlockRef): string {
+  return adjusts ? `${monthOf(span.from)}-adjustments` : blockOf(span.from).from;
 }
 
-export function linesName(day: Day): string {
-  return `${SPLIT_PREFIX}lines/${blockOf(day).from}`;
+function prefixOf({ closed }: BlockRef): string {
+  return closed ? 'cost/closed/' : 'cost/split/';
 }
 
-/** Every file of the block that holds this day, and the totals of its month. */
-export function namesOfBlock(day: Day): string[] {
+/** Oldest first, with a month's adjustments at its end. */
+export function inOrder<Block extends BlockRef>(blocks: Block[]): Block[] {
+  return blocks.toSorted((a, b) => compareText(keyOf(a), keyOf(b)));
+}
+
+/** The name in the manifest of the file that holds this block. */
+export function rowsName(view: SplitView, grain: Grain, block: BlockRef): string {
+  return `${prefixOf(block)}${view}-${grain}/${grain === 'months' ? monthOf(block.span.from) : keyOf(block)}`;
+}
+
+export function linesName(block: BlockRef): string {
+  return `${prefixOf(block)}lines/${keyOf(block)}`;
+}
+
+/** Every file of the block, and the totals of its month. */
+export function namesOfBlock(block: BlockRef): string[] {
   const grains: Grain[] = ['rows', 'blocks', 'months', 'days'];
   return [
-    linesName(day),
-    ...grains.flatMap((grain) => [rowsName('topic', grain, day), rowsName('principal', grain, day)]),
+    linesName(block),
+    ...grains.flatMap((grain) => [rowsName('topic', grain, block), rowsName('principal', grain, block)]),
   ];
 }
 

@@ -1,11 +1,10 @@
 import { METHODS, REASONS, RECEIVER_KINDS, type SplitView } from '../../model/cost.ts';
 import type { Allocation, BillSplit } from '../../model/split.ts';
-import type { Day } from '../../model/time.ts';
 import { type Parameters, parquet, type Session, withWritingSession } from '../database.ts';
 import { type Batch, PARQUET_OPTIONS, stageRows, writeParquet } from '../parquet.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Labels } from './labels.ts';
-import { type Grain, LINE_COLUMNS, linesName, ROW_COLUMNS, rowsName } from './tables.ts';
+import { type BlockRef, type Grain, LINE_COLUMNS, linesName, ROW_COLUMNS, rowsName } from './tables.ts';
 
 export interface StagedFile {
   name: string;
@@ -61,14 +60,14 @@ const OVER_DAYS = `SELECT min(day) AS day, NULL::INTEGER AS line, cluster, line_
     max(activity) AS activity, NULL::DOUBLE AS usage, sum(amount)::BIGINT AS amount
   FROM ${parquet('source')} GROUP BY ALL`;
 
-/** Writes the files of the block that holds `day`, for a commit of the caller's own. */
+/** Writes the files of a block, for a commit of the caller's own. */
 export async function stageBlock(
   workspace: Workspace,
-  day: Day,
+  block: BlockRef,
   split: BillSplit,
   labels: Labels,
 ): Promise<StagedFile[]> {
-  const lines = { name: linesName(day), path: await workspace.newFilePath(linesName(day), 'parquet') };
+  const lines = { name: linesName(block), path: await workspace.newFilePath(linesName(block), 'parquet') };
   await writeParquet(workspace, lines.path, LINE_COLUMNS, [lineBatch(split, labels)]);
   const stageView = (view: SplitView): Promise<StagedFile[]> =>
     withWritingSession(workspace, async (session) => {
@@ -76,7 +75,7 @@ export async function stageBlock(
       const staged = await stageRows(session, 'shares', SHARE_COLUMNS, shareBatches(split[view], labels));
       const shares = unpacked(staged.select);
       const write = (grain: Grain, select: string, parameters: Parameters = {}): Promise<StagedFile> =>
-        copy(workspace, session, rowsName(view, grain, day), select, parameters);
+        copy(workspace, session, rowsName(view, grain, block), select, parameters);
       const rows = await write('rows', withParts(shares, parts.select));
       return [
         rows,
@@ -88,9 +87,14 @@ export async function stageBlock(
 }
 
 /** Adds up the totals of a month's blocks. */
-export function stageMonth(workspace: Workspace, view: SplitView, day: Day, blockPaths: string[]): Promise<StagedFile> {
+export function stageMonth(
+  workspace: Workspace,
+  view: SplitView,
+  block: BlockRef,
+  blockPaths: string[],
+): Promise<StagedFile> {
   return withWritingSession(workspace, (session) =>
-    copy(workspace, session, rowsName(view, 'months', day), OVER_DAYS, { source: blockPaths }),
+    copy(workspace, session, rowsName(view, 'months', block), OVER_DAYS, { source: blockPaths }),
   );
 }
 

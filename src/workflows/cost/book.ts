@@ -1,19 +1,21 @@
+import { BookTerms } from '../../cost/book-terms.ts';
 import { BillCalendar } from '../../cost/calendar.ts';
 import { FULL_COVERAGE } from '../../cost/cluster-day.ts';
 import { costDaysOf, reconcile, type TopicExplainer, topicExplainer, totalsOf } from '../../cost/explain.ts';
 import {
   dearestItems,
   itemsOf,
-  NO_CLUSTER,
+  type NameOf,
   type RankedItems,
   type Ranking,
   type ReceiverSum,
   receiverKey,
   treeOf,
 } from '../../cost/items.ts';
-import { comparisonOf, moversOf } from '../../cost/movers.ts';
+import { comparisonOf } from '../../cost/movers.ts';
 import { NO_TEAM } from '../../cost/unassigned.ts';
-import { monthOf, monthPeriod, periodBefore } from '../../model/blocks.ts';
+import { contains, monthOf, monthPeriod, overlapOf, periodBefore } from '../../model/blocks.ts';
+import { ADJUSTMENT, type BillChange, type Closing } from '../../model/closing.ts';
 import { compareText, groupBy, sumOf, unique } from '../../model/collections.ts';
 import type {
   CostCatalog,
@@ -29,42 +31,32 @@ import type {
   TopicCost,
 } from '../../model/cost.ts';
 import { matchesAny } from '../../model/glob.ts';
-import type { CostLedger } from '../../model/ledger.ts';
+import type { ClosedMonth, CostLedger, PeriodTerms } from '../../model/ledger.ts';
 import type { Money } from '../../model/money.ts';
 import { SHARED_COST_POLICIES } from '../../model/ownership.ts';
 import type { Selection } from '../../model/split.ts';
 import { type Day, dayOf } from '../../model/time.ts';
-import type { Run } from '../../run/run.ts';
-import { readLedger, readSplitIndex } from '../../store/cost/documents.ts';
-import { Labels } from '../../store/cost/labels.ts';
-import { SplitReader } from '../../store/cost/read-split.ts';
-import type { Workspace } from '../../store/workspace.ts';
+import type { SplitReader } from '../../store/cost/read-split.ts';
+import { type Compared, compare } from './compare.ts';
 
 /** A page asks for the table, the tree and the movers of one selection, and then pages through the table. */
 const REMEMBERED_SELECTIONS = 8;
 
-export type TotalsBy = 'cluster' | 'team' | 'lineType';
+const DIMENSIONS = { cluster: 'clusterId', team: 'team', lineType: 'lineType' } as const;
+
+export type TotalsBy = keyof typeof DIMENSIONS;
 
 export interface TopicRef {
   clusterId: string;
   topic: string;
 }
 
-const openBooks = new WeakMap<Workspace, { revision: number; book: Promise<CostBook> }>();
-
-/** The stored cost as it stands. It only reads, so call `refreshCost` first where the settings may have changed. */
-export async function openCostBook({ workspace, now }: Run): Promise<CostBook> {
-  const view = await workspace.view();
-  const open = openBooks.get(workspace);
-  if (open?.revision === view.revision) return open.book;
-  const book = Promise.all([
-    readLedger(workspace, view),
-    readSplitIndex(workspace, view),
-    Labels.read(workspace, view),
-  ]).then(([ledger, index, labels]) => new CostBook(new SplitReader(workspace, view, index, labels), ledger, now));
-  openBooks.set(workspace, { revision: view.revision, book });
-  book.catch(() => openBooks.delete(workspace));
-  return book;
+/** What the workspace knows of cost besides the split. */
+export interface CostRecords {
+  ledger: CostLedger;
+  closed: ClosedMonth[];
+  closings: Closing[];
+  changes: BillChange[];
 }
 
 /** Every question about cost. The CLI, the dashboard and the report all ask here, so they agree to the cent. */
@@ -72,36 +64,53 @@ export class CostBook {
   readonly catalog: CostCatalog;
   readonly reader: SplitReader;
   readonly ledger: CostLedger;
-  readonly #names: Map<string, string>;
+  readonly records: CostRecords;
+  readonly #terms: BookTerms;
   readonly #now: () => number;
   readonly #receivers = new Map<string, Promise<{ sums: ReceiverSum[]; items: CostItem[] }>>();
 
-  constructor(reader: SplitReader, ledger: CostLedger, now: () => number) {
+  constructor(reader: SplitReader, records: CostRecords, now: () => number) {
     const { blocks, sharedCost } = reader.index;
     this.reader = reader;
-    this.ledger = ledger;
+    this.records = records;
+    this.ledger = records.ledger;
     this.#now = now;
-    this.#names = new Map([
-      ...blocks.flatMap((block) => block.resourceNames),
-      ...ledger.principalNames,
-      ...ledger.clusters.map(({ id, name }): [string, string] => [id, name]),
-      ['', NO_CLUSTER],
-    ]);
+    this.#terms = new BookTerms(reader.index, records.ledger, records.closed);
     const all = (pick: (block: (typeof blocks)[number]) => string[]): string[] => unique(blocks.flatMap(pick)).sort();
     this.catalog = {
       billed: this.#calendarOf().span,
-      months: all((block) => [...block.chargedDays, ...block.rateCardDays].map(monthOf)),
+      months: all((block) =>
+        [...block.chargedDays, ...block.rateCardDays, ...(block.adjusts ? [block.span.from] : [])].map(monthOf),
+      ),
       clusters: all((block) => block.clusters.filter((id) => id !== ''))
         .map((id) => ({ id, name: this.nameOf(id) }))
         .sort((a, b) => compareText(a.name, b.name)),
       teams: all((block) => [...block.teams.topic, ...block.teams.principal]).filter((team) => team !== NO_TEAM),
       lineTypes: reader.lineTypes(),
       sharedCostPolicy: SHARED_COST_POLICIES[sharedCost],
+      closings: records.closings.toReversed(),
     };
   }
 
   /** The display name of a cluster, principal or resource. */
-  readonly nameOf = (id: string): string => this.#names.get(id) ?? id;
+  readonly nameOf = (id: string): string => this.#terms.nameOf(id);
+
+  /** Those of its close for a period within one closed month, and else today's. */
+  termsIn(period: Period): PeriodTerms {
+    return this.#terms.in(period);
+  }
+
+  nameIn(period: Period): NameOf {
+    return this.#terms.nameIn(period);
+  }
+
+  costCentreOf(team: string, period: Period): string | undefined {
+    return this.#terms.costCentreOf(team, period);
+  }
+
+  sharedCostPolicyIn(period: Period): string {
+    return SHARED_COST_POLICIES[this.termsIn(period).sharedCost];
+  }
 
   /** The days after the last billed one that a sync has asked for. */
   awaitedDays(): Day[] {
@@ -115,16 +124,19 @@ export class CostBook {
   select(filter: CostFilter = {}): Selection {
     const given = (list: string[] | undefined): string[] | undefined => (list?.length ? list : undefined);
     const [wanted, globs, view] = [given(filter.clusters), given(filter.names), filter.view ?? 'topic'];
-    const named = this.catalog.clusters.filter(({ name }) => wanted?.includes(name)).map(({ id }) => id);
-    const clusters =
-      wanted && unique([...wanted.filter((one) => !named.some((id) => this.nameOf(id) === one)), ...named]);
+    const nameOf = filter.from && filter.to ? this.nameIn({ from: filter.from, to: filter.to }) : this.nameOf;
+    const idsOf = (one: string): string[] => {
+      const named = this.catalog.clusters.filter(({ id, name }) => name === one || nameOf(id) === one);
+      return named.length > 0 ? named.map(({ id }) => id) : [one];
+    };
+    const clusters = wanted && unique(wanted.flatMap(idsOf));
     return {
       view,
       period: this.#calendarOf(clusters).periodOf(filter, dayOf(this.#now())),
       clusters,
       lineTypes: given(filter.lineTypes),
       teams: given(filter.teams),
-      names: globs && this.reader.labels.texts.filter((text) => matchesAny(globs, text, this.nameOf(text))),
+      names: globs && this.reader.labels.texts.filter((text) => matchesAny(globs, text, nameOf(text))),
     };
   }
 
@@ -136,10 +148,21 @@ export class CostBook {
     const [total, previousTotal, parts, bill] = await Promise.all([
       this.#totalOf(selection),
       this.#totalOf({ ...selection, period: earlier }),
-      this.reader.sums(['kind', 'method', 'reason', 'lineType'], { ...selection, teams: undefined, names: undefined }),
+      this.reader.sums(['kind', 'method', 'reason', 'lineType', 'team'], {
+        ...selection,
+        teams: undefined,
+        names: undefined,
+      }),
       this.reader.billed(selection, FULL_COVERAGE),
     ]);
     const billedDays = calendar.billedDaysIn(earlier);
+    const totalWhere = (test: (part: (typeof parts)[number]) => boolean): Money =>
+      sumOf(parts.filter(test), (part) => part.amount);
+    const closed = this.records.closed.map(({ closing }) => closing);
+    const isOpen = (day: Day): boolean => !closed.some(({ month }) => month === monthOf(day));
+    const adjusted = this.reader.index.blocks.flatMap(({ span, adjusts = [] }) =>
+      overlapOf(span, period) ? adjusts : [],
+    );
     return {
       period,
       total,
@@ -148,6 +171,13 @@ export class CostBook {
       notBilledDays: calendar.daysWith('not_billed', period),
       previous: billedDays === 0 ? undefined : { period: earlier, total: previousTotal, billedDays },
       reconciliation: reconcile(parts, bill),
+      unmeasured: totalWhere(({ team, kind }) => team === NO_TEAM && kind !== 'pending'),
+      pending: totalWhere(({ kind }) => kind === 'pending'),
+      closed: closed.filter(({ month }) => overlapOf(monthPeriod(month), period)),
+      changes: this.records.changes.filter(({ day, amount }) => amount !== 0 && contains(period, day) && isOpen(day)),
+      adjustments: parts.some(({ lineType }) => lineType === ADJUSTMENT)
+        ? { months: unique(adjusted), amount: totalWhere(({ lineType }) => lineType === ADJUSTMENT) }
+        : undefined,
     };
   }
 
@@ -157,10 +187,16 @@ export class CostBook {
     return costDaysOf(sums, selection.period, this.#calendarOf(selection.clusters));
   }
 
+  /** By team, it leaves out the money that is unmeasured or pending. The summary has that. */
   async totals(by: TotalsBy, filter?: CostFilter): Promise<CostTotal[]> {
-    const dimension = by === 'cluster' ? 'clusterId' : by;
-    const sums = await this.reader.sums([dimension], this.select(filter));
-    return totalsOf(sums, (sum) => sum[dimension], by === 'cluster' ? this.nameOf : undefined);
+    const [dimension, selection] = [DIMENSIONS[by], this.select(filter)];
+    const sums = await this.reader.sums([dimension], selection);
+    const totals = totalsOf(
+      sums,
+      (sum) => sum[dimension],
+      by === 'cluster' ? this.nameIn(selection.period) : undefined,
+    );
+    return totals.filter(({ key }) => by !== 'team' || key !== NO_TEAM);
   }
 
   async items(filter?: CostFilter, ranking: Ranking = {}): Promise<RankedItems> {
@@ -168,23 +204,37 @@ export class CostBook {
   }
 
   async tree(filter: CostFilter | undefined, maxLeaves: number): Promise<CostNode[]> {
-    return treeOf((await this.#receiversOf(this.select(filter))).sums, this.nameOf, maxLeaves);
+    const selection = this.select(filter);
+    return treeOf((await this.#receiversOf(selection)).sums, this.nameIn(selection.period), maxLeaves);
   }
 
   async movers(filter?: CostFilter, limit?: number): Promise<Movers> {
-    const itemsIn = async (period: Period): Promise<CostItem[]> =>
-      (await this.#receiversOf(this.select({ ...filter, ...period }))).items;
-    const { movers, ...compared } = await this.#compare(filter, itemsIn, receiverKey, limit);
+    const { movers, ...compared } = await this.#compare<CostItem>(filter, limit, {
+      amountsIn: async (period) => (await this.#receiversOf(this.select({ ...filter, ...period }))).items,
+      keyOf: receiverKey,
+      partsOf: async (selection, listed) => {
+        const names = limit === undefined ? selection.names : unique(listed.map(({ name }) => name));
+        const sums = await this.reader.sums(['clusterId', 'kind', 'name'], { ...selection, names });
+        return sums.map((sum) => ({ ...sum, key: receiverKey(sum) }));
+      },
+    });
     return { ...compared, movers: movers.map(({ teams, methods, storageAmount, silent, ...mover }) => mover) };
   }
 
   movingTotals(by: TotalsBy, filter?: CostFilter, limit?: number): Promise<Movers<CostTotal>> {
-    return this.#compare(
-      filter,
-      (period) => this.totals(by, { ...filter, ...period }),
-      ({ key }) => key,
-      limit,
-    );
+    const dimension = DIMENSIONS[by];
+    return this.#compare<CostTotal>(filter, limit, {
+      amountsIn: (period) => this.totals(by, { ...filter, ...period }),
+      keyOf: ({ key }) => key,
+      // Money does not move from one line type to another.
+      partsOf: async (selection) =>
+        by === 'lineType'
+          ? []
+          : (await this.reader.sums(unique(['clusterId', dimension] as const), selection)).map((sum) => ({
+              ...sum,
+              key: sum[dimension],
+            })),
+    });
   }
 
   async statement(team: string, month: string, ranking?: Ranking): Promise<TeamStatement & { items: RankedItems }> {
@@ -198,11 +248,12 @@ export class CostBook {
     const shared = sumOf(sharedSums, (sum) => sum.amount);
     return {
       team,
+      costCentre: this.costCentreOf(team, filter),
       month,
       summary,
       direct: summary.total - shared,
       shared,
-      sharedCostPolicy: this.catalog.sharedCostPolicy,
+      sharedCostPolicy: this.sharedCostPolicyIn(filter),
       byLineType: totalsOf(sums, ({ lineType }) => lineType),
       sharedByLineType: totalsOf(sharedSums, ({ lineType }) => lineType),
       items,
@@ -237,28 +288,26 @@ export class CostBook {
       explainers.set(clusterId, explain);
       return {
         clusterId,
-        clusterName: this.nameOf(clusterId),
+        clusterName: this.nameIn(period)(clusterId),
         topic,
         ...explain(byTopic.get(`topic ${clusterId} ${topic}`) ?? []),
       };
     };
   }
 
-  async #compare<Of extends { amount: Money }>(
+  #compare<Of extends { amount: Money }>(
     filter: CostFilter = {},
-    amountsIn: (period: Period) => Promise<Of[]>,
-    keyOf: (one: Of) => string,
-    limit = Number.POSITIVE_INFINITY,
+    limit: number | undefined,
+    what: Compared<Of>,
   ): Promise<Movers<Of>> {
-    const { period, clusters } = this.select(filter);
-    const compared = comparisonOf(period, this.#calendarOf(clusters), Boolean(filter.from ?? filter.to));
-    if (!compared.previousPeriod) return { ...compared, movers: [] };
-    const amounts = await Promise.all([amountsIn(compared.period), amountsIn(compared.previousPeriod)]);
-    return { ...compared, movers: moversOf(amounts, compared, keyOf, limit) };
+    const selection = this.select(filter);
+    const calendar = this.#calendarOf(selection.clusters);
+    const comparison = comparisonOf(selection.period, calendar, Boolean(filter.from ?? filter.to));
+    return compare(this.reader, selection, comparison, what, limit);
   }
 
   #calendarOf(clusterIds?: string[]): BillCalendar {
-    return new BillCalendar(this.reader.index, this.ledger, clusterIds);
+    return new BillCalendar(this.reader.index, this.ledger, clusterIds, this.records.closed);
   }
 
   async #totalOf(selection: Selection): Promise<Money> {
@@ -271,7 +320,7 @@ export class CostBook {
       this.#receivers.get(key) ??
       this.reader
         .sums(['clusterId', 'kind', 'name', 'team'], selection)
-        .then((sums) => ({ sums, items: itemsOf(sums, this.nameOf) }));
+        .then((sums) => ({ sums, items: itemsOf(sums, this.nameIn(selection.period)) }));
     this.#receivers.delete(key);
     this.#receivers.set(key, receivers);
     receivers.catch(() => this.#receivers.delete(key));

@@ -1,13 +1,15 @@
 export { costItemColumns } from '../../report/cost-csv.ts';
-export { type CostBook, openCostBook, type TopicRef } from './book.ts';
+export type { CostBook, TopicRef } from './book.ts';
+export { type ClosingReport, closeMonth, closingHistory, reopenMonth } from './close.ts';
+export { type CostExport, exportCost } from './export.ts';
+export { openCostBook } from './open-book.ts';
 export { priceFindings } from './price.ts';
 export { costProbes } from './probes.ts';
 export {
   type Breakdown,
-  type CostExport,
   type CostReport,
   explainCost,
-  exportCost,
+  explainResource,
   showCost,
   showMovers,
 } from './read.ts';

@@ -9,7 +9,8 @@ import { addDays, dayOf } from '../../model/time.ts';
 import type { Run } from '../../run/run.ts';
 import { storagePriceSettings } from '../../settings/cost.ts';
 import { readBillLines } from '../../store/cost/documents.ts';
-import { type CostBook, openCostBook } from './book.ts';
+import type { CostBook } from './book.ts';
+import { openCostBook } from './open-book.ts';
 import { refreshCost } from './refresh.ts';
 import { SplitTerms } from './terms.ts';
 

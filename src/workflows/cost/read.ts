@@ -1,4 +1,6 @@
 import type { RankedItems } from '../../cost/items.ts';
+import { resourceLines, summaryRows } from '../../cost/summary-rows.ts';
+import { groupBy, sumOf, unique } from '../../model/collections.ts';
 import type {
   CostDay,
   CostFilter,
@@ -7,28 +9,32 @@ import type {
   Movers,
   Period,
   Receiver,
+  ResourceCost,
   SplitView,
   TopicCost,
 } from '../../model/cost.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
-import { PROVIDERS } from '../../providers/registry.ts';
-import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import type { Run } from '../../run/run.ts';
-import { type ExportFormat, exportRows } from '../../store/cost/export.ts';
+import { lineSums } from '../../store/cost/line-sums.ts';
 import { warnOfUnbilledTeamRules } from '../team-rules.ts';
-import { type CostBook, openCostBook } from './book.ts';
+import type { CostBook } from './book.ts';
+import { openCostBookFor } from './open-book.ts';
 import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
-import { refreshCost } from './refresh.ts';
 import { SplitTerms } from './terms.ts';
 
 const TOTALS_BY = { team: 'team', cluster: 'cluster', 'line-type': 'lineType' } as const;
 
-export type Breakdown = 'topic' | 'principal' | 'team' | 'cluster' | 'line-type' | 'day' | 'zombies';
+export type Breakdown =
+  'topic' | 'principal' | 'team' | 'cluster' | 'environment' | 'line-type' | 'day' | 'month' | 'zombies';
+
+type ExplainFilter = Partial<Period> & Pick<CostFilter, 'clusters'>;
+
+const NO_ENVIRONMENT = '(no environment)';
 
 export type CostTable =
   | ({ by: 'topic' | 'principal' | 'zombies' } & RankedItems)
-  | { by: 'team' | 'cluster' | 'line-type'; totals: CostTotal[] }
+  | { by: 'team' | 'cluster' | 'environment' | 'line-type' | 'month'; totals: CostTotal[] }
   | { by: 'day'; days: CostDay[] };
 
 interface Reconciled {
@@ -39,21 +45,17 @@ interface Reconciled {
 
 export type CostReport = CostTable & Reconciled;
 
-export type MoversBy = Exclude<Breakdown, 'day' | 'zombies'>;
+export type MoversBy = Exclude<Breakdown, 'environment' | 'day' | 'month' | 'zombies'>;
 export type MoverReport = { by: MoversBy } & Movers<Receiver | CostTotal> & Reconciled;
-
-export interface CostExport {
-  file: string;
-  format: ExportFormat;
-  view: SplitView;
-  summary: CostSummary;
-}
 
 /** One table of stored cost under this run's settings, with its reconciliation. */
 export async function showCost(run: Run, by: Breakdown, filter: CostFilter = {}, limit?: number): Promise<CostReport> {
   const asked = by === 'principal' ? { ...filter, view: by } : filter;
-  const book = await bookFor(run, asked);
-  const [table, checked] = await Promise.all([tableOf(book, by, asked, limit), reconciled(book, asked)]);
+  return reportOf(await bookFor(run, asked), by, asked, limit);
+}
+
+export async function reportOf(book: CostBook, by: Breakdown, filter: CostFilter, limit?: number): Promise<CostReport> {
+  const [table, checked] = await Promise.all([tableOf(book, by, filter, limit), reconciled(book, filter)]);
   return { ...table, ...checked };
 }
 
@@ -73,8 +75,8 @@ export async function showMovers(
 }
 
 async function reconciled(book: CostBook, filter: CostFilter): Promise<Reconciled> {
-  const { sharedCostPolicy } = book.catalog;
-  return { view: filter.view ?? 'topic', summary: await book.summary(filter), sharedCostPolicy };
+  const summary = await book.summary(filter);
+  return { view: filter.view ?? 'topic', summary, sharedCostPolicy: book.sharedCostPolicyIn(summary.period) };
 }
 
 async function tableOf(book: CostBook, by: Breakdown, filter: CostFilter, limit?: number): Promise<CostTable> {
@@ -89,60 +91,76 @@ async function tableOf(book: CostBook, by: Breakdown, filter: CostFilter, limit?
       ],
     };
   }
+  if (by === 'environment' || by === 'month') {
+    const rows = summaryRows(await lineSums(book.reader, book.select(filter)), by);
+    return { by, totals: rows.map(({ key, amount }) => ({ key, label: key || NO_ENVIRONMENT, amount })) };
+  }
   if (by === 'team' || by === 'cluster' || by === 'line-type')
     return { by, totals: await book.totals(TOTALS_BY[by], filter) };
   return { by, ...(await book.items(filter, { limit, zombies: by === 'zombies' })) };
 }
 
 /** Why a topic costs what it does, on each cluster that has one of that name. */
-export async function explainCost(
-  run: Run,
-  topic: string,
-  filter: Partial<Period> & Pick<CostFilter, 'clusters'> = {},
-): Promise<TopicCost[]> {
+export async function explainCost(run: Run, topic: string, filter: ExplainFilter = {}): Promise<TopicCost[]> {
   const book = await bookFor(run, filter);
+  const topics = await topicsCalled(book, topic, filter);
+  if (topics.length === 0) throw noCostOf(topic, book.select(filter).period);
+  return topics;
+}
+
+/** What the bill charges for a cluster, connector, pool or other resource, by its id or name, and who pays it. */
+export async function explainResource(run: Run, name: string, filter: ExplainFilter = {}): Promise<ResourceCost[]> {
+  return resourcesCalled(await bookFor(run, filter), name, filter);
+}
+
+/** Every topic and billed resource of that name. */
+export async function explainBilled(
+  run: Run,
+  name: string,
+  filter: ExplainFilter,
+): Promise<{ topics: TopicCost[]; resources: ResourceCost[] }> {
+  const book = await bookFor(run, filter);
+  const [topics, resources] = await Promise.all([
+    topicsCalled(book, name, filter),
+    resourcesCalled(book, name, filter),
+  ]);
+  if (topics.length + resources.length === 0)
+    throw noCostOf(`${name}, or a resource of that name,`, book.select(filter).period);
+  return { topics, resources };
+}
+
+async function topicsCalled(book: CostBook, topic: string, filter: ExplainFilter): Promise<TopicCost[]> {
   const selection = { ...book.select(filter), names: [topic] };
   const found = (await book.reader.sums(['clusterId', 'kind'], selection)).filter(({ kind }) => kind === 'topic');
-  if (found.length === 0) {
-    const { from, to } = selection.period;
-    throw new TopicwiseError(
-      `No cost is stored for a topic called ${topic} from ${from} to ${to}.`,
-      'Check its name and exclude_topic_patterns, or choose other days. `topicwise cost show --topic GLOB` searches.',
-    );
-  }
   const refs = found.sort((a, b) => b.amount - a.amount).map(({ clusterId }) => ({ clusterId, topic }));
   return book.topics(refs, selection.period);
 }
 
-/** Writes every row of the period. The file appears whole or not at all. */
-export async function exportCost(
-  run: Run,
-  file: string,
-  format: ExportFormat,
-  filter: CostFilter = {},
-): Promise<CostExport> {
-  await checkWritable(file);
-  const book = await bookFor(run, filter);
+async function resourcesCalled(book: CostBook, name: string, filter: ExplainFilter): Promise<ResourceCost[]> {
   const selection = book.select(filter);
-  if (book.reader.blockFiles(selection.view, selection.period).length === 0) {
-    const { from, to } = selection.period;
-    throw new TopicwiseError(
-      `Nothing is billed from ${from} to ${to}, so ${file} was not written.`,
-      `The stored bill runs from ${book.catalog.billed?.from} to ${book.catalog.billed?.to}. \`topicwise cost sync --from DATE\` reads more.`,
-    );
-  }
-  const providers = PROVIDERS.map(({ id, focus }) => {
-    const firstAccount = book.ledger.accounts.find(({ provider }) => provider === id)?.account || 'unknown';
-    return { id, ...focus, firstAccount };
-  });
-  await writeOutput(file, exportRows(book.reader, selection, format, providers));
-  return { file, format, view: selection.view, summary: await book.summary(filter) };
+  const id = book.catalog.clusters.find((cluster) => cluster.name === name)?.id;
+  const sums = await lineSums(book.reader, selection, id ?? name);
+  return [...groupBy(sums, ({ resourceId }) => resourceId)]
+    .map(([resourceId, own]) => ({
+      resourceId,
+      resourceName: book.nameIn(selection.period)(resourceId),
+      period: selection.period,
+      amount: sumOf(own, (sum) => sum.amount),
+      lines: resourceLines(own),
+    }))
+    .sort((a, b) => b.amount - a.amount);
+}
+
+function noCostOf(name: string, { from, to }: Period): TopicwiseError {
+  return new TopicwiseError(
+    `No cost is stored for a topic called ${name} from ${from} to ${to}.`,
+    'Check its name and exclude_topic_patterns, or choose other days. `topicwise cost show --topic GLOB` searches.',
+  );
 }
 
 /** A filter that names something unknown is refused, since its answer would be a $0 that looks real. */
-async function bookFor(run: Run, filter: CostFilter): Promise<CostBook> {
-  await refreshCost(run);
-  const book = await openCostBook(run);
+export async function bookFor(run: Run, filter: CostFilter): Promise<CostBook> {
+  const book = await openCostBookFor(run, filter);
   const { billed, clusters, teams, lineTypes } = book.catalog;
   if (!billed) {
     throw new TopicwiseError(`No bill is stored in ${run.workspace.folder}.`, 'Run `topicwise cost sync` first.');
@@ -155,7 +173,7 @@ async function bookFor(run: Run, filter: CostFilter): Promise<CostBook> {
   refuseUnknown(
     'cluster',
     filter.clusters,
-    clusters.flatMap(({ id, name }) => (id === name ? id : [name, id])),
+    unique(clusters.flatMap(({ id, name }) => [name, book.nameIn(book.select(filter).period)(id), id])),
   );
   if (!run.settings.hasFile && book.reader.index.fileTerms) {
     run.log.info('There is no settings file here, so the teams and cost settings are those last read from one.');

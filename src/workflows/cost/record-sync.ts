@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../collect/cluster.ts';
 import type { TakenInventory } from '../../collect/cost/inventory.ts';
+import { changesOf, differences } from '../../cost/adjustments.ts';
 import { mergeInventories } from '../../cost/inventory.ts';
 import {
   cardOn,
   daysToPrice,
+  isSettled,
   latestNamed,
   type UsageOutcome,
   widened,
@@ -12,7 +14,9 @@ import {
   withOutcome,
 } from '../../cost/ledger.ts';
 import { reviseBill } from '../../cost/revision.ts';
-import { blockOf, contains } from '../../model/blocks.ts';
+import type { BillLine } from '../../model/bill.ts';
+import { blockOf, contains, monthOf } from '../../model/blocks.ts';
+import type { BillChange } from '../../model/closing.ts';
 import { compareText, groupBy } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
 import type { Evidence } from '../../model/evidence.ts';
@@ -20,6 +24,7 @@ import type { CostLedger, LedgerCluster } from '../../model/ledger.ts';
 import { type Day, dayOf } from '../../model/time.ts';
 import type { AccountBill, Provider } from '../../providers/provider.ts';
 import type { Run } from '../../run/run.ts';
+import { readBillChanges, readClosedMonths, storedBillChanges } from '../../store/cost/closed.ts';
 import { readLedger, storedBills, storedInventories, storedLedger, withCostLease } from '../../store/cost/documents.ts';
 import type { StagedFile } from '../../store/cost/write-split.ts';
 import type { Documents } from '../../store/documents.ts';
@@ -39,18 +44,31 @@ interface Seen {
   principalNames: [id: string, name: string][];
 }
 
-/** Stores the bills, the inventories and the outages in one commit, and nothing that is as it was. */
-export function recordSync(run: Run, seen: Seen): Promise<void> {
+/**
+ * Stores the bills, the inventories and the outages in one commit, and nothing that is as it was.
+ * Gives the changes that it found on days that were settled or closed.
+ */
+export function recordSync(run: Run, seen: Seen): Promise<BillChange[]> {
   return withCostLease(run.workspace, async () => {
     const ledger = await readLedger(run.workspace);
     const next = nextLedger(ledger, seen, dayOf(run.startedAt));
     warnOfRepricing(run, ledger, next);
+    const closed = await readClosedMonths(run.workspace, await run.workspace.view());
+    const isNews = (line: BillLine): boolean =>
+      isSettled(ledger, line) || closed.some(({ closing }) => closing.month === monthOf(line.day));
+    const differing: BillLine[][] = [];
     const staged = await Promise.all([
       stageIfChanged(run, storedLedger, 'current', () => next),
       stageInventories(run, seen.clusters),
-      ...stageBills(run, seen.bills),
+      ...stageBills(run, seen.bills, (stored, revised) => differing.push(differences(stored, revised).filter(isNews))),
     ]);
+    const changes = changesOf(differing.flat(), dayOf(run.startedAt)).sort((a, b) => compareText(a.day, b.day));
+    if (changes.length > 0) {
+      const all = [...(await readBillChanges(run.workspace)), ...changes];
+      staged.push([await storedBillChanges.stage(run.workspace, 'all', all)]);
+    }
     await run.workspace.commit(() => ({ put: staged.flat() }));
+    return changes;
   });
 }
 
@@ -61,7 +79,7 @@ function warnOfRepricing({ log }: Run, before: CostLedger, after: CostLedger): v
     const [was, is] = [rateCards, cardsNow].map((cards) => priced && JSON.stringify(cardOn(cards, priced.from)));
     if (was === undefined || was === is) continue;
     log.warn(
-      `The new prices of ${name} apply to every stored day since ${priced?.from}. To keep the past, list both under cost.rate_card, the new with a \`from\` date.`,
+      `The new prices of ${name} apply to every stored day since ${priced?.from}, but for closed months. To keep the past, list both under cost.rate_card, the new with a \`from\` date.`,
     );
   }
 }
@@ -112,7 +130,11 @@ function stageInventories(run: Run, synced: ClusterSync[]): Promise<StagedFile[]
   });
 }
 
-function stageBills(run: Run, bills: AccountBill[]): Promise<StagedFile[]>[] {
+function stageBills(
+  run: Run,
+  bills: AccountBill[],
+  onChange: (stored: BillLine[], revised: BillLine[]) => void,
+): Promise<StagedFile[]>[] {
   const parts = bills.flatMap((bill) => {
     const days = groupBy(bill.lines, ({ day }) => day);
     return [...groupBy(days, ([day]) => blockOf(day).from)].map(([block, ofBlock]) => ({
@@ -122,8 +144,12 @@ function stageBills(run: Run, bills: AccountBill[]): Promise<StagedFile[]>[] {
     }));
   });
   return [...groupBy(parts, ({ block }) => block)].map(([block, ofBlock]) =>
-    stageIfChanged(run, storedBills, block, (stored = []) =>
-      ofBlock.reduce((lines, { bill, read }) => reviseBill(lines, bill, read, bill.uses?.of), stored),
+    stageIfChanged(
+      run,
+      storedBills,
+      block,
+      (stored = []) => ofBlock.reduce((lines, { bill, read }) => reviseBill(lines, bill, read, bill.uses?.of), stored),
+      (stored = [], revised) => onChange(stored, revised),
     ),
   );
 }
@@ -133,10 +159,13 @@ async function stageIfChanged<T>(
   documents: Documents<T>,
   key: string,
   change: (stored: T | undefined) => T,
+  onChange?: (stored: T | undefined, next: T) => void,
 ): Promise<StagedFile[]> {
   const stored = await documents.read(workspace, key);
   const next = change(stored);
-  return isDeepStrictEqual(stored, JSON.parse(JSON.stringify(next)))
-    ? []
-    : [await documents.stage(workspace, key, next)];
+  // Most of the three months that are read again come back as they were, and texts compare faster than objects.
+  const text = JSON.stringify(next);
+  if (text === JSON.stringify(stored) || isDeepStrictEqual(stored, JSON.parse(text))) return [];
+  onChange?.(stored, next);
+  return [await documents.stage(workspace, key, next)];
 }

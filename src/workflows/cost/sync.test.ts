@@ -397,16 +397,21 @@ describe('later syncs', () => {
     expect(dollarsBy(await rows({ view: 'principal' }), 'principal')).toEqual({ 'sa-1': 10, 'sa-2': 30 });
   });
 
-  it('stop reading a month once it is closed, unless it is asked for', async () => {
+  it('read the last three months again, and older days only when they are asked for', async () => {
     const { org, bill } = estate();
     const line = bill('KAFKA_BASE');
     const { sandbox, sync, rows } = await costSandbox(org);
     await sync();
     sandbox.clock.advance(20 * DAY_MS);
     await sync();
+    sandbox.clock.advance(65 * DAY_MS);
+    line.amount = 80;
+    await sync();
+    expect(dollarsOf(await rows())).toBe(80);
+    sandbox.clock.advance(10 * DAY_MS);
     line.amount = 70;
     await sync();
-    expect(dollarsOf(await rows())).toBe(100);
+    expect(dollarsOf(await rows())).toBe(80);
     await sync({ from: DAY, to: DAY });
     expect(dollarsOf(await rows())).toBe(70);
   });

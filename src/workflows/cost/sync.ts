@@ -3,8 +3,10 @@ import { everyCluster } from '../../collect/clusters.ts';
 import { collectBills } from '../../collect/cost/bill.ts';
 import { takeInventory } from '../../collect/cost/inventory.ts';
 import { syncUsage } from '../../collect/usage.ts';
+import { firstOpenMonth } from '../../cost/adjustments.ts';
 import { DAYS_WITHOUT_METRICS, firstDayOf, latestNamed, unsettledDays } from '../../cost/ledger.ts';
-import { daysOf, earlierOf, laterOf } from '../../model/blocks.ts';
+import { daysOf, earlierOf, laterOf, monthOf } from '../../model/blocks.ts';
+import type { BillChange } from '../../model/closing.ts';
 import { unique } from '../../model/collections.ts';
 import type { CostSummary, Period } from '../../model/cost.ts';
 import { UsageError } from '../../model/errors.ts';
@@ -16,7 +18,7 @@ import { PROVIDERS } from '../../providers/registry.ts';
 import type { Run } from '../../run/run.ts';
 import { readLedger } from '../../store/cost/documents.ts';
 import { warnOfUnbilledTeamRules } from '../team-rules.ts';
-import { openCostBook } from './book.ts';
+import { openCostBook } from './open-book.ts';
 import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
 import { type ClusterSync, recordSync } from './record-sync.ts';
 import { refreshCost } from './refresh.ts';
@@ -29,11 +31,13 @@ export interface CostSync extends SyncGaps {
   splitDays: number;
   /** The latest days, whose bill has not come yet. */
   awaitedDays: Day[];
+  /** What it found changed on settled days, each with the month that books it: its own, unless that is closed. */
+  changes: (BillChange & { bookedIn: string })[];
 }
 
 /**
- * Reads the usage and the bill, stores both, and splits from what is stored. Without dates it reads whatever is new
- * or may still change. A missing bill is an optional gap here, so that it costs `scan` only the money.
+ * Reads the usage and the bill, stores both, and splits from what is stored. Without dates it reads whatever is new,
+ * and the last three months again. A missing bill is an optional gap here, so that it costs `scan` only the money.
  */
 export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<CostSync> {
   const reach = reachOf(asked, dayOf(run.startedAt));
@@ -71,7 +75,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
     Promise.all(unique(synced.map(({ provider }) => provider)).map((provider) => provider.principalNames?.(run))),
   ]);
 
-  await recordSync(run, {
+  const found = await recordSync(run, {
     clusters: synced.map((one) => ({ ...one, period: billed.get(one.provider) ?? periodOf([one]) })),
     askedFrom: asked.from,
     bills: bills.flatMap((read) => valueIfMeasured(read) ?? []),
@@ -82,7 +86,9 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
   if (book.catalog.billed) warnOfIdleOverrides(run, book.catalog.lineTypes);
   if (book.catalog.billed) warnOfUnbilledTeamRules(run, book);
   const summary = book.catalog.billed && (await book.summary(asked));
-  return { summary, splitDays, awaitedDays: book.awaitedDays(), ...(await syncGaps(run, synced, bills)) };
+  const closed = new Set(book.records.closed.map(({ closing }) => closing.month));
+  const changes = found.map((change) => ({ ...change, bookedIn: firstOpenMonth(monthOf(change.day), closed) }));
+  return { summary, splitDays, changes, awaitedDays: book.awaitedDays(), ...(await syncGaps(run, synced, bills)) };
 }
 
 /** Brokers that cannot be reached go by their address. That must not make a second cluster, with a second bill. */

@@ -1,0 +1,73 @@
+import { unique } from '../../model/collections.ts';
+import type { ExplainedLine, ResourceCost, TopicCost } from '../../model/cost.ts';
+import { formatBytes, formatCount, plural } from '../../model/format.ts';
+import { formatMoney, moneyColumn } from '../../model/money.ts';
+import { paragraphs, styled, table } from '../terminal.ts';
+import { coverageText, daysText, periodText, right, shareText } from './cost-summary.ts';
+
+function usageText({ usage, totalUsage, unit }: ExplainedLine): string {
+  if (unit === 'bytes') return `${formatBytes(usage)} of ${formatBytes(totalUsage)}`;
+  if (unit === 'byte-hours') return `${formatBytes(usage)}-hours of ${formatBytes(totalUsage)}-hours`;
+  return `${formatCount(usage)} of ${formatCount(totalUsage)} ${unit}`;
+}
+
+export function renderTopicCost({
+  topic,
+  clusterId,
+  clusterName,
+  period,
+  teams,
+  amount,
+  days,
+  lines,
+}: TopicCost): string {
+  const cluster = clusterName === clusterId ? clusterId : `${clusterName} (${clusterId})`;
+  const cost = moneyColumn(lines, (line) => line.amount);
+  const rows = lines.map((line) => [
+    line.lineType,
+    String(line.days),
+    formatMoney(line.lineAmount),
+    usageText(line),
+    shareText(line.usage, line.totalUsage),
+    cost(line),
+    line.method,
+    line.coverage === undefined ? '' : coverageText(line.coverage),
+  ]);
+  const columns = [
+    { title: 'line type' },
+    right('days'),
+    right('billed'),
+    { title: 'usage' },
+    right('share'),
+    right('cost'),
+    { title: 'method' },
+    right('coverage'),
+  ];
+  const unsplit = days.filter((day) => day.amount === undefined).map(({ day }) => day);
+  const notes = [
+    ...lines
+      .filter(({ reason }) => reason !== 'measured')
+      .map((line) => `${line.lineType}, ${plural(line.days, 'day')}: ${line.explanation}`),
+    ...(unsplit.length > 0 ? [`Not billed or not split to topics, so not counted: ${daysText(unsplit)}.`] : []),
+    styled(
+      'dim',
+      "Each day is split by that day's usage, so the cost need not be the share of the whole period's bill.",
+    ),
+  ];
+  return paragraphs(
+    `${styled('bold', `${topic} on ${cluster}: ${formatMoney(amount)}`)} for ${periodText(period)}, team ${teams.join(', ')}`,
+    table(columns, rows),
+    notes.join('\n'),
+  );
+}
+
+export function renderResourceCost({ resourceId, resourceName, period, amount, lines }: ResourceCost): string {
+  const name = resourceName === resourceId ? resourceId : `${resourceName} (${resourceId})`;
+  const cost = moneyColumn(lines, (line) => line.amount);
+  const rows = lines.map((line) => [line.lineType, line.team ?? '(no team)', cost(line), line.method]);
+  return paragraphs(
+    `${styled('bold', `${name}: ${formatMoney(amount)}`)} billed for ${periodText(period)}`,
+    table([{ title: 'line type' }, { title: 'paid by' }, right('cost'), { title: 'method' }], rows),
+    unique(lines.map(({ lineType, explanation }) => `${lineType}: ${explanation}`)).join('\n'),
+  );
+}
