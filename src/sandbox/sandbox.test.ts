@@ -61,14 +61,16 @@ test('Flink stops a statement in steps, and refuses a stale version', async () =
   expect([await stop(), await phase(), await phase(), await stop()]).toEqual([202, 'STOPPING', 'STOPPED', 409]);
 });
 
-test('the catalog reports a failed item inside a 200', async () => {
-  const { catalog } = await setUp();
+test('the catalog reports a failed item inside a 200, or fails the whole batch', async () => {
+  const { catalog, sandbox } = await setUp();
   await catalog('POST /types/tagdefs', [{ name: 'Old' }]);
   const tags = ['orders', 'absent'].map((name) => ({
     entityType: 'kafka_topic',
     entityName: `lsrc-1:lkc-1:${name}`,
     typeName: 'Old',
   }));
+  expect((await catalog('POST /entity/tags', tags)).status).toBe(404);
+  Object.assign(sandbox.quirks, { unknownEntity: 'fails-item', catalogNeedsSchema: false });
   const { status, body } = await catalog('POST /entity/tags', tags);
   expect([status, ...body.map(({ error }) => error?.error_code)]).toEqual([200, undefined, 4040009]);
 });

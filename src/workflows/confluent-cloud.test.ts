@@ -93,7 +93,8 @@ describe('output for people', () => {
     for (const line of ['explain idle', `topics orphaned --out "${join(folder, 'list.csv')}"`]) {
       const { text, json } = await runLine(line, options);
       expect(text).toMatch(/\btill\b/);
-      expect(text).not.toMatch(/lkc-\d/);
+      // A command to paste keeps the id, which cannot be ambiguous.
+      expect(text).not.toMatch(/(?<!--cluster )lkc-\d/);
       expect(json.findings.map(({ clusterId }) => clusterId).sort()).toEqual(['lkc-1', 'lkc-2']);
     }
   });

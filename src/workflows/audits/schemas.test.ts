@@ -58,6 +58,7 @@ describe('a superseded version', () => {
     const { org, cluster, registry } = estate();
     cluster.addTopic('orders', { configs });
     registry.addSubject('orders-value', ages);
+    cluster.acls.add({ principal: `User:${OWN_ACCOUNT}`, resourceName: '*', operation: 'DESCRIBE_CONFIGS' });
     const { summary, partial } = await unused((await sandboxFor(org)).env(undefined, 'minimum'));
     expect(summary['orders-value:1']).toBe(expected);
     expect(Object.keys(summary)).toHaveLength(ages.length - 1);
@@ -426,7 +427,7 @@ test('overlaps tell reuse, ids of different contexts and collisions apart', asyn
 test('a scan reads the registry once for all three files, and skips one that is not configured', async () => {
   const { org, registry } = estate();
   for (let index = 0; index < 600; index++) registry.addSubject(`t${index}-value`, [2, 1]);
-  const sandbox = await sandboxFor(org);
+  const sandbox = await sandboxFor(org, { quirks: { schemaTimestamps: 'everywhere' } });
   const result = await inRun({ env: sandbox.env() }, auditSchemas);
   expect([result.findings.length, result.files(result.findings).length, result.covered]).toEqual([
     1200,

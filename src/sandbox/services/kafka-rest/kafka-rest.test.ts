@@ -46,7 +46,7 @@ test('service accounts are numeric in ACLs unless the filter says UserV2', async
   const { org, cluster, kafka } = await setUp();
   cluster.acls.add({ resourceName: 'orders', principal: `User:${org.addServiceAccount('shop').id}` });
   expect((await kafka('/acls')).body.data[0].principal).toMatch(/^User:\d+$/);
-  expect((await kafka('/acls?principal=UserV2:*')).body.data[0].principal).toBe('User:sa-1');
+  expect((await kafka('/acls?principal=UserV2:*')).body.data[0].principal).toBe('UserV2:sa-1');
 });
 
 test.each([

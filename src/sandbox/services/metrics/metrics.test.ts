@@ -56,6 +56,7 @@ test('a silent topic has a size but no traffic series, and gauges are averaged',
 test('only seven days are kept, and an older interval gives less data or a refusal', async () => {
   const { query, sandbox } = await setUp({ orders: { bytesIn: 1000 } });
   const month = { intervals: ['2026-05-10T00:00:00Z/2026-06-10T00:00:00Z'] };
+  sandbox.quirks.expiredMetrics = 'less-data';
   expect((await query('received_bytes', month)).body.data.map(({ value }) => value)).toEqual([
     500,
     ...Array(6).fill(1000),

@@ -5,7 +5,7 @@ import { Organisation } from '../../index.ts';
 async function setUp() {
   const org = new Organisation();
   const state = org.addRegistry();
-  const { registry } = bareClients(await sandboxFor(org));
+  const { registry } = bareClients(await sandboxFor(org, { quirks: { schemaTimestamps: 'everywhere' } }));
   const outcome = async (request, body = undefined) => {
     const reply = await registry(request, body);
     return reply.body.error_code ?? reply.status;
