@@ -16,11 +16,15 @@ export class PlaceNames {
     this.#environmentOfRegistry.set(id, environmentId);
   }
 
+  toRecord(): Record<string, string> {
+    const ids = [...this.#names.keys(), ...this.#environmentOfRegistry.keys()];
+    return Object.fromEntries(ids.map((id) => [id, this.of(id)]));
+  }
+
   /** A name that several places share is followed by the id. What has no name goes by its id. */
   readonly of: NameOf = (id) => {
     const environmentId = this.#environmentOfRegistry.get(id);
-    if (environmentId !== undefined && this.#names.has(environmentId))
-      return `the registry of ${this.of(environmentId)}`;
+    if (environmentId !== undefined && this.#names.has(environmentId)) return `${this.of(environmentId)} registry`;
     const name = this.#names.get(id);
     if (name === undefined) return id;
     const isShared = [...this.#names].some(([otherId, other]) => other === name && otherId !== id);

@@ -38,6 +38,8 @@ export interface ScanRecord {
   /** True for the demo. Whatever shows the result says so. */
   simulated: boolean;
   clusters: ClusterSummary[];
+  /** By id, what people call its clusters, environments and registries. */
+  placeNames?: Record<string, string>;
   gaps: Gap[];
 }
 

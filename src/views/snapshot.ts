@@ -79,6 +79,9 @@ export function derived<T>(derive: (snapshot: Snapshot) => T): (snapshot: Snapsh
 /** A statement's finding has the id of its environment where others have that of a cluster. */
 export function clusterName({ clusterNames, scan }: Snapshot, id: string): string {
   return (
-    clusterNames.get(id) ?? scan?.clusters.find(({ environmentId }) => environmentId === id)?.environmentName ?? id
+    clusterNames.get(id) ??
+    scan?.clusters.find(({ environmentId }) => environmentId === id)?.environmentName ??
+    scan?.placeNames?.[id] ??
+    id
   );
 }

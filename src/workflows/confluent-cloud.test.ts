@@ -108,7 +108,7 @@ describe('output for people', () => {
       ...{ clusterId, subject: 'x', required: true },
       ...{ cause: 'denied', detail: 'No.', nextStep: 'Ask.' },
     }));
-    expect(renderGaps(gaps, names.of)).toContain('on cluster_0 (lkc-1), the registry of production');
+    expect(renderGaps(gaps, names.of)).toContain('on cluster_0 (lkc-1), production registry');
     expect(names.of('lkc-9')).toBe('lkc-9');
   });
 });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Cluster } from '../collect/cluster.ts';
 import { everyCluster } from '../collect/clusters.ts';
+import { placeNames } from '../collect/place-names.ts';
 import type { CostSummary } from '../model/cost.ts';
 import { distinctGaps } from '../model/evidence.ts';
 import { bySaving, type CandidateTotals, candidateTotals, type FindingKind } from '../model/finding.ts';
@@ -80,6 +81,7 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
     finishedAt: run.now(),
     simulated,
     clusters: clusters.map(summaryOf),
+    placeNames: placeNames(run).toRecord(),
     gaps: distinctGaps([...audits, cost].flatMap(({ gaps }) => gaps)),
   };
   // A cluster that has left the settings must not promise savings for ever.

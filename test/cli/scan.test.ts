@@ -88,9 +88,10 @@ describe('from one Cloud key to verdicts', () => {
     const doctor = await topicwise(['doctor'], { cwd, env });
     expect(doctor).toMatchObject({
       code: 3,
-      stdout: expect.stringMatching(/\(lkc-1\)[\s\S]*ok +lag[\s\S]*\(lkc-2\)[\s\S]*FAILED +topics/),
+      stdout: expect.stringMatching(/\(lkc-1\)[\s\S]*ok +topics[\s\S]*off +lag[\s\S]*\(lkc-2\)[\s\S]*FAILED +topics/),
     });
     expect(doctor.stdout).not.toContain(env.CONFLUENT_CLOUD_API_SECRET);
+    expect((await topicwise(['doctor', '--cluster', 'lkc-1'], { cwd, env })).code).toBe(0);
 
     expect((await topicwise(['scan'], { cwd, env })).code).toBe(3);
     const quiet = readCsv(cwd, 'topicwise-report', 'orphaned_topics.csv').filter((row) => row.topic_name === 'quiet');

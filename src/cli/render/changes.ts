@@ -30,6 +30,7 @@ const STILL_TO_UNDO =
   '`topicwise undo` will try the refused items again. To go on to an earlier run, give its number from `topicwise history`.';
 
 function placeText({ kind, id, name }: Place): string {
+  if (kind === 'registry' && name !== id) return `${name} (${id})`;
   return `${kind === 'flink' ? 'Flink in' : kind} ${name}${name === id ? '' : ` (${id})`}`;
 }
 

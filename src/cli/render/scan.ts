@@ -44,7 +44,7 @@ export function renderDemo(result: DemoResult): string {
     `${renderScan(result)}\nFor the live dashboard: ${serve}`,
     renderGaps(
       result.gaps.filter(({ required }) => required),
-      (id) => result.clusters.find((cluster) => cluster.id === id)?.name ?? id,
+      (id) => result.placeNames?.[id] ?? id,
     ),
   );
 }
@@ -93,8 +93,7 @@ function countTable(findings: AnyFinding[]): string {
     : table([{ title: '' }, ...titles.map((title) => ({ title, align: 'right' as const }))], rows, '  ');
 }
 
-function wasteColumns({ clusters }: ScanResult): FindingColumn<Finding>[] {
-  const names = new Map(clusters.map(({ id, name }) => [id, name]));
+function wasteColumns({ clusters, placeNames }: ScanResult): FindingColumn<Finding>[] {
   return [
     { title: 'a month', align: 'right', cell: ({ cost }) => moneyOrBlank(cost?.avoidableMonthly) },
     { title: 'what', cell: ({ verdict, kind }) => `${verdictWord(verdict)} ${kind}` },
@@ -102,7 +101,7 @@ function wasteColumns({ clusters }: ScanResult): FindingColumn<Finding>[] {
     {
       title: 'where',
       maxWidth: 20,
-      cell: ({ clusterId }) => (clusters.length > 1 ? (names.get(clusterId) ?? clusterId) : ''),
+      cell: ({ clusterId }) => (clusters.length > 1 ? (placeNames?.[clusterId] ?? clusterId) : ''),
     },
     { title: 'owner', maxWidth: 16, cell: ({ owner }) => owner ?? '' },
   ];

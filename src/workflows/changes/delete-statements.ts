@@ -3,6 +3,7 @@ import { judgeStatements } from '../../audit/flink/judge-statement.ts';
 import { namedClusters, oneCluster } from '../../collect/clusters.ts';
 import { statementSnapshot } from '../../collect/flink/snapshot.ts';
 import { collectStatements, flinkScopes, NO_FLINK } from '../../collect/flink/statements.ts';
+import { placeNames } from '../../collect/place-names.ts';
 import type { Approval } from '../../model/approval.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
@@ -36,7 +37,7 @@ export async function deleteStatements(run: Run, confirm?: Confirm): Promise<Cha
   return carryOut(
     {
       command: 'flink delete',
-      target: { run, place: { kind: 'flink', id, name: id } },
+      target: { run, place: { kind: 'flink', id, name: placeNames(run).of(id) } },
       identity: [namesOf(chosen), stopOnly],
       notes,
       plan: (context) => planDeletion(context, chosen, policy),

@@ -1,6 +1,7 @@
 import type { Target } from '../../apply/target.ts';
 import { collectRegistryId } from '../../collect/catalog.ts';
 import { namedClusters } from '../../collect/clusters.ts';
+import { placeNames } from '../../collect/place-names.ts';
 import { chosenRegistries, type Registry } from '../../collect/schemas/registries.ts';
 import { unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
@@ -26,7 +27,7 @@ export async function registryTargets(run: Run): Promise<RegistryTarget[]> {
 async function targetOf(run: Run, registry: Registry): Promise<RegistryTarget> {
   const id = valueIfMeasured(await collectRegistryId(run, registry, 'sr_subject_version')) ?? registry.id;
   const ids = unique([id, registry.id, ...registry.otherIds]);
-  return { run, registry, ids, place: { kind: 'registry', id, name: id } };
+  return { run, registry, ids, place: { kind: 'registry', id, name: placeNames(run).of(id) } };
 }
 
 /** The schema versions that the user named, and the one registry that they are in. */

@@ -70,7 +70,7 @@ async function discoverOnCluster(run: Run, overrides: Partial<TransactionOptions
     await watch.observe(() => checkpoint(run, publish, options));
     return publish();
   };
-  const what = `the transactions of cluster ${cluster.id}`;
+  const what = `the transactions of cluster ${cluster.name}`;
   return options.dryRun ? work() : run.workspace.withLease(`transactions-${key}`, what, 0, work);
 }
 
