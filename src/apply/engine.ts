@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { changeKey } from '../model/change-text.ts';
 import { isSystemError, TopicwiseError, UsageError, writeProblemOf } from '../model/errors.ts';
 import { isAt, type JournalRun } from '../model/journal.ts';
 import { type ChangeReport, hasSucceeded, type Plan, type PlanItem, refused } from '../model/plan.ts';
+import { changeKey } from '../retire/change-text.ts';
 import { actor } from '../run/actor.ts';
 import { lookAgain } from '../run/run.ts';
 import { confirmSettings, dryRunSettings } from '../settings/changes.ts';

@@ -1,6 +1,6 @@
-import { describeChange } from '../model/change-text.ts';
 import { hasSucceeded, type ItemReport, type PlanItem, type StepReport } from '../model/plan.ts';
 import { scrub } from '../model/secrets.ts';
+import { describeChange } from '../retire/change-text.ts';
 import type { StepResults } from './execute.ts';
 
 /** Without results, the item as it is planned. */

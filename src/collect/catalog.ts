@@ -1,5 +1,5 @@
 import type { Carried, CatalogEntity } from '../model/change.ts';
-import { CATALOG_NAMES } from '../model/change-text.ts';
+import { CATALOG_NAMES } from '../model/change.ts';
 import { SourceError } from '../model/errors.ts';
 import { attempt, type Evidence, valueIfMeasured } from '../model/evidence.ts';
 import { splitSubject } from '../model/schema.ts';

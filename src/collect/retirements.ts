@@ -1,4 +1,4 @@
-import { CATALOG_NAMES } from '../model/change-text.ts';
+import { CATALOG_NAMES } from '../model/change.ts';
 import { groupBy } from '../model/collections.ts';
 import { attempt, type Evidence, mapEvidence, measured, valueIfMeasured } from '../model/evidence.ts';
 import type { Posting } from '../model/posting.ts';

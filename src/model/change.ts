@@ -39,6 +39,12 @@ export interface CatalogEntity {
   qualifiedName: string;
 }
 
+/** The names that the original scripts gave the tag and its business metadata. */
+export const CATALOG_NAMES: Record<CatalogEntity['type'], { tag: string; metadata: string }> = {
+  kafka_topic: { tag: 'ScheduledForDeletion', metadata: 'DecommissionInfo' },
+  sr_subject_version: { tag: 'SchemaScheduledForDeletion', metadata: 'SchemaDecommissionInfo' },
+};
+
 export type TagAttributes = Record<string, string>;
 
 /** What an entity carries in the catalog, ours or not. */

@@ -1,8 +1,8 @@
 import { type ChangeOf, markKey } from '../model/change.ts';
-import { describeChange } from '../model/change-text.ts';
 import type { Evidence } from '../model/evidence.ts';
 import { effectiveSteps, type JournalRun } from '../model/journal.ts';
 import { type PlanItem, refused, type Standing, type Step, unchanged } from '../model/plan.ts';
+import { describeChange } from './change-text.ts';
 import { type Occupant, obstacleIn, restorationOf, type SavedTopic } from './restoration.ts';
 import { barOnName } from './topic-recheck.ts';
 

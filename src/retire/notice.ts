@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Carried, CatalogEntity, Change, TagAttributes } from '../model/change.ts';
-import { CATALOG_NAMES } from '../model/change-text.ts';
+import { CATALOG_NAMES } from '../model/change.ts';
 import { inPhase, type Step } from '../model/plan.ts';
 
 export const NOTHING_CARRIED: Carried = { tags: [], metadata: new Map() };

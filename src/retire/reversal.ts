@@ -1,11 +1,11 @@
 import { ACCESS_DELAY_MS } from '../model/access.ts';
 import type { Change, ChangeOf } from '../model/change.ts';
-import { changeKey, describeChange } from '../model/change-text.ts';
 import { groupBy } from '../model/collections.ts';
 import { type Evidence, valueIfMeasured } from '../model/evidence.ts';
 import { shellWord } from '../model/format.ts';
 import { effectiveSteps, type JournalRun, type JournalStep } from '../model/journal.ts';
 import { type PlanItem, refused, type Standing, type Step, unlessObjected } from '../model/plan.ts';
+import { changeKey, describeChange } from './change-text.ts';
 import { inversesOf, resourceOf } from './inverse.ts';
 import { type Occupant, obstacleIn, restorationOf, spareNameOf } from './restoration.ts';
 import { OPENS_TO_ALL, type TopicAcls } from './topic-access.ts';

@@ -1,8 +1,8 @@
 import { type Authorizer, aclKey, type ClusterBindings, type RoleBinding, topicAcl } from '../model/access.ts';
 import type { Change } from '../model/change.ts';
-import { describeAcl } from '../model/change-text.ts';
 import { groupBy, unique } from '../model/collections.ts';
 import type { Acl } from '../model/inventory.ts';
+import { describeAcl } from './change-text.ts';
 
 /** The roles that reach every topic from a cluster, an environment or the organisation. */
 const ADMIN_ROLES = ['CloudClusterAdmin', 'EnvironmentAdmin', 'OrganizationAdmin'];

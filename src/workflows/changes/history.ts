@@ -1,8 +1,8 @@
-import { changeKey, describeChange } from '../../model/change-text.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { type JournalRun, type JournalStep, undoneRunIds } from '../../model/journal.ts';
 import { hasSucceeded, type ItemReport, type RunSummary } from '../../model/plan.ts';
+import { changeKey, describeChange } from '../../retire/change-text.ts';
 import type { Run } from '../../run/run.ts';
 import { readJournal } from '../../store/journal.ts';
 

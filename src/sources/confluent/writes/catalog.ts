@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { CatalogEntity, TagAttributes } from '../../../model/change.ts';
-import { CATALOG_NAMES } from '../../../model/change-text.ts';
+import { CATALOG_NAMES } from '../../../model/change.ts';
 import { SourceError } from '../../../model/errors.ts';
 import { scrub } from '../../../model/secrets.ts';
 import type { HttpReader } from '../../http/reader.ts';

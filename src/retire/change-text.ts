@@ -1,13 +1,8 @@
-import type { CatalogEntity, Change, TopicDefinition } from './change.ts';
-import { plural } from './format.ts';
-import type { Acl } from './inventory.ts';
-import { versionName } from './schema.ts';
-
-/** The names that the original scripts gave the tag and its business metadata. */
-export const CATALOG_NAMES: Record<CatalogEntity['type'], { tag: string; metadata: string }> = {
-  kafka_topic: { tag: 'ScheduledForDeletion', metadata: 'DecommissionInfo' },
-  sr_subject_version: { tag: 'SchemaScheduledForDeletion', metadata: 'SchemaDecommissionInfo' },
-};
+import type { Change, TopicDefinition } from '../model/change.ts';
+import { CATALOG_NAMES } from '../model/change.ts';
+import { plural } from '../model/format.ts';
+import type { Acl } from '../model/inventory.ts';
+import { versionName } from '../model/schema.ts';
 
 export function describeAcl({ permission, operation, principal, host }: Acl): string {
   return `${permission} ${operation} for ${principal}${host === '*' ? '' : ` from ${host}`}`;
