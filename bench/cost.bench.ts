@@ -185,8 +185,8 @@ async function year(): Promise<void> {
   await timeQueries(join(cwd, '.topicwise'), period);
 
   writeTeams(cwd, '-team');
-  const again = await topicwise(cwd, 'cost', 'show');
-  report('split and store alone, as after a change of rules', again.seconds, 's', { atMost: 45 });
+  const again = await topicwise(cwd, 'cost', 'sync');
+  report('a sync that splits the year again, after a change of rules', again.seconds, 's', { atMost: 45 });
 }
 
 /** Each on a newly opened book, so that none is answered from memory. */

@@ -38,6 +38,8 @@ import { askForYes, resultOf } from '../change-result.ts';
 import type { Command } from '../command.ts';
 import { renderBackups } from '../render/backups.ts';
 import { renderHistory, renderRun } from '../render/changes.ts';
+import { renderClosings } from '../render/cost-closing.ts';
+import { paragraphs } from '../terminal.ts';
 import { retireCommands } from './changes-retire.ts';
 import { deleteSchemasCommand, tagSchemasCommand } from './changes-schemas.ts';
 
@@ -195,8 +197,14 @@ const journalCommands: Command[] = [
       if (runId !== undefined) return { json: runNamed(all, runId), text: renderRun(runNamed(all, runId)) };
       const { clusters } = run.settings.read(generalSettings);
       const wanted = all.filter(({ place }) => clusters?.some((one) => one === place.id || one === place.name) ?? true);
-      const runs = wanted.slice(0, run.settings.read(historySettings).limit);
-      return { json: { runs }, text: renderHistory(runs, wanted.length - runs.length) };
+      const { limit } = run.settings.read(historySettings);
+      const runs = wanted.slice(0, limit);
+      const closings = (await (await import('../../workflows/cost/close.ts')).closingHistory(run)).slice(0, limit);
+      const text = paragraphs(
+        (runs.length > 0 || closings.length === 0) && renderHistory(runs, wanted.length - runs.length),
+        closings.length > 0 && renderClosings(closings),
+      );
+      return { json: { runs, closings }, text };
     },
   },
   {

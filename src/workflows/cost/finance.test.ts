@@ -65,7 +65,7 @@ describe('settings', () => {
   it("decide a long-lived process's cost and owners as the file is now, before and after its next sync", async () => {
     const { configure, run, env, folder, sandbox } = await billedMonths({ metricsDays: 7 });
     Object.assign(env, sandbox.env());
-    env.OUTPUT_DIR = join(folder, 'report');
+    env.OUTPUT_FILE = join(folder, 'topics.csv');
     await run(async (first) => {
       await syncCost(first);
       await findOrphanedTopics(first);

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
+import { describeClosing, describeGaps, describeRevisions } from '../../../src/model/closing.ts';
 import { sumOf } from '../../../src/model/collections.ts';
 import type { CostSummary, Period, Receiver, Reconciliation } from '../../../src/model/cost.ts';
 import { plural } from '../../../src/model/format.ts';
-import { formatMoney } from '../../../src/model/money.ts';
+import { formatMoney, moneyColumn } from '../../../src/model/money.ts';
 import type { CostRow, DailyCost } from '../../../src/views/shapes.ts';
 import { DailyBars } from '../charts/daily-bars.tsx';
 import { OTHER_COLOUR, SERIES_COUNT, seriesColour } from '../charts/palette.ts';
@@ -11,7 +12,7 @@ import { formatShare, formatTrend, sentenceCase } from '../format.ts';
 import { methodLabel, useLineTypeLabel } from '../labels.ts';
 import { topicLink } from '../route.ts';
 import { Empty } from './empty.tsx';
-import { Badge, Section } from './layout.tsx';
+import { Badge, Disclosure, Section } from './layout.tsx';
 import { type Column, Table } from './table.tsx';
 
 /** The largest line types have a colour each, and the rest share one. */
@@ -43,15 +44,36 @@ export function trendOf({ total, billedDays, previous }: CostSummary): string | 
   return previous && billedDays > 0 ? formatTrend(total / billedDays, previous.total / previous.billedDays) : undefined;
 }
 
-/** What may still change in a period's total, as sentences. */
-export function billingCaveats({ notBilledDays, provisionalDays }: CostSummary): string {
-  const are = (days: string[]): string => `${plural(days.length, 'day')} ${days.length === 1 ? 'is' : 'are'}`;
-  return [
-    notBilledDays.length > 0 && `${are(notBilledDays)} not billed.`,
-    provisionalDays.length > 0 && `${are(provisionalDays)} provisional, since charges can arrive 72 hours late.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+/** Whether a period's figures are final, and what they lack, as sentences. */
+export function billingCaveats(summary: CostSummary): string {
+  return [...summary.closed.map(describeClosing), ...describeGaps(summary), ...describeRevisions(summary)].join(' ');
+}
+
+/** What syncs found changed on days that were settled. */
+export function BillChanges({ changes }: Pick<CostSummary, 'changes'>): ReactNode {
+  const lineTypeLabel = useLineTypeLabel();
+  if (changes.length === 0) return undefined;
+  const rows = changes.map((change, at) => ({ ...change, at }));
+  return (
+    <Disclosure summary={`${plural(changes.length, 'change')} to the bill`}>
+      <Table
+        label="Changes to the bill"
+        rows={rows}
+        keyOf={({ at }) => String(at)}
+        columns={[
+          { title: 'Line', total: 'Total', cell: ({ lineType }) => lineTypeLabel(lineType) },
+          { title: 'Day', cell: ({ day }) => day },
+          { title: 'Seen on', cell: ({ seenOn }) => seenOn },
+          {
+            title: 'Change',
+            numeric: true,
+            cell: moneyColumn(rows, ({ amount }) => amount),
+            total: formatMoney(sumOf(rows, ({ amount }) => amount)),
+          },
+        ]}
+      />
+    </Disclosure>
+  );
 }
 
 export function ReceiverName({ receiver, period }: { receiver: Receiver; period?: Partial<Period> }): ReactNode {
@@ -133,7 +155,12 @@ export function ReconciliationSection({
               </>
             ),
           },
-          { title: 'Amount', numeric: true, cell: (part) => formatMoney(part.amount), total: formatMoney(billed) },
+          {
+            title: 'Amount',
+            numeric: true,
+            cell: moneyColumn(parts, (part) => part.amount),
+            total: formatMoney(billed),
+          },
         ]}
       />
       {partlyCovered && (

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Movers } from '../../../src/model/cost.ts';
-import { formatMoney, type Money } from '../../../src/model/money.ts';
+import { formatMoney, type Money, moneyColumn, toCents } from '../../../src/model/money.ts';
 import type { CostParameters } from '../../../src/views/shapes.ts';
 import { keyOfReceiver, methodColumn, ReceiverName } from '../components/cost.tsx';
 import { SearchField } from '../components/fields.tsx';
@@ -22,7 +22,7 @@ export function MoversSection({ movers, filter }: { movers: Movers; filter: Cost
       title="What moved"
       note={
         previousPeriod
-          ? `${formatPeriod(period)} against ${formatPeriod(previousPeriod)}${scaled}.`
+          ? `${formatPeriod(period)} against ${formatPeriod(previousPeriod)}${scaled}. Fixed cost that changed hands only moved, and the rest is new spend.`
           : 'Nothing before this period is billed.'
       }
     >
@@ -44,8 +44,11 @@ export function MoversSection({ movers, filter }: { movers: Movers; filter: Cost
             {
               title: 'Change',
               numeric: true,
-              cell: ({ change }) => (
-                <span className={change > 0 ? 'caution' : 'good'}>{formatMoneyChange(change)}</span>
+              cell: ({ change, moved }) => (
+                <>
+                  <span className={change > 0 ? 'caution' : 'good'}>{formatMoneyChange(change)}</span>
+                  {toCents(moved) !== 0 && <span className="note">{formatMoneyChange(moved)} only moved</span>}
+                </>
               ),
             },
           ]}
@@ -103,7 +106,7 @@ export function CostItems({ filter, total }: { filter: CostParameters; total: Mo
                   numeric: true,
                   cell: (row) => <span className="muted">{formatShare(row.amount / total)}</span>,
                 },
-                { title: 'Amount', sort: 'amount', numeric: true, cell: (row) => formatMoney(row.amount) },
+                { title: 'Amount', sort: 'amount', numeric: true, cell: moneyColumn(page.rows, (row) => row.amount) },
               ]}
             />
             <Pager page={page} />

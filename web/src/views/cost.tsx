@@ -3,7 +3,7 @@ import type { CostNode, CostSummary } from '../../../src/model/cost.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { CostParameters, CostView } from '../../../src/views/shapes.ts';
 import { Treemap } from '../charts/treemap.tsx';
-import { billingCaveats, CostChart, NoBill, ReconciliationSection, trendOf } from '../components/cost.tsx';
+import { BillChanges, billingCaveats, CostChart, NoBill, ReconciliationSection, trendOf } from '../components/cost.tsx';
 import { choicesOf, Select } from '../components/fields.tsx';
 import { PageHeading, Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
@@ -107,6 +107,7 @@ function Breakdown({ view: { summary, tree, movers } }: { view: CostView }): Rea
   function linkOf([cluster, team, item]: CostNode[]): string | undefined {
     if (cluster?.kind !== 'cluster' || cluster.key === '' || team?.kind === 'rest') return undefined;
     if (item) return item.kind === 'topic' ? topicLink(cluster.key, item.key, filter) : undefined;
+    if (team?.kind === 'unattributed') return undefined;
     if (team) return narrowed(file ? { team: team.key } : { cluster: cluster.key, team: team.key });
     return narrowed({ cluster: cluster.key });
   }
@@ -128,6 +129,7 @@ function Breakdown({ view: { summary, tree, movers } }: { view: CostView }): Rea
           note={filter.team && 'For all teams, since the bill knows nothing of them.'}
         />
       </div>
+      <BillChanges changes={summary.changes} />
       <CostItems filter={filter} total={summary.total} />
     </>
   );

@@ -1,11 +1,13 @@
 import type { ReactNode } from 'react';
+import { type Closing, describeGaps } from '../../../src/model/closing.ts';
 import { formatCount, plural } from '../../../src/model/format.ts';
+import { formatMoney } from '../../../src/model/money.ts';
 import type { RunRow } from '../../../src/views/shapes.ts';
 import { Badge, Disclosure, Prose, Section, type Tone } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { type Column, Pager, Table } from '../components/table.tsx';
-import { offsetOf, useView } from '../data/use-view.ts';
-import { capitalised, formatTime } from '../format.ts';
+import { offsetOf, useEstate, useView } from '../data/use-view.ts';
+import { capitalised, formatMonth, formatTime } from '../format.ts';
 import { useRoute } from '../route.ts';
 
 const TONES: Record<RunRow['status'], Tone> = {
@@ -23,7 +25,25 @@ const COLUMNS: Column<RunRow>[] = [
   { title: 'Result', width: 90, cell: ({ status }) => <Badge tone={TONES[status]}>{capitalised(status)}</Badge> },
 ];
 
+const CLOSING_COLUMNS: Column<Closing>[] = [
+  {
+    title: 'Month',
+    cell: ({ action, month, acceptedGaps }) => (
+      <>
+        <span className="name">
+          {formatMonth(month)} {action === 'close' ? 'closed' : 'reopened'}
+        </span>
+        {acceptedGaps && <span className="note">Accepted: {describeGaps(acceptedGaps).join(' ')}</span>}
+      </>
+    ),
+  },
+  { title: 'By', width: '20%', cell: ({ actor }) => <bdi>{actor}</bdi> },
+  { title: 'When', width: 190, cell: ({ at }) => formatTime(at) },
+  { title: 'Closed total', numeric: true, cell: ({ total }) => formatMoney(total) },
+];
+
 export function History(): ReactNode {
+  const { closings } = useEstate().catalog;
   const query = useView('history', { offset: offsetOf(useRoute().state.historyOffset) });
   return (
     <Section
@@ -33,7 +53,9 @@ export function History(): ReactNode {
       <Loaded query={query}>
         {(page) =>
           page.total === 0 ? (
-            <p className="muted">Nothing has been changed from this workspace.</p>
+            <p className="muted">
+              {closings.length > 0 ? 'No cluster' : 'Nothing'} has been changed from this workspace.
+            </p>
           ) : (
             <>
               <Table label="History" rows={page.rows} keyOf={(run) => String(run.id)} columns={COLUMNS} />
@@ -42,6 +64,14 @@ export function History(): ReactNode {
           )
         }
       </Loaded>
+      {closings.length > 0 && (
+        <Table
+          label="Closed and reopened months"
+          rows={closings}
+          keyOf={({ action, month, at }) => `${action} ${month} ${at}`}
+          columns={CLOSING_COLUMNS}
+        />
+      )}
     </Section>
   );
 }

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import { sumOf } from '../../../src/model/collections.ts';
 import type { CostTotal } from '../../../src/model/cost.ts';
 import { plural } from '../../../src/model/format.ts';
-import { formatMoney, type Money } from '../../../src/model/money.ts';
+import { centsAddingUp, formatMoney, type Money, moneyColumn } from '../../../src/model/money.ts';
 import type { CostRow, StatementView, TeamView } from '../../../src/views/shapes.ts';
 import { billingCaveats, keyOfReceiver, methodColumn, ReceiverName, trendOf } from '../components/cost.tsx';
 import { actionColumn, keyOfFinding, savingColumn } from '../components/findings.tsx';
@@ -58,14 +59,15 @@ function Heading({ view: { team, statement } }: { view: TeamView }): ReactNode {
       }
     >
       {statement
-        ? `${formatPeriod(statement.summary.period)}. ${billingCaveats(statement.summary)}`
+        ? `${formatPeriod(statement.summary.period)}. ${statement.costCentre ? `Cost centre ${statement.costCentre}. ` : ''}${billingCaveats(statement.summary)}`
         : 'No bill is stored, so this statement lists waste alone.'}
     </PageHeading>
   );
 }
 
 function Totals({ statement, waste }: { statement: StatementView; waste: TeamView['waste'] }): ReactNode {
-  const { summary, direct, shared } = statement;
+  const { summary } = statement;
+  const [direct = 0, shared = 0] = centsAddingUp([statement.direct, statement.shared]);
   const trend = trendOf(summary);
   return (
     <Figures>
@@ -93,13 +95,20 @@ function Totals({ statement, waste }: { statement: StatementView; waste: TeamVie
 
 function Lines({ statement }: { statement: StatementView }): ReactNode {
   const lineTypeLabel = useLineTypeLabel();
-  const { summary, byLineType, sharedByLineType, direct, shared, sharedCostPolicy } = statement;
+  const { summary, byLineType, sharedByLineType, sharedCostPolicy } = statement;
   const sharedOf = ({ key }: CostTotal): Money => sharedByLineType.find((line) => line.key === key)?.amount ?? 0;
-  const money = (title: string, amountOf: (line: CostTotal) => Money, total: Money): Column<CostTotal> => ({
+  // The table adds up both ways, so the last column is the sum of the two before it as they are printed.
+  const [direct = 0, shared = 0] = centsAddingUp([statement.direct, statement.shared]);
+  const ownCents = centsAddingUp(
+    byLineType.map((line) => line.amount - sharedOf(line)),
+    direct,
+  );
+  const sharedCents = centsAddingUp(byLineType.map(sharedOf), shared);
+  const money = (title: string, columns: Money[][], total: Money): Column<CostTotal> => ({
     title,
     numeric: true,
     width: '16%',
-    cell: (line) => formatMoney(amountOf(line)),
+    cell: (_, at) => formatMoney(sumOf(columns, (cents) => cents[at] ?? 0)),
     total: formatMoney(total),
   });
   return (
@@ -116,9 +125,9 @@ function Lines({ statement }: { statement: StatementView }): ReactNode {
             width: '26%',
             cell: (line) => <Meter value={line.amount} most={byLineType[0]?.amount ?? 0} />,
           },
-          money('Own', (line) => line.amount - sharedOf(line), direct),
-          money('Shared', sharedOf, shared),
-          money('Amount', (line) => line.amount, summary.total),
+          money('Own', [ownCents], direct),
+          money('Shared', [sharedCents], shared),
+          money('Amount', [ownCents, sharedCents], summary.total),
         ]}
       />
     </Section>
@@ -137,17 +146,23 @@ function Items({ statement: { summary, items, rest } }: { statement: StatementVi
     method: '',
     amount: rest.amount,
   };
+  const rows = rest.count > 0 ? [...items, restRow] : items;
   return (
     <Section title="Topics and resources" note="With the team’s part of any that are shared.">
       <Table
         label="Topics and resources"
-        rows={rest.count > 0 ? [...items, restRow] : items}
+        rows={rows}
         keyOf={keyOfReceiver}
         columns={[
           { title: 'Item', total: 'Total', cell: (row) => <ReceiverName receiver={row} period={summary.period} /> },
           { title: 'Cluster', width: '16%', cell: (row) => <bdi>{row.clusterName}</bdi> },
           methodColumn,
-          { title: 'Amount', numeric: true, total: formatMoney(summary.total), cell: (row) => formatMoney(row.amount) },
+          {
+            title: 'Amount',
+            numeric: true,
+            total: formatMoney(summary.total),
+            cell: moneyColumn(rows, (row) => row.amount),
+          },
         ]}
       />
     </Section>

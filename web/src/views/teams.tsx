@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import { formatCount, plural } from '../../../src/model/format.ts';
-import { formatMoney, type Money } from '../../../src/model/money.ts';
+import { formatMoney, type Money, moneyColumn } from '../../../src/model/money.ts';
 import type { TeamRow, TeamsView } from '../../../src/views/shapes.ts';
-import { billingCaveats, NoBill } from '../components/cost.tsx';
+import { BillChanges, billingCaveats, NoBill } from '../components/cost.tsx';
 import { PageHeading } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { MonthField, useMonth } from '../components/period.tsx';
@@ -15,7 +15,7 @@ import { linkTo } from '../route.ts';
 export function TeamsPage(): ReactNode {
   return (
     <Loaded wholePage query={useView('teams', { month: useMonth() })}>
-      {(view) => (view.teams.length === 0 ? <NoBill /> : <Teams view={view} />)}
+      {(view) => (view.teams.length === 0 && !view.summary ? <NoBill /> : <Teams view={view} />)}
     </Loaded>
   );
 }
@@ -26,13 +26,27 @@ function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: 
   const quiet = sumOf(teams, (team) => team.unconfirmed?.count ?? 0);
   const billed = summary !== undefined && summary.billedDays > 0;
   const hasRules = teams.some(({ team }) => team !== 'unowned' && team !== 'shared');
-  const money = (title: string, amountOf: (row: TeamRow) => Money | undefined): Column<TeamRow> | false =>
-    teams.some((row) => amountOf(row) !== undefined) && {
-      title,
-      numeric: true,
-      cell: (row) => <Measure value={amountOf(row)} format={formatMoney} />,
-      total: formatMoney(sumOf(teams, (row) => amountOf(row) ?? 0)),
-    };
+  const ofNoTeam = (summary?.unmeasured ?? 0) + (summary?.pending ?? 0);
+  const noTeam: TeamRow = {
+    team: '',
+    amount: ofNoTeam,
+    previousAmount: undefined,
+    unusedCount: undefined,
+    saving: undefined,
+    unconfirmed: undefined,
+  };
+  const rows = ofNoTeam === 0 ? teams : [...teams, noTeam];
+  const money = (title: string, amountOf: (row: TeamRow) => Money | undefined): Column<TeamRow> | false => {
+    const printed = moneyColumn(rows, amountOf);
+    return (
+      rows.some((row) => amountOf(row) !== undefined) && {
+        title,
+        numeric: true,
+        cell: (row) => <Measure value={amountOf(row)} format={() => printed(row)} />,
+        total: formatMoney(sumOf(rows, (row) => amountOf(row) ?? 0)),
+      }
+    );
+  };
   return (
     <div className="stack loose">
       <PageHeading
@@ -45,27 +59,29 @@ function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: 
         actions={<MonthField />}
       >
         Each team has a statement to print or send.{' '}
-        {summary && `${catalog.sharedCostPolicy} ${billingCaveats(summary)}`}
+        {summary && `${summary.closed.length === 0 ? catalog.sharedCostPolicy : ''} ${billingCaveats(summary)}`}
       </PageHeading>
       {!hasRules && (
         <p className="notice quiet">
-          No ownership rule claims anything yet. Add rules under <code>teams:</code> in topicwise.yaml, then run{' '}
-          <code>topicwise scan</code>.
+          No ownership rule claims anything yet. Add rules under <code>teams:</code> in topicwise.yaml.
         </p>
       )}
       <Table
         label="Teams"
-        rows={teams}
+        rows={rows}
         keyOf={(row) => row.team}
         columns={[
           {
             title: 'Team',
             total: 'Total',
-            cell: ({ team }) => (
-              <a className="name" href={linkTo('team', { team, month })}>
-                <bdi>{team}</bdi>
-              </a>
-            ),
+            cell: ({ team }) =>
+              team === '' ? (
+                <span className="muted">No team: unmeasured or pending</span>
+              ) : (
+                <a className="name" href={linkTo('team', { team, month })}>
+                  <bdi>{team}</bdi>
+                </a>
+              ),
           },
           billed && {
             title: 'Share of the bill',
@@ -73,7 +89,7 @@ function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: 
             cell: ({ amount = 0 }) => (
               <span className="share">
                 <span className="number muted">{summary.total > 0 && formatShare(amount / summary.total)}</span>
-                <Meter value={amount} most={teams[0]?.amount ?? 0} />
+                <Meter value={amount} most={Math.max(teams[0]?.amount ?? 0, ofNoTeam)} />
               </span>
             ),
           },
@@ -100,6 +116,7 @@ function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: 
             money('To confirm a month', ({ unconfirmed }) => (unconfirmed?.count === 0 ? 0 : unconfirmed?.saving)),
         ]}
       />
+      {summary && <BillChanges changes={summary.changes} />}
     </div>
   );
 }
