@@ -1,15 +1,14 @@
 import { unique } from '../model/collections.ts';
-import { type Evidence, mapEvidence, measured, valueIfMeasured } from '../model/evidence.ts';
+import { type Evidence, mapEvidence, measured } from '../model/evidence.ts';
 import { type Group, hasMembers } from '../model/inventory.ts';
 import type { GroupSnapshot } from '../model/snapshot.ts';
 import { DAY_MS, HOUR_MS } from '../model/time.ts';
 import type { Run } from '../run/run.ts';
-import { readOffsetsRetention } from '../sources/kafka/groups/offsets-retention.ts';
 import { readOffsetsAtTime } from '../sources/kafka/offsets.ts';
 import type { Cluster } from './cluster.ts';
 import { collectConnectors } from './connectors/connectors.ts';
 import { overProtocol } from './either-api.ts';
-import { collectGroupListing } from './groups.ts';
+import { collectGroupListing, collectOffsetsRetention } from './groups.ts';
 import { collectObservations } from './observations.ts';
 import { collectTopicVisibility, measuredOnly } from './topics.ts';
 import { collectLastHours } from './usage.ts';
@@ -28,7 +27,7 @@ export async function collectGroupSnapshot(
     recentTraffic,
     windowStarts,
     cycleStarts,
-    retention,
+    offsetsRetentionMs,
     observations,
     { connectors, gaps: connectorGaps },
   ] = await Promise.all([
@@ -36,7 +35,7 @@ export async function collectGroupSnapshot(
     hasOffsets ? collectLastHours(run, cluster, windowHours) : measured(new Map()),
     firstOffsetsSince(run, cluster, listing.value.groups, run.startedAt - windowHours * HOUR_MS),
     firstOffsetsSince(run, cluster, memberless, run.startedAt - cycleDays * DAY_MS),
-    memberless.length > 0 ? overProtocol(run, cluster, readOffsetsRetention) : undefined,
+    collectOffsetsRetention(run, cluster),
     collectObservations(run, cluster),
     collectConnectors(run, cluster),
   ]);
@@ -53,7 +52,7 @@ export async function collectGroupSnapshot(
     recentTraffic,
     windowStarts,
     cycleStarts,
-    offsetsRetentionMs: valueIfMeasured(retention),
+    offsetsRetentionMs,
     observations,
     connectors: new Map(connectorGroups),
     connectorGaps,

@@ -1,9 +1,10 @@
 import { compareText } from '../model/collections.ts';
 import { demand, type Evidence, mapEvidence, measured, type NotMeasured, valueIfMeasured } from '../model/evidence.ts';
-import { type Group, type PartitionOffsets, withLikelySubscriptions } from '../model/inventory.ts';
+import { type Group, hasMembers, type PartitionOffsets, withLikelySubscriptions } from '../model/inventory.ts';
 import type { GroupListing, GroupWithLag, Position } from '../model/snapshot.ts';
 import { collector, type Run } from '../run/run.ts';
 import type { KafkaConnection } from '../sources/kafka/connection.ts';
+import { readOffsetsRetention } from '../sources/kafka/groups/offsets-retention.ts';
 import { readGroups } from '../sources/kafka/groups/read-groups.ts';
 import { holdsOnlyMarkers } from '../sources/kafka/marker-lag.ts';
 import type { Cluster } from './cluster.ts';
@@ -25,6 +26,12 @@ export const collectGroupListing = collector(
       rest: (rest) => groupsOverRest(run, cluster, rest),
     }),
 );
+
+/** Undefined where the brokers do not tell it, or no group is without members, so that none could expire. */
+export const collectOffsetsRetention = collector(async (run, cluster: Cluster): Promise<number | undefined> => {
+  const groups = valueIfMeasured(await collectGroupListing(run, cluster))?.groups ?? [];
+  return groups.every(hasMembers) ? undefined : valueIfMeasured(await overProtocol(run, cluster, readOffsetsRetention));
+});
 
 /** For callers that can do with the groups that are visible. A proof of absence needs `collectGroupListing`. */
 export async function collectGroups(run: Run, cluster: Cluster): Promise<Evidence<Group[]>> {

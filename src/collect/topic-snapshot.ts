@@ -2,12 +2,13 @@ import { compareText } from '../model/collections.ts';
 import { type Evidence, mapEvidence, measured, notMeasured } from '../model/evidence.ts';
 import type { Topic, TopicPolicy } from '../model/inventory.ts';
 import type { ByTopic, TopicSnapshot } from '../model/snapshot.ts';
+import { SOURCE_NAMES } from '../model/usage.ts';
 import type { Run } from '../run/run.ts';
 import { usageSettings } from '../settings/usage.ts';
 import { lockedPeriods } from '../store/locked-periods.ts';
 import type { Cluster } from './cluster.ts';
 import { collectDependencies } from './dependencies/graph.ts';
-import { collectGroupListing } from './groups.ts';
+import { collectGroupListing, collectOffsetsRetention } from './groups.ts';
 import { kafkaConnection } from './kafka.ts';
 import { collectObservations } from './observations.ts';
 import { collectOwnReads } from './own-reads.ts';
@@ -53,9 +54,10 @@ export async function collectTopicSnapshot(
       lockedPeriods(run.workspace, cluster.id),
     ]);
   if (!topics.measured) return topics;
-  const [remoteSizes, fetchRates] = await Promise.all([
+  const [remoteSizes, fetchRates, offsetsRetentionMs] = await Promise.all([
     collectRemoteSizes(run, cluster),
     collectFetchRates(run, cluster),
+    collectOffsetsRetention(run, cluster),
   ]);
   const takenAt = run.startedAt;
   return measured({
@@ -71,7 +73,9 @@ export async function collectTopicSnapshot(
     sizes,
     remoteSizes,
     fetchRates,
+    clockLagMs: usage.source.measured ? run.http.clockLagMs(SOURCE_NAMES[usage.source.value]) : undefined,
     groups,
+    offsetsRetentionMs,
     dependencies,
     observations,
     lockedUntil: new Map(

@@ -122,14 +122,15 @@ function observeTopics(known: Observations, topics: Topic[], at: number): void {
 }
 
 function observeCommits(known: Observations, groups: NonNullable<Sample['groups']>, at: number): void {
-  // A group that is new since the last listing has committed since then.
+  // A group that the last listing lacked has committed since then, even if it is back at the offsets it once had.
   const listedAt = known.groupsListedAt;
   const appeared = listedAt !== undefined && listedAt < at ? { after: listedAt, by: at } : undefined;
   for (const group of groups) {
     const counters = known.commits.get(group.id) ?? new Map<string, Counter>();
     const isLive = hasMembers(group);
     for (const [name, offsets] of groupBy(group.offsets, ({ topic }) => topic)) {
-      const earlier = counters.get(name);
+      const kept = counters.get(name);
+      const earlier = kept && appeared && kept.sampledAt < appeared.after ? undefined : kept;
       const counter = advanced(
         earlier,
         sumOf(offsets, ({ offset }) => offset),

@@ -52,7 +52,11 @@ export interface TopicSnapshot {
   remoteSizes?: Map<string, number>;
   /** Likewise only from the brokers' own metrics. */
   fetchRates?: Evidence<FetchRates>;
+  /** How far this machine's clock is behind that of the metrics service. */
+  clockLagMs?: number;
   groups: Evidence<GroupListing>;
+  /** As in `GroupSnapshot`. */
+  offsetsRetentionMs?: number;
   dependencies: DependencyGraph;
   /** Earlier scans, with this run's samples added. */
   observations: Observations;

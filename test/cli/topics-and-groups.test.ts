@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { isCandidate } from '../../src/model/finding.ts';
 import { DAY_MS, HOUR_MS } from '../../src/model/time.ts';
 import { GiB, KiB, MiB, monthly, Organisation } from '../../src/sandbox/index.ts';
@@ -117,6 +117,18 @@ describe('topics', () => {
     watched.cluster.topic('ledger').bytesIn = 0;
     watched.sandbox.clock.advance(30 * DAY_MS);
     expect((await watched.topics()).ledger.verdict).toBe('quiet');
+  });
+
+  it("proves nothing while this machine's clock is behind that of the metrics", async () => {
+    const { topics } = await estate((cluster) => cluster.addTopic('old'), { roles: 'admin' });
+    expect((await topics({ CYCLE_DAYS: '5' })).old.verdict).toBe('unused');
+    const realNow = Date.now;
+    const slow = vi.spyOn(Date, 'now').mockImplementation(() => realNow() - HOUR_MS);
+    onTestFinished(() => slow.mockRestore());
+    expect((await topics({ CYCLE_DAYS: '5' })).old).toMatchObject({
+      verdict: 'quiet',
+      reason: saying('clock is behind'),
+    });
   });
 
   it('grows the window as scans accumulate', async () => {

@@ -42,6 +42,11 @@ export function deadLetters(names: Names): DeadLetters {
       const detail = `By its name it takes the failed records of group ${group}, which has members.`;
       found.edges.push([topic, holder('parent', group, detail)]);
     }
+    // A scheduled job has no members between its runs.
+    for (const group of [...owners].filter((owner) => names.groups.has(owner) && !names.liveGroups.has(owner))) {
+      const detail = `By its name it takes the failed records of group ${group}, which may run again.`;
+      if (parents.length === 0) found.doubts.push({ subject: 'dead letters', detail, topics: [topic] });
+    }
     if (owners.size === 0 && markers.some(([, deadLetter]) => deadLetter)) ownerless.push(topic);
   }
   const detail = 'By its name it takes failed records, so silence is its normal state, and its owner was not found.';

@@ -67,6 +67,11 @@ describe('retry and dead-letter topics', () => {
     expect(of(topic)).toEqual({ parents: new Map(), edges: [], doubts: [] }),
   );
 
+  test('one that is named after a group with no members is in doubt, since a job has none between runs', () => {
+    expect(of('stopped-dlq').doubts).toMatchObject([{ subject: 'dead letters', topics: ['stopped-dlq'] }]);
+    expect([of('billing-dlq').doubts, of('orders.stopped.dlq').doubts]).toEqual([[], []]);
+  });
+
   test('one that is named after a group is held while that group has members', () => {
     expect([of('billing-dlq').edges.length, of('stopped-dlq').edges.length]).toEqual([1, 0]);
   });

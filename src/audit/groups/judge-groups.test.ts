@@ -21,7 +21,11 @@ function judged({ lag = 5, keptDays = 365, scans = [[0.0001]], topic = {}, cycle
   });
   const observations = noObservations();
   for (const [daysAgo, then] of [...scans, [0]])
-    observe(observations, { at: NOW - daysAgo * DAY_MS, groups: [groupWith(then)] });
+    observe(observations, {
+      at: NOW - daysAgo * DAY_MS,
+      groups: then === 'absent' ? [] : [groupWith(then)],
+      groupsAreAll: true,
+    });
   const startsAt = (offset) => measured(new Map([['t', new Map([[0, offset]])]]));
   const snapshot = {
     clusterId: 'c',
@@ -50,6 +54,7 @@ it.each([
   ['topics unread for a cycle', { topic: { unreadForCycle: true } }, 'unused', 'sent nothing'],
   ['the same, where groups may expire', { topic: { unreadForCycle: true }, keptDays: null }, 'quiet', 'daily scans'],
   ['a commit within the cycle', { scans: [[31, { offset: 1 }], [30]] }, 'held', 'offsets moved'],
+  ['back at its old offset', { scans: daily(50).with(20, [30, 'absent']) }, 'held', 'offsets moved'],
   ['members within the cycle', { scans: daily(50).with(20, [30, { state: 'STABLE' }]) }, 'held', '2027-02-18'],
   ['past a record of this cycle', { cycleStart: 9 }, 'held', 'scheduled job'],
   ['caught up on a write of this cycle', { lag: 0, topic: { writtenInCycle: true } }, 'held', 'scheduled job'],

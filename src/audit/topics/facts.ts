@@ -3,7 +3,7 @@ import { valueIfMeasured } from '../../model/evidence.ts';
 import { hasMembers, type PartitionOffsets, type Topic, type TopicPolicy } from '../../model/inventory.ts';
 import type { TopicObservation } from '../../model/observations.ts';
 import { type GroupListing, type GroupWithLag, type TopicSnapshot, totalUnread } from '../../model/snapshot.ts';
-import { DAY_MS } from '../../model/time.ts';
+import { DAY_MS, MINUTE_MS } from '../../model/time.ts';
 import { type Coverage, coverageOf } from './coverage.ts';
 import type { TopicCriteria } from './criteria.ts';
 import { foldTraffic, type TopicTraffic } from './traffic.ts';
@@ -12,6 +12,8 @@ import { foldTraffic, type TopicTraffic } from './traffic.ts';
 const EARLIEST_STAMP = Date.UTC(2010, 0);
 /** A local time taken for UTC is less than this ahead. */
 const CLOCK_SKEW_MS = DAY_MS;
+/** Metrics are asked for up to our own time, so what happened in the lag is not in them. */
+const MOST_CLOCK_LAG_MS = 5 * MINUTE_MS;
 
 export interface Reader {
   groupId: string;
@@ -64,7 +66,7 @@ export function clusterFactsOf(snapshot: TopicSnapshot, criteria: TopicCriteria)
     traffic: foldTraffic(snapshot, criteria),
     windowStart: snapshot.takenAt - criteria.observationDays * DAY_MS,
     cycleStart: snapshot.takenAt - Math.max(criteria.cycleDays, criteria.observationDays) * DAY_MS,
-    clockIsBehind: brokerTime > snapshot.takenAt + CLOCK_SKEW_MS,
+    clockIsBehind: brokerTime > snapshot.takenAt + CLOCK_SKEW_MS || (snapshot.clockLagMs ?? 0) > MOST_CLOCK_LAG_MS,
     readers: listing ? readersByTopic(listing) : new Map(),
     unplacedGroups: listing?.groups.filter((group) => isUnplaced(group, listing)).map(({ id }) => id) ?? [],
   };

@@ -135,6 +135,12 @@ describe('with the brokers alone', () => {
   });
 });
 
+function withIdleGroup(offsetsRetentionMs) {
+  const positions = measured([{ topic: 't', partition: 0, offset: 10, lag: 0, onlyMarkers: false }]);
+  const group = { id: 'nightly', state: 'EMPTY', members: [], subscribedTopics: [], positions };
+  return { offsetsRetentionMs, groups: measured({ groups: [group], whole: measured(true), markersChecked: true }) };
+}
+
 describe('with metrics', () => {
   const chosen = { brokers: false, criteria: { excusesTrickles: true } };
   it.each([
@@ -152,6 +158,13 @@ describe('with metrics', () => {
     ['a write before the cycle', { written: { 46: GiB } }, 'unused', '45 days'],
     ['a write that only the brokers show', { metricsDays: 6, stampedDaysAgo: 10 }, 'held', '10 days ago'],
     ['browsed once', { read: { 2: 50 * KiB } }, 'unused', 'a small read on 2027-03-18'],
+    ['a small read that may be monthly', { read: { 20: KiB } }, 'quiet', 'from 2027-04-07'],
+    ['a small read that no other followed', { read: { 38: KiB } }, 'unused', 'a small read'],
+    ['a group that has not expired', { snapshot: withIdleGroup(7 * DAY_MS) }, 'quiet', 'finding nothing new'],
+    ['the same, where expiry is not known', { snapshot: withIdleGroup(undefined) }, 'quiet', 'finding nothing new'],
+    ['the same, where groups outlast a cycle', { snapshot: withIdleGroup(365 * DAY_MS) }, 'unused', 'no lag'],
+    ["a clock behind the metrics'", { snapshot: { clockLagMs: DAY_MS / 24 } }, 'quiet', 'clock is behind'],
+    ['a clock that is seconds behind', { snapshot: { clockLagMs: 30_000 } }, 'unused', '45 days'],
     ['browsed on two days', { read: { 30: KiB, 2: KiB } }, 'in_use', '1.0 KiB read'],
     ['a small table read whole', { size: 6 * KiB, read: { 2: 6 * KiB } }, 'in_use', 'no group'],
     ['read by us, across midnight', { read: { 2: GiB, 1: GiB + 9 }, ownReads: [[1.49, 2 * GiB]] }, 'unused', 'days.'],

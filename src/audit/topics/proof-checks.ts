@@ -1,12 +1,14 @@
 import { isFailure } from '../../model/evidence.ts';
 import { type Check, checkOf } from '../../model/finding.ts';
-import { plural } from '../../model/format.ts';
+import { plural, someOf } from '../../model/format.ts';
 import { isCompacted } from '../../model/inventory.ts';
 import { listedMs } from '../../model/observations.ts';
 import { addDays, DAY_MS, type Day, dayOf, startOfDay } from '../../model/time.ts';
 import type { TopicFacts } from './facts.ts';
 
 const RETIRE = '`topicwise retire start`';
+/** A cycle is taken to be at least this much longer than the gap between two runs of the rarest job. */
+const CYCLE_MARGIN_DAYS = 7;
 const age = checkOf('age');
 const compaction = checkOf('compaction');
 const configs = checkOf('configs');
@@ -21,7 +23,7 @@ const TABLE = compaction(
 );
 const SLOW_CLOCK = checkOf('clock')(
   'unproven',
-  "This machine's clock is behind the brokers', so recent use may be missed: correct it.",
+  "This machine's clock is behind the servers', so recent use may be missed: correct it.",
 );
 
 /** What stands between a silent topic and `unused`. Each check says when or how that can change. */
@@ -35,6 +37,8 @@ export function proofChecks(facts: TopicFacts): Check[] {
     !facts.snapshot.usageSource.measured && facts.snapshot.usageSource.cause === 'not_configured'
       ? NO_METRICS
       : undefined,
+    smallReadCheck(facts),
+    pollerCheck(facts),
     facts.clockIsBehind ? SLOW_CLOCK : undefined,
   ];
   return checks.filter((check) => check !== undefined);
@@ -47,6 +51,28 @@ function tableCheck({ policy, holdsData, usage, snapshot }: TopicFacts): Check |
   const { policies } = snapshot;
   const hasFailed = isFailure(policies);
   return configs(hasFailed ? 'missing' : 'unchecked', 'Its configs were not read, so it may be a compacted table.');
+}
+
+/** A monthly job that reads little can run just once in a cycle. Only a long silence beside the read rules that out. */
+function smallReadCheck({ usage, snapshot, criteria }: TopicFacts): Check | undefined {
+  if (!usage?.onlyBrowsed || usage.lastReadOn === undefined) return undefined;
+  const daysAgo = (startOfDay(dayOf(snapshot.takenAt)) - startOfDay(usage.lastReadOn)) / DAY_MS;
+  const longestGapDays = criteria.cycleDays - CYCLE_MARGIN_DAYS;
+  if (daysAgo <= CYCLE_MARGIN_DAYS || daysAgo >= longestGapDays) return undefined;
+  return checkOf('small read')(
+    'unproven',
+    `That read may be a monthly job's. If none follows, it can be unused from ${addDays(usage.lastReadOn, longestGapDays)}.`,
+  );
+}
+
+/** A job that finds nothing new moves no byte and no offset. It shows only in that Kafka has not expired its group. */
+function pollerCheck({ readers, snapshot, criteria }: TopicFacts): Check | undefined {
+  const outlastsCycle = (snapshot.offsetsRetentionMs ?? 0) >= criteria.cycleDays * DAY_MS;
+  if (readers.length === 0 || outlastsCycle) return undefined;
+  return checkOf('expiry')(
+    'unproven',
+    `Kafka still keeps the offsets of ${someOf(readers.map(({ groupId }) => groupId))}, so a job may be finding nothing new in it. It can be unused once they expire, or through ${RETIRE}.`,
+  );
 }
 
 /** A proof takes a whole cycle in which the metrics watched and the topic existed. */

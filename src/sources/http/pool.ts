@@ -14,6 +14,11 @@ export class HttpPool {
     return new HttpReader(service, this.#transport);
   }
 
+  /** How far this machine's clock was behind that of the service of this name, by its last reply. */
+  clockLagMs(serviceName: string): number | undefined {
+    return this.#transport.clockLagsMs.get(serviceName);
+  }
+
   close(): Promise<void> {
     return this.#transport.close();
   }

@@ -39,6 +39,8 @@ interface Lane {
 
 /** Sends requests with the limits that all services share: concurrency, deadlines, retries and rate limits. */
 export class Transport {
+  /** By service name, how far its last `Date` header was ahead of our clock. */
+  readonly clockLagsMs = new Map<string, number>();
   readonly #options: TransportOptions;
   readonly #lanes = new Map<string, Lane>();
   readonly #paces = new Map<string, Pace>();
@@ -134,6 +136,8 @@ export class Transport {
     try {
       const reply = await dispatcher.request({ ...request, signal: deadline.signal });
       log.debug(`${call.method} ${url.host}${call.path}: ${reply.statusCode}`);
+      const serviceTime = Date.parse(String(reply.headers.date));
+      if (!Number.isNaN(serviceTime)) this.clockLagsMs.set(call.service.name, serviceTime - Date.now());
       if (reply.statusCode < 300) return await readBody(deadline.extendedBy(reply.body));
       if (reply.statusCode === 429) {
         const until = Date.now() + (retryAfterMs(reply.headers) ?? pauseIfThrottledMs);
