@@ -16,7 +16,7 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      project('unit', '{src,web}', { setupFiles, testTimeout: 60_000 }),
+      project('unit', '{src,web,test/truth}', { setupFiles, testTimeout: 60_000 }),
       project('cli', 'test/cli', { setupFiles, testTimeout: 120_000, hookTimeout: 120_000 }),
       project('integration', 'test/integration', { setupFiles, testTimeout: 240_000, hookTimeout: 300_000 }),
       project('contract', 'test/contract', { testTimeout: 240_000, hookTimeout: 240_000 }),

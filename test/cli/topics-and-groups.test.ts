@@ -120,8 +120,9 @@ describe('topics', () => {
   });
 
   it("proves nothing while this machine's clock is behind that of the metrics", async () => {
-    const { topics } = await estate((cluster) => cluster.addTopic('old'), { roles: 'admin' });
-    expect((await topics({ CYCLE_DAYS: '5' })).old.verdict).toBe('unused');
+    const { topics } = await estate((cluster) => cluster.addTopic('old', { retainedBytes: GiB }), { roles: 'admin' });
+    const { verdict, reason } = (await topics({ CYCLE_DAYS: '5' })).old;
+    expect(verdict, reason).toBe('unused');
     const realNow = Date.now;
     const slow = vi.spyOn(Date, 'now').mockImplementation(() => realNow() - HOUR_MS);
     onTestFinished(() => slow.mockRestore());
