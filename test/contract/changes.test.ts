@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import * as changes from '../../src/workflows/changes/index.ts';
 import { openEstate } from '../support/estate.ts';
-import { unexplained } from './exceptions.ts';
+import { AS_SPECIFIED, unexplained } from './exceptions.ts';
 import { departuresIn } from './specs.ts';
 
 test('every change, and its undo, is sent as the specs say', async () => {
-  const { apply, pool, sandbox } = await openEstate({ logBodies: true });
+  const { apply, pool, sandbox } = await openEstate({ logBodies: true, quirks: AS_SPECIFIED });
   pool.addStatement('paused');
   const topics = { '--topics': 'orders-v1,legacy' };
   const reports = [

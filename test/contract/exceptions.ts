@@ -22,3 +22,6 @@ const EXCEPTIONS: [RegExp, string][] = [
 export function unexplained(departures: string[]): string[] {
   return departures.filter((departure) => !EXCEPTIONS.some(([pattern]) => pattern.test(departure)));
 }
+
+/** By default the sandbox also gives what has been seen from the service, and what its specs forbid. */
+export const AS_SPECIFIED = { emptyListsAreNull: false, connectorTypeUnknown: false };

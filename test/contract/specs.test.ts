@@ -6,7 +6,7 @@ import { scratchFolder, topicwise } from '../support/cli.ts';
 import { splitLine } from '../support/in-process.ts';
 import { bareClients, sandboxFor } from '../support/sandbox-client.ts';
 import { smallEstate } from '../support/small-estate.ts';
-import { unexplained } from './exceptions.ts';
+import { AS_SPECIFIED, unexplained } from './exceptions.ts';
 import { departuresIn, specsFolder } from './specs.ts';
 import { visitEveryRoute } from './tour.ts';
 
@@ -14,7 +14,7 @@ beforeAll(() => void specsFolder());
 
 describe('the sandbox', () => {
   test('answers every route as the specs say', async () => {
-    const sandbox = await sandboxFor(demoOrganisation().org, { logBodies: true });
+    const sandbox = await sandboxFor(demoOrganisation().org, { logBodies: true, quirks: AS_SPECIFIED });
     await visitEveryRoute(sandbox);
 
     const served = sandbox.requests
@@ -26,7 +26,7 @@ describe('the sandbox', () => {
   });
 
   test('would be caught by the check if it did not', async () => {
-    const sandbox = await sandboxFor(demoOrganisation().org, { logBodies: true });
+    const sandbox = await sandboxFor(demoOrganisation().org, { logBodies: true, quirks: AS_SPECIFIED });
     await bareClients(sandbox).kafka('/topics/orders?colour=red');
     const [request] = sandbox.requests;
     const reply = JSON.stringify({ ...JSON.parse(request.reply), partitions_count: 'six' });
@@ -54,7 +54,10 @@ const CHANGES = [
 
 describe('Topicwise', () => {
   test.each([...READS, ...CHANGES])('sends what the specs allow in %s', async (line) => {
-    const sandbox = await sandboxFor(smallEstate(), { logBodies: true, quirks: { flinkTransitionReads: 0 } });
+    const sandbox = await sandboxFor(smallEstate(), {
+      logBodies: true,
+      quirks: { ...AS_SPECIFIED, flinkTransitionReads: 0 },
+    });
     const options = { env: sandbox.env(), cwd: scratchFolder() };
     const changes = CHANGES.includes(line);
     for (const step of changes ? [line, 'undo --yes'] : [line]) {

@@ -49,7 +49,9 @@ export async function readRestOverrides(
   return new Map(await Promise.all(singles));
 }
 
-function isOverride({ source, is_default: isDefault, is_read_only: isReadOnly }: ConfigRow): boolean {
+function isOverride({ name, value, source, is_default: isDefault, is_read_only: isReadOnly }: ConfigRow): boolean {
+  // Confluent lists it as set on every topic. A new topic gets it unasked, and is refused if it asks.
+  if (name === 'confluent.topic.type' && value === 'standard') return false;
   return !isReadOnly && (source ? source === 'DYNAMIC_TOPIC_CONFIG' : isDefault === false);
 }
 

@@ -25,7 +25,7 @@ test.each([
   ["Config property 'cleanup.policy' is not allowed.", 'failed', undefined],
 ])('where the cluster refuses confluent.topic.type and says %s, an undo is %s', async (message, status, configs) => {
   const { apply, cluster, sandbox } = await openEstate();
-  cluster.topic('orders-v1').configs.set('confluent.topic.type', 'standard').set('cleanup.policy', 'compact');
+  cluster.topic('orders-v1').configs.set('confluent.topic.type', 'special').set('cleanup.policy', 'compact');
   await apply(deleteTopics, { ...QUIET, '--discard-data': 'true' });
   const fault = { status: 400, body: { error_code: 40002, message } };
   sandbox.faults.add({ method: 'POST', path: '/topics', fault, times: status === 'done' ? 1 : 10 });
@@ -33,7 +33,7 @@ test.each([
   const restored = cluster.topics.get('orders-v1');
   expect(statuses(report)).toEqual({ 'orders-v1': status });
   expect(restored && Object.fromEntries(restored.configs)).toEqual(configs);
-  expect(/restored without .*confluent.topic.type=standard/.test(said(report))).toBe(status === 'done');
+  expect(/restored without .*confluent.topic.type=special/.test(said(report))).toBe(status === 'done');
 });
 
 test("what a killed backup left is listed and can be deleted, and nobody else's file goes", async () => {

@@ -4,6 +4,7 @@ import { refTo } from '../../apply/backup/find.ts';
 import { type BackupFolder, backupsUnder } from '../../apply/backup/folders.ts';
 import { defaultBackupFolder } from '../../apply/backup/room.ts';
 import { type Confirm, carryOut } from '../../apply/engine.ts';
+import { placeNames } from '../../collect/place-names.ts';
 import type { KeptBackup } from '../../model/backup.ts';
 import { compareText, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
@@ -52,7 +53,7 @@ export async function deleteBackups(run: Run, confirm?: Confirm): Promise<Change
     throw new UsageError('No backup matches, so nothing was deleted.', '`topicwise backups list` shows all.');
   if (others.length > 0)
     throw new UsageError(
-      `Backups of several clusters match: ${[clusterId, ...others].join(', ')}.`,
+      `Backups of several clusters match: ${[clusterId, ...others].map(placeNames(run).of).join(', ')}.`,
       'Choose one with --cluster.',
     );
   return carryOut(
