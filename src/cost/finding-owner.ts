@@ -1,6 +1,6 @@
 import { type AnyFinding, forKind, type PerKind } from '../model/kinds.ts';
 import type { Day } from '../model/time.ts';
-import type { Owners } from './teams.ts';
+import type { Owners } from './owners/owners.ts';
 
 /** Gives the way to each finding's team on that day. */
 export function findingOwners(owners: Owners, day: Day): (finding: AnyFinding) => string | undefined {
@@ -13,8 +13,8 @@ export function findingOwners(owners: Owners, day: Day): (finding: AnyFinding) =
       owners.ofTopic(topicClusterIds[0] ?? unlistedOnClusterIds[0] ?? '', topic, day),
     connector: ({ clusterId, connectorId, name, principal }) =>
       owners.of(clusterId, { resources: present(connectorId, name), principals: present(principal) }, day),
-    statement: ({ poolId, principal }) =>
-      owners.of('', { resources: present(poolId), principals: present(principal) }, day),
+    statement: ({ clusterId: environmentId, poolId, principal }) =>
+      owners.of('', { environments: [environmentId], resources: present(poolId), principals: present(principal) }, day),
   };
   return (finding) => forKind(table, finding);
 }

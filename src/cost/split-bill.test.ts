@@ -11,8 +11,8 @@ import { LINE_TYPES, meaningOf } from '../sources/confluent/line-types.ts';
 import type { DayEvidence } from './cluster-day.ts';
 import { withAliases } from './drivers.ts';
 import { cardOn } from './ledger.ts';
+import { Owners } from './owners/owners.ts';
 import { splitBill } from './split-bill.ts';
-import { Owners } from './teams.ts';
 
 const DAY = '2026-12-10';
 const POLICY: CostPolicy = { missingMetrics: 'even_split', overrides: {}, excludedTopics: [], retryLimit: 3 };
@@ -68,7 +68,7 @@ function split(
   rules: OwnershipRule[] = [],
   sharedCost: SharedCostPolicy = 'separate',
 ) {
-  const owners = new Owners(rules, new Map());
+  const owners = new Owners({ rules });
   return splitBill(lines, {
     evidenceOf: (id) => (id ? evidence : NOTHING),
     policyOf: () => withAliases(policy, Object.entries(LINE_TYPES)),

@@ -6,7 +6,9 @@ import { SHARED, type SharedCostPolicy } from '../model/ownership.ts';
 import type { Allocation, BillSplit, LineMeasures, Shares } from '../model/split.ts';
 import type { Day } from '../model/time.ts';
 import { type DayEvidence, topicWeightsOf, totalOf } from './cluster-day.ts';
-import { type Owners, SharedCost } from './teams.ts';
+import type { Division } from './owners/divide.ts';
+import type { Owners } from './owners/owners.ts';
+import { SharedCost } from './teams.ts';
 import { principalWeightsOf, splitToPrincipals } from './to-principals.ts';
 import { readersOf } from './to-readers.ts';
 import { only, splitToTopics } from './to-topics.ts';
@@ -57,7 +59,7 @@ class Allocator {
   readonly #own: Allocation[] = [];
   readonly #shared: Allocation[] = [];
   /** The lines of one cluster-day have one list of names between them, so their teams are looked up once. */
-  readonly #teamsOfNames = new WeakMap<readonly string[], string[]>();
+  readonly #divisions = new WeakMap<readonly string[], Division>();
 
   constructor(lines: BillLine[], { owners, sharedCost }: SplitContext) {
     this.#lines = lines;
@@ -67,11 +69,8 @@ class Allocator {
 
   add(position: number, line: BillLine, parts: Shares[]): void {
     for (const shares of parts) {
-      const teams = lacksMetrics(shares)
-        ? [NO_TEAM]
-        : (this.#teamsOfNames.get(shares.names) ?? this.#owners.ofShares(shares, line));
-      this.#teamsOfNames.set(shares.names, teams);
-      const all: Allocation = { line: position, teams, shared: false, ...shares };
+      const all: Allocation = { line: position, shared: false, ...this.#withTeams(shares, line) };
+      const { teams } = all;
       const whose = (shared: boolean): Allocation => {
         const keeps = (team: string | undefined): boolean => (team === SHARED) === shared;
         return { ...only(all, (at) => keeps(teams[at])), teams: teams.filter(keeps), shared };
@@ -81,6 +80,13 @@ class Allocator {
       this.#own.push(own);
       this.#sharedCost.noteOwnCost(own, line);
     }
+  }
+
+  #withTeams(shares: Shares, line: BillLine): ReturnType<Division> {
+    if (lacksMetrics(shares)) return { ...shares, teams: [NO_TEAM] };
+    const divide = this.#divisions.get(shares.names) ?? this.#owners.ofShares(shares, line);
+    this.#divisions.set(shares.names, divide);
+    return divide(shares);
   }
 
   finish(): Allocation[] {

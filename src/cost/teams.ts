@@ -1,84 +1,10 @@
 import type { BillLine } from '../model/bill.ts';
 import { compareText, sumOf } from '../model/collections.ts';
 import type { Money } from '../model/money.ts';
-import {
-  type Ownable,
-  type OwnershipRule,
-  rulesFor,
-  SHARED,
-  type SharedCostPolicy,
-  teamOn,
-  UNOWNED,
-} from '../model/ownership.ts';
-import type { Allocation, Shares } from '../model/split.ts';
-import type { Day } from '../model/time.ts';
+import { type SharedCostPolicy, UNOWNED } from '../model/ownership.ts';
+import type { Allocation } from '../model/split.ts';
 import { apportion } from './apportion.ts';
 import { NO_TEAM } from './unassigned.ts';
-
-/** Answers who owns what. Each name is matched against the globs once, however many days are asked about. */
-export class Owners {
-  readonly #rules: readonly OwnershipRule[];
-  readonly #displayNames: ReadonlyMap<string, string>;
-  readonly #rulesOfThings = new Map<string, OwnershipRule[]>();
-  /** By what the topics or principals of a list have in common, and then by name. */
-  readonly #rulesOfNames = new Map<string, Map<string, OwnershipRule[]>>();
-
-  /** `displayNames` are those of clusters and principals by id. A rule may use either. */
-  constructor(rules: readonly OwnershipRule[], displayNames: ReadonlyMap<string, string>) {
-    this.#rules = rules;
-    this.#displayNames = displayNames;
-  }
-
-  ofTopic(clusterId: string, topic: string, day: Day): string | undefined {
-    return this.of(clusterId, { topics: [topic] }, day);
-  }
-
-  of(clusterId: string, thing: Ownable, day: Day): string | undefined {
-    if (this.#rules.length === 0) return undefined;
-    const key = JSON.stringify([clusterId, thing]);
-    const claiming = this.#rulesOfThings.get(key) ?? this.#claiming(clusterId, thing);
-    this.#rulesOfThings.set(key, claiming);
-    return teamOn(claiming, day);
-  }
-
-  /** Measured money that reached nobody is its cluster's owner's, and else shared. */
-  ofShares({ kind, names, principal }: Shares, line: BillLine): string[] {
-    const { clusterId, resourceId, resourceName, day } = line;
-    if (kind === 'topic') return this.#ofEach('topics', names, {}, line);
-    const billed = {
-      [resourceId === clusterId ? 'clusters' : 'resources']: [resourceId, resourceName].filter(Boolean),
-    };
-    if (kind === 'principal') return this.#ofEach('principals', names, billed, line);
-    const owner = this.of(clusterId, { ...billed, principals: principal === undefined ? [] : [principal] }, day);
-    return [owner ?? (kind === 'resource' ? UNOWNED : SHARED)];
-  }
-
-  #ofEach(claim: keyof Ownable, names: readonly string[], inCommon: Ownable, { clusterId, day }: BillLine): string[] {
-    const key = JSON.stringify([clusterId, claim, inCommon]);
-    const known = this.#rulesOfNames.get(key) ?? new Map<string, OwnershipRule[]>();
-    this.#rulesOfNames.set(key, known);
-    return names.map((name) => {
-      let claiming = known.get(name);
-      if (!claiming) {
-        claiming = this.#claiming(clusterId, { ...inCommon, [claim]: [name] });
-        known.set(name, claiming);
-      }
-      return teamOn(claiming, day) ?? UNOWNED;
-    });
-  }
-
-  #claiming(clusterId: string, thing: Ownable): OwnershipRule[] {
-    return rulesFor(this.#rules, {
-      ...thing,
-      clusters: this.#namesOf([clusterId, ...(thing.clusters ?? [])]),
-      principals: this.#namesOf(thing.principals),
-    });
-  }
-
-  #namesOf(ids: string[] = []): string[] {
-    return ids.filter((id) => id !== '').flatMap((id) => [id, this.#displayNames.get(id) ?? id]);
-  }
-}
 
 const EVERY_CLUSTER = '';
 

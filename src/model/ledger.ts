@@ -2,7 +2,8 @@ import type { BillAccount, LineMeaning, RateCard } from './bill.ts';
 import type { Closing } from './closing.ts';
 import type { Period, SplitView } from './cost.ts';
 import type { CostPolicy } from './cost-policy.ts';
-import type { OwnershipRule, SharedCostPolicy } from './ownership.ts';
+import type { OwnerTerms } from './owner-sources.ts';
+import type { SharedCostPolicy } from './ownership.ts';
 import type { Day } from './time.ts';
 
 /** When a day's bill was last read: within 72 hours of it, up to a few days after its month, or later. */
@@ -52,8 +53,7 @@ export interface BlockFacts {
   resourceNames: [id: string, name: string][];
 }
 
-export interface TeamTerms {
-  rules: OwnershipRule[];
+export interface TeamTerms extends OwnerTerms {
   sharedCost: SharedCostPolicy;
 }
 

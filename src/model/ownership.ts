@@ -1,4 +1,5 @@
-import { globMatcher, matchesAny } from './glob.ts';
+import { compareText, sumOf } from './collections.ts';
+import { matchesAny } from './glob.ts';
 import type { Day } from './time.ts';
 
 /** What no rule claims. */
@@ -14,50 +15,90 @@ export const SHARED_COST_POLICIES: Record<SharedCostPolicy, string> = {
   even: 'Shared cost is spread each day evenly over the teams that have cost of their own.',
 };
 
+/** Shares are whole hundredths of a percent, so that they add up exactly. */
+export const WHOLE_SHARE = 10_000;
+
+export type TeamShare = [team: string, share: number];
+
+export interface Owner {
+  /** Of several, the one with the largest share. */
+  team: string;
+  /** Only where there are several teams. The largest is first. */
+  shares?: TeamShare[];
+}
+
+/** Reads `60`, `12.5%` or `33,33 %`. No share reaches a thousand, so a comma can only mark decimals. */
+export function parseShare(text: string): number | undefined {
+  const [, whole, decimals = ''] = /^(\d{1,3})(?:[.,](\d{1,2})0*)?\s*%?$/.exec(text.trim()) ?? [];
+  const share = Number(whole) * 100 + Number(decimals.padEnd(2, '0'));
+  return share > 0 && share <= WHOLE_SHARE ? share : undefined;
+}
+
+export function formatShare(share: number): string {
+  return `${share / 100}%`;
+}
+
+/** Undefined unless the shares make a whole. Equal shares go by name, so the order that they came in decides nothing. */
+export function ownerOfShares(given: TeamShare[]): Owner | undefined {
+  const byTeam = new Map<string, number>();
+  for (const [team, share] of given) byTeam.set(team, (byTeam.get(team) ?? 0) + share);
+  const shares = [...byTeam].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
+  if (!shares[0] || sumOf(shares, ([, share]) => share) !== WHOLE_SHARE) return undefined;
+  return shares.length === 1 ? { team: shares[0][0] } : { team: shares[0][0], shares };
+}
+
+export function teamsOf({ team, shares }: Owner): string[] {
+  return shares?.map(([name]) => name) ?? [team];
+}
+
+/** As in `Payments`, or `Payments 60%, Checkout 40%`. */
+export function ownerText({ team, shares }: Owner): string {
+  return shares?.map(([name, share]) => `${name} ${formatShare(share)}`).join(', ') ?? team;
+}
+
+/** The first and last day on which something holds. */
+export interface Dated {
+  from?: Day;
+  to?: Day;
+}
+
+export function holdsOn({ from, to }: Dated, day: Day): boolean {
+  return (from === undefined || from <= day) && (to === undefined || day <= to);
+}
+
 /**
- * `clusters` and the dates narrow a rule. Within those it claims whatever one of its other lists matches,
+ * `clusters`, `environments` and the dates narrow a rule. Within those it claims whatever one of its other lists matches,
  * or everything if it has none. All lists hold globs.
  */
-export interface OwnershipRule {
-  team: string;
+export interface OwnershipRule extends Owner, Dated {
   topics?: string[];
   groups?: string[];
   principals?: string[];
   resources?: string[];
   clusters?: string[];
-  from?: Day;
-  to?: Day;
+  environments?: string[];
 }
 
 /** Each list holds the names that one thing goes by, such as its id and its display name. */
-export type Ownable = Partial<Record<'topics' | 'groups' | 'principals' | 'resources' | 'clusters', string[]>>;
+export type Ownable = Partial<Record<(typeof CLAIMS | typeof PLACES)[number], string[]>>;
 
-const CLAIMS = ['topics', 'groups', 'principals', 'resources'] as const;
+export const CLAIMS = ['topics', 'groups', 'principals', 'resources'] as const;
+export const PLACES = ['clusters', 'environments'] as const;
+
+export function isWithin(limits: Pick<Ownable, (typeof PLACES)[number]>, thing: Ownable): boolean {
+  return PLACES.every((place) => !limits[place] || matchesAny(limits[place], ...(thing[place] ?? [])));
+}
 
 /** The rules that claim a thing on some day, in their order. */
-export function rulesFor(rules: readonly OwnershipRule[], thing: Ownable): OwnershipRule[] {
+export function rulesFor<Rule extends OwnershipRule>(rules: readonly Rule[], thing: Ownable): Rule[] {
   return rules.filter((rule) => {
-    if (rule.clusters && !matchesAny(rule.clusters, ...(thing.clusters ?? []))) return false;
+    if (!isWithin(rule, thing)) return false;
     const claims = CLAIMS.filter((claim) => rule[claim] !== undefined);
     return claims.length === 0 || claims.some((claim) => matchesAny(rule[claim] ?? [], ...(thing[claim] ?? [])));
   });
 }
 
-/** The globs that match none of the known names. A kind of name that is not given is not checked. */
-export function idleGlobs(
-  rules: readonly OwnershipRule[],
-  known: Ownable,
-): { team: string; key: string; glob: string }[] {
-  return rules.flatMap((rule) =>
-    [...CLAIMS, 'clusters' as const].flatMap((key) =>
-      (rule[key] ?? []).flatMap((glob) =>
-        (known[key]?.some(globMatcher(glob)) ?? true) ? [] : { team: rule.team, key, glob },
-      ),
-    ),
-  );
-}
-
-/** The first of a thing's rules that is in force on that day wins. */
-export function teamOn(claiming: readonly OwnershipRule[], day: Day): string | undefined {
-  return claiming.find(({ from = day, to = day }) => from <= day && day <= to)?.team;
+/** What every match of a glob starts with. It is all of one that has no wildcard. */
+export function fixedStartOf(glob: string): string {
+  return glob.replace(/[*?[{].*/s, '');
 }

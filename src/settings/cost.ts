@@ -1,40 +1,20 @@
 import { z } from 'zod';
 import type { RateCard } from '../model/bill.ts';
 import { SPLIT_RULES } from '../model/cost-policy.ts';
-import { type OwnershipRule, UNOWNED } from '../model/ownership.ts';
 import { isDay } from '../model/time.ts';
-import { globList, nameGlobs, topicGlobs } from './globs.ts';
+import { globList } from './globs.ts';
 import { SettingGroup } from './setting.ts';
-import { boolean, choice, commaList, day, decimal, integer, path, scalar, structure, text } from './types.ts';
+import { boolean, choice, commaList, date, day, decimal, integer, path, scalar, structure, text } from './types.ts';
+
+export { teamSettings } from './teams.ts';
 
 export const DEFAULT_STORAGE_SHARE = 0.3;
 const MOST_DOLLARS = 1e9;
-
-const date = z.string().refine(isDay, 'expected a date written YYYY-MM-DD');
-const name = z.string().trim().min(1);
-const globs = nameGlobs.optional();
 
 function numberUpTo(most: number): z.ZodOptional<z.ZodType<number>> {
   const written = z.string().regex(/^(\d+\.?\d*|\.\d+)(e-?\d+)?$/i, 'expected a number such as 0.25, with no unit');
   return written.transform(Number).pipe(z.number().max(most)).optional();
 }
-
-const ownershipRule: z.ZodType<OwnershipRule> = z
-  .strictObject({
-    team: name.refine((team) => team !== UNOWNED, `"${UNOWNED}" is for what no rule claims`),
-    topics: topicGlobs.optional(),
-    groups: globs,
-    principals: globs,
-    resources: globs,
-    clusters: globs,
-    from: date.optional(),
-    to: date.optional(),
-  })
-  .refine(({ from, to }) => from === undefined || to === undefined || from <= to, '"from" is after "to"')
-  .refine(
-    ({ topics, groups, principals, resources, clusters }) => topics ?? groups ?? principals ?? resources ?? clusters,
-    'expected topics, groups, principals, resources or clusters',
-  );
 
 const rateCard: z.ZodType<RateCard> = z
   .strictObject({
@@ -143,21 +123,6 @@ export const costSettings = new SettingGroup('Cost', {
     yaml: 'cost.rate_card',
     type: structure('rates', rateCards),
     help: 'The prices of a self-managed or MSK cluster, or a list of them with `from` dates. It wins over `cost.monthly_total`.',
-  },
-});
-
-export const teamSettings = new SettingGroup('Teams', {
-  rules: {
-    yaml: 'teams',
-    type: structure('rules', z.array(ownershipRule)),
-    help: 'Ownership rules, of which the first that matches wins. Each has a `team`, globs for `topics`, `groups`, `principals`, `resources` or `clusters`, and optional `from` and `to` dates.',
-  },
-  sharedCost: {
-    env: 'COST_SHARED_COST',
-    yaml: 'cost.shared_cost',
-    type: choice('separate', 'proportional', 'even'),
-    default: 'separate',
-    help: 'Whether shared cost keeps a row of its own or is spread over the teams.',
   },
 });
 

@@ -1,4 +1,4 @@
-import type { ZodType } from 'zod';
+import { type ZodType, z } from 'zod';
 import { type Day, isDay } from '../model/time.ts';
 import type { SettingType } from './setting.ts';
 
@@ -72,6 +72,9 @@ export function choice<const T extends string>(...choices: readonly T[]): Settin
 export const day: SettingType<Day> = scalar('YYYY-MM-DD', 'a date written YYYY-MM-DD', (value) =>
   isDay(value.trim()) ? value.trim() : undefined,
 );
+
+/** A day within a `structure`. */
+export const date: ZodType<Day> = z.string().refine(isDay, 'expected a date written YYYY-MM-DD');
 
 export const url: SettingType<string> = scalar('url', 'a URL that starts with https:// or http://', (value) =>
   /^https?:\/\//i.test(value.trim()) && URL.canParse(value.trim()) ? value.trim().replace(/\/+$/, '') : undefined,

@@ -6,11 +6,11 @@ import { describe, expect, it } from 'vitest';
 import { scratchFolder } from '../../test/support/cli.ts';
 import { readPem } from './certificates.ts';
 import { describedInSettings } from './cluster-entries.ts';
-import { teamSettings } from './cost.ts';
 import { JavaProperties } from './java-properties.ts';
 import { kafkaSettings } from './kafka.ts';
 import { keepSettings } from './keep.ts';
 import { loadSettings } from './load.ts';
+import { teamSettings } from './teams.ts';
 import { readUserText } from './user-file.ts';
 
 function saved(content) {

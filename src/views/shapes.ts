@@ -15,6 +15,7 @@ import type { Check, FindingKind, Total, Verdict } from '../model/finding.ts';
 import type { Dependant } from '../model/graph.ts';
 import type { TopicPolicy } from '../model/inventory.ts';
 import type { Money } from '../model/money.ts';
+import type { OwnerPeriod } from '../model/owner-sources.ts';
 import type { ItemReport, RunSummary } from '../model/plan.ts';
 import type { Retirement, RetirementStage, RetirementStatus } from '../model/retirement.ts';
 import type { Day } from '../model/time.ts';
@@ -208,6 +209,8 @@ export interface TopicView {
   /** Absent where no part of the bill fell to the topic. */
   cost: { amount: Money; teams: string[]; daily: DailyCost; lines: ExplainedLine[] } | undefined;
   usage: TopicUsageDay[];
+  /** Who owned it in the period and since, and why, oldest first. */
+  owners: OwnerPeriod[];
 }
 
 export interface RetirementRow

@@ -3,6 +3,7 @@ import type { Period, TopicCost } from '../model/cost.ts';
 import { addDays, dayOf, daysBetween } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
 import { measuredDays, readTopicUsage } from '../store/usage.ts';
+import { ownerPeriodsOf } from '../workflows/owners/open.ts';
 import { dailyCost, NotFoundError } from './cost.ts';
 import type { TopicUsageDay, TopicView, ViewParameters } from './shapes.ts';
 import { clusterName, type Snapshot } from './snapshot.ts';
@@ -37,7 +38,8 @@ export async function topicViews(
 ): Promise<TopicView[]> {
   const { book } = snapshot;
   const refs = topics.map((topic) => ({ clusterId, topic }));
-  const [usageOf, costs] = await Promise.all([
+  const [ownersOf, usageOf, costs] = await Promise.all([
+    ownerPeriodsOf(snapshot.run, book, { from: period.from, to: dayOf(snapshot.run.now()) }),
     readUsage(snapshot, clusterId, topics, period),
     book.catalog.billed ? book.topics(refs, period) : [],
   ]);
@@ -49,6 +51,7 @@ export async function topicViews(
     audit: auditOf(snapshot, findTopic(snapshot, clusterId, topic)),
     cost: costOf(costs[index]),
     usage: usageOf(topic),
+    owners: ownersOf(clusterId, topic),
   }));
 }
 

@@ -12,11 +12,11 @@ import {
   costPeriodSettings,
   costSettings,
   costShowSettings,
-  teamSettings,
 } from '../../settings/cost.ts';
 import { flinkSettings } from '../../settings/flink.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { teamDetailSettings } from '../../settings/team-details.ts';
+import { teamSettings } from '../../settings/teams.ts';
 import { usageSettings } from '../../settings/usage.ts';
 import type { Breakdown, MoversBy } from '../../workflows/cost/read.ts';
 import { askAbout } from '../change-result.ts';

@@ -1,10 +1,10 @@
-import { teamSettings } from '../../settings/cost.ts';
 import {
   assessmentOutputSettings,
   assessmentSettings,
   waveFileSettings,
   waveLimitSettings,
 } from '../../settings/migration.ts';
+import { teamSettings } from '../../settings/teams.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import { internalTopicSettings } from '../../settings/topics.ts';
 import type { Command } from '../command.ts';

@@ -1,5 +1,6 @@
 import { placeNames } from '../../collect/place-names.ts';
-import { storagePriceSettings, teamSettings } from '../../settings/cost.ts';
+import { storagePriceSettings } from '../../settings/cost.ts';
+import { teamSettings } from '../../settings/teams.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import {
   groupAuditSettings,

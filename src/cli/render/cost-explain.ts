@@ -1,9 +1,11 @@
 import { unique } from '../../model/collections.ts';
-import type { ExplainedLine, ResourceCost, TopicCost } from '../../model/cost.ts';
+import type { ExplainedLine, ResourceCost } from '../../model/cost.ts';
 import { formatBytes, formatCount, plural } from '../../model/format.ts';
 import { formatMoney, moneyColumn } from '../../model/money.ts';
+import type { ExplainedCost } from '../../workflows/cost/read.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
 import { coverageText, daysText, periodText, right, shareText } from './cost-summary.ts';
+import { renderOwnerPeriods } from './owners.ts';
 
 function usageText({ usage, totalUsage, unit }: ExplainedLine): string {
   if (unit === 'bytes') return `${formatBytes(usage)} of ${formatBytes(totalUsage)}`;
@@ -20,7 +22,8 @@ export function renderTopicCost({
   amount,
   days,
   lines,
-}: TopicCost): string {
+  owners,
+}: ExplainedCost): string {
   const cluster = clusterName === clusterId ? clusterId : `${clusterName} (${clusterId})`;
   const cost = moneyColumn(lines, (line) => line.amount);
   const rows = lines.map((line) => [
@@ -58,6 +61,7 @@ export function renderTopicCost({
     `${styled('bold', `${topic} on ${cluster}: ${formatMoney(amount)}`)} for ${periodText(period)}, team ${teams.join(', ')}`,
     table(columns, rows),
     notes.join('\n'),
+    renderOwnerPeriods(owners),
   );
 }
 

@@ -9,6 +9,7 @@ import type { CostReport, MoverReport } from '../../workflows/cost/read.ts';
 import type { CostSync } from '../../workflows/cost/sync.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
 import { changeTable, periodText, renderCostSummary, right, shareText } from './cost-summary.ts';
+import { renderProposal } from './owners.ts';
 
 const NAME_WIDTH = 60;
 const DAY_NOTES = { billed: '', provisional: 'can still grow', not_billed: 'not billed yet' };
@@ -51,8 +52,10 @@ export function renderCostReport(report: CostReport | MoverReport): string {
   return paragraphs(
     styled('bold', `${formatMoney(total)} for ${periodText(period)} (${plural(billedDays, 'billed day')})`),
     'movers' in report ? moverTable(report) : tableOf(report),
-    report.by === 'team' && `${report.sharedCostPolicy} What no rule under \`teams:\` claims is unowned.`,
+    report.by === 'team' &&
+      `${report.sharedCostPolicy} What no rule under \`teams:\` or other source of owners claims is unowned.`,
     renderCostSummary(report.summary, report.view),
+    'proposal' in report && report.proposal !== undefined && renderProposal(report.proposal),
   );
 }
 

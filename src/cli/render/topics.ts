@@ -5,6 +5,7 @@ import { formatMoney } from '../../model/money.ts';
 import type { NameOf } from '../../model/place-names.ts';
 import { isoTime } from '../../model/time.ts';
 import type { GroupClass, GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
+import type { ExplainedTopic } from '../../workflows/topics/explain.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 import {
   type FindingColumn,
@@ -85,12 +86,12 @@ export function renderGroupHealth(findings: GroupFinding[], files: string[], nam
   );
 }
 
-export function renderExplanation(topic: TopicFinding, nameOf: NameOf): string {
-  const { cost, policy } = topic;
+export function renderExplanation(topic: ExplainedTopic, nameOf: NameOf): string {
+  const { cost, policy, ownership } = topic;
   const retention =
     policy && (policy.retentionMs < 0 ? 'kept for ever' : `retention ${formatSpan(policy.retentionMs)}`);
   const facts = [
-    ['Owner', topic.owner ?? 'unowned'],
+    ['Owner', ifKnown(ownership, ({ owner, basis }) => `${owner}. ${basis}`)],
     ['Partitions', ifKnown(topic.partitionCount, formatCount)],
     [
       'Cleanup',

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { Owners } from '../../cost/owners/owners.ts';
 import { topicAcl } from '../../model/access.ts';
 import type { Workload } from '../../model/assessment.ts';
 import type { BillLine } from '../../model/bill.ts';
@@ -108,7 +109,7 @@ function assessed(snapshot: Partial<AssessmentSnapshot>, policy: Partial<Assessm
     },
     {
       ...{ excludeInternal: true, includeUsers: false, excludedPrincipals: [], ckuHourlyRate: 3, sla: '99.9' },
-      ...{ facts: new Map(), figures: {}, teams: [] },
+      ...{ facts: new Map(), figures: {}, teams: teamsBy([]) },
       ...policy,
     },
   ).assessment;
@@ -116,6 +117,8 @@ function assessed(snapshot: Partial<AssessmentSnapshot>, policy: Partial<Assessm
 
 const column = <K extends keyof Workload>(workloads: Workload[], key: K) =>
   Object.fromEntries(workloads.map((workload) => [workload.name, workload[key]]));
+
+const teamsBy = (rules) => new Owners({ rules }).on('lkc-1', '2027-01-01');
 
 describe('ownership', () => {
   const topics = [topic('orders-a', 1), topic('orders-b', 10), topic('other', 100), topic('__internal', 1000)];
@@ -183,7 +186,7 @@ describe('ownership', () => {
     const teams = [{ team: 'orders', topics: ['orders-*'] }, { team: 'named', principals: ['sa-1'] }, { team: 'rest' }];
     const { workloads } = assessed(
       { topics, load, acls: [writes('sa-1', 'orders-a'), writes('sa-2', 'orders-b')] },
-      { teams },
+      { teams: teamsBy(teams) },
     );
     expect(column(workloads, 'team')).toMatchObject({ 'sa-1': 'named', 'sa-2': 'orders', 'sa-3': 'rest' });
   });

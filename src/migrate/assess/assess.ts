@@ -5,9 +5,9 @@ import { formatBytes, formatCount, plural, someOf } from '../../model/format.ts'
 import { isInternalTopic } from '../../model/inventory.ts';
 import { type Load, windowOf } from '../../model/load.ts';
 import { moneyFromDollars, roundMoney } from '../../model/money.ts';
+import { ANYONE, bareId } from '../../model/writers.ts';
 import { belongsToTheCluster } from '../cluster-topics.ts';
 import { withHistory } from './baseline.ts';
-import { ANYONE, bareId } from './ownership.ts';
 import { currentCostOf, figuresOf, usageDollars } from './prices.ts';
 import { type Demand, demandOf, meanBilledUnits, sizeFor, withoutWaste } from './sizing.ts';
 import type { AssessmentPolicy, AssessmentSnapshot } from './snapshot.ts';

@@ -1,72 +1,31 @@
-import type { ClusterBindings } from '../../model/access.ts';
 import { addTo } from '../../model/collections.ts';
 import { type Connector, principalOf } from '../../model/connector.ts';
 import { connectorTopics } from '../../model/connector-topics.ts';
-import type { Acl } from '../../model/inventory.ts';
 import { TopicIndex } from '../../model/topic-index.ts';
+import { addTopics, findWriters, type Writers } from '../../model/writers.ts';
 import type { AssessmentSnapshot } from './snapshot.ts';
 
-const WRITING = ['WRITE', 'IDEMPOTENT_WRITE', 'ALL'];
-const OWNING_ROLES = ['ResourceOwner', 'DeveloperWrite', 'DeveloperManage'];
-/** Who an ACL on `User:*` names. */
-export const ANYONE = '*';
-
-/** A right to write some topics. */
-interface Grant {
-  principal: string;
-  name: string;
-  isPrefix: boolean;
-}
-
-export interface Ownership {
-  /** By principal. Several can own one topic. */
-  topicsOf: Map<string, Set<string>>;
-  /** Those that may write every topic, which says nothing about whose a topic is. */
-  writingEverything: Set<string>;
+/** A principal owns what it may write, and what its connectors name. */
+export interface Ownership extends Writers {
   /** By principal: its connectors that name no existing topic. */
   idleConnectorsOf: Map<string, string[]>;
   /** Connectors that sign in with an API key, whose config does not say whose it is. */
   anonymousConnectors: string[];
 }
 
-/** `User:sa-1` as the metrics name it. */
-export function bareId(principal: string): string {
-  return principal.replace(/^User(V2)?:/, '');
-}
-
 export function findOwnership(
   topicNames: string[],
-  { acls = [], bindings, connectors }: Pick<AssessmentSnapshot, 'acls' | 'bindings' | 'connectors'>,
+  { acls, bindings, connectors }: Pick<AssessmentSnapshot, 'acls' | 'bindings' | 'connectors'>,
 ): Ownership {
   const index = new TopicIndex(topicNames);
-  const topicsOf = new Map<string, Set<string>>();
-  const own = (principal: string, topics: Iterable<string>): void => {
-    const owned = topicsOf.get(principal) ?? new Set();
-    for (const topic of topics) owned.add(topic);
-    topicsOf.set(principal, owned);
-  };
-  const expand = ({ name, isPrefix }: Grant): string[] =>
-    isPrefix ? index.startingWith(name) : [name].filter((topic) => index.has(topic));
-
-  const grants = [...aclGrants(acls, 'ALLOW'), ...(bindings ? roleGrants(bindings) : [])];
-  for (const grant of grants)
-    if (!isOnEverything(grant) && grant.principal !== ANYONE) own(grant.principal, expand(grant));
-  // A lock-out denies everyone. That leaves the topic its owner, so only a principal's own denial counts.
-  for (const denial of aclGrants(acls, 'DENY')) {
-    const owned = topicsOf.get(denial.principal);
-    for (const topic of owned ? expand(denial) : []) owned?.delete(topic);
-  }
-  return {
-    topicsOf,
-    writingEverything: new Set(grants.filter(isOnEverything).map(({ principal }) => principal)),
-    ...connectorOwnership(connectors, index, own),
-  };
+  const writers = findWriters(index, acls, bindings);
+  return { ...writers, ...connectorOwnership(connectors, index, writers.topicsOf) };
 }
 
 function connectorOwnership(
   connectors: Connector[],
   index: TopicIndex,
-  own: (principal: string, topics: Iterable<string>) => void,
+  topicsOf: Writers['topicsOf'],
 ): Pick<Ownership, 'idleConnectorsOf' | 'anonymousConnectors'> {
   const idleConnectorsOf = new Map<string, string[]>();
   const anonymousConnectors: string[] = [];
@@ -78,32 +37,7 @@ function connectorOwnership(
     }
     const topics = connectorTopics(connector, index);
     if (topics.size === 0) addTo(idleConnectorsOf, principal, connector.name);
-    own(principal, topics.keys());
+    addTopics(topicsOf, principal, topics.keys());
   }
   return { idleConnectorsOf, anonymousConnectors };
-}
-
-function isOnEverything({ name, isPrefix }: Grant): boolean {
-  return isPrefix && name === '';
-}
-
-function aclGrants(acls: Acl[], permission: 'ALLOW' | 'DENY'): Grant[] {
-  return acls
-    .filter((acl) => acl.resourceType === 'TOPIC' && acl.permission === permission && WRITING.includes(acl.operation))
-    .filter((acl) => permission === 'ALLOW' || acl.host === '*')
-    .map(({ principal, resourceName, patternType }) => {
-      const everything = patternType === 'LITERAL' && resourceName === '*';
-      const isPrefix = everything || patternType === 'PREFIXED';
-      return { principal: bareId(principal), name: everything ? '' : resourceName, isPrefix };
-    });
-}
-
-function roleGrants({ bindings, clusterCrn, topicCrnPrefix }: ClusterBindings): Grant[] {
-  return bindings.flatMap(({ role, crn, ...binding }): Grant[] => {
-    const principal = bareId(binding.principal);
-    if (role === 'CloudClusterAdmin' && crn === clusterCrn) return [{ principal, name: '', isPrefix: true }];
-    if (!OWNING_ROLES.includes(role) || !crn.startsWith(topicCrnPrefix)) return [];
-    const pattern = crn.slice(topicCrnPrefix.length);
-    return [{ principal, name: pattern.replace(/\*$/, ''), isPrefix: pattern.endsWith('*') }];
-  });
 }

@@ -3,10 +3,8 @@ import { compareText } from '../../model/collections.ts';
 import { plural, someOf } from '../../model/format.ts';
 import type { Topic } from '../../model/inventory.ts';
 import type { PrincipalLoad } from '../../model/load.ts';
-import { type OwnershipRule, rulesFor, teamOn } from '../../model/ownership.ts';
-import { dayOf } from '../../model/time.ts';
+import type { TeamLookup } from '../../model/owner-sources.ts';
 import { addAmount } from '../../model/usage.ts';
-import { topicTeams } from '../topic-teams.ts';
 import type { Ownership } from './ownership.ts';
 import type { AssessmentSnapshot } from './snapshot.ts';
 
@@ -19,28 +17,15 @@ export interface Row {
 }
 
 /** A rule that names the principal decides. Otherwise it goes to the team that has most of its partitions. */
-export function teamFinder(
-  { cluster, takenAt }: AssessmentSnapshot,
-  rules: OwnershipRule[],
-): (row: Row) => string | undefined {
-  const [clusters, today] = [[cluster.id, cluster.name], dayOf(takenAt)];
-  const teamOfTopic = topicTeams(rules, clusters, today);
-  return ({ principal = '', name, topics }) => {
-    const claiming = rulesFor(rules, { clusters, principals: [principal, name] });
+export function teamFinder(teams: TeamLookup): (row: Row) => string | undefined {
+  return ({ principal = '', topics }) => {
     const partitions = new Map<string, number>();
     for (const topic of topics) {
-      const team = teamOfTopic(topic.name);
+      const team = teams.ofTopic(topic.name);
       if (team !== undefined) addAmount(partitions, team, topic.partitionCount);
     }
     const [largest] = [...partitions].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
-    return (
-      teamOn(
-        claiming.filter((rule) => rule.principals),
-        today,
-      ) ??
-      largest?.[0] ??
-      teamOn(claiming, today)
-    );
+    return teams.ofNamedPrincipal(principal) ?? largest?.[0] ?? teams.ofPrincipal(principal);
   };
 }
 

@@ -5,7 +5,7 @@ import type { FigureName } from '../../model/capacity.ts';
 import type { Connector } from '../../model/connector.ts';
 import type { Acl, Topic, TopicPolicy } from '../../model/inventory.ts';
 import type { Load } from '../../model/load.ts';
-import type { OwnershipRule } from '../../model/ownership.ts';
+import type { TeamLookup } from '../../model/owner-sources.ts';
 import type { UsageDay } from '../../model/usage.ts';
 
 /** What is known of one cluster. Whatever could not be read is undefined. */
@@ -42,5 +42,5 @@ export interface AssessmentPolicy {
   /** By principal id or name. */
   facts: Map<string, WorkloadFacts>;
   figures: Partial<Record<FigureName, number>>;
-  teams: OwnershipRule[];
+  teams: TeamLookup;
 }

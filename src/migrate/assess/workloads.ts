@@ -98,7 +98,7 @@ export function takeInventory(snapshot: AssessmentSnapshot, load: Load, policy: 
       rows.map(({ topics }) => topics.filter(({ name }) => unusedTopics.has(name))),
       snapshot,
     );
-  const teamOf = teamFinder(snapshot, policy.teams);
+  const teamOf = teamFinder(policy.teams);
   const workloads = rows.map((row, at): Workload => {
     const facts: WorkloadFacts = policy.facts.get(row.principal ?? row.name) ?? policy.facts.get(row.name) ?? {};
     return {

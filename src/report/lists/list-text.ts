@@ -1,11 +1,8 @@
-import { CsvError, parse } from 'csv-parse/sync';
 import { UsageError } from '../../model/errors.ts';
 import { cellValue } from '../csv.ts';
 import type { ListFormat } from './formats.ts';
+import { findHeader, isComment, linesOf, tableRows } from './table-text.ts';
 
-const DELIMITERS = [',', ';', '\t'];
-/** Titles and notes above the header are skipped, up to this many lines. */
-const MAX_LINES_ABOVE_HEADER = 100;
 /** Every other column is dropped as it is read, so that a wide file costs no memory. */
 const EVIDENCE_COLUMNS = new Set([
   ...['cluster_id', 'scanned_at', 'owner', 'topic_id', 'end_offsets', 'received_bytes', 'committed_offsets'],
@@ -29,40 +26,15 @@ export interface ListRow {
   cells: Map<string, string>;
 }
 
-interface Header {
-  lineIndex: number;
-  delimiter: string;
-  columns: string[];
-}
-
 /** The rows of a CSV or the names of a plain list. `path` is for messages. */
 export function parseList(text: string, path: string, format: ListFormat): ListRow[] {
-  const lines = text.split(/\r\n|\r|\n/);
-  const header = findHeader(lines, format);
-  return header ? tableRows(lines, header, path, format) : plainRows(lines, path, format);
-}
-
-function columnName(cell: string): string {
-  return cell
-    .replaceAll('"', '')
-    .trim()
-    .toLowerCase()
-    .replace(/[\s-]+/g, '_');
-}
-
-/** The line that names the most of the format's columns, since a title can name one of them too. */
-function findHeader(lines: string[], { nameColumns, choiceColumn }: ListFormat): Header | undefined {
-  const needed = [...nameColumns, choiceColumn];
-  let best: { header: Header; score: number } | undefined;
-  for (const [lineIndex, line] of lines.slice(0, MAX_LINES_ABOVE_HEADER).entries()) {
-    if (line.trimStart().startsWith('# ')) continue;
-    for (const delimiter of DELIMITERS) {
-      const columns = line.split(delimiter).map(columnName);
-      const score = needed.filter((column) => columns.includes(column)).length;
-      if (score > (best?.score ?? 0)) best = { header: { lineIndex, delimiter, columns }, score };
-    }
-  }
-  return best?.header;
+  const lines = linesOf(text);
+  const header = findHeader(lines, [...format.nameColumns, format.choiceColumn]);
+  if (!header) return plainRows(lines, path, format);
+  return tableRows(lines, header, path, (columns) => {
+    checkColumns(columns, path, format);
+    return (record, line) => rowOf(record, columns, line, path, format);
+  });
 }
 
 function plainRows(lines: string[], path: string, format: ListFormat): ListRow[] {
@@ -82,11 +54,6 @@ function plainRows(lines: string[], path: string, format: ListFormat): ListRow[]
   });
 }
 
-/** A list that is pasted from a chat or a ticket brings its Markdown fence along. */
-function isComment(text: string): boolean {
-  return text.startsWith('#') || text.startsWith('```');
-}
-
 function withoutPadding(line: string): string {
   const [text, padding] = [line.trim(), ',;\t '];
   let [start, end] = [0, text.length];
@@ -99,32 +66,7 @@ function neededColumns({ nameColumns, choiceColumn }: ListFormat): string {
   return `${nameColumns.join(', ')} and ${choiceColumn}`;
 }
 
-function tableRows(lines: string[], header: Header, path: string, format: ListFormat): ListRow[] {
-  const rows: ListRow[] = [];
-  let columns: string[] | undefined;
-  try {
-    parse(lines.slice(header.lineIndex).join('\n'), {
-      delimiter: header.delimiter,
-      relax_column_count: true,
-      trim: true,
-      on_record(record: string[], { lines: linesRead }) {
-        if (columns === undefined) columns = checkedColumns(record.map(columnName), path, format);
-        else if (!isFiller(record, columns))
-          rows.push(rowOf(record, columns, header.lineIndex + linesRead, path, format));
-        return null;
-      },
-    });
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    throw new UsageError(
-      `${path} is not a well-formed CSV: a quotation mark is out of place near line ${header.lineIndex + Number(error.lines)}.`,
-      'Correct that line, or save the file again from the spreadsheet.',
-    );
-  }
-  return rows;
-}
-
-function checkedColumns(columns: string[], path: string, format: ListFormat): string[] {
+function checkColumns(columns: string[], path: string, format: ListFormat): void {
   // With no column but its names, a table is a plain list, and all of it is chosen.
   const isNamesOnly = columns.every((column) => column === '' || format.nameColumns.includes(column));
   for (const needed of [...format.nameColumns, ...(isNamesOnly ? [] : [format.choiceColumn])]) {
@@ -135,16 +77,6 @@ function checkedColumns(columns: string[], path: string, format: ListFormat): st
       `Use the CSV that \`topicwise ${format.writtenBy}\` writes, or a text file with one ${format.noun} a line.`,
     );
   }
-  return columns;
-}
-
-/** A blank row, a comment, or the header again, as in files that were joined with cat. */
-function isFiller(record: string[], columns: string[]): boolean {
-  return (
-    record.every((cell) => cell === '') ||
-    isComment(record[0] ?? '') ||
-    record.every((cell, index) => columnName(cell) === columns[index])
-  );
 }
 
 function rowOf(record: string[], columns: string[], line: number, path: string, format: ListFormat): ListRow {

@@ -167,7 +167,8 @@ function search(call: RegistryCall): Reply {
     const [, typeName = '', qualifiedName = ''] = /^(\S+) (.*)$/s.exec(key) ?? [];
     if ((types.length > 0 && !types.includes(typeName)) || !resolve(call, typeName, qualifiedName)) return [];
     if (wanted.length > 0 && !wanted.some((tag) => tags.has(tag))) return [];
-    const attributes = { name: qualifiedName.split(':')[2], qualifiedName };
+    const owner = query.getAll('attr').includes('owner') ? call.registry.catalog.owners.get(key) : undefined;
+    const attributes = { name: qualifiedName.split(':')[2], qualifiedName, owner };
     return { typeName, status: 'ACTIVE', attributes, classificationNames: [...tags] };
   });
   const entities = found.slice(Number(query.get('offset'))).slice(0, limit);

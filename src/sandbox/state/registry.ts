@@ -37,6 +37,8 @@ export interface SchemaVersion {
 export interface Catalog {
   tagDefinitions: Map<string, { name: string }>;
   metadataDefinitions: Map<string, { name: string; attributeDefs: { name: string; isOptional?: boolean }[] }>;
+  /** Keyed as the tags are: `kafka_topic lsrc-1:lkc-1:orders`. */
+  owners: Map<string, string>;
   tags: Map<string, Set<string>>;
   metadata: Map<string, Map<string, Record<string, unknown>>>;
 }
@@ -93,6 +95,7 @@ export class Registry {
   readonly catalog: Catalog = {
     tagDefinitions: new Map(),
     metadataDefinitions: new Map(),
+    owners: new Map(),
     tags: new Map(),
     metadata: new Map(),
   };

@@ -1,7 +1,6 @@
 import { findingCosts, type RecentCost } from '../../cost/finding-cost.ts';
 import { findingOwners } from '../../cost/finding-owner.ts';
 import { type ClusterRates, ratesOf } from '../../cost/savings.ts';
-import { Owners } from '../../cost/teams.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
 import { type AnyFinding, ofKind } from '../../model/kinds.ts';
@@ -9,6 +8,7 @@ import { addDays, dayOf } from '../../model/time.ts';
 import type { Run } from '../../run/run.ts';
 import { storagePriceSettings } from '../../settings/cost.ts';
 import { readBillLines } from '../../store/cost/documents.ts';
+import { ownersOfBook, placeUnsynced } from '../owners/open.ts';
 import type { CostBook } from './book.ts';
 import { openCostBook } from './open-book.ts';
 import { refreshCost } from './refresh.ts';
@@ -20,6 +20,7 @@ const RECENT_DAYS = 10;
 /** Adds an owner and a monthly cost to each finding, from what is stored. It asks no source. */
 export async function priceFindings<F extends AnyFinding>(run: Run, findings: F[]): Promise<F[]> {
   if (findings.length === 0) return findings;
+  await placeUnsynced(run);
   await refreshCost(run);
   const book = await openCostBook(run);
   const terms = new SplitTerms(run, book.ledger, book.reader.index.fileTerms);
@@ -32,12 +33,7 @@ export async function priceFindings<F extends AnyFinding>(run: Run, findings: F[
 
 /** Gives the way to each finding's team today, under this run's settings. */
 export async function ownersOfFindings(run: Run, book: CostBook): Promise<(finding: AnyFinding) => string | undefined> {
-  const names = new Map([
-    ...book.ledger.principalNames,
-    ...[...book.catalog.clusters, ...book.ledger.clusters].map(({ id, name }): [string, string] => [id, name]),
-  ]);
-  const { teams } = new SplitTerms(run, book.ledger, book.reader.index.fileTerms);
-  return findingOwners(new Owners(teams.rules, names), dayOf(run.now()));
+  return findingOwners(await ownersOfBook(run, book), dayOf(run.now()));
 }
 
 function recentPeriod(book: CostBook): Period {

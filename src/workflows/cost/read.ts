@@ -15,9 +15,12 @@ import type {
 } from '../../model/cost.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
+import type { OwnerPeriod, RuleProposal } from '../../model/owner-sources.ts';
 import type { Run } from '../../run/run.ts';
 import { lineSums } from '../../store/cost/line-sums.ts';
-import { warnOfUnbilledTeamRules } from '../team-rules.ts';
+import { ownerPeriodsOf } from '../owners/open.ts';
+import { proposalFor } from '../owners/propose.ts';
+import { warnOfDoubtfulOwners } from '../team-rules.ts';
 import type { CostBook } from './book.ts';
 import { openCostBookFor } from './open-book.ts';
 import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
@@ -43,7 +46,13 @@ interface Reconciled {
   sharedCostPolicy: string;
 }
 
-export type CostReport = CostTable & Reconciled;
+/** It has a proposal where it was asked for what is unowned. */
+export type CostReport = CostTable & Reconciled & { proposal?: RuleProposal };
+
+export interface ExplainedCost extends TopicCost {
+  /** Who owned it on the days that are not closed, and why. */
+  owners: OwnerPeriod[];
+}
 
 export type MoversBy = Exclude<Breakdown, 'environment' | 'day' | 'month' | 'zombies'>;
 export type MoverReport = { by: MoversBy } & Movers<Receiver | CostTotal> & Reconciled;
@@ -51,7 +60,9 @@ export type MoverReport = { by: MoversBy } & Movers<Receiver | CostTotal> & Reco
 /** One table of stored cost under this run's settings, with its reconciliation. */
 export async function showCost(run: Run, by: Breakdown, filter: CostFilter = {}, limit?: number): Promise<CostReport> {
   const asked = by === 'principal' ? { ...filter, view: by } : filter;
-  return reportOf(await bookFor(run, asked), by, asked, limit);
+  const book = await bookFor(run, asked);
+  const [report, proposal] = await Promise.all([reportOf(book, by, asked, limit), proposalFor(run, book, asked)]);
+  return proposal ? { ...report, proposal } : report;
 }
 
 export async function reportOf(book: CostBook, by: Breakdown, filter: CostFilter, limit?: number): Promise<CostReport> {
@@ -101,9 +112,9 @@ async function tableOf(book: CostBook, by: Breakdown, filter: CostFilter, limit?
 }
 
 /** Why a topic costs what it does, on each cluster that has one of that name. */
-export async function explainCost(run: Run, topic: string, filter: ExplainFilter = {}): Promise<TopicCost[]> {
+export async function explainCost(run: Run, topic: string, filter: ExplainFilter = {}): Promise<ExplainedCost[]> {
   const book = await bookFor(run, filter);
-  const topics = await topicsCalled(book, topic, filter);
+  const topics = await topicsCalled(run, book, topic, filter);
   if (topics.length === 0) throw noCostOf(topic, book.select(filter).period);
   return topics;
 }
@@ -118,10 +129,10 @@ export async function explainBilled(
   run: Run,
   name: string,
   filter: ExplainFilter,
-): Promise<{ topics: TopicCost[]; resources: ResourceCost[] }> {
+): Promise<{ topics: ExplainedCost[]; resources: ResourceCost[] }> {
   const book = await bookFor(run, filter);
   const [topics, resources] = await Promise.all([
-    topicsCalled(book, name, filter),
+    topicsCalled(run, book, name, filter),
     resourcesCalled(book, name, filter),
   ]);
   if (topics.length + resources.length === 0)
@@ -129,11 +140,15 @@ export async function explainBilled(
   return { topics, resources };
 }
 
-async function topicsCalled(book: CostBook, topic: string, filter: ExplainFilter): Promise<TopicCost[]> {
+async function topicsCalled(run: Run, book: CostBook, topic: string, filter: ExplainFilter): Promise<ExplainedCost[]> {
   const selection = { ...book.select(filter), names: [topic] };
   const found = (await book.reader.sums(['clusterId', 'kind'], selection)).filter(({ kind }) => kind === 'topic');
   const refs = found.sort((a, b) => b.amount - a.amount).map(({ clusterId }) => ({ clusterId, topic }));
-  return book.topics(refs, selection.period);
+  const [costs, ownersOf] = await Promise.all([
+    book.topics(refs, selection.period),
+    ownerPeriodsOf(run, book, selection.period),
+  ]);
+  return costs.map((cost) => ({ ...cost, owners: ownersOf(cost.clusterId, topic) }));
 }
 
 async function resourcesCalled(book: CostBook, name: string, filter: ExplainFilter): Promise<ResourceCost[]> {
@@ -179,7 +194,7 @@ export async function bookFor(run: Run, filter: CostFilter): Promise<CostBook> {
     run.log.info('There is no settings file here, so the teams and cost settings are those last read from one.');
   }
   warnOfIdleOverrides(run, lineTypes);
-  warnOfUnbilledTeamRules(run, book);
+  await warnOfDoubtfulOwners(run, book, filter);
   refuseUnknown('team', filter.teams, teams);
   refuseUnknown('line type', filter.lineTypes, lineTypes);
   return book;

@@ -77,7 +77,7 @@ export async function workOf(run: Run): Promise<Work> {
     readClosedMonths(workspace, view),
     readBillChanges(workspace, view),
   ]);
-  const inputs = new SplitInputs(run, view, ledger, stored.fileTerms);
+  const inputs = await SplitInputs.open(run, view, ledger, stored.fileTerms);
   const state = { view, ledger, inputs, closed, changes };
   const adjusted = adjustedMonths(state);
   const isCurrent = (block: SplitBlock): boolean =>

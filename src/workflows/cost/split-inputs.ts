@@ -3,21 +3,25 @@ import { basename } from 'node:path';
 import type { DayEvidence } from '../../cost/cluster-day.ts';
 import { withAliases } from '../../cost/drivers.ts';
 import { cardOn } from '../../cost/ledger.ts';
+import { Owners } from '../../cost/owners/owners.ts';
+import { ownerStamps } from '../../cost/owners/stamp.ts';
 import type { SplitContext } from '../../cost/split-bill.ts';
-import { Owners } from '../../cost/teams.ts';
 import type { BillLine, RateCard } from '../../model/bill.ts';
 import { blockOf, daysOf, overlapOf } from '../../model/blocks.ts';
 import { compareText, unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
 import type { BlockFacts, CostLedger, FileTerms, LedgerCluster } from '../../model/ledger.ts';
+import type { OwnerRecords } from '../../model/owner-sources.ts';
 import type { Day } from '../../model/time.ts';
 import { declaredLineTypes, rateCardsOfProvider } from '../../providers/registry.ts';
 import type { Run } from '../../run/run.ts';
 import { BILL_KIND, INVENTORY_KIND, readBillLines, storedInventories } from '../../store/cost/documents.ts';
 import { READS_KIND, storedReads } from '../../store/cost/reads.ts';
 import type { Documents } from '../../store/documents.ts';
+import { readOwnerRecords } from '../../store/owners.ts';
 import { measuredDays, readUsageOfAll } from '../../store/usage.ts';
 import type { WorkspaceView } from '../../store/workspace.ts';
+import { displayNamesOf } from '../owners/open.ts';
 import { rateCardsOf } from './policies.ts';
 import { SplitTerms } from './terms.ts';
 
@@ -38,16 +42,23 @@ export class SplitInputs {
   readonly #clusters: Map<string, LedgerCluster>;
   readonly #names: Map<string, string>;
   readonly #owners: Owners;
+  readonly #ownerStampsUpTo: (day: Day) => string[];
   readonly #priced: PricedCluster[];
   readonly #usageStamps = new Map<string, Map<Day, string>>();
 
-  constructor(run: Run, view: WorkspaceView, ledger: CostLedger, fileTerms?: FileTerms) {
-    this.terms = new SplitTerms(run, ledger, fileTerms);
+  static async open(run: Run, view: WorkspaceView, ledger: CostLedger, fileTerms?: FileTerms): Promise<SplitInputs> {
+    const terms = new SplitTerms(run, ledger, fileTerms);
+    return new SplitInputs(run, view, ledger, terms, await readOwnerRecords(run.workspace, view, terms.teams));
+  }
+
+  private constructor(run: Run, view: WorkspaceView, ledger: CostLedger, terms: SplitTerms, records: OwnerRecords) {
+    this.terms = terms;
     this.#run = run;
     this.#view = view;
     this.#clusters = new Map(ledger.clusters.map((cluster) => [cluster.id, cluster]));
-    this.#names = new Map([...ledger.principalNames, ...ledger.clusters.map(({ id, name }) => [id, name] as const)]);
-    this.#owners = new Owners(this.terms.teams.rules, this.#names);
+    this.#names = displayNamesOf(ledger);
+    this.#owners = new Owners(terms.teams, this.#names, records);
+    this.#ownerStampsUpTo = ownerStamps(terms.teams, records, this.#names);
     this.#priced = ledger.clusters.flatMap((cluster) => {
       const cards = rateCardsOf(this.terms.settingsOf(cluster.id), cluster);
       return cluster.priced && cards.length > 0 ? { id: cluster.id, days: cluster.priced, cards } : [];
@@ -65,14 +76,16 @@ export class SplitInputs {
 
   /** Changes when anything does that went into a block with these contents, and not for other days or clusters. */
   stampOf(block: Period, facts: Pick<BlockFacts, 'chargedDays' | 'clusters' | 'principals'>): string {
-    const { rules, sharedCost } = this.terms.teams;
+    const { rules, sources, sharedCost } = this.terms.teams;
     const fileOf = (name: string): string => basename(this.#view.file(name)?.path ?? '');
     const priced = this.#pricedIn(block);
     const days = unique([...facts.chargedDays, ...priced.flatMap((cluster) => daysOf(cluster.days))]);
     const inputs = [
       [RULES_VERSION, rules, sharedCost, priced, fileOf(`${BILL_KIND}/${block.from}`)],
       days.map((day) => fileOf(`${INVENTORY_KIND}/${day}`)),
-      rules.length > 0 && [...facts.clusters, ...facts.principals].map((id) => this.#names.get(id)),
+      this.#ownerStampsUpTo(block.to),
+      (rules.length > 0 || sources !== undefined) &&
+        [...facts.clusters, ...facts.principals].map((id) => this.#names.get(id)),
       unique([...facts.clusters, ...priced.map(({ id }) => id)]).map((id) => {
         const [usage, failed] = [this.#usageStampsOf(id), this.#clusters.get(id)?.failedSyncs];
         const policy = this.terms.policyOf(id);

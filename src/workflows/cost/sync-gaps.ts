@@ -89,7 +89,7 @@ async function unpricedGaps(run: Run, ledger: CostLedger, cluster: LedgerCluster
   const { priced, rateCards = [] } = cluster;
   const card = priced && cardOn(rateCards, priced.to);
   if (!card) return [];
-  const inputs = new SplitInputs(run, await run.workspace.view(), ledger);
+  const inputs = await SplitInputs.open(run, await run.workspace.view(), ledger);
   const evidenceOf = await inputs.evidenceIn({ from: priced.to, to: priced.to });
   const unpriced = pricing.unpriced(card, evidenceOf(cluster.id, priced.to));
   if (unpriced.length === 0) return [];

@@ -17,7 +17,8 @@ import type { Provider } from '../../providers/provider.ts';
 import { PROVIDERS } from '../../providers/registry.ts';
 import type { Run } from '../../run/run.ts';
 import { readLedger } from '../../store/cost/documents.ts';
-import { warnOfUnbilledTeamRules } from '../team-rules.ts';
+import { syncOwners } from '../owners/sync.ts';
+import { warnOfDoubtfulOwners } from '../team-rules.ts';
 import { openCostBook } from './open-book.ts';
 import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
 import { type ClusterSync, recordSync } from './record-sync.ts';
@@ -70,7 +71,11 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
       },
     );
   });
-  const [bills, names] = await Promise.all([
+  const [ownerGaps, bills, names] = await Promise.all([
+    syncOwners(
+      run,
+      synced.map(({ cluster }) => cluster),
+    ),
     Promise.all(reads),
     Promise.all(unique(synced.map(({ provider }) => provider)).map((provider) => provider.principalNames?.(run))),
   ]);
@@ -84,11 +89,12 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
   const splitDays = await refreshCost(run);
   const book = await openCostBook(run);
   if (book.catalog.billed) warnOfIdleOverrides(run, book.catalog.lineTypes);
-  if (book.catalog.billed) warnOfUnbilledTeamRules(run, book);
+  if (book.catalog.billed) await warnOfDoubtfulOwners(run, book, asked);
   const summary = book.catalog.billed && (await book.summary(asked));
   const closed = new Set(book.records.closed.map(({ closing }) => closing.month));
   const changes = found.map((change) => ({ ...change, bookedIn: firstOpenMonth(monthOf(change.day), closed) }));
-  return { summary, splitDays, changes, awaitedDays: book.awaitedDays(), ...(await syncGaps(run, synced, bills)) };
+  const { gaps, missingBills } = await syncGaps(run, synced, bills);
+  return { summary, splitDays, changes, awaitedDays: book.awaitedDays(), gaps: [...gaps, ...ownerGaps], missingBills };
 }
 
 /** Brokers that cannot be reached go by their address. That must not make a second cluster, with a second bill. */

@@ -2,9 +2,11 @@ import type { CostPolicy } from '../../model/cost-policy.ts';
 import type { CostLedger, FileTerms, TeamTerms } from '../../model/ledger.ts';
 import type { Run } from '../../run/run.ts';
 import { describedInSettings, labelOf } from '../../settings/cluster-entries.ts';
-import { costSettings, teamSettings } from '../../settings/cost.ts';
+import { costSettings } from '../../settings/cost.ts';
 import type { Setting } from '../../settings/setting.ts';
 import type { Settings, YamlSection } from '../../settings/settings.ts';
+import { teamSettings } from '../../settings/teams.ts';
+import { ownerTermsOf } from '../owners/terms.ts';
 import { policyOf } from './policies.ts';
 
 const NO_ENTRY: YamlSection = { folder: '', find: () => undefined };
@@ -22,12 +24,15 @@ export class SplitTerms {
   readonly #policies = new Map<string, CostPolicy>();
 
   constructor(run: Run, ledger: CostLedger, stored: FileTerms | undefined) {
-    const { rules = [], sharedCost } = run.settings.read(teamSettings);
+    const { sharedCost } = run.settings.read(teamSettings);
     this.#run = run;
     this.#names = new Map(ledger.clusters.map(({ id, name }) => [id, name]));
     this.#kept = run.settings.hasFile ? undefined : stored;
     this.#findSettings = settingsFinder(run, ledger);
-    this.teams = this.#orKept({ rules, sharedCost }, teamSettings.fields, this.#kept?.teams);
+    this.teams = {
+      ...this.#orKept<Pick<TeamTerms, 'sharedCost'>>({ sharedCost }, teamSettings.fields, this.#kept?.teams),
+      ...ownerTermsOf(run.settings, stored),
+    };
   }
 
   settingsOf(clusterId: string, name = this.#names.get(clusterId)): Settings {

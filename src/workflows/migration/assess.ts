@@ -13,10 +13,10 @@ import { fileStamp } from '../../model/time.ts';
 import { workloadsCsv } from '../../report/migration/workloads-csv.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import type { Run } from '../../run/run.ts';
-import { teamSettings } from '../../settings/cost.ts';
 import { assessmentOutputSettings, assessmentSettings } from '../../settings/migration.ts';
 import { internalTopicSettings } from '../../settings/topics.ts';
 import { storedAssessments } from '../../store/migration.ts';
+import { teamsOfCluster } from '../owners/open.ts';
 import { judgeClusterTopics } from '../topics/audit.ts';
 
 export interface AssessmentResult {
@@ -60,7 +60,8 @@ export async function assessCluster(run: Run, cluster: Cluster): Promise<{ worke
     collectAssessmentSnapshot(run, cluster),
     findWaste(run, cluster, policy),
   ]);
-  const worked = assess({ ...snapshot, unusedTopics: waste.topics }, policy);
+  const teams = await teamsOfCluster(run, cluster, snapshot.principalNames);
+  const worked = assess({ ...snapshot, unusedTopics: waste.topics }, { ...policy, teams });
   const { currentCkus, today } = worked.assessment;
   if (currentCkus !== undefined && !today) {
     run.log.warn(
@@ -75,7 +76,7 @@ export async function assessCluster(run: Run, cluster: Cluster): Promise<{ worke
 async function findWaste(
   run: Run,
   cluster: Cluster,
-  policy: AssessmentPolicy,
+  policy: Pick<AssessmentPolicy, 'excludeInternal'>,
 ): Promise<{ topics: Set<string> | undefined; gaps: Gap[] }> {
   const judged = await judgeClusterTopics(run, cluster);
   if (!judged.measured) {
@@ -91,7 +92,7 @@ async function findWaste(
   return { topics: undecided ? undefined : new Set(unused), gaps };
 }
 
-function policyOf({ settings }: Cluster): AssessmentPolicy {
+function policyOf({ settings }: Cluster): Omit<AssessmentPolicy, 'teams'> {
   const { workloads, limits, prices, excludedPrincipals = [], ...values } = settings.read(assessmentSettings);
   return {
     ...values,
@@ -99,6 +100,5 @@ function policyOf({ settings }: Cluster): AssessmentPolicy {
     excludeInternal: settings.read(internalTopicSettings).excludeInternal,
     facts: new Map(workloads),
     figures: { ...limits, ...prices },
-    teams: settings.read(teamSettings).rules ?? [],
   };
 }

@@ -3,15 +3,13 @@ import { collectDependencies } from '../../collect/dependencies/graph.ts';
 import { collectGroupListing } from '../../collect/groups.ts';
 import { collectTopics } from '../../collect/topics.ts';
 import { collectRecentUsage } from '../../collect/usage.ts';
-import { topicTeams } from '../../migrate/topic-teams.ts';
 import type { WaveTopic } from '../../migrate/waves/input.ts';
 import { groupBy, sumOf } from '../../model/collections.ts';
 import { demand, type Evidence, type Gap, gapsOf } from '../../model/evidence.ts';
-import { DAY_MS, dayOf } from '../../model/time.ts';
+import { DAY_MS } from '../../model/time.ts';
 import { type Amounts, addAmount, type UsageDay } from '../../model/usage.ts';
 import type { Run } from '../../run/run.ts';
-import { teamSettings } from '../../settings/cost.ts';
-import type { Settings } from '../../settings/settings.ts';
+import { teamsOfCluster } from '../owners/open.ts';
 import { judgeClusterTopics } from '../topics/audit.ts';
 
 const THROUGHPUT_DAYS = 7;
@@ -28,7 +26,7 @@ export async function topicsToMove(
     collectGroupListing(run, cluster),
     collectRecentUsage(run, cluster),
   ]);
-  const teamOf = teamOfTopic(run, cluster.settings, [cluster.id, cluster.name]);
+  const teams = await teamsOfCluster(run, cluster);
   const throughput = throughputOf(usage.days);
   const topics = demand(judged).findings.map(
     ({ name, partitionCount, retainedBytes, verdict, reason }): WaveTopic => ({
@@ -36,7 +34,7 @@ export async function topicsToMove(
       partitions: partitionCount,
       bytes: retainedBytes === undefined ? undefined : Math.round(retainedBytes),
       bytesPerSecond: throughput && (throughput.get(name) ?? 0),
-      team: teamOf(name),
+      team: teams.ofTopic(name),
       verdict,
       reason,
       dependants: graph.byTopic.get(name),
@@ -54,10 +52,6 @@ export async function topicsToMove(
     ([subject, [gap]]) => `Not checked: ${subject}. ${gap?.detail}`,
   );
   return { topics, blindSpots: blindSpots.sort(), gaps };
-}
-
-export function teamOfTopic(run: Run, settings: Settings, clusters: string[]): (topic: string) => string | undefined {
-  return topicTeams(settings.read(teamSettings).rules ?? [], clusters, dayOf(run.startedAt));
 }
 
 /** Complete days only, so that it stays the same all day. Undefined where there is none. */

@@ -20,7 +20,8 @@ import type { Run } from '../../run/run.ts';
 import { waveFileSettings, waveLimitSettings } from '../../settings/migration.ts';
 import { storedWavePlans } from '../../store/migration.ts';
 import { storedTransactionGroups } from '../../store/transaction-groups.ts';
-import { teamOfTopic, topicsToMove } from './wave-topics.ts';
+import { teamsOfCluster } from '../owners/open.ts';
+import { topicsToMove } from './wave-topics.ts';
 
 export interface WavesResult {
   plan: WavePlan;
@@ -73,11 +74,11 @@ export async function planClusterWaves(run: Run, cluster: Cluster, fromFile?: Tr
   return { plan: planned.plan, gaps: [...planned.gaps, ...gaps] };
 }
 
-function planFromFile(run: Run, { clusterId, transactions }: TransactionsFile): Promise<Planned> {
-  const teamOf = teamOfTopic(run, run.settings, clusterId === undefined ? [] : [clusterId]);
+async function planFromFile(run: Run, { clusterId, transactions }: TransactionsFile): Promise<Planned> {
+  const teams = await teamsOfCluster(run, { id: clusterId ?? '', settings: run.settings });
   return planAndStore(run, {
     clusterId,
-    topics: topicsNamedBy(transactions).map((name) => ({ name, team: teamOf(name) })),
+    topics: topicsNamedBy(transactions).map((name) => ({ name, team: teams.ofTopic(name) })),
     transactions,
     blindSpots: [
       'No cluster is configured, so this plan holds only the topics that the file names, and knows neither their sizes nor their readers.',

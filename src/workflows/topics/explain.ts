@@ -1,14 +1,22 @@
 import { everyCluster } from '../../collect/clusters.ts';
 import { TopicwiseError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
+import type { OwnerPeriod } from '../../model/owner-sources.ts';
+import { dayOf } from '../../model/time.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import type { Run } from '../../run/run.ts';
 import { acrossClusters, demandCoverage, type Judged } from '../audit.ts';
-import { priceFindings } from '../cost/index.ts';
+import { openCostBook, priceFindings } from '../cost/index.ts';
+import { ownersOfBook } from '../owners/open.ts';
 import { judgeClusterTopics } from './audit.ts';
 
+export interface ExplainedTopic extends TopicFinding {
+  /** Today's owner, with any shares, and where it comes from. */
+  ownership: OwnerPeriod | undefined;
+}
+
 /** Judges the topic afresh, on every cluster that has one of that name. */
-export async function explainTopic(run: Run, name: string): Promise<Judged<TopicFinding>> {
+export async function explainTopic(run: Run, name: string): Promise<Judged<ExplainedTopic>> {
   await run.workspace.prepare();
   const clusters = await everyCluster(run);
   const audit = await acrossClusters(clusters, 'topics', (cluster) =>
@@ -30,8 +38,13 @@ export async function explainTopic(run: Run, name: string): Promise<Judged<Topic
   }
   const isElsewhere = (clusterId: string | undefined): boolean =>
     audit.covered.some((id) => id === clusterId) && !findings.some((finding) => finding.clusterId === clusterId);
+  const priced = await priceFindings(run, findings);
+  const [owners, today] = [await ownersOfBook(run, await openCostBook(run)), dayOf(run.now())];
   return {
-    findings: await priceFindings(run, findings),
+    findings: priced.map((finding) => ({
+      ...finding,
+      ownership: owners.explain(finding.clusterId, name, { from: today, to: today })[0],
+    })),
     gaps: audit.gaps.filter(({ clusterId }) => !isElsewhere(clusterId)),
   };
 }

@@ -18,6 +18,7 @@ import { formatPeriod, formatShare, formatTime, ifKnown } from '../format.ts';
 import { methodLabel, useLineTypeLabel } from '../labels.ts';
 import { changeState, useRoute } from '../route.ts';
 import { Dependants } from './topic-dependants.tsx';
+import { TopicOwners } from './topic-owners.tsx';
 
 const CHART_HEIGHT = 190;
 
@@ -39,6 +40,7 @@ export function TopicPage(): ReactNode {
             <Charts view={view} />
           </div>
           {view.cost && <Why cost={view.cost} />}
+          <TopicOwners owners={view.owners} />
           {view.audit && (
             <div className="columns">
               <Section title="Evidence" note={`From the scan of ${formatTime(view.audit.scannedAt)}.`}>
