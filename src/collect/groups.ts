@@ -1,5 +1,14 @@
 import { compareText } from '../model/collections.ts';
-import { demand, type Evidence, mapEvidence, measured, type NotMeasured, valueIfMeasured } from '../model/evidence.ts';
+import {
+  attempt,
+  demand,
+  type Evidence,
+  mapEvidence,
+  measured,
+  type NotMeasured,
+  valueIfMeasured,
+} from '../model/evidence.ts';
+import { withGroupsOf } from '../model/group-listing.ts';
 import { type Group, hasMembers, type PartitionOffsets, withLikelySubscriptions } from '../model/inventory.ts';
 import type { GroupListing, GroupWithLag, Position } from '../model/snapshot.ts';
 import { collector, type Run } from '../run/run.ts';
@@ -7,7 +16,7 @@ import type { KafkaConnection } from '../sources/kafka/connection.ts';
 import { readOffsetsRetention } from '../sources/kafka/groups/offsets-retention.ts';
 import { readGroups } from '../sources/kafka/groups/read-groups.ts';
 import { holdsOnlyMarkers } from '../sources/kafka/marker-lag.ts';
-import type { Cluster } from './cluster.ts';
+import { type Cluster, kafkaRest } from './cluster.ts';
 import { overEitherApi, overProtocol } from './either-api.ts';
 import { groupsOverRest } from './groups-over-rest.ts';
 import { collectOffsets } from './topics.ts';
@@ -22,7 +31,7 @@ export const collectGroupInventory = collector((run, cluster: Cluster) => overPr
 export const collectGroupListing = collector(
   (run, cluster: Cluster): Promise<Evidence<GroupListing>> =>
     overEitherApi(run, cluster, {
-      protocol: (kafka) => groupsOverProtocol(run, cluster, kafka),
+      protocol: async (kafka) => filledFromRest(run, cluster, await groupsOverProtocol(run, cluster, kafka)),
       rest: (rest) => groupsOverRest(run, cluster, rest),
     }),
 );
@@ -61,6 +70,13 @@ async function groupsOverProtocol(run: Run, cluster: Cluster, kafka: KafkaConnec
     whole: inventory.listingGap ?? firstCause ?? measured(true),
     markersChecked: true,
   };
+}
+
+/** What REST alone would have shown must not be lost by adding the brokers' address. */
+async function filledFromRest(run: Run, cluster: Cluster, listing: GroupListing): Promise<GroupListing> {
+  if (listing.whole.measured) return listing;
+  const overRest = await attempt(() => groupsOverRest(run, cluster, demand(kafkaRest(run, cluster))));
+  return withGroupsOf(listing, valueIfMeasured(overRest));
 }
 
 function positionsOf(group: Group, offsets: Map<string, PartitionOffsets[]>): Position[] {

@@ -4,9 +4,10 @@ import { judgeGroups } from '../../src/audit/groups/judge-groups.ts';
 import { clusterFactsOf } from '../../src/audit/topics/facts.ts';
 import { judgeTopics } from '../../src/audit/topics/judge-topics.ts';
 import type { ConnectorFinding } from '../../src/model/connector.ts';
-import { measured, valueIfMeasured } from '../../src/model/evidence.ts';
+import { mapEvidence, measured, valueIfMeasured } from '../../src/model/evidence.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import type { DependencyGraph } from '../../src/model/graph.ts';
+import { withGroupsOf } from '../../src/model/group-listing.ts';
 import { noObservations, type Observations } from '../../src/model/observations.ts';
 import { ABSENT, type BrokerView, blindView, DOWN, protocolView, remember, restView, topicOf } from './brokers.ts';
 import { CYCLE_DAYS, type Estate } from './estate.ts';
@@ -89,11 +90,15 @@ export function* scansOf(
   }
 }
 
-/** With neither API, the protocol, REST, and both, where REST is asked only if the protocol fails. */
+/** With neither API, the protocol, REST, and both, where REST is asked only if the protocol fails or answers in part. */
 function brokerViews(estate: Estate, scan: Scan): BrokerView[] {
   const protocol = protocolView(estate, scan);
   if (!estate.isCloud) return [blindView(ABSENT), protocol];
-  const both = protocol.topics.measured ? protocol : restView(estate, scan, DOWN);
+  const fallback = restView(estate, scan, DOWN);
+  const groups = mapEvidence(protocol.groups, (listing) =>
+    listing.whole.measured ? listing : withGroupsOf(listing, valueIfMeasured(fallback.groups)),
+  );
+  const both = protocol.topics.measured ? { ...protocol, groups } : fallback;
   return [blindView(ABSENT), protocol, restView(estate, scan, ABSENT), both];
 }
 
