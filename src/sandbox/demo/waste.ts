@@ -75,8 +75,9 @@ function addOrdersV1Ties(estate: Estate): void {
   org.roleBindings.add({ principal: router, role: 'DeveloperRead', crn: core.crnOf('topic', 'orders-v1') });
   org.roleBindings.add({ principal: router, role: 'DeveloperWrite', crn: core.crnOf('topic', 'orders*') });
   registry.addSubject('orders-v1-value', [700]);
-  core.addGroup('orders-v1-archiver', { reads: ['orders-v1'] });
-  plant(estate, 'group', core, 'orders-v1-archiver', ['quiet', 'It has no members, and its only topic is silent.']);
+  // A group that Kafka has not expired would keep `orders-v1` from being proven unused.
+  core.addGroup('pim-archiver', { reads: ['pim-full-export'] });
+  plant(estate, 'group', core, 'pim-archiver', ['quiet', 'It has no members, and its only topic is silent.']);
 }
 
 /** Groups that stopped while their topics went on being written. */
