@@ -1,7 +1,6 @@
 import type { DayEvidence } from '../cost/cluster-day.ts';
 import type { BillAccount, BillLine, LineType, RateCard, ResourceUse } from '../model/bill.ts';
 import type { UnitLimits } from '../model/binding-limit.ts';
-import type { Dimension } from '../model/capacity.ts';
 import type { Connector } from '../model/connector.ts';
 import type { Evidence, Gap, NotMeasured } from '../model/evidence.ts';
 import type { FetchRates } from '../model/fetch-rates.ts';
@@ -27,8 +26,8 @@ export interface Provider {
   usage(run: Run, cluster: Cluster, request: UsageRequest): Evidence<UsageReader>;
   /** The provider's own count, which shows whether a listing hides topics. Undefined where it cannot be read. */
   partitionTotal?(run: Run, cluster: Cluster): Promise<number | undefined>;
-  /** Undefined where the cluster is not bought in units, or their number cannot be read. */
-  capacity?(run: Run, cluster: Cluster): Promise<Capacity | undefined>;
+  /** How many CKUs, brokers or the like it has. Undefined where that number is not fixed, or cannot be read. */
+  units?(run: Run, cluster: Cluster): Promise<number | undefined>;
   /** What one of the units on its bill can carry, also where their number follows the load. It asks no source. */
   unitLimits?(cluster: Cluster): UnitLimits | undefined;
   billing?: Billing;
@@ -104,13 +103,6 @@ export interface BrokerMetrics {
   fetchWindows(): Promise<FetchRates['windows']>;
   /** The bytes that each topic has in tiered storage now. */
   remoteSizes(): Promise<Amounts | undefined>;
-}
-
-export interface Capacity {
-  /** How many CKUs, brokers or the like the cluster has. */
-  units: number;
-  /** What one unit can carry. A limit that nobody publishes is undefined. */
-  limitOf(dimension: Dimension): number | undefined;
 }
 
 /** A bill that is read from the provider, and stored. */

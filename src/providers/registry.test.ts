@@ -132,9 +132,16 @@ it('gives the units of a cluster that is bought in them, and what one carries', 
   org.addCluster({ kind: 'Standard' });
   const { run } = await costSandbox(org);
   const [dedicated, standard] = await run(async (one) =>
-    Promise.all((await everyCluster(one)).map((cluster) => cluster.provider.capacity(one, cluster))),
+    Promise.all(
+      (await everyCluster(one)).map((cluster) =>
+        Promise.all([cluster.provider.units(one, cluster), cluster.provider.unitLimits(cluster).egress_mbps]),
+      ),
+    ),
   );
-  expect([dedicated.units, dedicated.limitOf('egress_mbps'), standard]).toEqual([3, 180, undefined]);
+  expect([dedicated, standard]).toEqual([
+    [3, 180],
+    [undefined, 75],
+  ]);
 });
 
 it('gives each line type to one provider', () => {

@@ -30,7 +30,7 @@ export async function collectAssessmentSnapshot(
   run: Run,
   cluster: Cluster,
 ): Promise<{ snapshot: Omit<AssessmentSnapshot, 'unusedTopics'>; gaps: Gap[] }> {
-  const ckusRead = Promise.resolve(cluster.provider.capacity?.(run, cluster)).then((capacity) => capacity?.units);
+  const ckusRead = Promise.resolve(cluster.provider.units?.(run, cluster));
   const [load, history, ckus, bill, topics, policies, sizes, acls, bindings, connectors, names, siblings] =
     await Promise.all([
       collectLoad(run, cluster),

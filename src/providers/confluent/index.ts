@@ -3,7 +3,7 @@ import { CONFLUENT, LINE_TYPES } from '../../sources/confluent/line-types.ts';
 import { listServiceAccounts } from '../../sources/confluent/owners.ts';
 import type { Provider } from '../provider.ts';
 import { billing } from './billing.ts';
-import { capacity, unitLimits } from './capacity.ts';
+import { unitLimits, units } from './capacity.ts';
 import { cloudApi } from './cloud.ts';
 import { discovery } from './discovery.ts';
 import { partitionTotal, usage } from './usage.ts';
@@ -15,7 +15,7 @@ export const confluent = {
   discovery,
   usage,
   partitionTotal,
-  capacity,
+  units,
   unitLimits,
   billing,
   principalNames: (run) => attempt(() => listServiceAccounts(demand(cloudApi(run)))).then(valueIfMeasured),
