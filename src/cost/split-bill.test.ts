@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { BillLine } from '../model/bill.ts';
 import { daysOf, monthPeriod } from '../model/blocks.ts';
-import { sumOf } from '../model/collections.ts';
+import { groupBy, sumOf } from '../model/collections.ts';
 import { type CostPolicy, SPLIT_RULES } from '../model/cost-policy.ts';
 import type { OwnershipRule, SharedCostPolicy } from '../model/ownership.ts';
 import type { Allocation } from '../model/split.ts';
@@ -97,6 +97,12 @@ describe('any bill, evidence and settings', () => {
     'KAFKA_STORAGE',
     'KAFKA_PARTITION',
     'KAFKA_BASE',
+    'TABLEFLOW_NUM_TOPICS',
+    'TABLEFLOW_DATA_PROCESSED',
+    'TABLEFLOW_STORAGE',
+    'CLUSTER_LINKING_PER_LINK',
+    'CLUSTER_LINKING_READ',
+    'CLUSTER_LINKING_WRITE',
     'SUPPORT',
     'NEW',
   );
@@ -147,6 +153,68 @@ describe('any bill, evidence and settings', () => {
       { numRuns: 500 },
     );
   });
+
+  const offsets = fc.oneof(fc.nat(3), fc.double({ min: 0, max: 1e12, noNaN: true }));
+  const moved = fc.uniqueArray(fc.tuple(fc.constantFrom('g1', 'g2', 'g3', 'stray'), offsets), byName);
+  const listOf = <T>(item: fc.Arbitrary<T>) => fc.option(fc.array(item, { maxLength: 3 }), { nil: undefined });
+  const optional = fc.record({
+    options: fc.record({
+      readCost: fc.constantFrom('readers', 'readers', undefined),
+      capacityCost: fc.constantFrom('binding_limit', undefined),
+      addOnCost: fc.constantFrom('topics', undefined),
+    }),
+    quantity: fc.constantFrom(undefined, 0, 24, 240, 1e6),
+    reads: fc.record({
+      clusterId: fc.constant('lkc-1'),
+      sampledMs: fc.constantFrom(1, 30_000_000, 86_400_000),
+      topics: fc.uniqueArray(fc.record({ topic: name, written: offsets, held: offsets, moved }), {
+        selector: ({ topic }) => topic,
+      }),
+    }),
+    lists: fc.record({
+      unitLimits: fc.constantFrom(
+        undefined,
+        { ingress_mbps: 25, egress_mbps: 75, partitions: 250 },
+        { egress_mbps: 1 },
+      ),
+      tableflowTopics: listOf(name),
+      mirrorSources: listOf(name),
+      mirrors: listOf(fc.record({ link: fc.constantFrom('east', 'west'), topic: name })),
+    }),
+  });
+
+  it('adds up under every option, and readers change who pays for a topic but not what it costs', () => {
+    fc.assert(
+      fc.property(cases, optional, (given, { options, quantity, reads, lists }) => {
+        const bill = [...given.lines, ['KAFKA_NUM_CKUS', 1_000_001], ['KAFKA_NETWORK_READ', -77]];
+        const lines = bill.map((one) => ({ ...line(...one), quantity }));
+        const plain = evidenceOf(given.measured, given.listed, given.failedSyncs);
+        const evidence = { ...plain, reads, inventory: plain.inventory && { ...plain.inventory, ...lists } };
+        const rules = [...given.rules, { team: 'three', groups: ['g1', 'g2'] }, { team: 'shared', groups: ['g3'] }];
+        const under = (chosen: object, known = evidence) =>
+          split(lines, known, { ...given.policy, ...chosen }, rules, given.shared);
+        const result = under(options);
+        const rows = rowsOf(result.topic);
+        for (const [at, { amount }] of lines.entries()) {
+          const own = rows.filter((row) => row.line === at);
+          expect(own.length).toBeGreaterThan(0);
+          expect(sumOf(own, (row) => row.amount)).toBe(amount);
+          expect(own.filter((row) => row.amount * amount < 0 || !Number.isInteger(row.amount))).toEqual([]);
+        }
+        expect(result.topic.flatMap(({ usage }) => [...usage]).filter((usage) => !(usage >= 0))).toEqual([]);
+        const byTopic = (all: typeof rows) =>
+          new Map(
+            [...groupBy(all, (row) => `${row.line} ${row.name}`)].map(([key, own]) => [
+              key,
+              sumOf(own, (row) => row.amount),
+            ]),
+          );
+        expect(byTopic(rows)).toEqual(byTopic(rowsOf(under({ ...options, readCost: undefined }).topic)));
+        expect(rowsOf(under({}).topic)).toEqual(rowsOf(under({}, plain).topic));
+      }),
+      { numRuns: 400 },
+    );
+  });
 });
 
 describe('methods and reasons', () => {
@@ -188,6 +256,18 @@ describe('methods and reasons', () => {
     };
     const rows = rowsOf(split([line('KAFKA_NUM_CKUS', 100), line('KAFKA_NETWORK_READ', 100)], two, policy).topic);
     expect(rows.map(({ amount }) => amount)).toEqual([25, 75, 50, 50]);
+  });
+
+  it("says that a tiered topic's size on disk is not all of it", () => {
+    const { inventory } = evidenceOf(undefined, [
+      ['local', 1],
+      ['tiered', 1],
+    ]);
+    const sized = { ...NOTHING, inventory: { ...inventory, diskBytes: [3, 1], tieredTopics: ['tiered'] } };
+    expect(brief(split([line('KAFKA_STORAGE', 100)], sized).topic)).toEqual([
+      'local 75 retained_bytes_ratio size_snapshot',
+      'tiered 25 retained_bytes_ratio local_size_only',
+    ]);
   });
 
   it.each([
