@@ -5,7 +5,7 @@ import { wholeWeight } from './apportion.ts';
 import { columnOf, type DayEvidence, type TopicWeights, totalOf } from './cluster-day.ts';
 
 /** A link's fee is shared among its mirrors, and weights are whole. */
-const LINK_WEIGHT = 1e6;
+export const LINK_WEIGHT = 1e6;
 
 /** Only topics with a weight take part. */
 export interface AddOnBasis {

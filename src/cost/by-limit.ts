@@ -12,6 +12,7 @@ const SECONDS_PER_DAY = DAY_MS / 1000;
 /** Some of a capacity line, and what to split it by. */
 export interface CapacityPart {
   method: Method;
+  reason: Reason;
   amount: Money;
   unitSeconds: number;
   weights: Float64Array;
@@ -42,12 +43,13 @@ export function partsByLimit(
       : binding.dimension === 'ingress_mbps'
         ? { method: 'ingress_limit', weights: ingress }
         : { method: 'egress_limit', weights: topics.bytesOut };
+  const reason = 'limit_binds';
   const needed = wholeWeight((binding.need > 1 ? Math.ceil(binding.need) : binding.need) * SECONDS_PER_DAY);
   const billed = wholeWeight((line.quantity ?? 0) * 3600) || needed;
-  if (needed >= billed || totalOf(topics.bytes) === 0) return [{ ...bound, amount: line.amount, unitSeconds: billed }];
+  if (needed >= billed || totalOf(topics.bytes) === 0) return [{ ...bound, reason, amount: line.amount, unitSeconds: billed }];
   const [amount = 0, spare = 0] = apportion(line.amount, Float64Array.of(needed, billed - needed));
   return [
-    { ...bound, amount, unitSeconds: needed },
-    { method: 'spare_capacity', weights: topics.bytes, amount: spare, unitSeconds: billed - needed },
+    { ...bound, reason, amount, unitSeconds: needed },
+    { method: 'spare_capacity', reason: 'spare_units', weights: topics.bytes, amount: spare, unitSeconds: billed - needed },
   ];
 }

@@ -14,6 +14,7 @@ import type {
 import type { Money } from '../model/money.ts';
 import type { LineRow, Sum } from '../model/split.ts';
 import type { Day } from '../model/time.ts';
+import { LINK_WEIGHT } from './add-ons.ts';
 import type { BillCalendar } from './calendar.ts';
 import { EXPLANATIONS } from './explanations.ts';
 import { dearestFirst } from './items.ts';
@@ -24,7 +25,25 @@ const UNITS: Partial<Record<Method, ExplainedLine['unit']>> = {
   bytes_ratio: 'bytes',
   retained_bytes_ratio: 'byte-hours',
   partition_ratio: 'partition-days',
+  reader_ratio: 'bytes',
+  replicated_bytes_ratio: 'bytes',
+  remote_bytes_ratio: 'byte-hours',
+  ingress_limit: 'unit-hours',
+  egress_limit: 'unit-hours',
+  partition_limit: 'unit-hours',
+  spare_capacity: 'unit-hours',
+  link_ratio: 'link-hours',
 };
+
+/** Rows hold these in smaller units, since shared cost is spread in whole ones. */
+const STORED_PER_UNIT: Partial<Record<ExplainedLine['unit'], number>> = {
+  'unit-hours': 3600,
+  'link-hours': LINK_WEIGHT / 24,
+};
+
+function readerOf({ reason, team }: TopicRow): string | undefined {
+  return reason === 'read_by_group' ? team : undefined;
+}
 
 export function totalsOf<S extends { amount: Money }>(
   sums: S[],
@@ -64,7 +83,7 @@ export function topicExplainer(lines: LineRow[], period: Period, calendar: BillC
     lines.filter(({ totalUsage, lineType }) => totalUsage > 0 && lineType !== ADJUSTMENT).map(({ day }) => day),
   );
   return (rows) => {
-    const groups = groupBy(rows, ({ lineType, method, reason }) => `${lineType} ${method} ${reason}`);
+    const groups = groupBy(rows, (row) => `${row.lineType} ${row.method} ${row.reason} ${readerOf(row)}`);
     const explained = [...groups.values()].flatMap((alike) =>
       explainLine(
         alike,
@@ -84,20 +103,23 @@ export function topicExplainer(lines: LineRow[], period: Period, calendar: BillC
 function explainLine(rows: TopicRow[], lines: LineRow[]): ExplainedLine[] {
   if (!rows[0]) return [];
   const { lineType, method, reason } = rows[0];
-  const usesMetrics = method !== 'partition_ratio' && reason !== 'policy' && reason !== 'partitions_unknown';
+  const [reader, unit] = [readerOf(rows[0]), UNITS[method] ?? 'topic-days'];
+  const scale = STORED_PER_UNIT[unit] ?? 1;
+  const usesMetrics = method === 'even_split' ? reason === 'no_usage' : method !== 'partition_ratio' && method !== 'link_ratio';
   const coverages = usesMetrics ? lines.flatMap(({ coverage }) => coverage ?? []) : [];
   return [
     {
       lineType,
       method,
       reason,
-      explanation: EXPLANATIONS[reason],
+      explanation: reader === undefined ? EXPLANATIONS[reason] : `Charged to ${reader}, for reads by consumer groups.`,
+      reader,
       days: unique(rows.map(({ day }) => day)).length,
       lineAmount: sumOf(lines, (line) => line.amount),
       amount: sumOf(rows, (row) => row.amount),
-      usage: sumOf(rows, (row) => row.usage),
-      totalUsage: sumOf(lines, (line) => line.totalUsage),
-      unit: UNITS[method] ?? 'topic-days',
+      usage: sumOf(rows, (row) => row.usage) / scale,
+      totalUsage: sumOf(lines, (line) => line.totalUsage) / scale,
+      unit,
       coverage: coverages.length === 0 ? undefined : sumOf(coverages, Number) / coverages.length,
     },
   ];

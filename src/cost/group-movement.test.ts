@@ -51,8 +51,8 @@ describe('what a group read between two samples', () => {
   });
 
   it('covers the days of a weekly scan, and none of a longer pause', () => {
-    const after = (ms: number) => movedByDay(sample(START, { commits: [0] }), sample(START + ms, { commits: [7] }));
-    expect([after(7 * DAY_MS).length, after(LONGEST_GAP_MS + 1).length]).toEqual([7, 0]);
+    const apart = (ms: number) => movedByDay(sample(START, { commits: [0] }), sample(START + ms, { commits: [7] }));
+    expect([apart(7 * DAY_MS).length, apart(LONGEST_GAP_MS + 1).length]).toEqual([7, 0]);
   });
 
   it("passes over a slower process's sample, and starts again after a clock that was ahead", () => {

@@ -47,10 +47,10 @@ export function splitToTopics(line: BillLine, day: ClusterDay): Shares[] {
   const parts = asksForLimit ? partsByLimit(line, evidence, topics) : basis.reason;
   if (typeof parts === 'string')
     return rowsOf(line.amount, basis.reason === 'measured' ? { ...basis, reason: parts } : basis, day);
-  return parts.flatMap(({ method, amount, unitSeconds, weights }) => {
+  return parts.flatMap(({ method, reason, amount, unitSeconds, weights }) => {
     const perWeight = unitSeconds / totalOf(weights);
     const usage = weights.map((weight) => weight * perWeight);
-    return rowsOf(amount, { method, reason: 'measured', weights, usage }, day);
+    return rowsOf(amount, { method, reason, weights, usage }, day);
   });
 }
 

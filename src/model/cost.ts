@@ -64,6 +64,8 @@ export const REASONS = [
   'mirror_source',
   'topics_unknown',
   'local_size_only',
+  'limit_binds',
+  'spare_units',
 ] as const;
 export type Reason = (typeof REASONS)[number];
 
@@ -224,7 +226,9 @@ export interface ExplainedLine {
   amount: Money;
   usage: number;
   totalUsage: number;
-  unit: 'bytes' | 'byte-hours' | 'partition-days' | 'topic-days';
+  unit: 'bytes' | 'byte-hours' | 'partition-days' | 'topic-days' | 'unit-hours' | 'link-hours';
+  /** The team that pays for reads in place of the topic's owner. */
+  reader?: string;
   /** The mean share of those days that the metrics sampled. Undefined where none were used. */
   coverage: number | undefined;
 }

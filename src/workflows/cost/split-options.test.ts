@@ -90,7 +90,7 @@ describe('reads charged to the readers', () => {
     configure(readers);
     await sync();
     sandbox.clock.advance(4 * DAY_MS);
-    sandbox.faults.add({ path: /consumer-groups$/, status: 403, times: 1 });
+    sandbox.faults.add({ path: /consumer-groups$/, fault: 'forbidden', times: 1 });
     expect((await sync()).gaps).toContainEqual(expect.objectContaining({ subject: 'readers', required: false }));
     expect(await byTeam()).toEqual({ shop: 100 });
     await sync();
@@ -200,7 +200,7 @@ describe('Tableflow and mirror charges', () => {
     const { sandbox, sync, rows, configure } = await costSandbox(org);
     const clusters = [main, other].map(({ id }) => {
       const { key, secret } = sandbox.credentials(id);
-      return { id, rest_endpoint: sandbox.env(id).CONFLUENT_KAFKA_REST_ENDPOINT, api_key: key, api_secret: secret };
+      return { id, rest_endpoint: sandbox.env(id).CONFLUENT_REST_ENDPOINT, api_key: key, api_secret: secret };
     });
     const { key, secret } = sandbox.credentials('tableflow');
     const connection = { clusters, tableflow: { api_key: key, api_secret: secret } };
