@@ -46,10 +46,17 @@ export function partsByLimit(
   const reason = 'limit_binds';
   const needed = wholeWeight((binding.need > 1 ? Math.ceil(binding.need) : binding.need) * SECONDS_PER_DAY);
   const billed = wholeWeight((line.quantity ?? 0) * 3600) || needed;
-  if (needed >= billed || totalOf(topics.bytes) === 0) return [{ ...bound, reason, amount: line.amount, unitSeconds: billed }];
+  if (needed >= billed || totalOf(topics.bytes) === 0)
+    return [{ ...bound, reason, amount: line.amount, unitSeconds: billed }];
   const [amount = 0, spare = 0] = apportion(line.amount, Float64Array.of(needed, billed - needed));
   return [
     { ...bound, reason, amount, unitSeconds: needed },
-    { method: 'spare_capacity', reason: 'spare_units', weights: topics.bytes, amount: spare, unitSeconds: billed - needed },
+    {
+      method: 'spare_capacity',
+      reason: 'spare_units',
+      weights: topics.bytes,
+      amount: spare,
+      unitSeconds: billed - needed,
+    },
   ];
 }

@@ -105,7 +105,8 @@ function explainLine(rows: TopicRow[], lines: LineRow[]): ExplainedLine[] {
   const { lineType, method, reason } = rows[0];
   const [reader, unit] = [readerOf(rows[0]), UNITS[method] ?? 'topic-days'];
   const scale = STORED_PER_UNIT[unit] ?? 1;
-  const usesMetrics = method === 'even_split' ? reason === 'no_usage' : method !== 'partition_ratio' && method !== 'link_ratio';
+  const usesMetrics =
+    method === 'even_split' ? reason === 'no_usage' : method !== 'partition_ratio' && method !== 'link_ratio';
   const coverages = usesMetrics ? lines.flatMap(({ coverage }) => coverage ?? []) : [];
   return [
     {

@@ -2,7 +2,7 @@ import type { BillLine } from '../model/bill.ts';
 import { groupBy } from '../model/collections.ts';
 import type { SplitView } from '../model/cost.ts';
 import type { LinePolicy } from '../model/cost-policy.ts';
-import { SHARED, type SharedCostPolicy } from '../model/ownership.ts';
+import { type Owner, SHARED, type SharedCostPolicy } from '../model/ownership.ts';
 import type { Allocation, BillSplit, LineMeasures, Shares } from '../model/split.ts';
 import type { Day } from '../model/time.ts';
 import { type DayEvidence, topicWeightsOf, totalOf } from './cluster-day.ts';
@@ -33,7 +33,7 @@ export function splitBill(lines: BillLine[], context: SplitContext): BillSplit {
     const { clusterId = '', day = '' } = entries[0]?.[1] ?? {};
     const [evidence, policy] = [context.evidenceOf(clusterId, day), context.policyOf(clusterId)];
     const topics = topicWeightsOf(evidence, policy);
-    const ownerOf = (group: string): string | undefined => context.owners.of(clusterId, { groups: [group] }, day);
+    const ownerOf = (group: string): Owner | undefined => context.owners.ofGroup(clusterId, group, day);
     const readers = policy.readCost === 'readers' ? readersOf(evidence, topics, ownerOf) : undefined;
     const clusterDay = { evidence, policy, topics, readers };
     const [principals, measured] = [principalWeightsOf(evidence.usage), measuresOf(evidence)];

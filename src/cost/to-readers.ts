@@ -1,5 +1,6 @@
 import { addTo, sumOf } from '../model/collections.ts';
 import type { Reason } from '../model/cost.ts';
+import type { Owner } from '../model/ownership.ts';
 import type { Shares } from '../model/split.ts';
 import { apportion } from './apportion.ts';
 import type { DayEvidence, TopicWeights } from './cluster-day.ts';
@@ -16,11 +17,11 @@ interface Part {
 /** By topic, all the bytes that it sent on one day. A topic that sent none is absent. */
 export type Readers = Map<string, { position: number; parts: Part[] }>;
 
-/** `ownerOf` gives the same text for groups that have the same owner, and none for a group that no rule claims. */
+/** `ownerOf` gives nobody for a group that no rule claims. */
 export function readersOf(
   evidence: DayEvidence,
   { names, bytesOut }: TopicWeights,
-  ownerOf: (group: string) => string | undefined,
+  ownerOf: (group: string) => Owner | undefined,
 ): Readers {
   const [byTopic, share] = [bytesByGroup(evidence), sampledShare(evidence)];
   const readers: Readers = new Map();
@@ -29,7 +30,8 @@ export function readersOf(
     if (sent === 0) continue;
     const byOwner = new Map<string | undefined, Part>();
     for (const [group, bytes] of byTopic.get(name) ?? []) {
-      const owner = ownerOf(group);
+      const claimed = ownerOf(group);
+      const owner = claimed && JSON.stringify(claimed.shares ?? claimed.team);
       const part: Part =
         byOwner.get(owner) ??
         (owner === undefined ? { reason: 'group_unowned', bytes: 0 } : { reason: 'read_by_group', bytes: 0, group });

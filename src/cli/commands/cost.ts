@@ -15,6 +15,7 @@ import {
 } from '../../settings/cost.ts';
 import { flinkSettings } from '../../settings/flink.ts';
 import { generalSettings } from '../../settings/general.ts';
+import { tableflowSettings } from '../../settings/tableflow.ts';
 import { teamDetailSettings } from '../../settings/team-details.ts';
 import { teamSettings } from '../../settings/teams.ts';
 import { usageSettings } from '../../settings/usage.ts';
@@ -38,7 +39,7 @@ export const costCommands: Command[] = [
     summary: 'Read the bill and the usage, store both, and split the bill.',
     description:
       'Without dates it reads whatever is new, starting where the metrics start, and the last three months again.',
-    settings: [...readingSettings, usageSettings, flinkSettings, ...connectionSettings],
+    settings: [...readingSettings, usageSettings, flinkSettings, tableflowSettings, ...connectionSettings],
     async run(run) {
       const { syncCost } = await import('../../workflows/cost/sync.ts');
       const { missingBills, gaps, ...result } = await syncCost(run, periodOf(run));

@@ -7,6 +7,17 @@ import { paragraphs, styled, table } from '../terminal.ts';
 import { coverageText, daysText, periodText, right, shareText } from './cost-summary.ts';
 import { renderOwnerPeriods } from './owners.ts';
 
+const LEFT_WITH_OWNER: Partial<Record<ExplainedLine['reason'], string>> = {
+  group_unowned: 'group of no team',
+  no_group: 'no group',
+  reads_not_sampled: 'not sampled',
+};
+
+/** Where readers pay, one line type has a row for each of them, and several for the owner. */
+function methodText({ method, reason, reader = LEFT_WITH_OWNER[reason] }: ExplainedLine): string {
+  return reader === undefined ? method : `${method} (${reader})`;
+}
+
 function usageText({ usage, totalUsage, unit }: ExplainedLine): string {
   if (unit === 'bytes') return `${formatBytes(usage)} of ${formatBytes(totalUsage)}`;
   if (unit === 'byte-hours') return `${formatBytes(usage)}-hours of ${formatBytes(totalUsage)}-hours`;
@@ -33,7 +44,7 @@ export function renderTopicCost({
     usageText(line),
     shareText(line.usage, line.totalUsage),
     cost(line),
-    line.method,
+    methodText(line),
     line.coverage === undefined ? '' : coverageText(line.coverage),
   ]);
   const columns = [

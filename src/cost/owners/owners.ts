@@ -80,6 +80,10 @@ export class Owners {
     return claimOn(this.#claimsOf({ clusterId }, thing), day)?.owner?.team;
   }
 
+  ofGroup(clusterId: string, group: string, day: Day): Owner | undefined {
+    return claimOn(this.#claimsOf({ clusterId }, { groups: [group] }), day)?.owner;
+  }
+
   on(clusterId: string, day: Day): TeamLookup {
     return {
       ofTopic: (topic) => this.ofTopic(clusterId, topic, day),
@@ -108,8 +112,13 @@ export class Owners {
   }
 
   /** Measured money that reached nobody is its cluster's owner's, and else shared. */
-  ofShares({ kind, names, principal }: Shares, line: BillLine): Division {
+  ofShares({ kind, names, principal, groups }: Shares, line: BillLine): Division {
     const { clusterId, resourceId, resourceName, day } = line;
+    if (groups)
+      return divisionOf(
+        names,
+        groups.map((group) => this.ofGroup(clusterId, group, day) ?? NOBODY),
+      );
     const billed = {
       [resourceId === clusterId ? 'clusters' : 'resources']: [resourceId, resourceName].filter(Boolean),
     };

@@ -21,6 +21,7 @@ import { syncOwners } from '../owners/sync.ts';
 import { warnOfDoubtfulOwners } from '../team-rules.ts';
 import { openCostBook } from './open-book.ts';
 import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
+import { recordReads } from './record-reads.ts';
 import { type ClusterSync, recordSync } from './record-sync.ts';
 import { refreshCost } from './refresh.ts';
 import { type SyncGaps, syncGaps } from './sync-gaps.ts';
@@ -71,11 +72,10 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
       },
     );
   });
-  const [ownerGaps, bills, names] = await Promise.all([
-    syncOwners(
-      run,
-      synced.map(({ cluster }) => cluster),
-    ),
+  const syncedClusters = synced.map(({ cluster }) => cluster);
+  const [ownerGaps, readerGaps, bills, names] = await Promise.all([
+    syncOwners(run, syncedClusters),
+    recordReads(run, syncedClusters),
     Promise.all(reads),
     Promise.all(unique(synced.map(({ provider }) => provider)).map((provider) => provider.principalNames?.(run))),
   ]);
@@ -94,7 +94,14 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
   const closed = new Set(book.records.closed.map(({ closing }) => closing.month));
   const changes = found.map((change) => ({ ...change, bookedIn: firstOpenMonth(monthOf(change.day), closed) }));
   const { gaps, missingBills } = await syncGaps(run, synced, bills);
-  return { summary, splitDays, changes, awaitedDays: book.awaitedDays(), gaps: [...gaps, ...ownerGaps], missingBills };
+  return {
+    summary,
+    splitDays,
+    changes,
+    awaitedDays: book.awaitedDays(),
+    gaps: [...gaps, ...ownerGaps, ...readerGaps],
+    missingBills,
+  };
 }
 
 /** Brokers that cannot be reached go by their address. That must not make a second cluster, with a second bill. */

@@ -159,6 +159,8 @@ const USAGE_FORMATS: Record<ExplainedLine['unit'], (usage: number) => string> = 
   'byte-hours': (usage) => `${formatBytes(usage)}-hours`,
   'partition-days': (usage) => plural(usage, 'partition-day'),
   'topic-days': (usage) => plural(usage, 'topic-day'),
+  'unit-hours': (usage) => plural(usage, 'unit-hour'),
+  'link-hours': (usage) => plural(usage, 'link-hour'),
 };
 
 function Why({ cost }: { cost: NonNullable<TopicView['cost']> }): ReactNode {
@@ -167,7 +169,7 @@ function Why({ cost }: { cost: NonNullable<TopicView['cost']> }): ReactNode {
       <Table
         label="Why this number"
         rows={cost.lines}
-        keyOf={(line) => `${line.lineType} ${line.method} ${line.reason}`}
+        keyOf={(line) => `${line.lineType} ${line.method} ${line.reason} ${line.reader}`}
         columns={[
           { title: 'Line of the bill', total: 'Total', cell: (line) => <LineAndMethod line={line} /> },
           { title: 'This topic used', numeric: true, cell: (line) => USAGE_FORMATS[line.unit](line.usage) },
