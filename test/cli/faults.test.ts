@@ -45,6 +45,7 @@ describe('a kill or a full disk', () => {
     ['scan', 'kill', 9, false],
     ['scan', 'size-limit', 4, true],
     ['cost export --out cost.csv', 'full-disk', 2, true],
+    ['cost close', 'kill', 8, false],
     ['migrate waves', 'kill', 6, true],
     ['init', 'full-disk', 1, false],
     ['topics delete', 'full-disk', 7, false],

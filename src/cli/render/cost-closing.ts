@@ -7,6 +7,8 @@ import { renderCostReport } from './cost.ts';
 
 export function renderClosing({ action, month, state, teams, closing }: ClosingReport): string {
   if (state === 'declined') return 'Nothing was changed.';
+  if (state === 'unchanged')
+    return `${teams.summary.closed.map(describeClosing)[0] ?? `${month} is not closed.`} Nothing was changed.`;
   if (!closing) {
     return paragraphs(
       renderCostReport(teams),

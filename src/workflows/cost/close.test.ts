@@ -141,17 +141,18 @@ describe('a closed month', () => {
 });
 
 describe('a close', () => {
-  it('is refused while the month runs, is closed, or has gaps that were not accepted', async () => {
+  it('is refused while the month runs or has gaps that were not accepted, and happens once', async () => {
     const { sync, close, reopen, run } = await billedMonths({ metricsDays: 20 });
     await sync({ from: '2026-10-03' });
     await expect(close('2026-11', { '--accept-gaps': true })).rejects.toThrow('is not over');
     await expect(close('2026-09', { '--accept-gaps': true })).rejects.toThrow('Nothing is billed');
     await expect(close('2026-10')).rejects.toThrow(/2 days are not billed\. \$[\d,]+\.00 of the bill is unmeasured/);
-    await expect(reopen('2026-10')).rejects.toThrow('is not closed');
+    expect((await reopen('2026-10')).state).toBe('unchanged');
     expect(await run(closingHistory)).toEqual([]);
     const { closing } = await close('2026-10', { '--accept-gaps': true });
     expect(closing?.acceptedGaps?.notBilledDays).toEqual(['2026-10-01', '2026-10-02']);
-    await expect(close('2026-10')).rejects.toThrow('was closed by');
+    expect((await close('2026-10')).state).toBe('unchanged');
+    expect(await run(closingHistory)).toEqual([closing]);
   });
 
   it('freezes only what was confirmed', async () => {

@@ -31,7 +31,8 @@ import { storeSplit, workOf } from './refresh.ts';
 export interface ClosingReport {
   action: Closing['action'];
   month: string;
-  state: 'planned' | 'declined' | 'applied';
+  /** `unchanged`: the month was as asked already, so that a job can safely run twice. */
+  state: 'planned' | 'declined' | 'applied' | 'unchanged';
   /** The month by team: as it is frozen by a close, and as it was frozen before a reopening. */
   teams: CostReport;
   /** The record, once it is applied. */
@@ -48,6 +49,7 @@ export async function closeMonth(run: Run, month: string, confirm?: ConfirmClosi
   }
   const planOf = async (book: CostBook): Promise<ClosingReport> => {
     const teams = await reportOf(book, 'team', period);
+    if (teams.summary.closed.length > 0) return { action: 'close', month, state: 'unchanged', teams };
     refuseToClose(run, month, book, teams);
     return { action: 'close', month, state: 'planned', teams };
   };
@@ -73,11 +75,12 @@ export async function reopenMonth(run: Run, month: string, confirm?: ConfirmClos
   const { workspace } = run;
   const period = periodOfMonth(month);
   const book = await bookFor(run, period);
-  reopenable(book.records.closed, month);
+  const isClosed = book.records.closed.some(({ closing }) => closing.month === month);
+  if (isClosed) reopenable(book.records.closed, month);
   const plan: ClosingReport = {
     action: 'reopen',
     month,
-    state: 'planned',
+    state: isClosed ? 'planned' : 'unchanged',
     teams: await reportOf(book, 'team', period),
   };
   return onceConfirmed(run, plan, confirm, async () => {
@@ -102,13 +105,6 @@ function periodOfMonth(month: string): ReturnType<typeof monthPeriod> {
 }
 
 function refuseToClose(run: Run, month: string, book: CostBook, { summary }: CostReport): void {
-  const [closed] = summary.closed;
-  if (closed) {
-    throw new TopicwiseError(
-      `${month} was closed by ${closed.actor} on ${dayOf(closed.at)}.`,
-      `\`topicwise cost reopen --month ${month}\` lifts that.`,
-    );
-  }
   const sync = `\`topicwise cost sync --from ${month}-01\``;
   if (!book.catalog.months.includes(month))
     throw new TopicwiseError(`Nothing is billed in ${month}, so it cannot be closed.`, `${sync} reads its bill.`);
@@ -143,7 +139,7 @@ async function onceConfirmed(
   confirm: ConfirmClosing | undefined,
   apply: () => Promise<Closing>,
 ): Promise<ClosingReport> {
-  if (run.settings.read(dryRunSettings).dryRun) return plan;
+  if (plan.state === 'unchanged' || run.settings.read(dryRunSettings).dryRun) return plan;
   if (!run.settings.read(confirmSettings).yes) {
     if (!confirm)
       throw new UsageError('Nothing was changed: this needs confirmation.', 'Review the month, then add --yes.');

@@ -1,3 +1,6 @@
+import { monthOf } from '../../../src/model/blocks.ts';
+import { addDays, dayOf } from '../../../src/model/time.ts';
+
 export interface Row {
   /** On a broker, `@` stands for a prefix that no other trial has. */
   line: string;
@@ -17,6 +20,13 @@ const WASTE = '--topics orders-v1,legacy';
 const RETIRE = `retire start ${WASTE} --notice-period 0 --lock-period 0 --discard-data --yes`;
 const DELETE_SCHEMAS = 'schemas delete --schemas address-value:1,gone-value:1 --permanent --include-quiet --yes';
 const BACK_UP = 'topics delete --topics @old --backup-data ../backups --force --yes';
+
+const TODAY = dayOf(Date.now());
+/** Measured and settled, so that its export is complete. */
+const WHOLE_DAY = `--from ${addDays(TODAY, -5)} --to ${addDays(TODAY, -5)}`;
+const LAST_MONTH = monthOf(addDays(`${monthOf(TODAY)}-01`, -1));
+const SYNC_LAST_MONTH = `cost sync --from ${LAST_MONTH}-25`;
+const CLOSE = `cost close --month ${LAST_MONTH} --accept-gaps --yes`;
 
 /** Every command, at least once. A test fails if one is missing. */
 export const ROWS: Row[] = [
@@ -42,8 +52,10 @@ export const ROWS: Row[] = [
   { line: 'cost sync', writes: 'files' },
   { line: 'cost show', before: ['cost sync'], writes: 'nothing' },
   { line: 'cost explain orders', before: ['cost sync'], writes: 'nothing' },
-  { line: 'cost export --out cost.csv', before: ['cost sync'], writes: 'files' },
-  { line: 'cost export --out cost.parquet', before: ['cost sync'], writes: 'files' },
+  { line: `cost export --out cost.csv ${WHOLE_DAY}`, before: ['cost sync'], writes: 'files' },
+  { line: `cost export --out cost.parquet ${WHOLE_DAY}`, before: ['cost sync'], writes: 'files' },
+  { line: CLOSE, before: [SYNC_LAST_MONTH], writes: 'files' },
+  { line: `cost reopen --month ${LAST_MONTH} --yes`, before: [SYNC_LAST_MONTH, CLOSE], writes: 'files' },
   { line: 'migrate assess --out workloads.csv --xlsx sizing.xlsx', writes: 'files' },
   { line: 'migrate waves --transactions ../groups.yaml --kcp-manifest ../kcp.yaml --max-topics 1', writes: 'files' },
 
