@@ -78,7 +78,7 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
     const page = await visit(base());
     const { summary } = await cli('cost show');
     const folder = join(estate.report, '..');
-    const [dearest] = readCsv(folder, 'idle_flink_statements.csv').filter((row) => row.verdict === 'unused');
+    const [dearest] = readCsv(folder, 'idle_flink_statements.csv').filter((row) => row.idle_candidate === 'True');
     const { waste } = await server.view('overview');
     await headline(page).toBe(
       `Kafka cost ${formatMoney(summary.total)} in 30 days. ${formatMoney(waste.saving)} a month can be saved.`,
@@ -212,14 +212,20 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
     const page = await visit(base(), 'waste');
     const { kinds } = await server.view('waste');
     const writesBefore = estate.sandbox.writes().length;
-    for (const [at, tab] of ['Topics', 'Groups', 'Schemas', 'Connectors', 'Flink statements'].entries()) {
+    for (const [at, tab] of [
+      'Topics',
+      'Consumer groups',
+      'Schema versions',
+      'Connectors',
+      'Flink statements',
+    ].entries()) {
       await follow(page, new RegExp(`^${tab}`));
-      await page.getByRole('checkbox', { name: 'Select the unused rows on this page' }).check();
+      await page.getByRole('checkbox', { name: 'Select the unused and quiet rows on this page' }).check();
       if (tab === 'Topics') await page.getByRole('button', { name: 'Select on all pages' }).click();
       const panel = page.getByRole('region', { name: 'Selection' });
       await expect
         .poll(() => panel.innerText(), PATIENCE)
-        .toMatch(new RegExp(`^${kinds[at].counts.unused} items? selected`));
+        .toMatch(new RegExp(`^${kinds[at].counts.unused + kinds[at].counts.quiet} items? selected`));
 
       const { name, text } = await downloaded(page, panel.getByRole('button', { name: 'Download the list' }));
       const path = join(scratchFolder(), name);
@@ -227,8 +233,9 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
       const commands = await panel.locator('code').allInnerTexts();
       const lines = commands.map((command) => command.replace(/^topicwise /, '').replace(name, path));
       const planned = (await Promise.all(lines.map((line) => plannedBy(line, path)))).flat();
-      const { rows } = await server.view(`findings?list=${kinds[at].kind}&verdict=unused&limit=100`);
-      expect(planned.sort(), tab).toEqual(rows.map((row) => row.name).sort());
+      const { rows } = await server.view(`findings?list=${kinds[at].kind}&limit=100`);
+      const candidates = rows.filter(({ verdict }) => verdict === 'unused' || verdict === 'quiet');
+      expect(planned.sort(), tab).toEqual(candidates.map((row) => row.name).sort());
     }
     expect(estate.sandbox.writes().length).toBe(writesBefore);
   });
@@ -236,7 +243,7 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
   it('keeps names and SQL as text', async () => {
     const page = await visit(base(), 'waste');
     for (const [tab, text] of [
-      ['Groups', AWKWARD.group],
+      ['Consumer groups', AWKWARD.group],
       ['Connectors', AWKWARD.connector],
       ['Flink', AWKWARD.sql],
     ]) {
@@ -446,7 +453,7 @@ describe('with little or nothing to show', () => {
     });
 
     const page = await visit(pathToFileURL(join(folder, 'report.html')).href);
-    await headline(page).toBe('1 of 2 topics is unused. 40.0 GiB can be freed.');
+    await headline(page).toBe('1 of 2 topics is quiet. 40.0 GiB may be freed.');
     expect(await page.getByRole('banner').innerText()).toContain('Simulated data');
     expect(await seriousAxeFindings(page)).toEqual([]);
     await follow(page, 'forgotten');

@@ -61,7 +61,7 @@ export async function scannedEstate(): Promise<ScannedEstate> {
   sandbox.clock.advance(-8 * DAY_MS);
   await runLine(`groups health --out ${folder}`, options);
   sandbox.clock.advance(8 * DAY_MS);
-  await runLine(`retire start --cluster ${edge.id} --topics old-0 --yes`, options);
+  await runLine(`retire start --cluster ${edge.id} --topics old-0 --manual-notice --yes`, options);
   const ledger = {
     transactionalId: 'ledger',
     topics: ['only-written', 'customers'],

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { sumOf, unique } from '../../../src/model/collections.ts';
+import { groupBy, sumOf, unique } from '../../../src/model/collections.ts';
 import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { FindingList, FindingRow, RemovalFile } from '../../../src/views/shapes.ts';
@@ -145,6 +145,14 @@ function NameAndReason({ row }: { row: FindingRow }): ReactNode {
   );
 }
 
+/** One for each place. The command for quiet items takes unused ones too, and the other would refuse the quiet. */
+function commandsFor(rows: FindingRow[]): string[] {
+  const byPlace = [...groupBy(rows, ({ clusterId }) => clusterId).values()];
+  return unique(
+    byPlace.flatMap((here) => (here.find(({ verdict }) => verdict === 'quiet') ?? here[0])?.removal?.command ?? []),
+  );
+}
+
 function RemovalPanel(props: { selection: Selection; file: RemovalFile; children: ReactNode }): ReactNode {
   const { selection, file, children } = props;
   const removals = selection.rows.flatMap((row) => row.removal ?? []);
@@ -173,7 +181,7 @@ function RemovalPanel(props: { selection: Selection; file: RemovalFile; children
         Download the list
       </button>
       <div className="commands">
-        {unique(removals.map(({ command }) => command)).map((command) => (
+        {commandsFor(selection.rows).map((command) => (
           <Command key={command} text={command} />
         ))}
       </div>
