@@ -19,7 +19,7 @@ for (const name of names) {
   cluster.acls.add({ resourceName: name, principal: 'User:sa-app' });
 }
 
-const sandbox = await startSandbox(org, { latencyMs: LATENCY_MS });
+const sandbox = await startSandbox(org, { latencyMs: LATENCY_MS, quirks: { catalogNeedsSchema: false } });
 const [env, cwd] = [sandbox.env(), scratchFolder()];
 writeFileSync(join(cwd, 'topics.txt'), names.join('\n'));
 

@@ -28,7 +28,10 @@ async function scanLargeEstate(): Promise<void> {
     statements: 50,
     days: DAYS,
   });
-  const sandbox = await startSandbox(org, { metricsRetentionDays: DAYS + 1 });
+  const sandbox = await startSandbox(org, {
+    metricsRetentionDays: DAYS + 1,
+    quirks: { schemaTimestamps: 'everywhere' },
+  });
   const teams = TEAMS.map((team) => ({ team, topics: [`${team}.*`] }));
   const env = {
     ...everyClusterEnv(sandbox, { teams, metrics: { retention_days: DAYS + 1 } }),

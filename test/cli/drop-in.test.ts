@@ -56,7 +56,7 @@ describe.each(ORIGINALS)('$command', ({ command, settings, lines }) => {
 
   test.each(lines)('%s', async (line, outcome) => {
     enterFolderWithInputs();
-    const sandbox = await sandboxFor(smallEstate(), { quirks: { flinkTransitionReads: 0 } });
+    const sandbox = await sandboxFor(smallEstate(), { quirks: { flinkTransitionReads: 0, catalogNeedsSchema: false } });
     const options = outcome === 'parses' ? { parseOnly: true } : { env: sandbox.env() };
     for (const step of line.replaceAll('$', command).split(' && ')) {
       const result = await runLine(step, { ...options, log });

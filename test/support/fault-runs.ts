@@ -173,7 +173,9 @@ async function transcriptOf(line: string, env: Record<string, string>): Promise<
 }
 
 async function inNewEstate<T>(work: (sandbox: Sandbox, env: Record<string, string>) => Promise<T>): Promise<T> {
-  const sandbox = await startSandbox(smallEstate(now), { quirks: { flinkTransitionReads: 0 } });
+  const sandbox = await startSandbox(smallEstate(now), {
+    quirks: { flinkTransitionReads: 0, catalogNeedsSchema: false },
+  });
   const [before, folder] = [process.cwd(), scratchFolder()];
   process.chdir(folder);
   try {

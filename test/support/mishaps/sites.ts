@@ -16,7 +16,7 @@ export interface Site {
 
 export async function sandboxSite(): Promise<Site> {
   const parts = wastefulOrganisation();
-  const sandbox = await startSandbox(parts.org, { quirks: { flinkTransitionReads: 0 } });
+  const sandbox = await startSandbox(parts.org, { quirks: { flinkTransitionReads: 0, catalogNeedsSchema: false } });
   const state = async () => stateOf(parts);
   return { env: sandbox.env(), prefix: '', state, inUse: ['orders', 'shop'], close: () => sandbox.close() };
 }
