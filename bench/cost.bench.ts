@@ -131,6 +131,16 @@ function writeTeams(cwd: string, suffix: string): void {
   writeFileSync(join(cwd, 'topicwise.yaml'), JSON.stringify({ teams }));
 }
 
+function writeOwnerSheet(cwd: string, clusters: { id: string; topics: Map<string, unknown> }[]): void {
+  const rows = clusters.flatMap(({ id, topics }) =>
+    [...topics.keys()].flatMap((topic, at) =>
+      at % 10 === 0 ? [`${topic},team-0,${id},60`, `${topic},team-1,${id},40`] : `${topic},team-${at % 40},${id},`,
+    ),
+  );
+  writeFileSync(join(cwd, 'owners.csv'), ['topic,team,cluster,share', ...rows].join('\n'));
+  writeFileSync(join(cwd, 'topicwise.yaml'), JSON.stringify({ owners: { spreadsheet: 'owners.csv' } }));
+}
+
 async function year(): Promise<void> {
   // The Billing API goes back a year with today in it, so 364 days are over.
   const days = 364;
@@ -187,6 +197,12 @@ async function year(): Promise<void> {
   writeTeams(cwd, '-team');
   const again = await topicwise(cwd, 'cost', 'sync');
   report('a sync that splits the year again, after a change of rules', again.seconds, 's', { atMost: 45 });
+
+  writeOwnerSheet(cwd, sandbox.org.clusters);
+  const bySheet = await topicwise(cwd, 'cost', 'sync');
+  report('the same, with a spreadsheet row for every topic and a tenth shared', bySheet.seconds, 's', { atMost: 45 });
+  const shown = await topicwise(cwd, 'cost', 'show', '--by=team', '--from', period.from, '--to', period.to);
+  report('cost show --by=team, a year, with that spreadsheet', shown.seconds, 's', { atMost: 1 });
 }
 
 /** Each on a newly opened book, so that none is answered from memory. */

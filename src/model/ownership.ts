@@ -47,10 +47,6 @@ export function ownerOfShares(given: TeamShare[]): Owner | undefined {
   return shares.length === 1 ? { team: shares[0][0] } : { team: shares[0][0], shares };
 }
 
-export function teamsOf({ team, shares }: Owner): string[] {
-  return shares?.map(([name]) => name) ?? [team];
-}
-
 /** As in `Payments`, or `Payments 60%, Checkout 40%`. */
 export function ownerText({ team, shares }: Owner): string {
   return shares?.map(([name, share]) => `${name} ${formatShare(share)}`).join(', ') ?? team;

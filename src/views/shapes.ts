@@ -15,7 +15,7 @@ import type { Check, FindingKind, Total, Verdict } from '../model/finding.ts';
 import type { Dependant } from '../model/graph.ts';
 import type { TopicPolicy } from '../model/inventory.ts';
 import type { Money } from '../model/money.ts';
-import type { OwnerPeriod } from '../model/owner-sources.ts';
+import type { OwnerPeriod, RuleProposal } from '../model/owner-sources.ts';
 import type { ItemReport, RunSummary } from '../model/plan.ts';
 import type { Retirement, RetirementStage, RetirementStatus } from '../model/retirement.ts';
 import type { Day } from '../model/time.ts';
@@ -178,6 +178,8 @@ export interface TeamView {
   statement: StatementView | undefined;
   /** As of the latest scan, whatever the month. `count` and `saving` are of what is unused, and `rows` of all candidates. */
   waste: { rows: FindingRow[]; count: number; saving: Money | undefined; unconfirmed: Total };
+  /** For `unowned` alone: rules that would claim most of the month's cost. */
+  proposal: RuleProposal | undefined;
 }
 
 export interface TopicUsageDay {

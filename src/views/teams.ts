@@ -3,6 +3,7 @@ import { groupBy, sumOf, unique } from '../model/collections.ts';
 import { candidateTotals, isCandidate } from '../model/finding.ts';
 import { UNOWNED } from '../model/ownership.ts';
 import { addDays } from '../model/time.ts';
+import { proposalFor } from '../workflows/owners/propose.ts';
 import { costRow, NotFoundError } from './cost.ts';
 import { defaultMonth } from './estate.ts';
 import type { StatementView, TeamsView, TeamView, ViewParameters } from './shapes.ts';
@@ -63,9 +64,12 @@ export async function teamView(snapshot: Snapshot, { team, month }: ViewParamete
   const { unused, quiet } = candidateTotals(candidatesByTeam(snapshot).get(team) ?? []);
   const rows = rankedRows(snapshot).filter((row) => isCandidate(row) && (row.owner ?? UNOWNED) === team);
   const latestMonth = defaultMonth(snapshot.book.catalog);
+  const statement = latestMonth === undefined ? undefined : await statementOf(snapshot, team, month ?? latestMonth);
   return {
     team,
-    statement: latestMonth === undefined ? undefined : await statementOf(snapshot, team, month ?? latestMonth),
+    statement,
+    proposal:
+      statement && (await proposalFor(snapshot.run, snapshot.book, { ...statement.summary.period, teams: [team] })),
     waste: { rows: rows.slice(0, STATEMENT_WASTE), ...unused, unconfirmed: quiet },
   };
 }

@@ -1,4 +1,5 @@
 import { ambiguityWarnings, idleGlobs, spellingWarnings } from '../cost/owners/doubts.ts';
+import type { TopicName } from '../cost/owners/proposals.ts';
 import type { Period } from '../model/cost.ts';
 import type { Finding } from '../model/finding.ts';
 import { someOf } from '../model/format.ts';
@@ -48,6 +49,19 @@ export function warnOfUnfoundTeamRules(run: Run, findings: Finding[], { billed }
   warnOfIdle(run, { groups: namesOf('group'), topics: billed ? undefined : namesOf('topic') }, 'in this scan');
 }
 
+/** With a bill, the sync reports this. Without one, the findings are all that says which topics there are. */
+export async function warnOfDoubtfulFindings(run: Run, book: CostBook, topics: TopicName[]): Promise<void> {
+  if (book.catalog.billed || topics.length === 0) return;
+  const [ownership, today] = [await ownershipOf(run, book), dayOf(run.now())];
+  const { owners } = ownership;
+  const warnings = [
+    ...spellingWarnings(topics.flatMap(({ clusterId, name }) => owners.ofTopic(clusterId, name, today) ?? [])),
+    ...ambiguityWarnings(owners, topics, { from: today, to: today }),
+    ...unreadWarnings(ownership, book),
+  ];
+  for (const warning of warnings) run.log.warn(warning);
+}
+
 function warnOfIdle(run: Run, known: Ownable, where: string): void {
   const today = dayOf(run.now());
   const rules = (run.settings.read(teamSettings).rules ?? []).filter(({ to = today }) => to >= today);
@@ -58,6 +72,7 @@ function warnOfIdle(run: Run, known: Ownable, where: string): void {
 
 function idleRowWarnings({ terms }: Ownership, names: string[]): string[] {
   const { name, rows = [] } = terms.sources?.spreadsheet ?? {};
+  if (name !== undefined && rows.length === 0) return [`${name} gives no topic a team.`];
   const rules = rows.map(
     ({ line, topic, clusters, environments }): OwnershipRule => ({
       team: `line ${line}`,

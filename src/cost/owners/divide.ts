@@ -1,4 +1,4 @@
-import { type Owner, teamsOf, WHOLE_SHARE } from '../../model/ownership.ts';
+import { type Owner, type TeamShare, WHOLE_SHARE } from '../../model/ownership.ts';
 import type { Shares } from '../../model/split.ts';
 
 /** Gives rows their teams. A row that several teams own becomes one row for each. */
@@ -10,10 +10,8 @@ export function divisionOf(names: readonly string[], owners: readonly Owner[]): 
     const teams = owners.map(({ team }) => team);
     return (shares) => ({ ...shares, teams });
   }
-  const teams = owners.flatMap(teamsOf);
-  const origins = Int32Array.from(owners.flatMap((owner, at) => teamsOf(owner).map(() => at)));
-  const reaches = Float64Array.from(owners.flatMap(runningShares));
-  const dividedNames = Array.from(origins, (at) => names[at] ?? '');
+  const { teams, origins, reaches } = rowsOf(owners);
+  const dividedNames = origins.map((at) => names[at] ?? '');
   // Money is rounded on the running total, so the parts add up and each is within one unit of its exact share.
   // Unlike `apportion`, that allocates nothing for a row, of which a year has tens of millions.
   const divide = (values: Float64Array, round: (value: number) => number): Float64Array => {
@@ -31,21 +29,26 @@ export function divisionOf(names: readonly string[], owners: readonly Owner[]): 
     ...shares,
     teams,
     names: dividedNames,
-    groups: shares.groups && Array.from(origins, (at) => shares.groups?.[at] ?? ''),
+    groups: shares.groups && origins.map((at) => shares.groups?.[at] ?? ''),
     amounts: divide(shares.amounts, roundFromZero),
     usage: divide(shares.usage, Number),
-    activity: shares.activity && reaches.map((_, at) => shares.activity?.[origins[at] ?? 0] ?? 0),
+    activity: shares.activity && new Float64Array(origins.map((at) => shares.activity?.[at] ?? 0)),
   });
 }
 
-/** As fractions, of which the last is exactly 1. */
-function runningShares({ shares }: Owner): number[] {
-  let total = 0;
-  const running = shares?.map(([, share]) => {
-    total += share;
-    return total / WHOLE_SHARE;
-  });
-  return running ?? [1];
+/** Each new row's team, the row that it comes from, and the fraction of that which is given out once it has its part. */
+function rowsOf(owners: readonly Owner[]): { teams: string[]; origins: number[]; reaches: number[] } {
+  const [teams, origins, reaches]: [string[], number[], number[]] = [[], [], []];
+  for (const [at, { team: sole, shares = [[sole, WHOLE_SHARE] as TeamShare] }] of owners.entries()) {
+    let total = 0;
+    for (const [team, share] of shares) {
+      total += share;
+      teams.push(team);
+      origins.push(at);
+      reaches.push(total / WHOLE_SHARE);
+    }
+  }
+  return { teams, origins, reaches };
 }
 
 /** A credit is divided as the charge that it takes back was. */

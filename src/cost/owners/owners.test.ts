@@ -177,12 +177,13 @@ describe('what a service said', () => {
     [['sa-1', 'sa-3'], ['unowned']],
     [['sa-1', 'sa-stranger'], ['unowned']],
     [['sa-stranger'], ['Rest']],
+    [['CN=etl'], ['Data']],
     [['sa-moved'], ['Shop', 'Data']],
   ])('gives what %j may write to %j', (writers, expected) => {
     const rules = [
       { team: 'Shop', principals: ['checkout-*', 'sa-2'] },
       { team: 'Shop', principals: ['sa-moved'], to: DAY },
-      { team: 'Data', principals: ['sa-3', 'sa-moved'] },
+      { team: 'Data', principals: ['sa-3', 'sa-moved', 'User:CN=etl'] },
       { team: 'shared', principals: ['sa-deploy'] },
       { team: 'Rest', clusters: ['c'] },
     ];

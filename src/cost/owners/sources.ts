@@ -61,7 +61,10 @@ export const SOURCES: Record<OwnerSource, (inputs: SourceInputs) => TopicClaims>
     return (placed) => {
       const said = saidOf(placed).filter(({ values }) => values.length > 0);
       const principals = unique(said.flatMap(({ values }) => values));
-      const claimsOf = new Map(principals.map((id) => [id, ofPrincipal(id, placed)]));
+      // Outside Confluent Cloud, a rule may name a principal as its ACLs do.
+      const claimsOf = new Map(
+        principals.map((id) => [id, [id, `User:${id}`].flatMap((name) => ofPrincipal(name, placed))]),
+      );
       const writersOn = (day: Day): Writer[] =>
         (claimOn(said, day)?.values ?? []).map((id) => ({
           name: displayNameOf(id),

@@ -9,6 +9,7 @@ import type { Run } from '../../run/run.ts';
 import { storagePriceSettings } from '../../settings/cost.ts';
 import { readBillLines } from '../../store/cost/documents.ts';
 import { ownersOfBook, placeUnsynced } from '../owners/open.ts';
+import { warnOfDoubtfulFindings } from '../team-rules.ts';
 import type { CostBook } from './book.ts';
 import { openCostBook } from './open-book.ts';
 import { refreshCost } from './refresh.ts';
@@ -25,6 +26,7 @@ export async function priceFindings<F extends AnyFinding>(run: Run, findings: F[
   const book = await openCostBook(run);
   const terms = new SplitTerms(run, book.ledger, book.reader.index.fileTerms);
   const ownerOf = await ownersOfFindings(run, book);
+  await warnOfDoubtfulFindings(run, book, ofKind(findings, 'topic'));
   const topicClusters = unique(ofKind(findings, 'topic').map(({ clusterId }) => clusterId));
   const costOf = findingCosts(findings, await recentCost(run, book, terms, topicClusters));
   // After a leading spread, Node 20 gives each copy a hidden class of its own, which slows all who read it.
