@@ -1,8 +1,9 @@
 import type { Cluster } from '../../collect/cluster.ts';
-import { addReads, readsBetween, supersedes } from '../../cost/group-movement.ts';
+import { addReads, LONGEST_GAP_MS, readsBetween, supersedes } from '../../cost/group-movement.ts';
 import { groupBy } from '../../model/collections.ts';
-import type { Gap } from '../../model/evidence.ts';
+import { type Gap, gapsOf, notMeasured } from '../../model/evidence.ts';
 import type { ReadPositions } from '../../model/reads.ts';
+import { dayOf } from '../../model/time.ts';
 import type { Run } from '../../run/run.ts';
 import { withCostLease } from '../../store/cost/documents.ts';
 import { storedReadPositions, storedReads } from '../../store/cost/reads.ts';
@@ -21,12 +22,25 @@ export async function recordReads(run: Run, clusters: Cluster[]): Promise<Gap[]>
     sampled.map(async (cluster) => ({ id: cluster.id, ...(await takeReadPositions(run, cluster)) })),
   );
   const samples = taken.flatMap(({ id, positions }): Sample[] => (positions ? [[id, positions]] : []));
-  if (samples.length > 0) await withCostLease(run.workspace, () => storeSamples(run.workspace, samples));
-  return taken.flatMap(({ gaps }) => gaps);
+  const breaks =
+    samples.length === 0 ? [] : await withCostLease(run.workspace, () => storeSamples(run.workspace, samples));
+  return [...taken.flatMap(({ gaps }) => gaps), ...breaks];
 }
 
-/** One commit holds a sample and the reads up to it, so that none are counted twice. */
-async function storeSamples(workspace: Workspace, samples: Sample[]): Promise<void> {
+function breakBefore(clusterId: string, earlier: ReadPositions | undefined, later: ReadPositions): Gap[] {
+  if (earlier && later.at - earlier.at <= LONGEST_GAP_MS) return [];
+  const missing = notMeasured(
+    'cut_off',
+    earlier
+      ? `The groups were last sampled on ${dayOf(earlier.at)}, so the reads since then stay with the topics' owners.`
+      : "This is the first sample of the groups, so the reads until now stay with the topics' owners.",
+    'Run `topicwise scan` or `topicwise cost sync` every day, or at least every week.',
+  );
+  return gapsOf(missing, { subject: 'readers', clusterId, required: false });
+}
+
+/** One commit holds a sample and the reads up to it, so that none are counted twice. It gives the gaps in time. */
+async function storeSamples(workspace: Workspace, samples: Sample[]): Promise<Gap[]> {
   const compared = await Promise.all(
     samples.map(async ([id, later]) => ({ id, later, earlier: await storedReadPositions.read(workspace, id) })),
   );
@@ -42,4 +56,5 @@ async function storeSamples(workspace: Workspace, samples: Sample[]): Promise<vo
     ...fresh.map(({ id, later }) => storedReadPositions.stage(workspace, id, later)),
   ]);
   await workspace.commit(() => ({ put }));
+  return fresh.flatMap(({ id, earlier, later }) => breakBefore(id, earlier, later));
 }

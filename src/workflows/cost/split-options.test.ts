@@ -99,6 +99,18 @@ describe('reads charged to the readers', () => {
     expect(dollarsBy(await rows(NEXT), 'team', 'reason')).toEqual({ 'shop measured': 200 });
   });
 
+  it('says when reads stay with the owners for want of an earlier sample', async () => {
+    const { sandbox, sync, configure } = await costSandbox(estate().org, { clusterKey: true });
+    configure(readers);
+    const said = async (days: number) => {
+      sandbox.clock.advance(days * DAY_MS);
+      return (await sync()).gaps.flatMap(({ subject, detail }) => (subject === 'readers' ? detail : [])).join();
+    };
+    expect(await said(0)).toContain('first sample');
+    expect(await said(1)).toBe('');
+    expect(await said(9)).toContain('last sampled on 2026-12-21');
+  });
+
   it('asks for no group, table or link by default', async () => {
     const { sandbox } = await syncedTwice(estate().org, { teams });
     expect(sandbox.requests.filter(({ path }) => /groups|tableflow|links/.test(path))).toEqual([]);
