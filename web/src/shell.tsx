@@ -94,8 +94,7 @@ export function Colophon({ estate }: { estate: EstateView | undefined }): ReactN
       <div className="colophon">
         <p>
           {estate?.scan?.simulated && 'Every name and figure here comes from a simulated organisation. '}
-          Amounts are in US dollars and days are in UTC. Each amount is rounded to the cent on its own, so a column can
-          differ from its total by a few cents.
+          Amounts are in US dollars and days are in UTC. A column’s cents are rounded so that they add up to its total.
         </p>
         {file && (
           <p>

@@ -13,9 +13,10 @@ import {
   treeOf,
 } from '../../cost/items.ts';
 import { comparisonOf } from '../../cost/movers.ts';
+import { periodStatus } from '../../cost/period-status.ts';
 import { NO_TEAM } from '../../cost/unassigned.ts';
-import { contains, monthOf, monthPeriod, overlapOf, periodBefore } from '../../model/blocks.ts';
-import { ADJUSTMENT, type BillChange, type Closing } from '../../model/closing.ts';
+import { monthOf, monthPeriod, periodBefore } from '../../model/blocks.ts';
+import type { BillChange, Closing } from '../../model/closing.ts';
 import { compareText, groupBy, sumOf, unique } from '../../model/collections.ts';
 import type {
   CostCatalog,
@@ -95,7 +96,7 @@ export class CostBook {
   /** The display name of a cluster, principal or resource. */
   readonly nameOf = (id: string): string => this.#terms.nameOf(id);
 
-  /** Those of its close for a period within one closed month, and else today's. */
+  /** Those of its close for a period of closed months alone, and else today's. */
   termsIn(period: Period): PeriodTerms {
     return this.#terms.in(period);
   }
@@ -156,13 +157,7 @@ export class CostBook {
       this.reader.billed(selection, FULL_COVERAGE),
     ]);
     const billedDays = calendar.billedDaysIn(earlier);
-    const totalWhere = (test: (part: (typeof parts)[number]) => boolean): Money =>
-      sumOf(parts.filter(test), (part) => part.amount);
     const closed = this.records.closed.map(({ closing }) => closing);
-    const isOpen = (day: Day): boolean => !closed.some(({ month }) => month === monthOf(day));
-    const adjusted = this.reader.index.blocks.flatMap(({ span, adjusts = [] }) =>
-      overlapOf(span, period) ? adjusts : [],
-    );
     return {
       period,
       total,
@@ -171,13 +166,7 @@ export class CostBook {
       notBilledDays: calendar.daysWith('not_billed', period),
       previous: billedDays === 0 ? undefined : { period: earlier, total: previousTotal, billedDays },
       reconciliation: reconcile(parts, bill),
-      unmeasured: totalWhere(({ team, kind }) => team === NO_TEAM && kind !== 'pending'),
-      pending: totalWhere(({ kind }) => kind === 'pending'),
-      closed: closed.filter(({ month }) => overlapOf(monthPeriod(month), period)),
-      changes: this.records.changes.filter(({ day, amount }) => amount !== 0 && contains(period, day) && isOpen(day)),
-      adjustments: parts.some(({ lineType }) => lineType === ADJUSTMENT)
-        ? { months: unique(adjusted), amount: totalWhere(({ lineType }) => lineType === ADJUSTMENT) }
-        : undefined,
+      ...periodStatus(period, parts, { closed, changes: this.records.changes, blocks: this.reader.index.blocks }),
     };
   }
 

@@ -1,6 +1,7 @@
 import { findingCosts, type RecentCost } from '../../cost/finding-cost.ts';
 import { findingOwners } from '../../cost/finding-owner.ts';
 import { type ClusterRates, ratesOf } from '../../cost/savings.ts';
+import { ADJUSTMENT } from '../../model/closing.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
 import { type AnyFinding, ofKind } from '../../model/kinds.ts';
@@ -64,9 +65,13 @@ async function ratesByCluster(
 
 async function recentCost(run: Run, book: CostBook, terms: SplitTerms, clusters: string[]): Promise<RecentCost> {
   const period = recentPeriod(book);
+  // An adjustment is for another month, and says nothing of what a topic costs now.
+  const lineTypes = book.catalog.lineTypes.filter((lineType) => lineType !== ADJUSTMENT);
   const [rates, sums, lines] = await Promise.all([
     ratesByCluster(book, clusters, terms),
-    clusters.length === 0 ? [] : book.reader.sums(['clusterId', 'kind', 'name'], { view: 'topic', period, clusters }),
+    clusters.length === 0
+      ? []
+      : book.reader.sums(['clusterId', 'kind', 'name'], { view: 'topic', period, clusters, lineTypes }),
     readBillLines(run.workspace, await run.workspace.view(), period),
   ]);
   const amounts = new Map(sums.map(({ kind, clusterId, name, amount }) => [`${kind} ${clusterId} ${name}`, amount]));

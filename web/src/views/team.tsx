@@ -21,7 +21,8 @@ export function TeamPage(): ReactNode {
   return (
     <Loaded wholePage query={useView('team', { team, month: useMonth() })}>
       {(view) => {
-        const billed = view.statement?.summary.billedDays ? view.statement : undefined;
+        const billed =
+          view.statement?.summary.billedDays || view.statement?.summary.adjustments ? view.statement : undefined;
         return (
           <>
             <div className="stack loose">

@@ -24,7 +24,7 @@ function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: 
   const { catalog } = useEstate();
   const unused = sumOf(teams, (team) => team.unusedCount ?? 0);
   const quiet = sumOf(teams, (team) => team.unconfirmed?.count ?? 0);
-  const billed = summary !== undefined && summary.billedDays > 0;
+  const billed = summary !== undefined && (summary.billedDays > 0 || summary.adjustments !== undefined);
   const hasRules = teams.some(({ team }) => team !== 'unowned' && team !== 'shared');
   const ofNoTeam = (summary?.unmeasured ?? 0) + (summary?.pending ?? 0);
   const noTeam: TeamRow = {

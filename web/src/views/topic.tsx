@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { ExplainedLine } from '../../../src/model/cost.ts';
 import { formatBytes, formatCount, formatSpan, plural } from '../../../src/model/format.ts';
 import type { TopicPolicy } from '../../../src/model/inventory.ts';
-import { formatMoney } from '../../../src/model/money.ts';
+import { formatMoney, moneyColumn } from '../../../src/model/money.ts';
 import type { TopicUsageDay, TopicView } from '../../../src/views/shapes.ts';
 import { DailyBars } from '../charts/daily-bars.tsx';
 import { seriesColour } from '../charts/palette.ts';
@@ -180,7 +180,12 @@ function Why({ cost }: { cost: NonNullable<TopicView['cost']> }): ReactNode {
             numeric: true,
             cell: (line) => line.lineAmount !== 0 && formatShare(line.amount / line.lineAmount),
           },
-          { title: 'Amount', numeric: true, cell: (line) => formatMoney(line.amount), total: formatMoney(cost.amount) },
+          {
+            title: 'Amount',
+            numeric: true,
+            cell: moneyColumn(cost.lines, (line) => line.amount),
+            total: formatMoney(cost.amount),
+          },
         ]}
       />
     </Section>
