@@ -66,7 +66,10 @@ async function plannedBy(line: string, listPath: string): Promise<string[]> {
     await runLine(line, { env: estate.env, parseOnly: true });
     return readList([listPath], GROUP_LIST, [estate.core]).chosen.map(({ name }) => name);
   }
-  const result = await cli(line);
+  // Nor can records be backed up there, and no webhook is set. The page must not make those choices for the user.
+  expect(line).not.toMatch(/--discard-data|--manual-notice/);
+  const consent = { retire: ' --manual-notice', topics: ' --discard-data' }[line.split(' ')[0]] ?? '';
+  const result = await cli(line + consent);
   const items = (result.reports ?? [result]).flatMap((report) => report.items);
   return items.filter(({ status }) => status === 'planned').map(({ name }) => name);
 }
