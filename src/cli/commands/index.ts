@@ -1,4 +1,5 @@
 import type { Command } from '../command.ts';
+import { adviceCommands } from './advice.ts';
 import { auditCommands } from './audits.ts';
 import { changeCommands } from './changes.ts';
 import { costCommands } from './cost.ts';
@@ -15,6 +16,7 @@ export const commands: Command[] = [
   ...topicCommands,
   ...topicToolCommands,
   ...auditCommands,
+  ...adviceCommands,
   ...costCommands,
   ...changeCommands,
   ...transactionCommands,

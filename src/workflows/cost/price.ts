@@ -39,6 +39,16 @@ export async function ownersOfFindings(run: Run, book: CostBook): Promise<(findi
   return findingOwners(await ownersOfBook(run, book), dayOf(run.now()));
 }
 
+/** The latest days of the stored bill, and the rates that they give for these clusters. */
+export async function recentCostOf(run: Run, clusters: string[]): Promise<Pick<RecentCost, 'lines' | 'rates'>> {
+  const book = await openCostBook(run);
+  const [rates, lines] = await Promise.all([
+    ratesByCluster(book, clusters, new SplitTerms(run, book.ledger, book.reader.index.fileTerms)),
+    readBillLines(run.workspace, await run.workspace.view(), recentPeriod(book)),
+  ]);
+  return { lines, rates };
+}
+
 function recentPeriod(book: CostBook): Period {
   const { to } = book.select().period;
   return { from: addDays(to, 1 - RECENT_DAYS), to };

@@ -1,0 +1,45 @@
+import type { ClusterRates } from '../cost/savings.ts';
+import type { Advice, Load } from '../model/advice.ts';
+import type { BillLine } from '../model/bill.ts';
+import type { AnyFinding } from '../model/kinds.ts';
+import type { TopicSnapshot } from '../model/snapshot.ts';
+import type { TopicFinding } from '../model/topic-finding.ts';
+import type { AdviceSettings } from '../settings/advice.ts';
+
+export interface AdviceCriteria extends AdviceSettings {
+  observationDays: number;
+  cycleDays: number;
+}
+
+/** What the advice rules know about one cluster. */
+export interface AdviceSnapshot {
+  clusterId: string;
+  clusterName: string;
+  criteria: AdviceCriteria;
+  /** All that the topic audit saw: usage days, groups, policies, offsets and dependants. */
+  seen: TopicSnapshot;
+  /** With their owners and prices. */
+  topics: TopicFinding[];
+  /** The cluster's lines on the latest days of the bill. Empty where it has no bill. */
+  bill: BillLine[];
+  rates: ClusterRates;
+}
+
+export interface Estate {
+  clusters: AdviceSnapshot[];
+  /** Of every kind, with their owners and prices. The candidates among them are the waste. */
+  findings: AnyFinding[];
+  /** The latest days of the whole bill. */
+  bill: BillLine[];
+}
+
+/** A topic as it would be once the waste is gone and the earlier advice is taken. */
+export interface RemainingTopic extends Load {
+  finding: TopicFinding;
+}
+
+/** A rule prices only what the waste and the `earlier` advice leave. */
+export type Rule = (estate: Estate, earlier: readonly Advice[]) => Advice[];
+
+/** `earlier` is the advice on this cluster. */
+export type ClusterRule = (cluster: AdviceSnapshot, left: RemainingTopic[], earlier: readonly Advice[]) => Advice[];

@@ -1,0 +1,18 @@
+import { placeNames } from '../../collect/place-names.ts';
+import { adviceOutputSettings, adviceSettings } from '../../settings/advice.ts';
+import type { Command } from '../command.ts';
+import { renderAdvice } from '../render/advice.ts';
+
+export const adviceCommands: Command[] = [
+  {
+    name: 'advise',
+    summary: 'Find savings on what is still in use. Changes nothing.',
+    description: 'Prices each change from the bill, counts overlapping savings once, and writes advice.csv.',
+    settings: [adviceOutputSettings, adviceSettings],
+    async run(run) {
+      const { advise } = await import('../../workflows/advise/advise.ts');
+      const result = await advise(run);
+      return { json: result, text: renderAdvice(result, placeNames(run).of), gaps: result.gaps };
+    },
+  },
+];

@@ -1,0 +1,20 @@
+import type { AdviceSnapshot } from '../../advice/snapshot.ts';
+import { valueIfMeasured } from '../../model/evidence.ts';
+import type { Run } from '../../run/run.ts';
+import { adviceSettings } from '../../settings/advice.ts';
+import { usageSettings } from '../../settings/usage.ts';
+import type { Cluster } from '../cluster.ts';
+import { collectTopicSnapshot } from '../topic-snapshot.ts';
+
+/** Builds on what the topic audit of this run has collected. Undefined where the topics cannot be listed. */
+export async function collectAdviceSnapshot(
+  run: Run,
+  cluster: Cluster,
+  priced: Pick<AdviceSnapshot, 'topics' | 'bill' | 'rates'>,
+): Promise<AdviceSnapshot | undefined> {
+  const seen = valueIfMeasured(await collectTopicSnapshot(run, cluster, { withConfigs: true }));
+  if (!seen) return undefined;
+  const { observationDays, cycleDays } = cluster.settings.read(usageSettings);
+  const criteria = { ...cluster.settings.read(adviceSettings), observationDays, cycleDays };
+  return { clusterId: cluster.id, clusterName: cluster.name, criteria, seen, ...priced };
+}
