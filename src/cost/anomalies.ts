@@ -6,15 +6,17 @@ import type { Anomaly, ReceiverLine } from '../model/outlook.ts';
 import type { Sum } from '../model/split.ts';
 import type { Day } from '../model/time.ts';
 import { type DayState, median, type Timeline } from './daily-series.ts';
+import { totalsOf } from './explain.ts';
+import { NO_TEAM } from './unassigned.ts';
 import { LEAST_HISTORY_DAYS, risesOf, usualOf } from './rises.ts';
 
 /** Topics are not judged on a day when more of their cluster's bill than this was split in an unusual way, or not at all. */
 const MOST_IRREGULAR = 0.1;
 /** Below this, the holes in a day's metrics may have moved cost between topics. */
-const LEAST_COVERAGE = 0.9;
+export const LEAST_COVERAGE = 0.9;
 
-export type ClusterSum = Pick<Sum<'day' | 'clusterId' | 'lineType' | 'kind' | 'method'>, SumField>;
-type SumField = 'day' | 'clusterId' | 'lineType' | 'kind' | 'method' | 'amount';
+type Dimensions = 'day' | 'clusterId' | 'lineType' | 'kind' | 'method';
+export type ClusterSum = Pick<Sum<Dimensions>, Dimensions | 'amount'>;
 
 export interface AnomalyEvidence {
   /** The period to judge, and the history before it. */
@@ -23,8 +25,8 @@ export interface AnomalyEvidence {
   billStateOf(clusterId: string, day: Day): DayState;
   /** The whole bill, but for credits. */
   sums: readonly ClusterSum[];
-  /** The share of each cluster-day that the metrics sampled. */
-  coverage: readonly { clusterId: string; day: Day; coverage: number | null }[];
+  /** The cluster-days whose metrics cover less than the least. */
+  holed: readonly { clusterId: string; day: Day }[];
   /** Of every topic and resource that may have cost more than the least on a day of the period. */
   lines: readonly ReceiverLine[];
 }
@@ -42,11 +44,11 @@ export function findAnomalies(
   const { days } = evidence;
   const from = days.indexOf(period.from);
   const receivers = groupBy(evidence.lines, ({ clusterId }) => clusterId);
-  const coverage = groupBy(evidence.coverage, ({ clusterId }) => clusterId);
+  const holed = groupBy(evidence.holed, ({ clusterId }) => clusterId);
   const unjudged = new Set<Day>();
   const found = [...groupBy(evidence.sums, ({ clusterId }) => clusterId)].flatMap(([clusterId, sums]) => {
     const billed: Timeline = { days, states: days.map((day) => evidence.billStateOf(clusterId, day)) };
-    const measured = measuredDays(billed, sums, coverage.get(clusterId) ?? []);
+    const measured = measuredDays(billed, sums, holed.get(clusterId) ?? []);
     for (const day of daysNotJudged(measured, sums)) if (contains(period, day)) unjudged.add(day);
 
     const byReceiver = groupBy(receivers.get(clusterId) ?? [], ({ kind, name }) => `${kind} ${name}`);
@@ -60,13 +62,24 @@ export function findAnomalies(
     return [...ofReceivers, ...ofLines].map(({ extraByLine, ...anomaly }) => anomaly);
   });
   found.sort((a, b) => b.extra - a.extra || compareText(a.name, b.name));
-  const isBilled = (day: Day): boolean => evidence.sums.some((sum) => sum.day === day);
-  for (const day of days) if (contains(period, day) && !isBilled(day)) unjudged.add(day);
+  const charged = new Set(evidence.sums.map(({ day }) => day));
+  for (const day of days) if (contains(period, day) && !charged.has(day)) unjudged.add(day);
   return { found, unjudgedDays: unjudged.size };
 }
 
+/** Those who paid for it on its days, largest part first. */
+export function teamsOfAnomaly(
+  anomaly: FoundAnomaly,
+  sums: readonly { clusterId: string; day: Day; team: string; amount: Money }[],
+): string[] {
+  const own = sums.filter(
+    ({ clusterId, day, team }) => clusterId === anomaly.clusterId && contains(anomaly, day) && team !== NO_TEAM,
+  );
+  return totalsOf(own, ({ team }) => team).map(({ key }) => key);
+}
+
 /** A topic's cost can be compared between days on which its cluster's lines were split in the same way. */
-function measuredDays(billed: Timeline, sums: ClusterSum[], coverage: AnomalyEvidence['coverage']): Timeline {
+function measuredDays(billed: Timeline, sums: ClusterSum[], holes: AnomalyEvidence['holed']): Timeline {
   const toTopics = sums.filter(({ kind }) => kind === 'topic');
   const usual = new Map<string, Method | undefined>();
   for (const [lineType, ofLine] of groupBy(toTopics, (sum) => sum.lineType)) {
@@ -77,7 +90,7 @@ function measuredDays(billed: Timeline, sums: ClusterSum[], coverage: AnomalyEvi
     sums.filter(({ lineType }) => usual.has(lineType)),
     ({ day }) => day,
   );
-  const holed = new Set(coverage.filter((one) => (one.coverage ?? 1) < LEAST_COVERAGE).map(({ day }) => day));
+  const holed = new Set(holes.map(({ day }) => day));
   const states = billed.days.map((day, at): DayState => {
     const all = byDay.get(day) ?? [];
     const regular = new Set(all.filter((sum) => sum.method === usual.get(sum.lineType)).map((sum) => sum.lineType));

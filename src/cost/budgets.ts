@@ -12,7 +12,7 @@ import {
 } from '../model/outlook.ts';
 import { addDays, DAY_MS, type Day, startOfDay } from '../model/time.ts';
 import { type DayState, median } from './daily-series.ts';
-import { type DailyCost, type Projection, project } from './forecast.ts';
+import { billedOn, type DailyCost, type Projection, project } from './forecast.ts';
 
 /** A day's charges take up to 72 hours from its end, so until then it is awaited and not missing. */
 const AWAITED_DAYS = 4;
@@ -22,17 +22,21 @@ const MOST_UNSPLIT = 0.01;
 const MOST_MISSING = 0.1;
 
 function spendingIn(cost: DailyCost, period: Period, today: Day): Spending & { daily: Projection['daily'] } {
-  const { days, states, amounts } = cost;
+  const { days, states } = cost;
   const asked = [...days.keys()].filter((at) => contains(period, days[at] ?? ''));
-  const billed = asked.filter((at) => states[at] !== 'unknown');
-  const dueBefore = addDays(today, -AWAITED_DAYS);
+  const spent = sumOf(asked, (at) => billedOn(cost, at));
   const projection = project(cost, period, (startOfDay(today) - startOfDay(days[0] ?? today)) / DAY_MS);
   return {
-    spent: billed.length === 0 ? undefined : sumOf(billed, (at) => amounts[at] ?? 0),
+    spent: spent === 0 && asked.every((at) => states[at] === 'unknown') ? undefined : spent,
     forecast: projection && { low: projection.low, expected: projection.expected, high: projection.high },
-    missingDays: asked.filter((at) => states[at] === 'unknown' && (days[at] ?? '') < dueBefore).length,
+    missingDays: missingDaysIn(cost, period, today),
     daily: projection?.daily ?? [],
   };
+}
+
+function missingDaysIn({ days, states }: DailyCost, period: Period, today: Day): number {
+  const dueBefore = addDays(today, -AWAITED_DAYS);
+  return days.filter((day, at) => states[at] !== 'whole' && contains(period, day) && day < dueBefore).length;
 }
 
 export interface MonthToJudge {
@@ -50,20 +54,23 @@ export function totalOutlook({ month, today, bill }: MonthToJudge, budget: Money
   return { team: undefined, budget, ...spending, unsplit: 0, status };
 }
 
-/** `amounts` runs parallel to the bill's days. */
+/** `own` runs parallel to the bill's days. It is undefined for a team that the bill has never known, which is not one that spent nothing. */
 export function teamOutlook(
   { month, today, bill, unsplit }: MonthToJudge,
   team: string,
-  amounts: readonly Money[],
+  own: Pick<DailyCost, 'amounts' | 'adjustments'> | undefined,
   budget: Money | undefined,
 ): MonthOutlook {
   const { days } = bill;
+  const missingDays = missingDaysIn(bill, month, today);
+  if (!own) return { team, budget, spent: undefined, forecast: undefined, missingDays, unsplit: 0, status: 'unknown' };
   const usuallyUnsplit = median(unsplit.filter((_, at) => bill.states[at] === 'whole'));
   const states = bill.states.map((state, at): DayState => {
     const isShort = (unsplit[at] ?? 0) - usuallyUnsplit > MOST_UNSPLIT * Math.abs(bill.amounts[at] ?? 0);
     return state === 'whole' && isShort ? 'partial' : state;
   });
-  const { daily, ...spending } = spendingIn({ days, states, amounts }, month, today);
+  const { spent, forecast } = spendingIn({ days, states, ...own }, month, today);
+  const spending = { spent, forecast, missingDays };
   const inMonth = [...days.keys()].filter((at) => contains(month, days[at] ?? ''));
   const soFar = sumOf(inMonth, (at) => unsplit[at] ?? 0);
   const toCome = usuallyUnsplit * inMonth.filter((at) => states[at] === 'unknown').length;
@@ -101,7 +108,7 @@ export function burnDown({ amount, term }: Commitment, cost: DailyCost, today: D
   const { daily, ...spending } = spendingIn(cost, term, today);
   const first = cost.days.indexOf(term.from);
   const days = cost.days.filter((day) => contains(term, day));
-  const isBilled = (at: number): boolean => cost.states[first + at] !== 'unknown';
+  const isBilled = (at: number): boolean => cost.states[first + at] !== 'unknown' || billedOn(cost, first + at) !== 0;
   const leftAfter = (amounts: readonly Money[]): { day: Day; left: Money }[] => {
     let left = amount;
     return days.map((day, at) => {
@@ -109,10 +116,10 @@ export function burnDown({ amount, term }: Commitment, cost: DailyCost, today: D
       return { day, left };
     });
   };
-  const billed = leftAfter(days.map((_, at) => (isBilled(at) ? (cost.amounts[first + at] ?? 0) : 0))).filter((_, at) =>
+  const billed = leftAfter(days.map((_, at) => billedOn(cost, first + at))).filter((_, at) =>
     isBilled(at),
   );
-  const isThin = spending.missingDays > MOST_MISSING * (billed.length + spending.missingDays);
+  const isThin = spending.missingDays > MOST_MISSING * days.filter((day) => day < today).length;
   const forecast = isThin ? undefined : spending.forecast;
   const left = billed.at(-1)?.left ?? (spending.missingDays === 0 ? amount : undefined);
   const known = {

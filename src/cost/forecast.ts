@@ -13,10 +13,14 @@ const MOST_STALE_DAYS = 14;
 const RANGE_DEVIATIONS = 1.9;
 /** However calm its past, the level of a bill is taken to wander by this share of itself in a day. */
 const LEAST_DRIFT = 0.006;
+/** A job later in the month than this is taken to count its days from the month's end. */
+const LAST_FIXED_DATE = 25;
 
 /** The timeline covers the whole period that is asked about, with the days still to come as unknown. */
 export interface DailyCost extends Timeline {
   amounts: readonly Money[];
+  /** Corrections to other months. They are spent, and say nothing of what a day costs. */
+  adjustments?: readonly Money[];
 }
 
 export interface Projection extends Forecast {
@@ -30,6 +34,10 @@ interface Model {
   varianceOf(positions: number[]): number;
 }
 
+export function billedOn({ amounts, adjustments }: DailyCost, position: number): Money {
+  return (amounts[position] ?? 0) + (adjustments?.[position] ?? 0);
+}
+
 /** What the period will have cost when all of it is billed. `today` is a position, which may lie past the timeline. */
 export function project(cost: DailyCost, period: Period, today: number): Projection | undefined {
   const { days, states, amounts } = cost;
@@ -38,10 +46,10 @@ export function project(cost: DailyCost, period: Period, today: number): Project
   const model = modelOf(cost, Math.min(today, asked.at(-1) ?? 0));
   if (!model && open.length > 0) return undefined;
 
-  const billedAt = (at: number): Money => (states[at] === 'unknown' ? 0 : (amounts[at] ?? 0));
-  const daily = asked.map((at) =>
-    model && states[at] !== 'whole' ? roundMoney(Math.max(billedAt(at), model.expectedAt(at))) : billedAt(at),
-  );
+  const billedAt = (at: number): Money => billedOn(cost, at);
+  const toCome = (at: number): Money =>
+    model && states[at] !== 'whole' ? Math.max(0, roundMoney(model.expectedAt(at)) - (amounts[at] ?? 0)) : 0;
+  const daily = asked.map((at) => billedAt(at) + toCome(at));
   const expected = sumOf(daily, Number);
   const margin = roundMoney(RANGE_DEVIATIONS * Math.sqrt(model?.varianceOf(open) ?? 0));
   return { low: Math.max(sumOf(asked, billedAt), expected - margin), expected, high: expected + margin, daily };
@@ -96,10 +104,8 @@ function modelOf({ days, states, amounts }: DailyCost, today: number): Model | u
 
 /** What stood out on this date in both of the other months that are known, or half of it where only one is. */
 function monthlyExcess(day: string, excess: Map<string | undefined, number>, least: number): number {
-  const ways = ([0, 1] as const).map((way) => {
-    const seen = [1, 2].flatMap((months) => excess.get(sameDayMonthsBefore(day, months)[way]) ?? []);
-    const amount = seen.length === 0 ? 0 : Math.min(...seen);
-    return amount > least ? amount * (seen.length / 2) : 0;
-  });
-  return ways[Number(day.slice(8)) > 25 ? 1 : 0] ?? 0;
+  const counted = Number(day.slice(8)) > LAST_FIXED_DATE ? 1 : 0;
+  const seen = [1, 2].flatMap((months) => excess.get(sameDayMonthsBefore(day, months)[counted]) ?? []);
+  const amount = seen.length === 0 ? 0 : Math.min(...seen);
+  return amount > least ? amount * (seen.length / 2) : 0;
 }

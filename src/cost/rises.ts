@@ -7,9 +7,10 @@ export const LEAST_DAILY_COST: Money = moneyFromDollars(20);
 export const HISTORY_DAYS = 63;
 export const LEAST_HISTORY_DAYS = 14;
 
+const MONTH_DAYS = 31;
 const BASELINE_DAYS = 6 * WEEK;
 /** Below a doubling, since the usual amount is an estimate. */
-const LEAST_RISE = Math.log(1.65);
+const LEAST_RISE = Math.log(1.7);
 const LEAST_BILLED_RISE = Math.log(1.5);
 const STILL_RAISED = Math.log(1.3);
 const DEVIATIONS = 4.5;
@@ -63,7 +64,8 @@ export function risesOf(series: CostSeries, timeline: Timeline, from: number): R
   const born = series.billed.findIndex((amount) => amount !== 0);
   const seen = [...timeline.states.keys()].filter((at) => timeline.states[at] !== 'unknown');
   // Something new fills up in its first week, which says nothing of its usual cost.
-  const known = seen.filter((at) => born === seen[0] || at >= born + WEEK);
+  const isNew = born !== seen[0];
+  const known = seen.filter((at) => !isNew || at >= born + WEEK);
   const lastDear = series.billed.findLastIndex((amount) => amount > LEAST_DAILY_COST);
   const rises: Rise[] = [];
   let judgedFrom = from - WEEK;
@@ -71,7 +73,9 @@ export function risesOf(series: CostSeries, timeline: Timeline, from: number): R
     if (at < judgedFrom || at > lastDear || !mayBeRaised(series, at)) continue;
     const rise = riseFrom(series, timeline, known.slice(0, index), known.slice(index));
     if (!rise) continue;
-    if (at >= from) rises.push(rise);
+    // Its first spike may be the first run of a monthly job.
+    const isTooYoung = isNew && at < born + MONTH_DAYS && rise.raised.length < WEEK;
+    if (at >= from && !isTooYoung) rises.push(rise);
     // After a week the new level is the usual one, and a further rise is news again.
     judgedFrom = (rise.raised.slice(0, WEEK).at(-1) ?? at) + 1;
   }
@@ -108,11 +112,8 @@ function riseFrom(series: CostSeries, timeline: Timeline, before: number[], ahea
     );
   if (!shown) return undefined;
   const wasAsHigh = (at: number): boolean => own.riseAt(at) >= Math.max(LEAST_BILLED_RISE, ALIKE * shown.height);
-  // A monthly job falls on any weekday, and may cost the same dollars on each.
-  const asDear = Math.max(ALIKE * (series.own[start] ?? 0), 2 * median(baseline.map((at) => series.own[at] ?? 0)));
-  const ranThen = (at: number): boolean => wasAsHigh(at) || (series.own[at] ?? 0) >= asDear;
   // A job ends. What stays raised for a week is a step, on whichever day it began.
-  const isJob = raised.length < WEEK && (isHabit(baseline, wasAsHigh) || isMonthly(start, timeline, before, ranThen));
+  const isJob = raised.length < WEEK && (isHabit(baseline, wasAsHigh) || isMonthly(start, timeline, wasAsHigh));
   return isJob ? undefined : { raised, ongoing: end === -1, baseline };
 }
 
@@ -122,14 +123,15 @@ function isHabit(baseline: number[], wasAsHigh: (at: number) => boolean): boolea
   return high.filter((is, at) => is && !high[at - 1]).length >= 3;
 }
 
-/** The same happened a month earlier, give or take a weekend. Where that day is not known, the month before it decides. */
-function isMonthly(start: number, timeline: Timeline, before: number[], ranThen: (at: number) => boolean): boolean {
-  const { days } = timeline;
+/**
+ * The same happened a month earlier, give or take a weekend. Where that day is not known, the month before it decides.
+ */
+function isMonthly(start: number, { days, states }: Timeline, wasAsHigh: (at: number) => boolean): boolean {
   for (const months of [1, 2]) {
     const dates = sameDayMonthsBefore(days[start] ?? '', months).map((day) => days.indexOf(day));
     const near = dates.filter((at) => at >= 0).flatMap((at) => [at - 2, at - 1, at, at + 1, at + 2]);
-    if (near.some((at) => before.includes(at) && ranThen(at))) return true;
-    if (near.every((at) => timeline.states[at] === 'whole')) return false;
+    if (near.some((at) => states[at] !== 'unknown' && wasAsHigh(at))) return true;
+    if (near.every((at) => states[at] === 'whole')) return false;
   }
   return false;
 }

@@ -105,3 +105,13 @@ export interface ReceiverLine {
   amounts: readonly Money[];
   usage: readonly number[];
 }
+
+/** Only these teams, and the anomalies that they pay for. */
+export function outlookOfTeams(outlook: Outlook, teams: readonly string[]): Outlook {
+  const found = outlook.anomalies.found.filter((one) => one.teams.some((team) => teams.includes(team)));
+  return {
+    ...outlook,
+    teams: outlook.teams.filter(({ team = '' }) => teams.includes(team)),
+    anomalies: { ...outlook.anomalies, found },
+  };
+}

@@ -152,7 +152,7 @@ export function seededBill(seed: number, { topics, planted: share, mostNoise = 0
     }
   }
   const billStateOf = (_: string, day: string) => states[days.indexOf(day)];
-  const evidence: AnomalyEvidence = { days, billStateOf, sums, coverage: [], lines };
+  const evidence: AnomalyEvidence = { days, billStateOf, sums, holed: [], lines };
   return { evidence, period: { from: days[HISTORY], to: days[days.length - 1] }, planted };
 }
 

@@ -1,0 +1,67 @@
+import { findAnomalies, LEAST_COVERAGE, teamsOfAnomaly } from '../../cost/anomalies.ts';
+import { BillCalendar } from '../../cost/calendar.ts';
+import { DAY_STATES } from '../../cost/daily-series.ts';
+import { HISTORY_DAYS, LEAST_DAILY_COST } from '../../cost/rises.ts';
+import { daysOf } from '../../model/blocks.ts';
+import { ADJUSTMENT } from '../../model/closing.ts';
+import { groupBy, unique } from '../../model/collections.ts';
+import type { Period } from '../../model/cost.ts';
+import type { Anomalies } from '../../model/outlook.ts';
+import type { Selection } from '../../model/split.ts';
+import { addDays } from '../../model/time.ts';
+import { dearReceiverLines, holedDays } from '../../store/cost/receiver-lines.ts';
+import type { CostBook } from '../cost/book.ts';
+
+const known = new WeakMap<CostBook, { key: string; anomalies: Promise<Anomalies> }>();
+
+/** A book never changes, so its latest answer is kept for the pages and scrapes that ask again. */
+export function anomaliesIn(book: CostBook, period: Period): Promise<Anomalies> {
+  const [key, last] = [JSON.stringify(period), known.get(book)];
+  if (last?.key === key) return last.anomalies;
+  const anomalies = search(book, period);
+  known.set(book, { key, anomalies });
+  anomalies.catch(() => known.delete(book));
+  return anomalies;
+}
+
+async function search({ reader, ledger, nameOf }: CostBook, period: Period): Promise<Anomalies> {
+  const history = { from: addDays(period.from, -HISTORY_DAYS), to: period.to };
+  const lineTypes = reader.lineTypes(({ charge }) => charge !== 'credit').filter((type) => type !== ADJUSTMENT);
+  const selection: Selection = { view: 'topic', period: history, lineTypes };
+  const [sums, holed, lines] = await Promise.all([
+    reader.sums(['day', 'clusterId', 'lineType', 'kind', 'method'], selection),
+    holedDays(reader, selection, LEAST_COVERAGE),
+    dearReceiverLines(reader, { period, history, lineTypes, least: LEAST_DAILY_COST }),
+  ]);
+  const calendars = new Map(
+    unique(sums.map(({ clusterId }) => clusterId)).map((id) => [id, new BillCalendar(reader.index, ledger, [id])]),
+  );
+  const { found, unjudgedDays } = findAnomalies(
+    {
+      days: daysOf(history),
+      billStateOf: (clusterId, day) => DAY_STATES[calendars.get(clusterId)?.statusOf(day) ?? 'not_billed'],
+      sums,
+      holed,
+      lines,
+    },
+    period,
+  );
+
+  const names = found.flatMap(({ kind, name }) => (kind === 'cluster' ? [] : name));
+  const [ofReceivers, ofLines] = await Promise.all([
+    names.length === 0 ? [] : reader.sums(['clusterId', 'name', 'day', 'team'], { ...selection, period, names }),
+    names.length === found.length ? [] : reader.sums(['clusterId', 'lineType', 'day', 'team'], { ...selection, period }),
+  ]);
+  const byName = groupBy(ofReceivers, ({ name }) => name);
+  const byLine = groupBy(ofLines, ({ lineType }) => lineType);
+  return {
+    period,
+    unjudgedDays,
+    found: found.map((one) => ({
+      ...one,
+      clusterName: nameOf(one.clusterId),
+      label: one.kind === 'topic' ? one.name : nameOf(one.name),
+      teams: teamsOfAnomaly(one, (one.kind === 'cluster' ? byLine.get(one.lineType) : byName.get(one.name)) ?? []),
+    })),
+  };
+}

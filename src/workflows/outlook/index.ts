@@ -1,0 +1,112 @@
+import { burnDown, gravestFirst, type MonthToJudge, teamOutlook, totalOutlook } from '../../cost/budgets.ts';
+import { BillCalendar } from '../../cost/calendar.ts';
+import { DAY_STATES } from '../../cost/daily-series.ts';
+import { type DailyCost, FITTED_DAYS } from '../../cost/forecast.ts';
+import { NO_TEAM } from '../../cost/unassigned.ts';
+import { daysOf, earlierOf, monthOf, monthPeriod } from '../../model/blocks.ts';
+import { ADJUSTMENT } from '../../model/closing.ts';
+import { groupBy, sumOf, unique } from '../../model/collections.ts';
+import type { Period } from '../../model/cost.ts';
+import { TopicwiseError, UsageError } from '../../model/errors.ts';
+import { someOf } from '../../model/format.ts';
+import type { Money } from '../../model/money.ts';
+import type { BurnDown, Commitment, Outlook } from '../../model/outlook.ts';
+import { addDays, type Day, dayOf, isDay } from '../../model/time.ts';
+import type { Run } from '../../run/run.ts';
+import { budgetSettings } from '../../settings/budgets.ts';
+import { teamDetailsOf } from '../../settings/team-details.ts';
+import { type CostBook, openCostBook } from '../cost/book.ts';
+import { anomaliesIn } from './anomalies.ts';
+
+type DaySum = { day: Day; lineType: string; amount: Money };
+
+/** A month's budgets and forecast, the commitment and the anomalies, from the stored cost. By default, this month's. */
+export async function showOutlook(run: Run, month?: string): Promise<Outlook> {
+  const outlook = await outlookIfBilled(run, month);
+  if (outlook) return outlook;
+  throw new TopicwiseError(`No bill is stored in ${run.workspace.folder}.`, 'Run `topicwise cost sync` first.');
+}
+
+/** For a command, which also says what is wrong with the budgets. */
+export async function outlookIfBilled(run: Run, month?: string): Promise<Outlook | undefined> {
+  if (month !== undefined && !isDay(`${month}-01`)) throw new UsageError(`"${month}" is not a month.`, 'Write it as YYYY-MM.');
+  const book = await openCostBook(run);
+  const outlook = await outlookOf(run, book, month);
+  const { teams } = book.catalog;
+  const strangers = outlook?.teams.flatMap(({ team = '' }) => (teams.includes(team) ? [] : team)) ?? [];
+  if (strangers.length > 0) {
+    run.log.warn(`No cost belongs to ${someOf(strangers)}, for which there is a budget. The teams are ${someOf(teams, 30)}.`);
+  }
+  return outlook;
+}
+
+/** Undefined where nothing is billed. */
+export async function outlookOf(run: Run, book: CostBook, asked?: string): Promise<Outlook | undefined> {
+  if (!book.catalog.billed) return undefined;
+  const today = dayOf(run.now());
+  const month = asked ?? monthOf(today);
+  const { commitment } = run.settings.read(budgetSettings);
+  const [budgets, burn, anomalies] = await Promise.all([
+    budgetsIn(run, book, monthPeriod(month), today),
+    commitment && burnDownOf(book, commitment, today),
+    anomaliesIn(book, month < monthOf(today) ? monthPeriod(month) : book.select().period),
+  ]);
+  return { month, ...budgets, commitment: burn, anomalies };
+}
+
+async function budgetsIn(run: Run, book: CostBook, month: Period, today: Day): Promise<Pick<Outlook, 'total' | 'teams'>> {
+  const period = withHistory(month, today);
+  const days = daysOf(period);
+  const sums = await book.reader.sums(['day', 'team', 'lineType'], { view: 'topic', period });
+  const byTeam = groupBy(sums, ({ team }) => team);
+  const judged: MonthToJudge = {
+    month,
+    today,
+    bill: dailyCostOf(book, sums, days),
+    unsplit: amountsOf(byTeam.get(NO_TEAM) ?? [], days).amounts,
+  };
+  const details = teamDetailsOf(run.settings);
+  const budgeted = [...details].flatMap(([team, { monthlyBudget }]) => (monthlyBudget === undefined ? [] : team));
+  const teams = unique([...byTeam.keys(), ...budgeted])
+    .filter((team) => team !== NO_TEAM)
+    .map((team) => {
+      const own = book.catalog.teams.includes(team) ? amountsOf(byTeam.get(team) ?? [], days) : undefined;
+      return teamOutlook(judged, team, own, details.get(team)?.monthlyBudget);
+    });
+  return { total: totalOutlook(judged, run.settings.read(budgetSettings).monthly), teams: teams.sort(gravestFirst) };
+}
+
+/** Only the provider's own bill counts: neither another's, nor what a rate card gave. */
+async function burnDownOf(book: CostBook, commitment: Commitment, today: Day): Promise<BurnDown> {
+  const { accounts, clusters } = book.ledger;
+  const providers = unique(accounts.map(({ provider }) => provider));
+  const provider = commitment.provider ?? providers[0];
+  if (providers.length > 0 && (commitment.provider ? !providers.includes(commitment.provider) : providers.length > 1)) {
+    throw new UsageError(
+      'cost.commitment does not say which of the stored bills it is for.',
+      `Set its provider to ${providers.join(' or ')}.`,
+    );
+  }
+  const period = withHistory(commitment.term, today);
+  const others = new Set(clusters.filter((one) => one.priced || one.provider !== provider).map(({ id }) => id));
+  const all = await book.reader.sums(['day', 'clusterId', 'lineType'], { view: 'topic', period });
+  const sums = all.filter(({ clusterId }) => !others.has(clusterId));
+  const clusterIds = unique(sums.map(({ clusterId }) => clusterId));
+  return burnDown(commitment, dailyCostOf(book, sums, daysOf(period), clusterIds), today);
+}
+
+function withHistory({ from, to }: Period, today: Day): Period {
+  return { from: earlierOf(from, addDays(earlierOf(today, to), -FITTED_DAYS - 7)), to };
+}
+
+function dailyCostOf({ reader, ledger }: CostBook, sums: DaySum[], days: Day[], clusterIds?: string[]): DailyCost {
+  const calendar = new BillCalendar(reader.index, ledger, clusterIds);
+  return { days, states: days.map((day) => DAY_STATES[calendar.statusOf(day)]), ...amountsOf(sums, days) };
+}
+
+function amountsOf(sums: DaySum[], days: Day[]): { amounts: Money[]; adjustments: Money[] } {
+  const byDay = groupBy(sums, ({ day }) => day);
+  const daily = (adjusts: boolean): Money[] =>
+    days.map((day) => sumOf(byDay.get(day) ?? [], (sum) => ((sum.lineType === ADJUSTMENT) === adjusts ? sum.amount : 0)));
+  return { amounts: daily(false), adjustments: daily(true) };
+}
