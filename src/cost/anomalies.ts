@@ -7,8 +7,8 @@ import type { Sum } from '../model/split.ts';
 import type { Day } from '../model/time.ts';
 import { type DayState, median, type Timeline } from './daily-series.ts';
 import { totalsOf } from './explain.ts';
-import { NO_TEAM } from './unassigned.ts';
 import { LEAST_HISTORY_DAYS, risesOf, usualOf } from './rises.ts';
+import { NO_TEAM } from './unassigned.ts';
 
 /** Topics are not judged on a day when more of their cluster's bill than this was split in an unusual way, or not at all. */
 const MOST_IRREGULAR = 0.1;

@@ -116,9 +116,7 @@ export function burnDown({ amount, term }: Commitment, cost: DailyCost, today: D
       return { day, left };
     });
   };
-  const billed = leftAfter(days.map((_, at) => billedOn(cost, first + at))).filter((_, at) =>
-    isBilled(at),
-  );
+  const billed = leftAfter(days.map((_, at) => billedOn(cost, first + at))).filter((_, at) => isBilled(at));
   const isThin = spending.missingDays > MOST_MISSING * days.filter((day) => day < today).length;
   const forecast = isThin ? undefined : spending.forecast;
   const left = billed.at(-1)?.left ?? (spending.missingDays === 0 ? amount : undefined);

@@ -5,7 +5,11 @@ import { addDays, type Day } from '../model/time.ts';
 /** `partial`: what is there is real, and more may come. `unknown`: the amount says nothing, and is not a zero. */
 export type DayState = 'whole' | 'partial' | 'unknown';
 
-export const DAY_STATES: Record<BillingStatus, DayState> = { billed: 'whole', provisional: 'partial', not_billed: 'unknown' };
+export const DAY_STATES: Record<BillingStatus, DayState> = {
+  billed: 'whole',
+  provisional: 'partial',
+  not_billed: 'unknown',
+};
 
 /** Days in a row. Amounts that go with them are arrays of the same length. */
 export interface Timeline {

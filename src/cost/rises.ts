@@ -1,5 +1,5 @@
 import { type Money, moneyFromDollars } from '../model/money.ts';
-import { type Timeline, mean, median, sameDayMonthsBefore, spread, WEEK, weekdayOffsets } from './daily-series.ts';
+import { mean, median, sameDayMonthsBefore, spread, type Timeline, WEEK, weekdayOffsets } from './daily-series.ts';
 
 /** Nothing that costs this or less on a day is an anomaly on that day. */
 export const LEAST_DAILY_COST: Money = moneyFromDollars(20);
@@ -111,7 +111,10 @@ function riseFrom(series: CostSeries, timeline: Timeline, before: number[], ahea
         mean(days.map(billed.riseAt)) >= LEAST_BILLED_RISE,
     );
   if (!shown) return undefined;
-  const wasAsHigh = (at: number): boolean => own.riseAt(at) >= Math.max(LEAST_BILLED_RISE, ALIKE * shown.height);
+  // Against its own fortnight, since the level may have moved since.
+  const around = (at: number): number => median(before.filter((one) => Math.abs(one - at) <= WEEK).map(own.riseAt));
+  const wasAsHigh = (at: number): boolean =>
+    own.riseAt(at) - around(at) >= Math.max(LEAST_BILLED_RISE, ALIKE * shown.height);
   // A job ends. What stays raised for a week is a step, on whichever day it began.
   const isJob = raised.length < WEEK && (isHabit(baseline, wasAsHigh) || isMonthly(start, timeline, wasAsHigh));
   return isJob ? undefined : { raised, ongoing: end === -1, baseline };

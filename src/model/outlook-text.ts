@@ -30,12 +30,21 @@ export function monthCaveats({ total }: Pick<Outlook, 'total'>, teams: MonthOutl
   const estimated = forecast ? ' The forecast estimates what is missing.' : '';
   return [
     !forecast && 'There is no forecast, which needs four fully billed days, one of them in the last two weeks.',
-    missingDays > 0 && `The bill is missing or incomplete for ${plural(missingDays, 'past day')} of the month.${estimated}`,
-    unsplit !== undefined && `${formatMoney(unsplit)} is pending or unmeasured, and no team's spending includes it yet.`,
+    missingDays > 0 &&
+      `The bill is missing or incomplete for ${plural(missingDays, 'past day')} of the month.${estimated}`,
+    unsplit !== undefined &&
+      `${formatMoney(unsplit)} is pending or unmeasured, and no team's spending includes it yet.`,
   ].filter((text) => text !== false);
 }
 
-export function commitmentOutcome({ outcome, runsOutOn, shortfall = 0, term, forecast, missingDays }: BurnDown): string {
+export function commitmentOutcome({
+  outcome,
+  runsOutOn,
+  shortfall = 0,
+  term,
+  forecast,
+  missingDays,
+}: BurnDown): string {
   if (outcome === 'used_up') return `It was used up ${missingDays > 0 ? 'by' : 'on'} ${runsOutOn}.`;
   if (!forecast) return 'Too little of the bill is stored to say how it will end.';
   if (forecast.low === forecast.high) return `It ended on ${term.to} with ${formatMoney(shortfall)} unspent.`;

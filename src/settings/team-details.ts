@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { spellingKey, type TeamDetails } from '../model/team.ts';
+import { dollars } from './budgets.ts';
 import { SettingGroup } from './setting.ts';
 import type { Settings } from './settings.ts';
 import { structure } from './types.ts';
@@ -12,9 +13,18 @@ const contacts = z.preprocess(
 );
 
 const entry: z.ZodType<TeamDetails> = z
-  .strictObject({ cost_centre: words.optional(), cost_center: words.optional(), contacts: contacts.optional() })
+  .strictObject({
+    cost_centre: words.optional(),
+    cost_center: words.optional(),
+    contacts: contacts.optional(),
+    monthly_budget: dollars.optional(),
+  })
   .refine((given) => !(given.cost_centre && given.cost_center), 'expected cost_centre or cost_center, not both')
-  .transform((given) => ({ costCentre: given.cost_centre ?? given.cost_center, contacts: given.contacts }));
+  .transform((given) => ({
+    costCentre: given.cost_centre ?? given.cost_center,
+    contacts: given.contacts,
+    monthlyBudget: given.monthly_budget,
+  }));
 
 const entries = z
   .record(words, entry)
@@ -28,7 +38,7 @@ export const teamDetailSettings = new SettingGroup('Team details', {
   byTeam: {
     yaml: 'team_details',
     type: structure('team: details', entries),
-    help: 'For each team, by its name: `cost_centre` and `contacts`.',
+    help: 'For each team, by its name: `cost_centre`, `contacts` and `monthly_budget`.',
   },
 });
 

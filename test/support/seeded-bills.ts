@@ -121,7 +121,9 @@ export function seededBill(seed: number, { topics, planted: share, mostNoise = 0
         [1, reads, keeps, 1 + reads].map((weight) => weight * traffic[day] * factor);
       const costOn = (day: number, factor: number) => {
         const others = bytes[day] - usageOn(day, factors[day])[3];
-        const dollars = usageOn(day, factor).map((used, line) => (line < 3 ? used : (capacity * used) / (others + used)));
+        const dollars = usageOn(day, factor).map((used, line) =>
+          line < 3 ? used : (capacity * used) / (others + used),
+        );
         return dollars.map((amount) => Math.round(amount * arrived[day] * DOLLAR));
       };
       const costs = days.map((_, day) => costOn(day, factors[day]));
@@ -173,7 +175,12 @@ export function scoreAnomalies(seeds: number[], options: BillOptions) {
   }
   const doubled = events.filter(({ times }) => times >= 2);
   const shareFound = (some: typeof events) => some.filter(({ found }) => found).length / some.length;
-  return { doubled, shareFound, falseAlarms, falseAlarmsAMonth: (falseAlarms.length / seeds.length / options.topics) * 1000 };
+  return {
+    doubled,
+    shareFound,
+    falseAlarms,
+    falseAlarmsAMonth: (falseAlarms.length / seeds.length / options.topics) * 1000,
+  };
 }
 
 /** Forecasts a month from a random day of it, with `historyDays` of bill before that day, and compares with the truth. */

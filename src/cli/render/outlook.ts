@@ -1,5 +1,6 @@
 import { plural, someOf } from '../../model/format.ts';
 import { formatMoney, type Money } from '../../model/money.ts';
+import type { Anomalies, Anomaly, BurnDown, MonthOutlook, Outlook } from '../../model/outlook.ts';
 import {
   anomalyCaveat,
   anomalySubject,
@@ -11,7 +12,6 @@ import {
   monthCaveats,
   rangeText,
 } from '../../model/outlook-text.ts';
-import type { Anomalies, Anomaly, BurnDown, MonthOutlook, Outlook } from '../../model/outlook.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 import { periodText } from './cost-summary.ts';
 
@@ -48,7 +48,10 @@ function commitmentPhrase({ outcome, runsOutOn, shortfall = 0, missingDays }: Bu
 }
 
 /** With `ofTeams`, the whole bill and the commitment are left out. */
-export function renderOutlook(outlook: Outlook, { everyTeam, ofTeams }: { everyTeam: boolean; ofTeams: boolean }): string {
+export function renderOutlook(
+  outlook: Outlook,
+  { everyTeam, ofTeams }: { everyTeam: boolean; ofTeams: boolean },
+): string {
   const teams = outlook.teams.filter(({ budget }) => everyTeam || ofTeams || budget !== undefined);
   const rows = ofTeams ? teams : [outlook.total, ...teams];
   return paragraphs(
@@ -73,7 +76,11 @@ function monthTable(month: string, rows: MonthOutlook[]): string {
       forecast ? formatEstimate(forecast.expected) : '',
       forecast && forecast.low < forecast.high ? rangeText(forecast) : '',
       ...(hasBudgets ? [money(budget)] : []),
-      status === 'over' || status === 'likely_over' ? styled('red', BUDGET_WORDS[status]) : status ? BUDGET_WORDS[status] : '',
+      status === 'over' || status === 'likely_over'
+        ? styled('red', BUDGET_WORDS[status])
+        : status
+          ? BUDGET_WORDS[status]
+          : '',
     ]),
   );
 }
@@ -92,7 +99,8 @@ function commitmentText(commitment: BurnDown): string {
 
 function anomalyText(anomalies: Anomalies): string {
   const { found, period } = anomalies;
-  const count = found.length === 0 ? 'No anomaly was found in' : `${plural(found.length, 'anomaly', 'anomalies')} began in`;
+  const count =
+    found.length === 0 ? 'No anomaly was found in' : `${plural(found.length, 'anomaly', 'anomalies')} began in`;
   const shown = found.slice(0, MOST_ANOMALIES);
   return [
     styled('bold', `${count} ${periodText(period)}.`),
@@ -108,7 +116,14 @@ function anomalyText(anomalies: Anomalies): string {
 function anomalyTable(found: Anomaly[]): string {
   const amounts = ['a day', 'usually', 'extra'].map((title) => ({ title, align: 'right' as const }));
   return table(
-    [{ title: 'what', maxWidth: 40 }, { title: 'cluster', maxWidth: 20 }, { title: 'line' }, { title: 'team', maxWidth: 30 }, { title: 'when' }, ...amounts],
+    [
+      { title: 'what', maxWidth: 40 },
+      { title: 'cluster', maxWidth: 20 },
+      { title: 'line' },
+      { title: 'team', maxWidth: 30 },
+      { title: 'when' },
+      ...amounts,
+    ],
     found.map((one) => [
       anomalySubject(one),
       one.clusterName,

@@ -23,7 +23,8 @@ export async function dearReceiverLines(
   const [recent, files] = [filesOf(period), filesOf(history)];
   if (recent.length === 0) return [];
   const kinds = `kind IN (${KINDS.map((kind) => RECEIVER_KINDS.indexOf(kind)).join(', ')})`;
-  const during = (days: Period): string => `${reader.conditionOf({ view: 'topic', period: days, lineTypes })} AND ${kinds}`;
+  const during = (days: Period): string =>
+    `${reader.conditionOf({ view: 'topic', period: days, lineTypes })} AND ${kinds}`;
   const { rows } = await queryColumns<{ rows: string | null }>(
     reader.workspace,
     `WITH dear AS (

@@ -50,7 +50,9 @@ async function search({ reader, ledger, nameOf }: CostBook, period: Period): Pro
   const names = found.flatMap(({ kind, name }) => (kind === 'cluster' ? [] : name));
   const [ofReceivers, ofLines] = await Promise.all([
     names.length === 0 ? [] : reader.sums(['clusterId', 'name', 'day', 'team'], { ...selection, period, names }),
-    names.length === found.length ? [] : reader.sums(['clusterId', 'lineType', 'day', 'team'], { ...selection, period }),
+    names.length === found.length
+      ? []
+      : reader.sums(['clusterId', 'lineType', 'day', 'team'], { ...selection, period }),
   ]);
   const byName = groupBy(ofReceivers, ({ name }) => name);
   const byLine = groupBy(ofLines, ({ lineType }) => lineType);

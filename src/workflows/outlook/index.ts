@@ -29,13 +29,21 @@ export async function showOutlook(run: Run, month?: string): Promise<Outlook> {
 
 /** For a command, which also says what is wrong with the budgets. */
 export async function outlookIfBilled(run: Run, month?: string): Promise<Outlook | undefined> {
-  if (month !== undefined && !isDay(`${month}-01`)) throw new UsageError(`"${month}" is not a month.`, 'Write it as YYYY-MM.');
+  if (month !== undefined && !isDay(`${month}-01`))
+    throw new UsageError(`"${month}" is not a month.`, 'Write it as YYYY-MM.');
   const book = await openCostBook(run);
   const outlook = await outlookOf(run, book, month);
   const { teams } = book.catalog;
   const strangers = outlook?.teams.flatMap(({ team = '' }) => (teams.includes(team) ? [] : team)) ?? [];
   if (strangers.length > 0) {
-    run.log.warn(`No cost belongs to ${someOf(strangers)}, for which there is a budget. The teams are ${someOf(teams, 30)}.`);
+    run.log.warn(
+      `No cost belongs to ${someOf(strangers)}, for which there is a budget. The teams are ${someOf(teams, 30)}.`,
+    );
+  }
+  if (outlook && !outlook.commitment && run.settings.read(budgetSettings).commitment) {
+    const providers = billingProviders(book).join(' or ');
+    const nextStep = providers ? `Set its provider to ${providers}.` : 'A rate card does not count towards one.';
+    run.log.warn(`cost.commitment is left out, since it is not clear which provider's bill it is for. ${nextStep}`);
   }
   return outlook;
 }
@@ -54,7 +62,12 @@ export async function outlookOf(run: Run, book: CostBook, asked?: string): Promi
   return { month, ...budgets, commitment: burn, anomalies };
 }
 
-async function budgetsIn(run: Run, book: CostBook, month: Period, today: Day): Promise<Pick<Outlook, 'total' | 'teams'>> {
+async function budgetsIn(
+  run: Run,
+  book: CostBook,
+  month: Period,
+  today: Day,
+): Promise<Pick<Outlook, 'total' | 'teams'>> {
   const period = withHistory(month, today);
   const days = daysOf(period);
   const sums = await book.reader.sums(['day', 'team', 'lineType'], { view: 'topic', period });
@@ -77,22 +90,26 @@ async function budgetsIn(run: Run, book: CostBook, month: Period, today: Day): P
 }
 
 /** Only the provider's own bill counts: neither another's, nor what a rate card gave. */
-async function burnDownOf(book: CostBook, commitment: Commitment, today: Day): Promise<BurnDown> {
-  const { accounts, clusters } = book.ledger;
-  const providers = unique(accounts.map(({ provider }) => provider));
-  const provider = commitment.provider ?? providers[0];
-  if (providers.length > 0 && (commitment.provider ? !providers.includes(commitment.provider) : providers.length > 1)) {
-    throw new UsageError(
-      'cost.commitment does not say which of the stored bills it is for.',
-      `Set its provider to ${providers.join(' or ')}.`,
-    );
-  }
+async function burnDownOf(book: CostBook, commitment: Commitment, today: Day): Promise<BurnDown | undefined> {
+  const { clusters } = book.ledger;
+  const provider = providerOf(commitment, book);
+  if (provider === undefined) return undefined;
   const period = withHistory(commitment.term, today);
   const others = new Set(clusters.filter((one) => one.priced || one.provider !== provider).map(({ id }) => id));
   const all = await book.reader.sums(['day', 'clusterId', 'lineType'], { view: 'topic', period });
   const sums = all.filter(({ clusterId }) => !others.has(clusterId));
   const clusterIds = unique(sums.map(({ clusterId }) => clusterId));
   return burnDown(commitment, dailyCostOf(book, sums, daysOf(period), clusterIds), today);
+}
+
+function billingProviders({ ledger }: CostBook): string[] {
+  return unique(ledger.accounts.map(({ provider }) => provider));
+}
+
+/** The one that it names, or else the only one. */
+function providerOf({ provider }: Commitment, book: CostBook): string | undefined {
+  const possible = billingProviders(book).filter((one) => one === (provider ?? one));
+  return possible.length === 1 ? possible[0] : undefined;
 }
 
 function withHistory({ from, to }: Period, today: Day): Period {
@@ -107,6 +124,8 @@ function dailyCostOf({ reader, ledger }: CostBook, sums: DaySum[], days: Day[], 
 function amountsOf(sums: DaySum[], days: Day[]): { amounts: Money[]; adjustments: Money[] } {
   const byDay = groupBy(sums, ({ day }) => day);
   const daily = (adjusts: boolean): Money[] =>
-    days.map((day) => sumOf(byDay.get(day) ?? [], (sum) => ((sum.lineType === ADJUSTMENT) === adjusts ? sum.amount : 0)));
+    days.map((day) =>
+      sumOf(byDay.get(day) ?? [], (sum) => ((sum.lineType === ADJUSTMENT) === adjusts ? sum.amount : 0)),
+    );
   return { amounts: daily(false), adjustments: daily(true) };
 }
