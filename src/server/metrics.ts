@@ -1,8 +1,9 @@
 import { Gauge, Registry } from 'prom-client';
-import { sumOf } from '../model/collections.ts';
+import { groupBy, sumOf } from '../model/collections.ts';
 import type { CostTotal } from '../model/cost.ts';
 import type { CandidateVerdict } from '../model/finding.ts';
 import { type Money, UNITS_PER_DOLLAR } from '../model/money.ts';
+import type { MonthOutlook, Outlook } from '../model/outlook.ts';
 import { DAY_MS, startOfDay } from '../model/time.ts';
 import type { Run } from '../run/run.ts';
 import { readView } from '../views/catalog.ts';
@@ -21,10 +22,11 @@ type Sample = [labels: Record<string, string>, value: number | undefined];
 type Metric = [name: string, help: string, samples: Sample[]];
 
 export async function renderMetrics(run: Run, schedule: ScheduleView): Promise<string> {
-  const [snapshot, overview] = await Promise.all([openSnapshot(run), readView(run, 'overview')]);
+  const [snapshot, overview, { outlook }] = await Promise.all([openSnapshot(run), readView(run, 'overview'), readView(run, 'outlook')]);
   const registry = new Registry();
   for (const [name, help, samples] of [
     ...cost(overview),
+    ...(outlook ? [...budgets(outlook), ...commitment(outlook), ...anomalies(outlook)] : []),
     ...waste(overview),
     ...freshness(snapshot, overview, schedule),
   ]) {
@@ -74,6 +76,69 @@ function teamSamples(teams: CostTotal[]): Sample[] {
   return [
     ...dearestFirst.slice(0, MOST_TEAMS).map(({ key, amount }): Sample => [{ team: key }, dollars(amount)]),
     [{ team: OTHER_TEAMS }, others.length === 0 ? undefined : dollars(sumOf(others, (team) => team.amount))],
+  ];
+}
+
+/** The whole bill and the teams have metrics of their own, so that a sum over teams counts nothing twice. */
+function budgets({ total, teams }: Outlook): Metric[] {
+  const of = (prefix: string, whose: string, rows: MonthOutlook[]): Metric[] => {
+    const each = (samplesOf: (row: MonthOutlook) => Sample[]): Sample[] =>
+      rows.flatMap((row) =>
+        samplesOf(row).map(([labels, value]): Sample => [row.team ? { team: row.team, ...labels } : labels, value]),
+      );
+    return [
+      [`${prefix}month_cost_dollars`, `What ${whose} has cost so far this month.`, each(({ spent }) => only(dollars(spent)))],
+      [
+        `${prefix}month_forecast_dollars`,
+        `What ${whose} is expected to cost this month, with its range.`,
+        each(({ forecast }) => Object.entries(forecast ?? {}).map(([bound, amount]) => [{ bound }, dollars(amount)])),
+      ],
+      [`${prefix}budget_dollars`, `The monthly budget of ${whose}.`, each(({ budget }) => only(dollars(budget)))],
+      [
+        `${prefix}budget_status`,
+        `1 for how ${whose} stands against its budget.`,
+        each(({ status }) => (status ? [[{ status }, 1]] : [])),
+      ],
+    ];
+  };
+  return [
+    ...of('', 'the whole bill', [total]),
+    ...of('team_', 'a team', teams.filter(({ budget }, at) => budget !== undefined || at < MOST_TEAMS)),
+    ['month_missing_days', 'Past days of this month whose bill is missing or incomplete.', only(total.missingDays)],
+  ];
+}
+
+function commitment({ commitment: burn }: Outlook): Metric[] {
+  if (!burn) return [];
+  const runsOutAt = burn.runsOutOn === undefined ? undefined : startOfDay(burn.runsOutOn);
+  const shortfall = burn.outcome === 'unknown' ? undefined : (burn.shortfall ?? 0);
+  return [
+    ['commitment_dollars', 'The committed amount.', only(dollars(burn.amount))],
+    ['commitment_left_dollars', 'What the stored bill leaves of it.', only(dollars(burn.left))],
+    ['commitment_shortfall_dollars', 'What is expected to be unspent at the end of its term.', only(dollars(shortfall))],
+    ['commitment_runs_out_timestamp_seconds', 'The day on which it runs out.', only(seconds(runsOutAt))],
+    ['commitment_missing_days', 'Past days of its term whose bill is missing or incomplete.', only(burn.missingDays)],
+  ];
+}
+
+function anomalies({ anomalies: { found, unjudgedDays } }: Outlook): Metric[] {
+  const ongoing = found.filter((one) => one.ongoing);
+  const byTeam = [...groupBy(ongoing, ({ teams }) => teams[0] ?? '')].map(([key, own]) => ({
+    key,
+    label: key,
+    amount: sumOf(own, (one) => one.dailyAmount - one.usualDailyAmount),
+  }));
+  return [
+    [
+      'cost_anomalies',
+      'Steps and spikes that began in the last 30 billed days.',
+      [
+        [{ state: 'ongoing' }, ongoing.length],
+        [{ state: 'ended' }, found.length - ongoing.length],
+      ],
+    ],
+    ['team_anomaly_daily_dollars', 'What the ongoing ones add to a day.', teamSamples(byTeam)],
+    ['anomaly_unjudged_days', 'Those of the 30 days on which not every topic could be judged.', only(unjudgedDays)],
   ];
 }
 

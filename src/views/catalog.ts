@@ -7,6 +7,7 @@ import { historyView, retirementItems, retirementsView } from './changes.ts';
 import { costCsv, costItems, costView } from './cost.ts';
 import { estateView } from './estate.ts';
 import { migrationView, transactionGroups, waves } from './migration.ts';
+import { outlookView } from './outlook.ts';
 import { overviewView } from './overview.ts';
 import { costFilters, limit, listing, month, paging, withPeriod } from './parameters.ts';
 import type { ViewName, ViewParameters, ViewResults } from './shapes.ts';
@@ -56,6 +57,11 @@ export const VIEWS: { [Name in ViewName]: View<Name> } = {
     summary: 'One team’s monthly statement',
     parameters: z.strictObject({ team: z.string(), month }),
     read: teamView,
+  },
+  outlook: {
+    summary: 'A month’s budgets and forecast, the commitment, and the anomalies',
+    parameters: z.strictObject({ month: month.describe('By default, this month.') }),
+    read: outlookView,
   },
   waste: { summary: 'Verdicts and savings by kind', parameters: none, read: wasteView },
   findings: {

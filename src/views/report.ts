@@ -67,7 +67,7 @@ class ReportContents {
 }
 
 async function addSummaries(contents: ReportContents): Promise<void> {
-  for (const view of ['overview', 'waste', 'retirements'] as const) await contents.add(view, {});
+  for (const view of ['overview', 'outlook', 'waste', 'retirements'] as const) await contents.add(view, {});
   for (const list of [...FINDING_KINDS, 'zombie'] as const) {
     contents.note(await contents.add('findings', { list, limit: MOST.findings }), `${list} findings`);
   }

@@ -7,6 +7,7 @@ import { distinctGaps } from '../model/evidence.ts';
 import { bySaving, type CandidateTotals, candidateTotals, type FindingKind } from '../model/finding.ts';
 import { plural, someOf } from '../model/format.ts';
 import type { AnyFinding, FindingOf } from '../model/kinds.ts';
+import type { Outlook } from '../model/outlook.ts';
 import { DAY_MS } from '../model/time.ts';
 import { checkWritable, writeOutputs } from '../report/output-file.ts';
 import type { Run } from '../run/run.ts';
@@ -19,6 +20,7 @@ import { auditConnectors, auditFlink, auditSchemas } from './audits/index.ts';
 import { syncCost } from './cost/index.ts';
 import { auditGroups } from './groups/audit.ts';
 import { reviewKeepRules } from './keep-rules.ts';
+import { outlookIfBilled } from './outlook/index.ts';
 import { warnOfUnfoundTeamRules } from './team-rules.ts';
 import { auditTopics } from './topics/audit.ts';
 
@@ -36,6 +38,8 @@ export interface ScanResult extends ScanRecord {
   totals: CandidateTotals;
   /** Undefined where there is no bill. */
   cost: CostSummary | undefined;
+  /** This month's budgets and forecast, and the anomalies. Undefined where there is no bill. */
+  outlook: Outlook | undefined;
   files: string[];
   report: string;
 }
@@ -87,8 +91,9 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
   // A cluster that has left the settings must not promise savings for ever.
   await storedFindings.prune(run.workspace, run.settings.read(usageSettings).cycleDays * DAY_MS);
   await storedScans.write(run.workspace, [['latest', record]]);
+  const outlook = await outlookIfBilled(run);
   const findings = results.flatMap((result) => result.findings).sort(bySaving);
-  return { ...record, findings, totals: candidateTotals(findings), cost: cost.summary, files, report };
+  return { ...record, findings, totals: candidateTotals(findings), cost: cost.summary, outlook, files, report };
 }
 
 /** As `Promise.all`, but a failure waits for the others, so that nothing is still writing when the run closes. */

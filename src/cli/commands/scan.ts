@@ -5,6 +5,7 @@ import {
   statementListSettings,
   statementRuleSettings,
 } from '../../settings/audits.ts';
+import { budgetSettings } from '../../settings/budgets.ts';
 import { cloudSettings } from '../../settings/confluent.ts';
 import { costSettings, storagePriceSettings, teamSettings } from '../../settings/cost.ts';
 import { generalSettings, httpSettings } from '../../settings/general.ts';
@@ -36,6 +37,7 @@ const scanSettingGroups: SettingGroup[] = [
   costSettings,
   teamSettings,
   storagePriceSettings,
+  budgetSettings,
 ];
 
 export const scanCommands: Command[] = [

@@ -9,6 +9,7 @@ import type { ScanResult } from '../../workflows/scan.ts';
 import { renderGaps } from '../gaps.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 import { type FindingColumn, findingTable, moneyOrBlank, retireHint, verdictWord } from './findings.ts';
+import { outlookLines } from './outlook.ts';
 import { renderIdlePairs } from './pairs.ts';
 import { mayBeWaste } from './topics.ts';
 
@@ -55,7 +56,7 @@ export function renderDemoAccess({ variables, unset }: DemoAccess, json: boolean
   return [...(unset.length > 0 ? [`unset ${unset.join(' ')}`] : []), ...exports].join('\n');
 }
 
-function headline({ totals: { unused, quiet }, clusters, cost, simulated }: ScanResult): string {
+function headline({ totals: { unused, quiet }, clusters, cost, outlook, simulated }: ScanResult): string {
   const where = `on ${plural(clusters.length, simulated ? 'simulated cluster' : 'cluster')}`;
   const are = ({ count }: Total): string => (count === 1 ? 'is' : 'are');
   const money = ({ saving }: Total, verb: string): string =>
@@ -65,7 +66,7 @@ function headline({ totals: { unused, quiet }, clusters, cost, simulated }: Scan
       ? `Nothing ${where} is proven unused${quiet.count > 0 ? ' yet' : ''}.`
       : `${plural(unused.count, 'thing')} ${where} ${are(unused)} proven unused${money(unused, 'saves')}.`;
   const toConfirm = `${plural(quiet.count, unused.count > 0 ? 'other' : 'thing')} ${are(quiet)} quiet and still to be confirmed${money(quiet, 'would save')}.`;
-  return [styled('bold', proven), quiet.count > 0 && styled('bold', toConfirm), cost && billLine(cost)]
+  return [styled('bold', proven), quiet.count > 0 && styled('bold', toConfirm), cost && billLine(cost), ...(outlook ? outlookLines(outlook) : [])]
     .filter(Boolean)
     .join('\n');
 }

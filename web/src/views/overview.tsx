@@ -11,6 +11,7 @@ import { Meter } from '../components/table.tsx';
 import { useEstate, useView } from '../data/use-view.ts';
 import { capitalised, formatPart, formatPeriod } from '../format.ts';
 import { linkTo } from '../route.ts';
+import { EstateOutlook } from './outlook.tsx';
 import { Actions, Gaps } from './overview-sections.tsx';
 import { OverviewWithoutBill } from './overview-without-bill.tsx';
 import { candidatePhrase, countOf, NotScanned, SavingClaim } from './waste-summary.tsx';
@@ -79,6 +80,7 @@ function Overview({ view, cost }: { view: OverviewView; cost: NonNullable<Overvi
         </Section>
       </div>
       <Actions actions={view.actions} waste={waste} />
+      <EstateOutlook />
       <div className="columns">
         <ReconciliationSection reconciliation={reconciliation} />
         <Gaps gaps={view.gaps} />

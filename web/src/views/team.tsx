@@ -15,6 +15,7 @@ import { useEstate, useView } from '../data/use-view.ts';
 import { capitalised, formatDay, formatMonth, formatPeriod, ifKnown } from '../format.ts';
 import { useLineTypeLabel } from '../labels.ts';
 import { linkTo, useRoute } from '../route.ts';
+import { TeamOutlook } from './outlook.tsx';
 
 export function TeamPage(): ReactNode {
   const { team = '' } = useRoute().state;
@@ -30,6 +31,7 @@ export function TeamPage(): ReactNode {
               {billed && <Totals statement={billed} waste={view.waste} />}
             </div>
             {billed && <Lines statement={billed} />}
+            <TeamOutlook team={view.team} />
             <TeamWaste view={view} />
             {billed && <Items statement={billed} />}
           </>

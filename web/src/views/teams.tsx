@@ -11,6 +11,7 @@ import { type Column, Measure, Meter, Table } from '../components/table.tsx';
 import { useEstate, useView } from '../data/use-view.ts';
 import { formatMonth, formatShare } from '../format.ts';
 import { linkTo } from '../route.ts';
+import { TeamsOutlook } from './outlook.tsx';
 
 export function TeamsPage(): ReactNode {
   return (
@@ -117,6 +118,7 @@ function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: 
         ]}
       />
       {summary && <BillChanges changes={summary.changes} />}
+      <TeamsOutlook />
     </div>
   );
 }
