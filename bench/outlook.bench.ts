@@ -19,7 +19,12 @@ for (const [title, mostNoise, isTarget] of [
     spikes: doubled.filter(({ shape }) => shape === 'spike'),
     'rises of 2 to 2.3 times': doubled.filter(({ times }) => times < 2.3),
   })) {
-    report(`found, of ${some.length} (${what})`, 100 * shareFound(some), '%', isTarget && some === doubled ? { atLeast: 95 } : {});
+    report(
+      `found, of ${some.length} (${what})`,
+      100 * shareFound(some),
+      '%',
+      isTarget && some === doubled ? { atLeast: 95 } : {},
+    );
   }
   report('false alarms', planted.falseAlarmsAMonth, 'a month', isTarget ? { atMost: 1 } : {});
   report('false alarms with nothing planted', quiet.falseAlarmsAMonth, 'a month', isTarget ? { atMost: 1 } : {});

@@ -12,8 +12,14 @@ const period = { from: '2026-06-01', to: '2026-06-30' };
 type Daily = (day: string) => number;
 
 const isWeekend = (day: string) => new Date(day).getUTCDay() % 6 === 0;
-const on = (raised: number, usual: number, ...when: string[]): Daily => (day) => (when.includes(day) ? raised : usual);
-const from = (first: string, after: number, before: number): Daily => (day) => (day >= first ? after : before);
+const on =
+  (raised: number, usual: number, ...when: string[]): Daily =>
+  (day) =>
+    when.includes(day) ? raised : usual;
+const from =
+  (first: string, after: number, before: number): Daily =>
+  (day) =>
+    day >= first ? after : before;
 
 interface Bill {
   /** Each topic's traffic, at a dollar a unit. */
@@ -32,13 +38,15 @@ function judge({ topics, capacity = () => 0, state = () => 'whole', pending = []
   const sums = Object.entries(totals).flatMap(([lineType, total]) =>
     days
       .filter((day) => state(day) !== 'unknown')
-      .map((day): ClusterSum => ({
-        day,
-        clusterId: 'c',
-        lineType,
-        amount: total(day) * DOLLAR,
-        ...(isSplit(day) ? { kind: 'topic', method: 'bytes_ratio' } : { kind: 'pending', method: 'PENDING' }),
-      })),
+      .map(
+        (day): ClusterSum => ({
+          day,
+          clusterId: 'c',
+          lineType,
+          amount: total(day) * DOLLAR,
+          ...(isSplit(day) ? { kind: 'topic', method: 'bytes_ratio' } : { kind: 'pending', method: 'PENDING' }),
+        }),
+      ),
   );
   const lines = Object.entries(topics).flatMap(([name, of]) =>
     Object.entries(totals).map(([lineType, total]) => ({
@@ -47,15 +55,21 @@ function judge({ topics, capacity = () => 0, state = () => 'whole', pending = []
       name,
       lineType,
       usage: days.map((day) => (isSplit(day) ? of(day) : 0)),
-      amounts: days.map((day) => (isSplit(day) && of(day) ? Math.round((total(day) * of(day) * DOLLAR) / traffic(day)) : 0)),
+      amounts: days.map((day) =>
+        isSplit(day) && of(day) ? Math.round((total(day) * of(day) * DOLLAR) / traffic(day)) : 0,
+      ),
     })),
   );
   const holes = holed.map((day) => ({ clusterId: 'c', day }));
   return findAnomalies({ days, billStateOf: (_, day) => state(day), sums, holed: holes, lines }, period);
 }
 
-const named = (bill: Bill) => judge(bill).found.map(({ name, lineType, from, to }) => `${name} ${lineType} ${from} ${to}`);
-const missing = (...when: string[]) => (day: string): DayState => (when.includes(day) ? 'unknown' : 'whole');
+const named = (bill: Bill) =>
+  judge(bill).found.map(({ name, lineType, from, to }) => `${name} ${lineType} ${from} ${to}`);
+const missing =
+  (...when: string[]) =>
+  (day: string): DayState =>
+    when.includes(day) ? 'unknown' : 'whole';
 
 describe('an anomaly', () => {
   it('gives the days, the line and the dollars of a step', () => {
@@ -129,12 +143,16 @@ describe('an anomaly', () => {
     ['a burst like many before', { topics: { a: on(99, 10, '2026-05-12', '2026-05-21', '2026-05-29', '2026-06-17') } }],
     ['a new topic', { topics: { a: from('2026-06-10', 100, 0), b: () => 900 } }],
     [
-      "capacity that moves when a neighbour stops",
+      'capacity that moves when a neighbour stops',
       { topics: { a: () => 2, b: from('2026-06-10', 0, 50) }, capacity: () => 1000 },
     ],
     [
       'the return of the bill or the metrics',
-      { topics: { a: () => 99 }, state: missing(...daysBetween('2026-05-20', '2026-06-05')), pending: daysBetween('2026-06-06', '2026-06-15') },
+      {
+        topics: { a: () => 99 },
+        state: missing(...daysBetween('2026-05-20', '2026-06-05')),
+        pending: daysBetween('2026-06-06', '2026-06-15'),
+      },
     ],
     [
       'a share of holed metrics',
@@ -146,9 +164,15 @@ describe('an anomaly', () => {
 
   it('counts the days that could not be judged, and marks a bill that can still grow', () => {
     const state = (day: string) => (day === '2026-06-30' ? 'partial' : missing('2026-06-03')(day));
-    const { found, unjudgedDays } = judge({ topics: { a: from('2026-06-30', 90, 30) }, state, pending: ['2026-06-08'] });
+    const { found, unjudgedDays } = judge({
+      topics: { a: from('2026-06-30', 90, 30) },
+      state,
+      pending: ['2026-06-08'],
+    });
     expect([unjudgedDays, found[0].provisional]).toEqual([2, true]);
-    expect(judge({ topics: { a: () => 30 }, state: missing(...daysBetween(days[0], '2026-06-09')) }).unjudgedDays).toBe(9 + 14);
+    expect(judge({ topics: { a: () => 30 }, state: missing(...daysBetween(days[0], '2026-06-09')) }).unjudgedDays).toBe(
+      9 + 14,
+    );
   });
 
   it('never comes from hiding days of a steady bill', () => {
@@ -162,7 +186,10 @@ describe('an anomaly', () => {
   });
 
   it('is found 95 times in 100 on untidy bills, with at most one false alarm a month for 1,000 topics', () => {
-    const { doubled, shareFound, falseAlarmsAMonth } = scoreAnomalies(seedsFrom(500, 4), { topics: 1000, planted: 0.15 });
+    const { doubled, shareFound, falseAlarmsAMonth } = scoreAnomalies(seedsFrom(500, 4), {
+      topics: 1000,
+      planted: 0.15,
+    });
     expect(doubled.length).toBeGreaterThan(200);
     expect(shareFound(doubled)).toBeGreaterThanOrEqual(0.95);
     expect(falseAlarmsAMonth).toBeLessThanOrEqual(1);

@@ -91,7 +91,12 @@ describe('a budget', () => {
   function team(budget: number, pending: string[], today = TODAY) {
     const unsplit = bill((day) => (pending.includes(day) ? 100 : 0), { today }).amounts;
     const own = bill((day) => (pending.includes(day) ? 0 : 40), { today });
-    return teamOutlook({ month: JUNE, today, bill: bill(flat, { today }), unsplit }, 'a', { amounts: own.amounts }, budget * DOLLAR);
+    return teamOutlook(
+      { month: JUNE, today, bill: bill(flat, { today }), unsplit },
+      'a',
+      { amounts: own.amounts },
+      budget * DOLLAR,
+    );
   }
 
   it("estimates a team's pending days, and is on track only if all of that money would fit", () => {
@@ -108,14 +113,24 @@ describe('a budget', () => {
   it('never calls a team safe that is over once its pending days are split', () => {
     const pendingDays = fc.subarray(daysBetween('2026-04-01', JUNE.to));
     fc.assert(
-      fc.property(pendingDays, fc.integer({ min: 1, max: 1199 }), fc.constantFrom(TODAY, JULY), (pending, budget, today) => {
-        expect(['under', 'on_track']).not.toContain(team(budget, pending, today).status);
-      }),
+      fc.property(
+        pendingDays,
+        fc.integer({ min: 1, max: 1199 }),
+        fc.constantFrom(TODAY, JULY),
+        (pending, budget, today) => {
+          expect(['under', 'on_track']).not.toContain(team(budget, pending, today).status);
+        },
+      ),
     );
   });
 
   it('does not take a team that the bill has never known for one that spent nothing', () => {
-    const outlook = teamOutlook({ month: JUNE, today: TODAY, bill: bill(flat), unsplit: [] }, 'typo', undefined, DOLLAR);
+    const outlook = teamOutlook(
+      { month: JUNE, today: TODAY, bill: bill(flat), unsplit: [] },
+      'typo',
+      undefined,
+      DOLLAR,
+    );
     expect(outlook).toMatchObject({ spent: undefined, status: 'unknown' });
   });
 });

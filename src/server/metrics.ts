@@ -22,7 +22,11 @@ type Sample = [labels: Record<string, string>, value: number | undefined];
 type Metric = [name: string, help: string, samples: Sample[]];
 
 export async function renderMetrics(run: Run, schedule: ScheduleView): Promise<string> {
-  const [snapshot, overview, { outlook }] = await Promise.all([openSnapshot(run), readView(run, 'overview'), readView(run, 'outlook')]);
+  const [snapshot, overview, { outlook }] = await Promise.all([
+    openSnapshot(run),
+    readView(run, 'overview'),
+    readView(run, 'outlook'),
+  ]);
   const registry = new Registry();
   for (const [name, help, samples] of [
     ...cost(overview),
@@ -87,7 +91,11 @@ function budgets({ total, teams }: Outlook): Metric[] {
         samplesOf(row).map(([labels, value]): Sample => [row.team ? { team: row.team, ...labels } : labels, value]),
       );
     return [
-      [`${prefix}month_cost_dollars`, `What ${whose} has cost so far this month.`, each(({ spent }) => only(dollars(spent)))],
+      [
+        `${prefix}month_cost_dollars`,
+        `What ${whose} has cost so far this month.`,
+        each(({ spent }) => only(dollars(spent))),
+      ],
       [
         `${prefix}month_forecast_dollars`,
         `What ${whose} is expected to cost this month, with its range.`,
@@ -103,7 +111,11 @@ function budgets({ total, teams }: Outlook): Metric[] {
   };
   return [
     ...of('', 'the whole bill', [total]),
-    ...of('team_', 'a team', teams.filter(({ budget }, at) => budget !== undefined || at < MOST_TEAMS)),
+    ...of(
+      'team_',
+      'a team',
+      teams.filter(({ budget }, at) => budget !== undefined || at < MOST_TEAMS),
+    ),
     ['month_missing_days', 'Past days of this month whose bill is missing or incomplete.', only(total.missingDays)],
   ];
 }
@@ -115,7 +127,11 @@ function commitment({ commitment: burn }: Outlook): Metric[] {
   return [
     ['commitment_dollars', 'The committed amount.', only(dollars(burn.amount))],
     ['commitment_left_dollars', 'What the stored bill leaves of it.', only(dollars(burn.left))],
-    ['commitment_shortfall_dollars', 'What is expected to be unspent at the end of its term.', only(dollars(shortfall))],
+    [
+      'commitment_shortfall_dollars',
+      'What is expected to be unspent at the end of its term.',
+      only(dollars(shortfall)),
+    ],
     ['commitment_runs_out_timestamp_seconds', 'The day on which it runs out.', only(seconds(runsOutAt))],
     ['commitment_missing_days', 'Past days of its term whose bill is missing or incomplete.', only(burn.missingDays)],
   ];

@@ -17,10 +17,10 @@ import { type ClusterSummary, type ScanRecord, storedFindings, storedScans } fro
 import { writeReport } from '../views/report.ts';
 import { type Audit, demandCoverage, finishAudit } from './audit.ts';
 import { auditConnectors, auditFlink, auditSchemas } from './audits/index.ts';
-import { syncCost } from './cost/index.ts';
+import { openCostBook, syncCost } from './cost/index.ts';
 import { auditGroups } from './groups/audit.ts';
 import { reviewKeepRules } from './keep-rules.ts';
-import { outlookIfBilled } from './outlook/index.ts';
+import { checkedOutlook } from './outlook/index.ts';
 import { warnOfUnfoundTeamRules } from './team-rules.ts';
 import { auditTopics } from './topics/audit.ts';
 
@@ -91,7 +91,7 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
   // A cluster that has left the settings must not promise savings for ever.
   await storedFindings.prune(run.workspace, run.settings.read(usageSettings).cycleDays * DAY_MS);
   await storedScans.write(run.workspace, [['latest', record]]);
-  const outlook = await outlookIfBilled(run);
+  const outlook = await checkedOutlook(run, await openCostBook(run));
   const findings = results.flatMap((result) => result.findings).sort(bySaving);
   return { ...record, findings, totals: candidateTotals(findings), cost: cost.summary, outlook, files, report };
 }

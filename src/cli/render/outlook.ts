@@ -47,16 +47,13 @@ function commitmentPhrase({ outcome, runsOutOn, shortfall = 0, missingDays }: Bu
   return `${phrases[outcome]}${missingDays > 0 ? ` (${plural(missingDays, 'day')} of its bill missing)` : ''}.`;
 }
 
-/** With `ofTeams`, the whole bill and the commitment are left out. */
-export function renderOutlook(
-  outlook: Outlook,
-  { everyTeam, ofTeams }: { everyTeam: boolean; ofTeams: boolean },
-): string {
-  const teams = outlook.teams.filter(({ budget }) => everyTeam || ofTeams || budget !== undefined);
-  const rows = ofTeams ? teams : [outlook.total, ...teams];
+/** Teams that have no budget are listed only where the table above is by team. */
+export function renderOutlook(outlook: Outlook, { everyTeam }: { everyTeam: boolean }): string {
+  const teams = outlook.teams.filter(({ budget }) => everyTeam || budget !== undefined);
+  const rows = [outlook.total, ...teams];
   return paragraphs(
     [monthTable(outlook.month, rows), ...monthCaveats(outlook, teams).map((text) => wrapped(text))].join('\n'),
-    !ofTeams && outlook.commitment && wrapped(commitmentText(outlook.commitment)),
+    outlook.commitment && wrapped(commitmentText(outlook.commitment)),
     anomalyText(outlook.anomalies),
   );
 }

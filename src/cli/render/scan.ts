@@ -66,7 +66,12 @@ function headline({ totals: { unused, quiet }, clusters, cost, outlook, simulate
       ? `Nothing ${where} is proven unused${quiet.count > 0 ? ' yet' : ''}.`
       : `${plural(unused.count, 'thing')} ${where} ${are(unused)} proven unused${money(unused, 'saves')}.`;
   const toConfirm = `${plural(quiet.count, unused.count > 0 ? 'other' : 'thing')} ${are(quiet)} quiet and still to be confirmed${money(quiet, 'would save')}.`;
-  return [styled('bold', proven), quiet.count > 0 && styled('bold', toConfirm), cost && billLine(cost), ...(outlook ? outlookLines(outlook) : [])]
+  return [
+    styled('bold', proven),
+    quiet.count > 0 && styled('bold', toConfirm),
+    cost && billLine(cost),
+    ...(outlook ? outlookLines(outlook) : []),
+  ]
     .filter(Boolean)
     .join('\n');
 }

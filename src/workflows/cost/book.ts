@@ -79,7 +79,7 @@ export class CostBook {
     this.#terms = new BookTerms(reader.index, records.ledger, records.closed);
     const all = (pick: (block: (typeof blocks)[number]) => string[]): string[] => unique(blocks.flatMap(pick)).sort();
     this.catalog = {
-      billed: this.#calendarOf().span,
+      billed: this.calendarOf().span,
       months: all((block) =>
         [...block.chargedDays, ...block.rateCardDays, ...(block.adjusts ? [block.span.from] : [])].map(monthOf),
       ),
@@ -133,7 +133,7 @@ export class CostBook {
     const clusters = wanted && unique(wanted.flatMap(idsOf));
     return {
       view,
-      period: this.#calendarOf(clusters).periodOf(filter, dayOf(this.#now())),
+      period: this.calendarOf(clusters).periodOf(filter, dayOf(this.#now())),
       clusters,
       lineTypes: given(filter.lineTypes),
       teams: given(filter.teams),
@@ -144,7 +144,7 @@ export class CostBook {
   async summary(filter?: CostFilter): Promise<CostSummary> {
     const selection = this.select(filter);
     const { period } = selection;
-    const calendar = this.#calendarOf(selection.clusters);
+    const calendar = this.calendarOf(selection.clusters);
     const earlier = periodBefore(period);
     const [total, previousTotal, parts, bill] = await Promise.all([
       this.#totalOf(selection),
@@ -173,7 +173,7 @@ export class CostBook {
   async daily(filter?: CostFilter): Promise<CostDay[]> {
     const selection = this.select(filter);
     const sums = await this.reader.sums(['day', 'lineType'], selection);
-    return costDaysOf(sums, selection.period, this.#calendarOf(selection.clusters));
+    return costDaysOf(sums, selection.period, this.calendarOf(selection.clusters));
   }
 
   /** By team, it leaves out the money that is unmeasured or pending. The summary has that. */
@@ -273,7 +273,7 @@ export class CostBook {
     return ({ clusterId, topic }) => {
       const explain =
         explainers.get(clusterId) ??
-        topicExplainer(byCluster.get(clusterId) ?? [], period, this.#calendarOf([clusterId]));
+        topicExplainer(byCluster.get(clusterId) ?? [], period, this.calendarOf([clusterId]));
       explainers.set(clusterId, explain);
       return {
         clusterId,
@@ -290,12 +290,12 @@ export class CostBook {
     what: Compared<Of>,
   ): Promise<Movers<Of>> {
     const selection = this.select(filter);
-    const calendar = this.#calendarOf(selection.clusters);
+    const calendar = this.calendarOf(selection.clusters);
     const comparison = comparisonOf(selection.period, calendar, Boolean(filter.from ?? filter.to));
     return compare(this.reader, selection, comparison, what, limit);
   }
 
-  #calendarOf(clusterIds?: string[]): BillCalendar {
+  calendarOf(clusterIds?: string[]): BillCalendar {
     return new BillCalendar(this.reader.index, this.ledger, clusterIds, this.records.closed);
   }
 

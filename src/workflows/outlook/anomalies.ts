@@ -1,5 +1,4 @@
 import { findAnomalies, LEAST_COVERAGE, teamsOfAnomaly } from '../../cost/anomalies.ts';
-import { BillCalendar } from '../../cost/calendar.ts';
 import { DAY_STATES } from '../../cost/daily-series.ts';
 import { HISTORY_DAYS, LEAST_DAILY_COST } from '../../cost/rises.ts';
 import { daysOf } from '../../model/blocks.ts';
@@ -24,7 +23,8 @@ export function anomaliesIn(book: CostBook, period: Period): Promise<Anomalies> 
   return anomalies;
 }
 
-async function search({ reader, ledger, nameOf }: CostBook, period: Period): Promise<Anomalies> {
+async function search(book: CostBook, period: Period): Promise<Anomalies> {
+  const { reader, nameOf } = book;
   const history = { from: addDays(period.from, -HISTORY_DAYS), to: period.to };
   const lineTypes = reader.lineTypes(({ charge }) => charge !== 'credit').filter((type) => type !== ADJUSTMENT);
   const selection: Selection = { view: 'topic', period: history, lineTypes };
@@ -33,9 +33,7 @@ async function search({ reader, ledger, nameOf }: CostBook, period: Period): Pro
     holedDays(reader, selection, LEAST_COVERAGE),
     dearReceiverLines(reader, { period, history, lineTypes, least: LEAST_DAILY_COST }),
   ]);
-  const calendars = new Map(
-    unique(sums.map(({ clusterId }) => clusterId)).map((id) => [id, new BillCalendar(reader.index, ledger, [id])]),
-  );
+  const calendars = new Map(unique(sums.map(({ clusterId }) => clusterId)).map((id) => [id, book.calendarOf([id])]));
   const { found, unjudgedDays } = findAnomalies(
     {
       days: daysOf(history),

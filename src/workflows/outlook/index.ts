@@ -1,37 +1,46 @@
 import { burnDown, gravestFirst, type MonthToJudge, teamOutlook, totalOutlook } from '../../cost/budgets.ts';
-import { BillCalendar } from '../../cost/calendar.ts';
 import { DAY_STATES } from '../../cost/daily-series.ts';
 import { type DailyCost, FITTED_DAYS } from '../../cost/forecast.ts';
 import { NO_TEAM } from '../../cost/unassigned.ts';
 import { daysOf, earlierOf, monthOf, monthPeriod } from '../../model/blocks.ts';
 import { ADJUSTMENT } from '../../model/closing.ts';
 import { groupBy, sumOf, unique } from '../../model/collections.ts';
-import type { Period } from '../../model/cost.ts';
+import type { CostFilter, Period } from '../../model/cost.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
 import type { Money } from '../../model/money.ts';
-import type { BurnDown, Commitment, Outlook } from '../../model/outlook.ts';
+import { type BurnDown, type Commitment, type Outlook, outlookOfTeams } from '../../model/outlook.ts';
 import { addDays, type Day, dayOf, isDay } from '../../model/time.ts';
 import type { Run } from '../../run/run.ts';
 import { budgetSettings } from '../../settings/budgets.ts';
 import { teamDetailsOf } from '../../settings/team-details.ts';
-import { type CostBook, openCostBook } from '../cost/book.ts';
+import type { CostBook } from '../cost/book.ts';
+import { openCostBook } from '../cost/open-book.ts';
 import { anomaliesIn } from './anomalies.ts';
 
 type DaySum = { day: Day; lineType: string; amount: Money };
 
 /** A month's budgets and forecast, the commitment and the anomalies, from the stored cost. By default, this month's. */
 export async function showOutlook(run: Run, month?: string): Promise<Outlook> {
-  const outlook = await outlookIfBilled(run, month);
+  const outlook = await checkedOutlook(run, await openCostBook(run), month);
   if (outlook) return outlook;
   throw new TopicwiseError(`No bill is stored in ${run.workspace.folder}.`, 'Run `topicwise cost sync` first.');
 }
 
+/** What goes with a table of cost. Budgets are for months and teams, so a table that is cut in another way has none. */
+export async function outlookBeside(run: Run, book: CostBook, filter: CostFilter): Promise<Outlook | undefined> {
+  const { from, to, teams, clusters, lineTypes, names, view } = filter;
+  const month = from && monthOf(from);
+  const isMonth = month ? from === monthPeriod(month).from && to === monthPeriod(month).to : to === undefined;
+  if (!isMonth || view === 'principal' || [clusters, lineTypes, names].some((list) => list?.length)) return undefined;
+  const outlook = await checkedOutlook(run, book, month);
+  return outlook && teams?.length ? outlookOfTeams(outlook, teams) : outlook;
+}
+
 /** For a command, which also says what is wrong with the budgets. */
-export async function outlookIfBilled(run: Run, month?: string): Promise<Outlook | undefined> {
+export async function checkedOutlook(run: Run, book: CostBook, month?: string): Promise<Outlook | undefined> {
   if (month !== undefined && !isDay(`${month}-01`))
     throw new UsageError(`"${month}" is not a month.`, 'Write it as YYYY-MM.');
-  const book = await openCostBook(run);
   const outlook = await outlookOf(run, book, month);
   const { teams } = book.catalog;
   const strangers = outlook?.teams.flatMap(({ team = '' }) => (teams.includes(team) ? [] : team)) ?? [];
@@ -116,8 +125,8 @@ function withHistory({ from, to }: Period, today: Day): Period {
   return { from: earlierOf(from, addDays(earlierOf(today, to), -FITTED_DAYS - 7)), to };
 }
 
-function dailyCostOf({ reader, ledger }: CostBook, sums: DaySum[], days: Day[], clusterIds?: string[]): DailyCost {
-  const calendar = new BillCalendar(reader.index, ledger, clusterIds);
+function dailyCostOf(book: CostBook, sums: DaySum[], days: Day[], clusterIds?: string[]): DailyCost {
+  const calendar = book.calendarOf(clusterIds);
   return { days, states: days.map((day) => DAY_STATES[calendar.statusOf(day)]), ...amountsOf(sums, days) };
 }
 

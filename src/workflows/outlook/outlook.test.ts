@@ -16,7 +16,10 @@ const DECEMBER = { from: '2026-12-01', to: '2026-12-31' };
 function estate() {
   const org = new Organisation({ now: NOW });
   const [web, books] = [org.addCluster({ name: 'web' }), org.addCluster({ name: 'books' })];
-  const [before, after] = [during(500 * GiB, { to: startOfDay('2026-12-10') }), during(2000 * GiB, { from: startOfDay('2026-12-10') })];
+  const [before, after] = [
+    during(500 * GiB, { to: startOfDay('2026-12-10') }),
+    during(2000 * GiB, { from: startOfDay('2026-12-10') }),
+  ];
   web.addTopic('clicks', { bytesIn: (from, to) => before(from, to) + after(from, to) });
   web.addTopic('orders', { bytesIn: rhythm(5000 * GiB) });
   books.addTopic('ledger', { bytesIn: 50 * GiB });
@@ -47,18 +50,34 @@ describe('the outlook of a synced bill', () => {
     expect((total.spent ?? 0) / 10_000).toBe(dollarsOf(december));
     expect((commitment?.spent ?? 0) / 10_000).toBe(dollarsOf(await rows({ from: '2026-11-01', to: DECEMBER.to })));
     expect([total.status, commitment?.outcome, commitment?.term.to]).toEqual(['on_track', 'shortfall', '2027-10-31']);
-    expect(teams.map(({ team, status }) => `${team} ${status}`)).toEqual(['growth over', 'shopp unknown', 'shop on_track']);
+    expect(teams.map(({ team, status }) => `${team} ${status}`)).toEqual([
+      'growth over',
+      'shopp unknown',
+      'shop on_track',
+    ]);
 
     expect(anomalies.found).toMatchObject([
-      { name: 'clicks', clusterName: 'web', teams: ['growth'], lineType: 'KAFKA_NETWORK_WRITE', from: '2026-12-10', ongoing: true },
+      {
+        name: 'clicks',
+        clusterName: 'web',
+        teams: ['growth'],
+        lineType: 'KAFKA_NETWORK_WRITE',
+        from: '2026-12-10',
+        ongoing: true,
+      },
     ]);
-    const clicksOn = (day: string) => dollarsOf(december.filter((row) => row.topic_name === 'clicks' && row.date === day));
+    const clicksOn = (day: string) =>
+      dollarsOf(december.filter((row) => row.topic_name === 'clicks' && row.date === day));
     const [{ extra, days }] = anomalies.found;
     expect(extra / 10_000 / days / (clicksOn('2026-12-10') - clicksOn('2026-12-03'))).toBeCloseTo(1, 0.7);
 
-    expect(renderOutlook(outlook, { everyTeam: false, ofTeams: false })).toMatch(/clicks +web +KAFKA_NETWORK_WRITE +growth +since 2026-12-10/);
+    expect(renderOutlook(outlook, { everyTeam: false })).toMatch(
+      /clicks +web +KAFKA_NETWORK_WRITE +growth +since 2026-12-10/,
+    );
     expect(outlookLines(outlook).join('\n')).toMatch(/likely to be: growth\..*\n1 cost anomaly: clicks \(growth\)/);
-    const metrics = await run((one) => renderMetrics(one, { nextAt: undefined, runningSince: undefined, failure: undefined }));
+    const metrics = await run((one) =>
+      renderMetrics(one, { nextAt: undefined, runningSince: undefined, failure: undefined }),
+    );
     expect(metrics).toContain('topicwise_team_budget_status{team="growth",status="over"} 1');
     expect(metrics).toContain('topicwise_cost_anomalies{state="ongoing"} 1');
     expect(metrics).toContain(`topicwise_month_cost_dollars ${dollarsOf(december)}`);
@@ -71,13 +90,19 @@ describe('the outlook of a synced bill', () => {
     await sync();
     const unbilled = await run((one) => showOutlook(one));
     expect([unbilled.total.status, unbilled.commitment?.outcome]).toEqual(['unknown', 'unknown']);
-    expect(renderOutlook(unbilled, { everyTeam: false, ofTeams: false })).toMatch(/missing or incomplete for \d+ past days of the month/);
+    expect(renderOutlook(unbilled, { everyTeam: false })).toMatch(
+      /missing or incomplete for \d+ past days of the month/,
+    );
 
     await sync({ from: '2026-11-01' });
     const unmeasured = await run((one) => showOutlook(one));
-    expect([unmeasured.total.status, unmeasured.teams[0].team, unmeasured.teams[0].status]).toEqual(['on_track', 'growth', 'unknown']);
+    expect([unmeasured.total.status, unmeasured.teams[0].team, unmeasured.teams[0].status]).toEqual([
+      'on_track',
+      'growth',
+      'unknown',
+    ]);
     expect(unmeasured.anomalies).toMatchObject({ found: [], unjudgedDays: 30 });
-    expect(renderOutlook(unmeasured, { everyTeam: false, ofTeams: false })).toContain('is pending or unmeasured');
+    expect(renderOutlook(unmeasured, { everyTeam: false })).toContain('is pending or unmeasured');
   });
 });
 
@@ -98,6 +123,11 @@ describe('the settings of budgets', () => {
   });
 
   it('read back any amount as it is printed', () => {
-    fc.assert(fc.property(fc.integer({ min: 0, max: 1e12 }), (cents) => dollars.parse(formatMoney(cents * 100)) === cents * 100));
+    fc.assert(
+      fc.property(
+        fc.integer({ min: 0, max: 1e12 }),
+        (cents) => dollars.parse(formatMoney(cents * 100)) === cents * 100,
+      ),
+    );
   });
 });
