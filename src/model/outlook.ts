@@ -41,6 +41,13 @@ export interface Commitment {
   provider: string | undefined;
 }
 
+export interface Budgets {
+  /** For the whole bill. */
+  monthly?: Money;
+  teams: [team: string, monthly: Money][];
+  commitment?: Commitment;
+}
+
 export interface BurnDown extends Spending {
   amount: Money;
   term: Period;

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { everyCluster } from '../../collect/clusters.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import { DAY_MS } from '../../model/time.ts';
+import { addDays, DAY_MS, dayOf } from '../../model/time.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import { withRun } from '../../run/open-run.ts';
 import type { Run } from '../../run/run.ts';
@@ -29,6 +29,10 @@ const DEMO_DAYS = 65;
 const EARLIER_SCAN_MS = 8 * DAY_MS;
 /** Planted waste whose retirement has begun, so that the report has some to show. */
 const ON_NOTICE = ['cart-events-old', 'wms-migration-backfill'];
+const BUDGET_DOLLARS = 42_000;
+/** Fulfilment has outgrown its own. */
+const TEAM_BUDGET_DOLLARS = { 'Data Platform': 8500, Fulfilment: 5800, Search: 6600, Checkout: 5600, Growth: 4700, Payments: 4300 };
+const COMMITTED_DOLLARS = 380_000;
 const MARKER_FILE = 'SIMULATED';
 
 export interface DemoResult extends ScanResult {
@@ -110,10 +114,12 @@ async function configure(
   places: Record<string, string>,
 ): Promise<Record<string, string>> {
   const env = { ...sandbox.env(undefined, 'cloud-only'), ...places };
+  const commitment = { amount: COMMITTED_DOLLARS, from: addDays(dayOf(sandbox.clock.now()), 5 - DEMO_DAYS) };
   const { keys } = await withRun({ env, withoutFile: true }, (inner) =>
     init(inner, {
       metrics: { retention_days: DEMO_DAYS },
-      cost: { shared_cost: 'proportional' },
+      cost: { shared_cost: 'proportional', monthly_budget: BUDGET_DOLLARS, commitment },
+      team_details: Object.fromEntries(Object.entries(TEAM_BUDGET_DOLLARS).map(([team, dollars]) => [team, { monthly_budget: dollars }])),
       migration: { waves: { max_topics: 40 } },
       teams,
     }),

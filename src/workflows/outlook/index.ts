@@ -9,14 +9,13 @@ import type { CostFilter, Period } from '../../model/cost.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
 import type { Money } from '../../model/money.ts';
-import { type BurnDown, type Commitment, type Outlook, outlookOfTeams } from '../../model/outlook.ts';
+import { type Budgets, type BurnDown, type Commitment, type Outlook, outlookOfTeams } from '../../model/outlook.ts';
 import { addDays, type Day, dayOf, isDay } from '../../model/time.ts';
 import type { Run } from '../../run/run.ts';
-import { budgetSettings } from '../../settings/budgets.ts';
-import { teamDetailsOf } from '../../settings/team-details.ts';
 import type { CostBook } from '../cost/book.ts';
 import { openCostBook } from '../cost/open-book.ts';
 import { anomaliesIn } from './anomalies.ts';
+import { budgetsOf } from './budgets.ts';
 
 type DaySum = { day: Day; lineType: string; amount: Money };
 
@@ -49,7 +48,7 @@ export async function checkedOutlook(run: Run, book: CostBook, month?: string): 
       `No cost belongs to ${someOf(strangers)}, for which there is a budget. The teams are ${someOf(teams, 30)}.`,
     );
   }
-  if (outlook && !outlook.commitment && run.settings.read(budgetSettings).commitment) {
+  if (outlook && !outlook.commitment && (await budgetsOf(run)).commitment) {
     const providers = billingProviders(book).join(' or ');
     const nextStep = providers ? `Set its provider to ${providers}.` : 'A rate card does not count towards one.';
     run.log.warn(`cost.commitment is left out, since it is not clear which provider's bill it is for. ${nextStep}`);
@@ -62,9 +61,10 @@ export async function outlookOf(run: Run, book: CostBook, asked?: string): Promi
   if (!book.catalog.billed) return undefined;
   const today = dayOf(run.now());
   const month = asked ?? monthOf(today);
-  const { commitment } = run.settings.read(budgetSettings);
+  const given = await budgetsOf(run);
+  const { commitment } = given;
   const [budgets, burn, anomalies] = await Promise.all([
-    budgetsIn(run, book, monthPeriod(month), today),
+    budgetsIn(given, book, monthPeriod(month), today),
     commitment && burnDownOf(book, commitment, today),
     anomaliesIn(book, month < monthOf(today) ? monthPeriod(month) : book.select().period),
   ]);
@@ -72,7 +72,7 @@ export async function outlookOf(run: Run, book: CostBook, asked?: string): Promi
 }
 
 async function budgetsIn(
-  run: Run,
+  budgets: Budgets,
   book: CostBook,
   month: Period,
   today: Day,
@@ -87,15 +87,14 @@ async function budgetsIn(
     bill: dailyCostOf(book, sums, days),
     unsplit: amountsOf(byTeam.get(NO_TEAM) ?? [], days).amounts,
   };
-  const details = teamDetailsOf(run.settings);
-  const budgeted = [...details].flatMap(([team, { monthlyBudget }]) => (monthlyBudget === undefined ? [] : team));
-  const teams = unique([...byTeam.keys(), ...budgeted])
+  const budgeted = new Map(budgets.teams);
+  const teams = unique([...byTeam.keys(), ...budgeted.keys()])
     .filter((team) => team !== NO_TEAM)
     .map((team) => {
       const own = book.catalog.teams.includes(team) ? amountsOf(byTeam.get(team) ?? [], days) : undefined;
-      return teamOutlook(judged, team, own, details.get(team)?.monthlyBudget);
+      return teamOutlook(judged, team, own, budgeted.get(team));
     });
-  return { total: totalOutlook(judged, run.settings.read(budgetSettings).monthly), teams: teams.sort(gravestFirst) };
+  return { total: totalOutlook(judged, budgets.monthly), teams: teams.sort(gravestFirst) };
 }
 
 /** Only the provider's own bill counts: neither another's, nor what a rate card gave. */

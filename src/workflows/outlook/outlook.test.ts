@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { costSandbox, costWorkspace, dollarsOf } from '../../../test/support/cost.ts';
+import { inRun } from '../../../test/support/run.ts';
 import { outlookLines, renderOutlook } from '../../cli/render/outlook.ts';
 import { formatMoney } from '../../model/money.ts';
 import { DAY_MS, HOUR_MS, startOfDay } from '../../model/time.ts';
@@ -38,13 +39,15 @@ const SETTINGS = {
 
 describe('the outlook of a synced bill', () => {
   it('agrees with the exported rows, names the one anomaly, and stores nothing', async () => {
-    const { configure, sync, run, rows, revision } = await costSandbox(estate(), { metricsRetentionDays: 55 });
+    const { env, configure, sync, run, rows, revision } = await costSandbox(estate(), { metricsRetentionDays: 55 });
     configure(SETTINGS);
     await sync();
     const stored = await revision();
     const outlook = await run((one) => showOutlook(one));
     const { total, teams, commitment, anomalies } = outlook;
     expect(await revision()).toBe(stored);
+    const elsewhere = { env: { ...env, CONFIG_FILE: undefined }, now: () => NOW, withoutFile: true };
+    expect(await inRun(elsewhere, (one) => showOutlook(one))).toEqual(outlook);
 
     const december = await rows(DECEMBER);
     expect((total.spent ?? 0) / 10_000).toBe(dollarsOf(december));
