@@ -16,6 +16,8 @@ import type {
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
 import type { OwnerPeriod, RuleProposal } from '../../model/owner-sources.ts';
+import type { Outlook } from '../../model/outlook.ts';
+import { outlookBeside } from '../outlook/index.ts';
 import type { Run } from '../../run/run.ts';
 import { lineSums } from '../../store/cost/line-sums.ts';
 import { ownerPeriodsOf } from '../owners/open.ts';
@@ -47,7 +49,7 @@ interface Reconciled {
 }
 
 /** It has a proposal where it was asked for what is unowned. */
-export type CostReport = CostTable & Reconciled & { proposal?: RuleProposal };
+export type CostReport = CostTable & Reconciled & { proposal?: RuleProposal; outlook?: Outlook };
 
 export interface ExplainedCost extends TopicCost {
   /** Who owned it on the days that are not closed, and why. */
@@ -61,8 +63,8 @@ export type MoverReport = { by: MoversBy } & Movers<Receiver | CostTotal> & Reco
 export async function showCost(run: Run, by: Breakdown, filter: CostFilter = {}, limit?: number): Promise<CostReport> {
   const asked = by === 'principal' ? { ...filter, view: by } : filter;
   const book = await bookFor(run, asked);
-  const [report, proposal] = await Promise.all([reportOf(book, by, asked, limit), proposalFor(run, book, asked)]);
-  return proposal ? { ...report, proposal } : report;
+  const [report, proposal, outlook] = await Promise.all([reportOf(book, by, asked, limit), proposalFor(run, book, asked), by === 'zombies' ? undefined : outlookBeside(run, book, asked)]);
+  return { ...report, ...(proposal && { proposal }), ...(outlook && { outlook }) };
 }
 
 export async function reportOf(book: CostBook, by: Breakdown, filter: CostFilter, limit?: number): Promise<CostReport> {
