@@ -73,6 +73,7 @@ async function timeApi(): Promise<void> {
     );
     await timeView(server, 'Teams', (round) => [`teams?month=${months[round + 1].month}`]);
     await timeView(server, 'Team', (round) => [`team?team=${TEAMS[round]}&month=${months[round + 1].month}`]);
+    await timeView(server, 'Outlook', (round) => [`outlook?month=${months[round + 1].month}`]);
     await timeView(server, 'Waste, searched and sorted', (round) => [
       'waste',
       `findings?list=topic&sort=name&search=${round}`,

@@ -2,6 +2,7 @@ import { monthPeriod } from '../../model/blocks.ts';
 import type { CostFilter, CostSummary, Period } from '../../model/cost.ts';
 import { SourceError, UsageError } from '../../model/errors.ts';
 import type { Run } from '../../run/run.ts';
+import { budgetSettings } from '../../settings/budgets.ts';
 import { confirmSettings, dryRunSettings } from '../../settings/changes.ts';
 import { connectionSettings } from '../../settings/connection.ts';
 import {
@@ -57,7 +58,7 @@ export const costCommands: Command[] = [
     name: 'cost show',
     summary: 'Show stored cost by topic, team, principal, cluster, environment, line type, day or month.',
     description: 'Without dates it covers the last 30 billed days. It asks no source, and stores nothing.',
-    settings: [costShowSettings, costFilterSettings, ...readingSettings],
+    settings: [costShowSettings, costFilterSettings, budgetSettings, ...readingSettings],
     async run(run) {
       const { showCost, showMovers } = await import('../../workflows/cost/read.ts');
       const usualLimit = run.settings.read(generalSettings).json ? 0 : USUAL_ROWS;

@@ -9,6 +9,7 @@ import type { CostReport, MoverReport } from '../../workflows/cost/read.ts';
 import type { CostSync } from '../../workflows/cost/sync.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
 import { changeTable, periodText, renderCostSummary, right, shareText } from './cost-summary.ts';
+import { renderOutlook } from './outlook.ts';
 import { renderProposal } from './owners.ts';
 
 const NAME_WIDTH = 60;
@@ -55,6 +56,7 @@ export function renderCostReport(report: CostReport | MoverReport): string {
     report.by === 'team' &&
       `${report.sharedCostPolicy} What no rule under \`teams:\` or other source of owners claims is unowned.`,
     renderCostSummary(report.summary, report.view),
+    'outlook' in report && report.outlook && renderOutlook(report.outlook, { everyTeam: report.by === 'team' }),
     'proposal' in report && report.proposal !== undefined && renderProposal(report.proposal),
   );
 }

@@ -15,11 +15,11 @@ import type {
 } from '../../model/cost.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
-import type { OwnerPeriod, RuleProposal } from '../../model/owner-sources.ts';
 import type { Outlook } from '../../model/outlook.ts';
-import { outlookBeside } from '../outlook/index.ts';
+import type { OwnerPeriod, RuleProposal } from '../../model/owner-sources.ts';
 import type { Run } from '../../run/run.ts';
 import { lineSums } from '../../store/cost/line-sums.ts';
+import { outlookBeside } from '../outlook/index.ts';
 import { ownerPeriodsOf } from '../owners/open.ts';
 import { proposalFor } from '../owners/propose.ts';
 import { warnOfDoubtfulOwners } from '../team-rules.ts';
@@ -63,7 +63,11 @@ export type MoverReport = { by: MoversBy } & Movers<Receiver | CostTotal> & Reco
 export async function showCost(run: Run, by: Breakdown, filter: CostFilter = {}, limit?: number): Promise<CostReport> {
   const asked = by === 'principal' ? { ...filter, view: by } : filter;
   const book = await bookFor(run, asked);
-  const [report, proposal, outlook] = await Promise.all([reportOf(book, by, asked, limit), proposalFor(run, book, asked), by === 'zombies' ? undefined : outlookBeside(run, book, asked)]);
+  const [report, proposal, outlook] = await Promise.all([
+    reportOf(book, by, asked, limit),
+    proposalFor(run, book, asked),
+    by === 'zombies' ? undefined : outlookBeside(run, book, asked),
+  ]);
   return { ...report, ...(proposal && { proposal }), ...(outlook && { outlook }) };
 }
 

@@ -17,6 +17,7 @@ import type { Provider } from '../../providers/provider.ts';
 import { PROVIDERS } from '../../providers/registry.ts';
 import type { Run } from '../../run/run.ts';
 import { readLedger } from '../../store/cost/documents.ts';
+import { keepBudgets } from '../outlook/budgets.ts';
 import { syncOwners } from '../owners/sync.ts';
 import { warnOfDoubtfulOwners } from '../team-rules.ts';
 import { openCostBook } from './open-book.ts';
@@ -86,6 +87,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
     bills: bills.flatMap((read) => valueIfMeasured(read) ?? []),
     principalNames: names.flatMap((some) => [...(some ?? [])]),
   });
+  await keepBudgets(run);
   const splitDays = await refreshCost(run);
   const book = await openCostBook(run);
   if (book.catalog.billed) warnOfIdleOverrides(run, book.catalog.lineTypes);

@@ -31,7 +31,14 @@ const EARLIER_SCAN_MS = 8 * DAY_MS;
 const ON_NOTICE = ['cart-events-old', 'wms-migration-backfill'];
 const BUDGET_DOLLARS = 42_000;
 /** Fulfilment has outgrown its own. */
-const TEAM_BUDGET_DOLLARS = { 'Data Platform': 8500, Fulfilment: 5800, Search: 6600, Checkout: 5600, Growth: 4700, Payments: 4300 };
+const TEAM_BUDGET_DOLLARS = {
+  'Data Platform': 8500,
+  Fulfilment: 5800,
+  Search: 6600,
+  Checkout: 5600,
+  Growth: 4700,
+  Payments: 4300,
+};
 const COMMITTED_DOLLARS = 380_000;
 const MARKER_FILE = 'SIMULATED';
 
@@ -119,7 +126,9 @@ async function configure(
     init(inner, {
       metrics: { retention_days: DEMO_DAYS },
       cost: { shared_cost: 'proportional', monthly_budget: BUDGET_DOLLARS, commitment },
-      team_details: Object.fromEntries(Object.entries(TEAM_BUDGET_DOLLARS).map(([team, dollars]) => [team, { monthly_budget: dollars }])),
+      team_details: Object.fromEntries(
+        Object.entries(TEAM_BUDGET_DOLLARS).map(([team, dollars]) => [team, { monthly_budget: dollars }]),
+      ),
       migration: { waves: { max_topics: 40 } },
       teams,
     }),
