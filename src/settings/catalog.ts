@@ -1,4 +1,5 @@
 import * as audits from './audits.ts';
+import * as budgets from './budgets.ts';
 import * as changes from './changes.ts';
 import * as confluent from './confluent.ts';
 import * as cost from './cost.ts';
@@ -22,6 +23,7 @@ const AREAS: object[] = [
   topicTools,
   usage,
   cost,
+  budgets,
   teamDetails,
   transactions,
   audits,

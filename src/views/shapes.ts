@@ -15,6 +15,7 @@ import type { Check, FindingKind, Total, Verdict } from '../model/finding.ts';
 import type { Dependant } from '../model/graph.ts';
 import type { TopicPolicy } from '../model/inventory.ts';
 import type { Money } from '../model/money.ts';
+import type { Outlook } from '../model/outlook.ts';
 import type { OwnerPeriod, RuleProposal } from '../model/owner-sources.ts';
 import type { ItemReport, RunSummary } from '../model/plan.ts';
 import type { Retirement, RetirementStage, RetirementStatus } from '../model/retirement.ts';
@@ -248,6 +249,11 @@ export interface Download {
   csv: string;
 }
 
+export interface OutlookView {
+  /** Absent until something is billed. */
+  outlook: Outlook | undefined;
+}
+
 export interface ViewResults {
   estate: EstateView;
   overview: OverviewView;
@@ -256,6 +262,7 @@ export interface ViewResults {
   'cost-csv': Download;
   teams: TeamsView;
   team: TeamView;
+  outlook: OutlookView;
   waste: WasteView;
   findings: Page<FindingRow>;
   topic: TopicView;
@@ -287,6 +294,7 @@ export interface ViewParameters {
   'cost-csv': CostParameters & Pick<ListingOptions, 'limit'>;
   teams: { month?: string };
   team: { team: string; month?: string };
+  outlook: { month?: string };
   waste: NoParameters;
   findings: { list: FindingList } & ListingOptions;
   topic: { cluster: string; topic: string } & Partial<Period>;
