@@ -50,6 +50,11 @@ describe('a forecast', () => {
     expect(june(cost)).toMatchObject({ spent: 2000 * DOLLAR, forecast: { expected: 3500 * DOLLAR } });
   });
 
+  it('does not expect a credit on a provisional day to be taken back', () => {
+    const credited = bill((day) => (day === '2026-06-15' ? -100 : 0), { partial: ['2026-06-15'] });
+    expect(june(credited).forecast?.expected).toBe(-25 * DOLLAR);
+  });
+
   it('is in whole units and in order, and never below what is billed', () => {
     const amounts = fc.array(fc.integer({ min: -50, max: 5000 }), { minLength: 1, maxLength: 40 });
     fc.assert(

@@ -48,7 +48,7 @@ export function project(cost: DailyCost, period: Period, today: number): Project
 
   const billedAt = (at: number): Money => billedOn(cost, at);
   const toCome = (at: number): Money =>
-    model && states[at] !== 'whole' ? Math.max(0, roundMoney(model.expectedAt(at)) - (amounts[at] ?? 0)) : 0;
+    model && states[at] !== 'whole' ? Math.max(0, roundMoney(model.expectedAt(at)) - Math.max(0, amounts[at] ?? 0)) : 0;
   const daily = asked.map((at) => billedAt(at) + toCome(at));
   const expected = sumOf(daily, Number);
   const margin = roundMoney(RANGE_DEVIATIONS * Math.sqrt(model?.varianceOf(open) ?? 0));

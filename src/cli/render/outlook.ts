@@ -1,5 +1,5 @@
 import { plural, someOf } from '../../model/format.ts';
-import { formatMoney, type Money } from '../../model/money.ts';
+import { centsAddingUp, formatMoney, type Money } from '../../model/money.ts';
 import type { Anomalies, Anomaly, BurnDown, MonthOutlook, Outlook } from '../../model/outlook.ts';
 import {
   anomalyCaveat,
@@ -63,13 +63,14 @@ function money(amount: Money | undefined): string {
 }
 
 function monthTable(month: string, rows: MonthOutlook[]): string {
+  const cents = centsAddingUp(rows.slice(1).map(({ spent = 0 }) => spent));
   const hasBudgets = rows.some(({ budget }) => budget !== undefined);
   const titles = ['so far', 'forecast', 'range', ...(hasBudgets ? ['budget'] : [])];
   return table(
     [{ title: month, maxWidth: 30 }, ...titles.map((title) => ({ title, align: 'right' as const })), { title: '' }],
-    rows.map(({ team, spent, forecast, budget, status }) => [
+    rows.map(({ team, spent, forecast, budget, status }, at) => [
       team ?? 'the whole bill',
-      spent === undefined ? 'no bill' : formatMoney(spent),
+      spent === undefined ? 'no bill' : formatMoney(cents[at - 1] ?? spent),
       forecast ? formatEstimate(forecast.expected) : '',
       forecast && forecast.low < forecast.high ? rangeText(forecast) : '',
       ...(hasBudgets ? [money(budget)] : []),

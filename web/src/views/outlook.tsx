@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { plural } from '../../../src/model/format.ts';
-import { formatMoney } from '../../../src/model/money.ts';
+import { centsAddingUp, formatMoney } from '../../../src/model/money.ts';
 import {
   type BudgetStatus,
   type BurnDown,
@@ -124,6 +124,7 @@ function MonthFigures({ month: { spent, forecast, budget, status } }: { month: M
 }
 
 function BudgetTable({ rows }: { rows: MonthOutlook[] }): ReactNode {
+  const cents = centsAddingUp(rows.filter(({ team }) => team !== undefined).map(({ spent = 0 }) => spent));
   const hasBudgets = rows.some(({ budget }) => budget !== undefined);
   return (
     <Table
@@ -143,7 +144,11 @@ function BudgetTable({ rows }: { rows: MonthOutlook[] }): ReactNode {
             ),
         },
         hasBudgets && { title: 'Status', width: '18%', cell: ({ status }) => <Status status={status} /> },
-        { title: 'So far', numeric: true, cell: ({ spent }) => <Measure value={spent} format={formatMoney} /> },
+        {
+          title: 'So far',
+          numeric: true,
+          cell: ({ spent }, at) => <Measure value={spent && (cents[at] ?? spent)} format={formatMoney} />,
+        },
         {
           title: 'Forecast',
           numeric: true,
