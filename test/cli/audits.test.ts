@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Organisation, type Sandbox, startSandbox } from '../../src/sandbox/index.ts';
+import { Organisation, OWN_ACCOUNT, type Sandbox, startSandbox } from '../../src/sandbox/index.ts';
 import { readCsv, topicwise } from '../support/cli.ts';
 import { sandboxFor } from '../support/sandbox-client.ts';
 import { without } from '../support/simulated.ts';
@@ -13,6 +13,8 @@ beforeAll(async () => {
   const org = new Organisation();
   const cluster = org.addCluster();
   cluster.addTopic('orders');
+  // A superseded version is judged by its topic's retention, which DeveloperRead may not show.
+  cluster.acls.add({ principal: `User:${OWN_ACCOUNT}`, resourceName: '*', operation: 'DESCRIBE_CONFIGS' });
   const config = { topics: 'orders', 'connection.url': 'jdbc:postgresql://db/shop?password=hunter2' };
   cluster.addConnector('jdbc', { config });
   cluster.addConnector('broken', { config, state: 'FAILED', trace: `Cannot reach ${config['connection.url']}` });
