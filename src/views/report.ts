@@ -28,7 +28,7 @@ const MOST = {
 /** Writes the dashboard as one file, with the answers to a fixed set of views inside it. */
 export async function writeReport(run: Run, path: string): Promise<void> {
   const snapshot = await openSnapshot(run);
-  const contents = new ReportContents({ ...snapshot, book: await batchedBook(run, snapshot.book) });
+  const contents = new ReportContents({ ...snapshot, book: batchedBook(run, snapshot.book) });
   const estate = await contents.add('estate', {});
   estate.months = contents.first(estate.months, MOST.months, 'billed months');
   // DuckDB works on its own threads, so one part's queries run while another's rows are put together.

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { monthPeriod } from '../../src/model/blocks.ts';
 import { sumOf } from '../../src/model/collections.ts';
 import { checkOf, judge } from '../../src/model/finding.ts';
-import { formatMoney, moneyFromDollars } from '../../src/model/money.ts';
+import { centsAddingUp, formatMoney, moneyFromDollars } from '../../src/model/money.ts';
 import { addDays } from '../../src/model/time.ts';
 import { GROUP_LIST } from '../../src/report/lists/formats.ts';
 import { readList } from '../../src/report/lists/read-list.ts';
@@ -15,6 +15,7 @@ import { GiB, Organisation } from '../../src/sandbox/index.ts';
 import { storedFindings, storedScans } from '../../src/store/findings.ts';
 import { storedAssessments, storedWavePlans } from '../../src/store/migration.ts';
 import { writeReport } from '../../src/views/index.ts';
+import { PAGE_SIZE } from '../../src/views/listing.ts';
 import { scanWithoutReport } from '../../src/workflows/scan.ts';
 import { startBrowser } from '../rig/browser.ts';
 import { downloaded, openPage, rowsOf, seriousAxeFindings, settled } from '../support/browser-page.ts';
@@ -113,7 +114,7 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
       await choose(page, label, { value });
       await headline(page).toContain(formatMoney(summary.total));
       const amounts = (await rowsOf(page, 'Cost by topic and resource')).map((row) => row.at(-1));
-      expect(amounts.slice(0, 5)).toEqual(items.slice(0, 5).map(({ amount }) => formatMoney(amount)));
+      expect(amounts).toEqual(centsAddingUp(items.slice(0, PAGE_SIZE).map(({ amount }) => amount)).map(formatMoney));
       if (label === 'Team') await page.reload();
       await headline(page).toContain(formatMoney(summary.total));
       await page.goBack();

@@ -76,10 +76,11 @@ function headline({ totals: { unused, quiet }, clusters, cost, outlook, simulate
     .join('\n');
 }
 
-function billLine({ period, total, billedDays, reconciliation }: CostSummary): string {
+function billLine({ period, total, billedDays, reconciliation, unmeasured }: CostSummary): string {
   const { unattributed, pending } = reconciliation;
   const open = [
-    unattributed !== 0 && `${formatMoney(unattributed)} unattributed`,
+    unattributed !== 0 &&
+      `${formatMoney(unattributed)} unattributed${unmeasured === 0 ? '' : ` (${formatMoney(unmeasured)} of it unmeasured)`}`,
     pending !== 0 && `${formatMoney(pending)} pending`,
   ].filter(Boolean);
   return `The bill for ${plural(billedDays, 'day')} since ${period.from} is ${formatMoney(total)}${open.length > 0 ? `, with ${open.join(' and ')}` : ''}.`;

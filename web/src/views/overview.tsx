@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import type { CostTotal } from '../../../src/model/cost.ts';
 import { formatCount, plural } from '../../../src/model/format.ts';
-import { formatMoney, type Money, roundMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
+import { centsAddingUp, formatMoney, type Money, roundMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
 import type { OverviewView, WasteView } from '../../../src/views/shapes.ts';
 import { billingCaveats, CostChart, ReconciliationSection, trendOf } from '../components/cost.tsx';
 import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';
@@ -109,9 +109,10 @@ function TeamBars({ teams }: { teams: CostTotal[] }): ReactNode {
   const cut = teams.length > TEAMS_SHOWN + 1 ? TEAMS_SHOWN : teams.length;
   const [shown, others] = [teams.slice(0, cut), teams.slice(cut)];
   const most = teams[0]?.amount ?? 0;
+  const cents = centsAddingUp([...shown.map((team) => team.amount), sumOf(others, (team) => team.amount)]);
   return (
     <ul className="bars">
-      {shown.map(({ key, label, amount }) => (
+      {shown.map(({ key, label, amount }, at) => (
         <li key={key}>
           <a href={linkTo('cost', { team: key })}>
             <bdi>{label}</bdi>
@@ -119,14 +120,14 @@ function TeamBars({ teams }: { teams: CostTotal[] }): ReactNode {
           <span>
             <Meter value={amount} most={most} />
           </span>
-          <span className="number">{formatMoney(amount)}</span>
+          <span className="number">{formatMoney(cents[at] ?? 0)}</span>
         </li>
       ))}
       {others.length > 0 && (
         <li className="muted">
           <span>{formatCount(others.length)} more</span>
           <span />
-          <span className="number">{formatMoney(sumOf(others, (team) => team.amount))}</span>
+          <span className="number">{formatMoney(cents.at(-1) ?? 0)}</span>
         </li>
       )}
     </ul>
