@@ -44,7 +44,9 @@ test.each([
 
   expect(gaps.filter(({ required }) => required)).toEqual([]);
   const quiet = readCsv(folder, 'orphaned_topics.csv').filter(({ verdict }) => verdict === 'quiet');
-  expect(quiet.map((row) => row.topic_name).sort()).toEqual(['topic-a', 'topic-b', 'topic-c']);
+  // The least roles have no Tableflow key, so the topic that it holds is quiet with Tableflow unchecked.
+  const unchecked = roles === 'minimum' ? ['materialised'] : [];
+  expect(quiet.map((row) => row.topic_name).sort()).toEqual([...unchecked, 'topic-a', 'topic-b', 'topic-c']);
 });
 
 test.each([

@@ -58,7 +58,7 @@ describe('topics', () => {
       cluster.addTopic('old-a', { retainedBytes: 5 * GiB });
       cluster.addTopic('trickle', { bytesIn: 40 * KiB });
       cluster.addGroup('listener', { members: 2, reads: ['trickle'] });
-      cluster.addTopic('newborn', { ageDays: 1 });
+      cluster.addTopic('newborn', { ageDays: 1, retainedBytes: KiB });
       cluster.addTopic('backlog', { retainedBytes: GiB });
       cluster.addGroup('stale', { reads: { backlog: { lag: 50 } } });
       cluster.addTopic('billing-totals-changelog');
@@ -205,9 +205,28 @@ describe('topics', () => {
     const { key, secret } = sandbox.credentials(cluster.id, [
       { role: 'DeveloperRead', crn: cluster.crnOf('topic', '*') },
     ]);
-    expect(await topics({ CONFLUENT_API_KEY: key, CONFLUENT_API_SECRET: secret })).toMatchObject({
+    const env = { CONFLUENT_API_KEY: key, CONFLUENT_API_SECRET: secret };
+    expect((await topics(env)).quiet).toMatchObject({ verdict: 'quiet', unchecked: expect.arrayContaining(['lag']) });
+    sandbox.quirks.hiddenGroupStatus = 403;
+    expect(await topics(env)).toMatchObject({
       quiet: { verdict: 'unknown' },
       missing: [{ subject: 'lag', cause: 'denied' }],
+    });
+  });
+
+  it.each([
+    [true, 'held'],
+    [false, 'quiet'],
+  ])('never calls a new, empty topic unused (it reports a size: %s)', async (emptyTopicsReportSize, verdict) => {
+    const build = (cluster) => {
+      cluster.addTopic('newborn', { ageDays: 1 });
+      cluster.addTopic('old', { retainedBytes: GiB });
+    };
+    const options = { roles: 'admin', metricsRetentionDays: 60, quirks: { emptyTopicsReportSize } };
+    const { topics } = await estate(build, options);
+    expect(await topics({ METRICS_RETENTION_DAYS: '60' })).toMatchObject({
+      newborn: { verdict },
+      old: { verdict: 'unused' },
     });
   });
 
