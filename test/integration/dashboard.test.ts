@@ -110,11 +110,11 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
       ['Period', `${from}/${to}`, `--from ${from} --to ${to}`],
     ];
     for (const [label, value, flags] of filters) {
-      const { summary, items } = await cli(`cost show ${flags}`);
+      const { summary, items } = await cli(`cost show ${flags} --limit ${PAGE_SIZE}`);
       await choose(page, label, { value });
       await headline(page).toContain(formatMoney(summary.total));
       const amounts = (await rowsOf(page, 'Cost by topic and resource')).map((row) => row.at(-1));
-      expect(amounts).toEqual(centsAddingUp(items.slice(0, PAGE_SIZE).map(({ amount }) => amount)).map(formatMoney));
+      expect(amounts).toEqual(centsAddingUp(items.map(({ amount }) => amount)).map(formatMoney));
       if (label === 'Team') await page.reload();
       await headline(page).toContain(formatMoney(summary.total));
       await page.goBack();
