@@ -6,7 +6,7 @@ import { findOrphanedTopics, readView, UsageError } from './index.ts';
 test('a library user reads what an audit stored', async () => {
   const { env, folder } = await openEstate();
   await findOrphanedTopics({ env: { ...env, OUTPUT_FILE: join(folder, 'topics.csv') } });
-  const { rows } = await readView({ env }, 'findings', { list: 'topic', verdict: 'unused' });
+  const { rows } = await readView({ env }, 'findings', { list: 'topic', verdict: 'quiet' });
   expect(rows.map(({ name }) => name).sort()).toEqual(['legacy', 'orders-v1']);
   await expect(readView({ env }, 'findings')).rejects.toThrow(UsageError);
 });

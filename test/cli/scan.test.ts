@@ -47,7 +47,7 @@ describe('demo', () => {
     child.kill('SIGTERM');
     expect(unset).toEqual(['KAFKA_BROKERS']);
     expect(explained.stdout).toMatch(
-      /orders-v1 on lkc-\w+ is unused[\s\S]*Owner +Checkout[\s\S]*Avoidable +\$[\s\S]*Evidence[\s\S]*companion/,
+      /orders-v1 on prod-core is unused[\s\S]*Owner +Checkout[\s\S]*Avoidable +\$[\s\S]*Evidence[\s\S]*companion/,
     );
     expect(await done).toMatchObject({ code: 0, stderr: saying('simulated') });
   });
@@ -97,8 +97,9 @@ describe('from one Cloud key to verdicts', () => {
     const quiet = readCsv(cwd, 'topicwise-report', 'orphaned_topics.csv').filter((row) => row.topic_name === 'quiet');
     expect(Object.fromEntries(quiet.map((row) => [row.cluster_id, row.verdict]))).toEqual({
       'lkc-1': 'quiet',
-      'lkc-2': 'unknown',
+      'lkc-2': 'quiet',
     });
+    expect(quiet.find((row) => row.cluster_id === 'lkc-2').unchecked).toContain('lag');
     expect((await topicwise(['scan', '--cluster', 'lkc-1'], { cwd, env })).code).toBe(0);
     expect(sandbox.writes()).toEqual([]);
   });

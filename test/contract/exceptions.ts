@@ -1,6 +1,10 @@
 /** Where the specs are wrong or lag the service: the departure, and why it is right all the same. */
 const EXCEPTIONS: [RegExp, string][] = [
   [/costs: reply\/data\/\* must have required property 'unit'/, 'Real credit lines have no unit.'],
+  [
+    /^GET \/endpoint\/v1\/endpoints: no such operation/,
+    'The folder of specs has none for this API, so it is unchecked.',
+  ],
   [/role-bindings\/\{id\}: reply must have required property 'errors'/, 'See replies/role-binding-gone.json.'],
   [/\/query: status 400 /, 'The spec leaves out the refusal of a bad query, such as one with an invalid label.'],
   [/\/query: reply must match exactly one schema in oneOf/, 'An empty reply fits both the flat and the grouped form.'],

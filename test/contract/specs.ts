@@ -27,7 +27,6 @@ const SPEC_BY_PATH: [RegExp, string][] = [
   [/^\/iam\/v2\/api-keys/, 'api-keys'],
   [/^\/iam\//, 'iam'],
   [/^\/org\//, 'org'],
-  [/^\/endpoint\//, 'endpoint'],
   [/^\/cmk\//, 'cmk'],
   [/^\/srcm\//, 'srcm'],
   [/^\/tableflow\//, 'tableflow'],

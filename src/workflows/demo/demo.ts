@@ -71,7 +71,7 @@ export async function demo(
 
   const organisation = demoOrganisation();
   // Dating each schema version with a call of its own would make the demo wait for the registry's pace.
-  const quirks = { schemaTimestamps: 'everywhere' } as const;
+  const quirks = { emptyTopicsReportSize: true, schemaTimestamps: 'everywhere' } as const;
   const sandbox = await startSandbox(organisation.org, { metricsRetentionDays: DEMO_DAYS, quirks });
   run.onClose(() => sandbox.close());
   run.log.info('This is a simulated organisation. No real cluster, key or bill is involved.');
