@@ -1,0 +1,31 @@
+import { withoutOwnReads } from '../audit/topics/own-reads.ts';
+import { addTo } from '../model/collections.ts';
+import type { TopicSnapshot } from '../model/snapshot.ts';
+import type { Day } from '../model/time.ts';
+
+export interface TopicDay {
+  day: Day;
+  /** The whole day was measured, so a zero means that nothing moved. */
+  whole: boolean;
+  written: number;
+  /** By others than Topicwise. */
+  read: number;
+}
+
+const LEAST_COVERAGE = 0.9;
+
+/** The stored days that mention each of these topics, oldest first. */
+export function historyOf({ usageDays, ownReads }: TopicSnapshot, wanted: ReadonlySet<string>): Map<string, TopicDay[]> {
+  const readByOthers = withoutOwnReads(ownReads);
+  const history = new Map<string, TopicDay[]>();
+  if (wanted.size === 0) return history;
+  for (const { day, complete, coverage, unverified, topics, receivedBytes, sentBytes } of usageDays) {
+    const whole = complete && coverage >= LEAST_COVERAGE && !unverified;
+    topics.forEach((name, at) => {
+      if (!wanted.has(name)) return;
+      const sent = sentBytes[at] ?? 0;
+      addTo(history, name, { day, whole, written: receivedBytes[at] ?? 0, read: sent && readByOthers(name, day, sent) });
+    });
+  }
+  return history;
+}

@@ -1,0 +1,67 @@
+import type { Load } from '../model/advice.ts';
+import { type BillLine, type Charge, kafkaCharge, MONTHLY_TOTAL } from '../model/bill.ts';
+import { groupBy, sumOf } from '../model/collections.ts';
+import { GIB } from '../model/format.ts';
+import { type Money, moneyFromDollars, roundMoney, UNITS_PER_DOLLAR } from '../model/money.ts';
+import { DAYS_PER_MONTH } from '../model/time.ts';
+import type { AdviceSnapshot } from './snapshot.ts';
+
+type Bytes = Partial<Omit<Load, 'partitions'>>;
+
+export interface BytePrices {
+  /** What leaves the bill each month with these bytes. Undefined where the cluster has no price. */
+  monthly(bytes: Bytes): Money | undefined;
+  /** Whether a saving is large enough to trouble an owner with. */
+  isWorthTelling(saving: Money | undefined, bytes: Bytes): boolean;
+  basis: string;
+}
+
+function metered(bill: BillLine[], charge: Charge): BillLine[] {
+  return bill.filter((line) => kafkaCharge(line) === charge && line.product !== MONTHLY_TOTAL);
+}
+
+/** Whether the cluster has a bill that stays the same however much it stores. */
+export function hasFixedStorage(bill: BillLine[]): boolean {
+  return bill.some(kafkaCharge) && metered(bill, 'storage').length === 0;
+}
+
+/** For one billed GB, or GB-hour. Each line type charges for the same byte, so their prices add up. */
+function unitPrice(lines: BillLine[]): number {
+  const counted = lines.filter(({ quantity, unit }) => quantity && /^gi?b/i.test(unit));
+  return sumOf(
+    groupBy(counted, ({ lineType }) => lineType).values(),
+    (ofType) => sumOf(ofType, ({ amount }) => amount) / sumOf(ofType, ({ quantity }) => quantity ?? 0),
+  );
+}
+
+/** For a GB-month before replication. A rate that is only a guess gives no price. */
+function storagePrice({ bill, rates: { storage } }: AdviceSnapshot): number | undefined {
+  if (hasFixedStorage(bill)) return 0;
+  if (storage.basis !== 'the default rate') return storage.dollarsPerGbMonth * UNITS_PER_DOLLAR;
+  const [firstType = []] = groupBy(metered(bill, 'storage'), ({ lineType }) => lineType).values();
+  return unitPrice(firstType) * DAYS_PER_MONTH * 24 || undefined;
+}
+
+export function bytePrices(cluster: AdviceSnapshot): BytePrices {
+  const { bill, criteria } = cluster;
+  const stored = storagePrice(cluster);
+  const [written, read] = [unitPrice(metered(bill, 'ingress')), unitPrice(metered(bill, 'egress'))];
+  const dollars = (price: number): string => `$${(price / UNITS_PER_DOLLAR).toFixed(4)}`;
+  const parts = [
+    stored === 0 ? 'Storage is a fixed cost' : `Storage at ${dollars(stored ?? 0)} a GB-month`,
+    written > 0 && `writes at ${dollars(written)} a GB`,
+    read > 0 && `reads at ${dollars(read)} a GB`,
+  ];
+  return {
+    monthly: ({ storedBytes = 0, writtenBytesPerDay = 0, readBytesPerDay = 0 }) =>
+      stored === undefined
+        ? undefined
+        : roundMoney((storedBytes * stored + (writtenBytesPerDay * written + readBytesPerDay * read) * DAYS_PER_MONTH) / GIB),
+    isWorthTelling(saving, { storedBytes = 0, writtenBytesPerDay = 0 }) {
+      const bytes = storedBytes + writtenBytesPerDay * DAYS_PER_MONTH;
+      const least = criteria.leastSavingDollars;
+      return bytes > 0 && (stored ? (saving ?? 0) >= moneyFromDollars(least) : bytes >= least * GIB);
+    },
+    basis: stored === undefined ? 'No bill or rate card gives a price.' : `${parts.filter(Boolean).join(', ')}.`,
+  };
+}

@@ -1,0 +1,52 @@
+import { topicsToSample } from '../../advice/compression.ts';
+import { remainingTopics } from '../../advice/remainder.ts';
+import type { AdviceSnapshot } from '../../advice/snapshot.ts';
+import { attempt, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
+import type { CompressionSample } from '../../model/log-samples.ts';
+import type { Run } from '../../run/run.ts';
+import { LogSampler } from '../../sources/kafka/log-sampler.ts';
+import type { Cluster } from '../cluster.ts';
+import { kafkaIfConfigured } from '../either-api.ts';
+import { collectOwnReads } from '../own-reads.ts';
+
+/** Room for all the fetches of one topic, so that the budget is not spent on a part of a sample. */
+const TOPIC_BYTES = 512 * 1024;
+
+/** Spends up to half of the budget on record sizes and the rest on compression, on the largest topics first. */
+export async function withSamples(
+  run: Run,
+  cluster: Cluster,
+  snapshot: AdviceSnapshot,
+  budgetBytes: number,
+): Promise<AdviceSnapshot> {
+  if (budgetBytes === 0) return snapshot;
+  const about = { subject: 'compression', clusterId: cluster.id, required: false };
+  const kafka = await kafkaIfConfigured(run, cluster);
+  if (!kafka.measured) return { ...snapshot, gaps: gapsOf(kafka, about) };
+  await collectOwnReads(run, cluster);
+  const sampler = new LogSampler(kafka.value, budgetBytes);
+  const left = remainingTopics(snapshot, []);
+
+  const cuts = new Map(snapshot.retention?.cuts);
+  for (const { finding } of left.toSorted((a, b) => b.storedBytes - a.storedBytes)) {
+    if (sampler.bytesLeft <= budgetBytes / 2) break;
+    const ofTopic = cuts.get(finding.name);
+    if (ofTopic) cuts.set(finding.name, await sampler.withRecordSizes(finding.name, ofTopic));
+  }
+
+  const compression = new Map<string, CompressionSample>();
+  const wanted = topicsToSample(snapshot, left);
+  let tried = 0;
+  for (const topic of wanted) {
+    if (sampler.bytesLeft < TOPIC_BYTES) break;
+    tried++;
+    const sample = await sampler.compression(topic, valueIfMeasured(snapshot.seen.offsets)?.get(topic) ?? []);
+    if (sample) compression.set(topic, sample);
+  }
+  const gaps: Gap[] = gapsOf(await attempt(() => (sampler.failure ? Promise.reject(sampler.failure) : Promise.resolve())), about);
+  if (tried < wanted.length) {
+    const detail = `The sample budget reached the largest ${tried} of the ${wanted.length} topics that are being written.`;
+    gaps.push({ ...about, cause: 'cut_off', detail, nextStep: 'Raise --sample-bytes to measure more of them.' });
+  }
+  return { ...snapshot, retention: snapshot.retention && { ...snapshot.retention, cuts }, compression, gaps };
+}

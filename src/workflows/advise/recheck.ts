@@ -1,0 +1,33 @@
+import { retentionReviews } from '../../advice/retention/review.ts';
+import { collectRetentionEvidence } from '../../collect/advice/retention.ts';
+import type { Cluster } from '../../collect/cluster.ts';
+import { collectTopicSnapshot } from '../../collect/topic-snapshot.ts';
+import { type Evidence, measured } from '../../model/evidence.ts';
+import type { TopicFinding } from '../../model/topic-finding.ts';
+import type { Run } from '../../run/run.ts';
+import { judgeClusterTopics } from '../topics/audit.ts';
+
+export interface RetentionReview {
+  finding: TopicFinding;
+  /** Empty where nothing was seen to need the older records, and no evidence is missing. */
+  objections: string[];
+}
+
+/** Asks again whether each topic can be cut to its wanted `retention.ms`. A topic that is not listed is absent. */
+export async function reviewRetention(
+  run: Run,
+  cluster: Cluster,
+  wanted: Map<string, number>,
+): Promise<Evidence<Map<string, RetentionReview>>> {
+  const judged = await judgeClusterTopics(run, cluster, { withConfigs: true });
+  if (!judged.measured) return judged;
+  const seen = await collectTopicSnapshot(run, cluster, { withConfigs: true });
+  if (!seen.measured) return seen;
+  const reviewOf = retentionReviews(seen.value, await collectRetentionEvidence(run, cluster, seen.value, wanted));
+  const reviews = new Map<string, RetentionReview>();
+  for (const finding of judged.value.findings.filter(({ name }) => wanted.has(name))) {
+    const { objections, doubts } = reviewOf(finding);
+    reviews.set(finding.name, { finding, objections: [...objections, ...doubts] });
+  }
+  return measured(reviews);
+}
