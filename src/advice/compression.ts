@@ -16,11 +16,16 @@ const LEAST_RECORDS = 20;
  */
 export function topicsToSample({ seen, criteria }: AdviceSnapshot, left: RemainingTopic[]): string[] {
   const since = seen.takenAt - criteria.observationDays * DAY_MS;
-  const mirrored = new Set(seen.usageDays.slice(-2).flatMap(({ topics, mirroredBytes }) => topics.filter((_, at) => mirroredBytes?.[at])));
+  const mirrored = new Set(
+    seen.usageDays.slice(-2).flatMap(({ topics, mirroredBytes }) => topics.filter((_, at) => mirroredBytes?.[at])),
+  );
   return left
     .filter(
       ({ finding: { name, policy, lastWriteAt = 0 }, writtenBytesPerDay }) =>
-        (writtenBytesPerDay > 0 || lastWriteAt >= since) && !policy?.ownCodec && !mirrored.has(name) && !isInternalTopic(name),
+        (writtenBytesPerDay > 0 || lastWriteAt >= since) &&
+        !policy?.ownCodec &&
+        !mirrored.has(name) &&
+        !isInternalTopic(name),
     )
     .sort((a, b) => b.writtenBytesPerDay - a.writtenBytesPerDay || b.storedBytes - a.storedBytes)
     .map(({ finding }) => finding.name);

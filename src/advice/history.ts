@@ -15,7 +15,10 @@ export interface TopicDay {
 const LEAST_COVERAGE = 0.9;
 
 /** The stored days that mention each of these topics, oldest first. */
-export function historyOf({ usageDays, ownReads }: TopicSnapshot, wanted: ReadonlySet<string>): Map<string, TopicDay[]> {
+export function historyOf(
+  { usageDays, ownReads }: TopicSnapshot,
+  wanted: ReadonlySet<string>,
+): Map<string, TopicDay[]> {
   const readByOthers = withoutOwnReads(ownReads);
   const history = new Map<string, TopicDay[]>();
   if (wanted.size === 0) return history;
@@ -24,7 +27,12 @@ export function historyOf({ usageDays, ownReads }: TopicSnapshot, wanted: Readon
     topics.forEach((name, at) => {
       if (!wanted.has(name)) return;
       const sent = sentBytes[at] ?? 0;
-      addTo(history, name, { day, whole, written: receivedBytes[at] ?? 0, read: sent && readByOthers(name, day, sent) });
+      addTo(history, name, {
+        day,
+        whole,
+        written: receivedBytes[at] ?? 0,
+        read: sent && readByOthers(name, day, sent),
+      });
     });
   }
   return history;

@@ -56,7 +56,9 @@ export function bytePrices(cluster: AdviceSnapshot): BytePrices {
     monthly: ({ storedBytes = 0, writtenBytesPerDay = 0, readBytesPerDay = 0 }) =>
       stored === undefined
         ? undefined
-        : roundMoney((storedBytes * stored + (writtenBytesPerDay * written + readBytesPerDay * read) * DAYS_PER_MONTH) / GIB),
+        : roundMoney(
+            (storedBytes * stored + (writtenBytesPerDay * written + readBytesPerDay * read) * DAYS_PER_MONTH) / GIB,
+          ),
     isWorthTelling(saving, { storedBytes = 0, writtenBytesPerDay = 0 }) {
       const bytes = storedBytes + writtenBytesPerDay * DAYS_PER_MONTH;
       const least = criteria.leastSavingDollars;

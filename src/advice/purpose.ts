@@ -3,7 +3,8 @@ import { isCompacted, isInternalTopic } from '../model/inventory.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
 
 const STATE_NAME = /[-._](changelog|repartition)$/i;
-const RECORD_NAME = /(^|[-._])(audit(s|ing|log|trail)?|compliance|legal|archives?|backups?|event[-._]?store)($|[-._\d])/i;
+const RECORD_NAME =
+  /(^|[-._])(audit(s|ing|log|trail)?|compliance|legal|archives?|backups?|event[-._]?store)($|[-._\d])/i;
 
 /** Each of these may go back to the first record, or has chosen the retention itself. */
 const NEEDS_HISTORY: ReadonlySet<DependantKind> = new Set([

@@ -1,10 +1,15 @@
 import { type Advice, byAdviceSaving } from '../model/advice.ts';
+import { adviseCompression } from './compression.ts';
 import { remainingTopics } from './remainder.ts';
+import { adviseRetention } from './retention/advise.ts';
 import type { ClusterRule, Estate, Rule } from './snapshot.ts';
+import { adviseWriteOnly } from './write-only.ts';
 
 /** In the order in which savings overlap. The waste comes before them all. */
 const RULES: Rule[] = [
-  // Retention, then write-only topics, then compression.
+  onEachCluster(adviseRetention),
+  onEachCluster(adviseWriteOnly),
+  onEachCluster(adviseCompression),
   // Partitions, then capacity and whole clusters, then connectors and statements.
 ];
 

@@ -1,10 +1,13 @@
 import type { ClusterRates } from '../cost/savings.ts';
 import type { Advice, Load } from '../model/advice.ts';
 import type { BillLine } from '../model/bill.ts';
+import type { Gap } from '../model/evidence.ts';
 import type { AnyFinding } from '../model/kinds.ts';
+import type { CompressionSample } from '../model/log-samples.ts';
 import type { TopicSnapshot } from '../model/snapshot.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
 import type { AdviceSettings } from '../settings/advice.ts';
+import type { RetentionEvidence } from './retention/review.ts';
 
 export interface AdviceCriteria extends AdviceSettings {
   observationDays: number;
@@ -23,6 +26,11 @@ export interface AdviceSnapshot {
   /** The cluster's lines on the latest days of the bill. Empty where it has no bill. */
   bill: BillLine[];
   rates: ClusterRates;
+  retention?: RetentionEvidence;
+  /** Only of the topics that the sample budget reached. */
+  compression?: Map<string, CompressionSample>;
+  /** What could not be sampled. */
+  gaps?: Gap[];
 }
 
 export interface Estate {

@@ -8,6 +8,7 @@ import type { LineRow } from '../model/split.ts';
 import type { StatementFinding } from '../model/statement.ts';
 import { DAYS_PER_MONTH } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
+import { daysUntilEmpty } from './expiry.ts';
 
 const HOURS_PER_MONTH = DAYS_PER_MONTH * 24;
 const LAST_RESORT_DOLLARS = 0.08;
@@ -79,6 +80,8 @@ export function topicCost(
   const { retainedBytes, partitionCount } = topic;
   const storageMonthly =
     retainedBytes === undefined ? undefined : moneyFromDollars((retainedBytes / GIB) * storage.dollarsPerGbMonth);
+  const daysLeft = daysUntilEmpty(topic);
+  const expires = storageMonthly !== undefined && storageMonthly > 0 && daysLeft !== undefined;
   const saved =
     partitionCount && partitionCount * Math.min(1, billedPartitions / Math.max(partitionCount, unusedPartitions));
   const partitions = partitionMonthly && saved ? roundMoney(partitionMonthly * saved) : undefined;
@@ -90,10 +93,12 @@ export function topicCost(
     partitions === undefined && partitionMonthly !== 0 && 'the saving on its partitions is not known',
   ];
   return {
-    avoidableMonthly: storageMonthly === undefined ? partitions : storageMonthly + (partitions ?? 0),
+    avoidableMonthly: storageMonthly === undefined ? partitions : (expires ? 0 : storageMonthly) + (partitions ?? 0),
+    // Its records expire one after another, so on average they have half of that time left.
+    ...(expires && { avoidableOnce: roundMoney((storageMonthly * daysLeft) / 2 / DAYS_PER_MONTH) }),
     allocatedMonthly: recent === undefined || splitDays === 0 ? undefined : monthly(recent, splitDays),
     storageMonthly,
-    basis: `${parts.filter(Boolean).join(', and ')}.`,
+    basis: `${parts.filter(Boolean).join(', and ')}.${expires ? ` Its retention empties it within ${plural(Math.max(1, Math.ceil(daysLeft)), 'day')}, so its storage is saved once.` : ''}`,
   };
 }
 

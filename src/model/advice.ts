@@ -14,6 +14,9 @@ export const ADVICE_KINDS = [
 
 export type AdviceKind = (typeof ADVICE_KINDS)[number];
 
+/** The kinds whose `name` is a topic's. */
+export const TOPIC_ADVICE: readonly AdviceKind[] = ['retention', 'write_only', 'compression', 'partitions'];
+
 /** What a topic asks of its cluster, or the part of that which some advice takes away. */
 export interface Load {
   /** One copy, before replication. */

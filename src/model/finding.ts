@@ -38,9 +38,11 @@ export interface Judgement {
 export interface FindingCost {
   /** What removing it would take off the bill. */
   avoidableMonthly: Money | undefined;
+  /** What removing it would save once, and not each month: the storage of records that would expire anyway. */
+  avoidableOnce?: Money;
   /** Its share of the bill, shared capacity included. */
   allocatedMonthly: Money | undefined;
-  /** For a topic: the storage part of what is avoidable. */
+  /** For a topic: what its storage costs today. */
   storageMonthly?: Money;
   /** Where the rates came from, in plain words. */
   basis: string;

@@ -19,6 +19,9 @@ export interface TopicPolicy {
   retentionMs: number;
   retentionBytes: number;
   segmentMs: number;
+  segmentBytes?: number;
+  /** The broker stores its batches with a codec of the topic's, whatever the producers use. */
+  ownCodec?: true;
   /** The broker checks each record's schema id. */
   validatesSchemas?: true;
   /** Older segments are in remote storage, which the brokers' log sizes leave out. */

@@ -8,6 +8,8 @@ export const POLICY_KEYS = [
   'retention.ms',
   'retention.bytes',
   'segment.ms',
+  'segment.bytes',
+  'compression.type',
   ...VALIDATION_KEYS,
   ...TIER_KEYS,
 ];
@@ -24,6 +26,8 @@ export function policyOf(configs: ReadonlyMap<string, string | null | undefined>
     retentionMs,
     retentionBytes: Number(configs.get('retention.bytes') ?? -1),
     segmentMs: Number(configs.get('segment.ms') ?? KAFKA_DEFAULT_SEGMENT_MS),
+    ...(configs.get('segment.bytes') && { segmentBytes: Number(configs.get('segment.bytes')) }),
+    ...((configs.get('compression.type') || 'producer') !== 'producer' && { ownCodec: true }),
     ...(VALIDATION_KEYS.some((key) => configs.get(key) === 'true') && { validatesSchemas: true }),
     ...(TIER_KEYS.some((key) => configs.get(key) === 'true') && { tiered: true }),
   };

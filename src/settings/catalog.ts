@@ -1,3 +1,4 @@
+import * as advice from './advice.ts';
 import * as audits from './audits.ts';
 import * as budgets from './budgets.ts';
 import * as changes from './changes.ts';
@@ -27,6 +28,7 @@ const AREAS: object[] = [
   teamDetails,
   transactions,
   audits,
+  advice,
   changes,
   retirement,
   server,

@@ -1,6 +1,7 @@
 // The library API. docs/library.md describes it.
 
 import * as views from '../views/index.ts';
+import * as advising from './advise/advise.ts';
 import * as audits from './audits/index.ts';
 import * as changes from './changes/index.ts';
 import * as cost from './cost/index.ts';
@@ -15,6 +16,7 @@ import * as explaining from './topics/explain.ts';
 import * as orphaned from './topics/orphaned.ts';
 import * as transactions from './transactions/index.ts';
 
+export type { Advice, AdviceKind, SavingTotals } from '../model/advice.ts';
 export type { KeptBackup } from '../model/backup.ts';
 export { SourceError, TopicwiseError, UsageError } from '../model/errors.ts';
 export type { Evidence, Gap } from '../model/evidence.ts';
@@ -28,6 +30,7 @@ export type { ViewName, ViewParameters, ViewResults } from '../views/index.ts';
 export type { Options } from './library-call.ts';
 
 export const scan = asLibraryCall(scanning.scan);
+export const advise = asLibraryCall(advising.advise);
 export const doctor = asLibraryCall(diagnose);
 export const explainTopic = asLibraryCall(explaining.explainTopic);
 export const findOrphanedTopics = asLibraryCall(orphaned.findOrphanedTopics);

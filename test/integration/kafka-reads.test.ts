@@ -203,6 +203,7 @@ test('configs and ACLs agree with the Java admin client', async () => {
     retentionMs: 86_400_000,
     retentionBytes: -1,
     segmentMs: 604_800_000,
+    segmentBytes: 1_073_741_824,
   });
   const { overrides } = demandFor(await readTopicConfigs(admin, ['orders']), 'orders');
   expect(Object.fromEntries(overrides)).toEqual(await cluster.clients.topicConfigs('orders'));

@@ -8,7 +8,8 @@ import type { ClusterRule } from '../snapshot.ts';
 import { type Freed, freedByOffsets, freedByUsage, type Stored } from './freed.ts';
 import { retentionReviews } from './review.ts';
 
-const RISK = 'Older records are destroyed, and setting it back restores none. A new reader could no longer start from them.';
+const RISK =
+  'Older records are destroyed, and setting it back restores none. A new reader could no longer start from them.';
 
 export const adviseRetention: ClusterRule = (cluster, left) => {
   const { clusterId, seen, retention } = cluster;
@@ -67,7 +68,10 @@ function measure(
   now: number,
 ): (Freed & { estimated?: string }) | undefined {
   const byUsage = freedByUsage(history, stored, toMs, now);
-  if (!cuts) return byUsage && { ...byUsage, estimated: 'Estimated from daily usage, since offsets by time need the Kafka protocol.' };
+  if (!cuts)
+    return (
+      byUsage && { ...byUsage, estimated: 'Estimated from daily usage, since offsets by time need the Kafka protocol.' }
+    );
   const byOffsets = freedByOffsets(cuts, stored, toMs);
   if (cuts.some(({ olderToNewer }) => olderToNewer !== undefined)) return byOffsets;
   if (byUsage) return byUsage.bytes < byOffsets.bytes ? byUsage : byOffsets;

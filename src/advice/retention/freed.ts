@@ -35,7 +35,10 @@ export function freedByOffsets(cuts: PartitionCut[], stored: Stored, toMs: numbe
       const freed = cutoff >= end ? old : Math.max((segmentBefore - start) * perOldOffset, old - segmentBytes);
       return { freed, kept: bytes - old };
     });
-  return { bytes: sumOf(parts, ({ freed }) => freed), writtenPerDay: sumOf(parts, ({ kept }) => kept) / (toMs / DAY_MS) };
+  return {
+    bytes: sumOf(parts, ({ freed }) => freed),
+    writtenPerDay: sumOf(parts, ({ kept }) => kept) / (toMs / DAY_MS),
+  };
 }
 
 /** What is stored, less what the kept days wrote and a segment for each partition. A day that is missing counts as a mean one. */

@@ -36,7 +36,8 @@ export function retentionsToWeigh(seen: TopicSnapshot, topics: TopicFinding[], f
     policy !== undefined && (policy.retentionMs < 0 || policy.retentionMs >= MARGIN * days * DAY_MS);
   const toKeep = reasonsToKeep(seen.dependencies);
   const long = topics.filter(
-    (topic) => topic.retainedBytes && isFarLonger(topic, floorDays) && !isCandidate(topic) && toKeep(topic).length === 0,
+    (topic) =>
+      topic.retainedBytes && isFarLonger(topic, floorDays) && !isCandidate(topic) && toKeep(topic).length === 0,
   );
   const history = historyOf(seen, new Set(long.map(({ name }) => name)));
   return new Map(

@@ -55,7 +55,9 @@ export function retentionReviews(seen: TopicSnapshot, evidence: RetentionEvidenc
   const toKeep = reasonsToKeep(seen.dependencies);
   const readers = readersOf(seen, wanted);
   const applications = new Set(
-    [...seen.dependencies.byTopic.values()].flat().flatMap(({ kind, name }) => (/^(streams|ksqldb)$/.test(kind) ? name : [])),
+    [...seen.dependencies.byTopic.values()]
+      .flat()
+      .flatMap(({ kind, name }) => (/^(streams|ksqldb)$/.test(kind) ? name : [])),
   );
   const unseen = unseenBy(seen);
   return (topic) => {

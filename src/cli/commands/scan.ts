@@ -1,4 +1,5 @@
 import { placeNames } from '../../collect/place-names.ts';
+import { adviceSettings } from '../../settings/advice.ts';
 import {
   connectorRuleSettings,
   schemaEvidenceSettings,
@@ -24,9 +25,9 @@ import { renderDiagnoses, renderInit } from '../render/setup.ts';
 import { renderExplanation } from '../render/topics.ts';
 import { paragraphs, printable } from '../terminal.ts';
 
-/** All that `scan` reads. */
-const scanSettingGroups: SettingGroup[] = [
-  scanSettings,
+/** All that `scan` and `advise` read, but where their files go. */
+export const estateSettings: SettingGroup[] = [
+  adviceSettings,
   internalTopicSettings,
   groupAuditSettings,
   ...topicEvidenceSettings,
@@ -45,7 +46,7 @@ export const scanCommands: Command[] = [
     name: 'scan',
     summary: 'Audit every cluster and split the bill. Changes nothing.',
     description: 'Prints a summary ranked by money, and writes the CSV files and report.html.',
-    settings: scanSettingGroups,
+    settings: [scanSettings, ...estateSettings],
     async run(run) {
       const { scan } = await import('../../workflows/scan.ts');
       const result = await scan(run);
@@ -99,7 +100,7 @@ export const scanCommands: Command[] = [
     name: 'explain',
     argument: '<topic>',
     summary: "Show one topic's verdict, evidence, dependants, owner and cost.",
-    settings: [...topicEvidenceSettings, teamSettings, storagePriceSettings],
+    settings: [...topicEvidenceSettings, teamSettings, storagePriceSettings, adviceSettings],
     async run(run, topic = '') {
       const { explainTopic } = await import('../../workflows/topics/explain.ts');
       const { findings, gaps } = await explainTopic(run, topic);

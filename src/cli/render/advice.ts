@@ -1,4 +1,5 @@
 import type { Advice, SavingTotals } from '../../model/advice.ts';
+import { sumOf } from '../../model/collections.ts';
 import { formatBytes, plural } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
 import type { AdviceResult } from '../../workflows/advise/advise.ts';
@@ -9,9 +10,9 @@ const MOST_ROWS = 15;
 
 export function renderAdvice({ advice, savings, file }: AdviceResult, nameOf: (id: string) => string): string {
   return paragraphs(
-    wrapped(adviceSummary(advice, savings) || 'There is no advice on what is in use.'),
+    wrapped(`${adviceLine(advice, savings) || 'There is no advice on what is in use.'}\n${remarksOn(savings)}`.trim()),
     advice.length > 0 && adviceTable(advice, nameOf),
-    `The reasons and risks are in ${file}.`,
+    `The reasons and risks are in ${file}.${savings.estimatedMonthly > 0 ? ' It also says what each estimate, marked ~, lacks.' : ''}`,
   );
 }
 
@@ -37,25 +38,50 @@ function adviceTable(advice: Advice[], nameOf: (id: string) => string): string {
 }
 
 /** Empty where there is no advice. */
-export function adviceSummary(advice: Advice[], totals: SavingTotals): string {
+export function adviceLine(advice: Advice[], totals: SavingTotals): string {
   if (advice.length === 0) return '';
-  const { adviceMonthly, estimatedMonthly, monthly, billMonthly, cashMonthly, oneOff, unpriced } = totals;
-  const changes = `${plural(advice.length, 'change')} to what is in use`;
+  const { adviceMonthly, estimatedMonthly, monthly, billMonthly, cashMonthly, fixedStorageBytes } = totals;
+  const changes = `${plural(advice.length, 'change')} to what is in use would`;
+  const freed = sumOf(advice, ({ frees }) => frees?.storedBytes ?? 0);
+  if (adviceMonthly === 0) {
+    const why = fixedStorageBytes > 0 ? 'The bill is fixed until hardware goes.' : 'No saving in dollars is known.';
+    return `${styled('bold', `${changes} ${freed > 0 ? `free ${formatBytes(Math.round(freed))}` : 'lower the load'}.`)} ${why}`;
+  }
+  const estimate =
+    estimatedMonthly > 0 ? `, ${Math.ceil((estimatedMonthly / adviceMonthly) * 100)}% of it estimated` : '';
   const share = billMonthly ? `, ${Math.floor((monthly / billMonthly) * 100)}% of the bill` : '';
-  const estimate = estimatedMonthly > 0 ? ` (${formatMoney(estimatedMonthly)} of it estimated)` : '';
-  const lead =
-    adviceMonthly > 0
-      ? `${changes} would save ${formatMoney(adviceMonthly)} a month${estimate}.`
-      : `${changes} would lower the load, and no bill that is known.`;
+  const cash =
+    cashMonthly === undefined || cashMonthly === monthly
+      ? ''
+      : `; under the commitment, ${formatMoney(cashMonthly)} is cash`;
+  const lead = styled('bold', `${changes} save ${formatMoney(adviceMonthly)} a month${estimate}.`);
+  return `${lead} In all: ${formatMoney(monthly)}${share}${cash}.`;
+}
+
+function remarksOn({ adviceMonthly, monthly, cashMonthly, oneOff, unpriced, fixedStorageBytes }: SavingTotals): string {
   return [
-    styled('bold', lead),
-    monthly > 0 && `With the waste, that is ${formatMoney(monthly)} a month${share}.`,
-    oneOff > 0 && `Another ${formatMoney(oneOff)} is saved once.`,
-    cashMonthly !== undefined && `Under the commitment, ${formatMoney(cashMonthly)} a month of it is cash.`,
-    totals.fixedStorageBytes > 0 &&
-      `${formatBytes(totals.fixedStorageBytes)} would be freed on a fixed bill, which falls only when hardware goes.`,
+    monthly > adviceMonthly &&
+      `The waste that \`topicwise scan\` lists is ${formatMoney(monthly - adviceMonthly)} a month.`,
+    oneOff > 0 && `Another ${formatMoney(oneOff)} is saved once, on records that would expire anyway.`,
+    cashMonthly === monthly && monthly > 0 && 'Spending passes the commitment, so all of it is cash.',
+    fixedStorageBytes > 0 &&
+      adviceMonthly > 0 &&
+      `${formatBytes(Math.round(fixedStorageBytes))} is freed on a fixed bill, which falls only when hardware goes.`,
     unpriced > 0 && adviceMonthly > 0 && `No price is known for ${plural(unpriced, 'change')}.`,
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+export function renderTopicAdvice(advice: Advice): string {
+  const { current, proposed, monthlySaving, oneOffSaving, reason, risk, basis, estimated } = advice;
+  const once = oneOffSaving ? `, and ${formatMoney(oneOffSaving)} once` : '';
+  const saves = monthlySaving === undefined ? basis : `${formatMoney(monthlySaving)} a month${once}. ${basis}`;
+  const rows = [
+    ['Now', current],
+    ['Why', reason],
+    ['Saves', estimated ? `${saves} ${estimated}` : saves],
+    ['Risk', risk],
+  ];
+  return `Advice: ${proposed}\n${table([{ title: '' }, { title: '' }], rows, '  ')}`;
 }

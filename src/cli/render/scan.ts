@@ -8,6 +8,7 @@ import type { DemoAccess, DemoResult } from '../../workflows/demo/demo.ts';
 import type { ScanResult } from '../../workflows/scan.ts';
 import { renderGaps } from '../gaps.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
+import { adviceLine } from './advice.ts';
 import { type FindingColumn, findingTable, moneyOrBlank, retireHint, verdictWord } from './findings.ts';
 import { outlookLines } from './outlook.ts';
 import { renderIdlePairs } from './pairs.ts';
@@ -56,7 +57,15 @@ export function renderDemoAccess({ variables, unset }: DemoAccess, json: boolean
   return [...(unset.length > 0 ? [`unset ${unset.join(' ')}`] : []), ...exports].join('\n');
 }
 
-function headline({ totals: { unused, quiet }, clusters, cost, outlook, simulated }: ScanResult): string {
+function headline({
+  totals: { unused, quiet },
+  clusters,
+  cost,
+  outlook,
+  simulated,
+  advice,
+  savings,
+}: ScanResult): string {
   const where = `on ${plural(clusters.length, simulated ? 'simulated cluster' : 'cluster')}`;
   const are = ({ count }: Total): string => (count === 1 ? 'is' : 'are');
   const money = ({ saving }: Total, verb: string): string =>
@@ -69,6 +78,7 @@ function headline({ totals: { unused, quiet }, clusters, cost, outlook, simulate
   return [
     styled('bold', proven),
     quiet.count > 0 && styled('bold', toConfirm),
+    adviceLine(advice, savings),
     cost && billLine(cost),
     ...(outlook ? outlookLines(outlook) : []),
   ]

@@ -7,6 +7,7 @@ import { isoTime } from '../../model/time.ts';
 import type { GroupClass, GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
 import type { ExplainedTopic } from '../../workflows/topics/explain.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
+import { renderTopicAdvice } from './advice.ts';
 import {
   type FindingColumn,
   findingTable,
@@ -106,7 +107,14 @@ export function renderExplanation(topic: ExplainedTopic, nameOf: NameOf): string
     ['Last write', ifKnown(topic.lastWriteAt, isoTime)],
     ['Lag', ifKnown(topic.consumerLag, formatCount)],
     ['Allocated', ifKnown(cost?.allocatedMonthly, (amount) => `${formatMoney(amount)} a month, its share of the bill`)],
-    ['Avoidable', ifKnown(cost?.avoidableMonthly, (amount) => `${formatMoney(amount)} a month. ${cost?.basis}`)],
+    [
+      'Avoidable',
+      ifKnown(
+        cost?.avoidableMonthly,
+        (amount) =>
+          `${formatMoney(amount)} a month${cost?.avoidableOnce ? `, and ${formatMoney(cost.avoidableOnce)} once` : ''}. ${cost?.basis}`,
+      ),
+    ],
   ];
   const untitled = (rows: string[][]): string =>
     table(
@@ -120,6 +128,7 @@ export function renderExplanation(topic: ExplainedTopic, nameOf: NameOf): string
     untitled(facts.map(([label = '', value]) => [label, value || styled('dim', 'not measured')])),
     `Evidence\n${untitled(topic.checks.map(({ name, outcome, detail }) => [OUTCOME_WORDS[outcome], name, detail]))}`,
     dependants.length > 0 ? `Dependants\n${untitled(dependants)}` : 'Nothing that could be checked depends on it.',
+    ...topic.advice.map(renderTopicAdvice),
   );
   return wrapped(text);
 }

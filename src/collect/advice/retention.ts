@@ -23,14 +23,16 @@ export async function collectRetentionEvidence(
     const policy = valueIfMeasured(seen.policies)?.get(topic);
     return partitions && policy ? { topic, partitions, retentionMs, segmentMs: policy.segmentMs } : [];
   });
-  const [cuts, lastHours, connectors] = await Promise.all([
-    questions.length === 0 ? undefined : overProtocol(run, cluster, (kafka) => readCuts(kafka, questions, seen.takenAt)),
+  const [cuts, lastHours, { connectors }] = await Promise.all([
+    questions.length === 0
+      ? undefined
+      : overProtocol(run, cluster, (kafka) => readCuts(kafka, questions, seen.takenAt)),
     questions.length === wanted.size ? undefined : collectLastHours(run, cluster, windowHours),
     collectConnectors(run, cluster),
   ]);
   const perDay = (topic: string): number =>
     ((valueIfMeasured(lastHours)?.get(topic)?.receivedRecords ?? 0) * 24) / windowHours;
-  const stopped = (valueIfMeasured(connectors) ?? []).filter(({ state }) => state !== 'RUNNING');
+  const stopped = connectors.filter(({ state }) => state !== 'RUNNING');
   return {
     wanted,
     cuts: valueIfMeasured(cuts) ?? new Map(),

@@ -1,7 +1,7 @@
 import { topicsToSample } from '../../advice/compression.ts';
 import { remainingTopics } from '../../advice/remainder.ts';
 import type { AdviceSnapshot } from '../../advice/snapshot.ts';
-import { attempt, type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
+import { type Gap, gapsOf, valueIfMeasured } from '../../model/evidence.ts';
 import type { CompressionSample } from '../../model/log-samples.ts';
 import type { Run } from '../../run/run.ts';
 import { LogSampler } from '../../sources/kafka/log-sampler.ts';
@@ -43,7 +43,10 @@ export async function withSamples(
     const sample = await sampler.compression(topic, valueIfMeasured(snapshot.seen.offsets)?.get(topic) ?? []);
     if (sample) compression.set(topic, sample);
   }
-  const gaps: Gap[] = gapsOf(await attempt(() => (sampler.failure ? Promise.reject(sampler.failure) : Promise.resolve())), about);
+  const { failure } = sampler;
+  const gaps: Gap[] = failure
+    ? [{ ...about, cause: failure.gapCause, detail: failure.message, nextStep: failure.nextStep }]
+    : [];
   if (tried < wanted.length) {
     const detail = `The sample budget reached the largest ${tried} of the ${wanted.length} topics that are being written.`;
     gaps.push({ ...about, cause: 'cut_off', detail, nextStep: 'Raise --sample-bytes to measure more of them.' });

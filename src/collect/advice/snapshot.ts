@@ -1,3 +1,4 @@
+import { retentionsToWeigh } from '../../advice/retention/need.ts';
 import type { AdviceSnapshot } from '../../advice/snapshot.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
 import type { Run } from '../../run/run.ts';
@@ -5,6 +6,7 @@ import { adviceSettings } from '../../settings/advice.ts';
 import { usageSettings } from '../../settings/usage.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectTopicSnapshot } from '../topic-snapshot.ts';
+import { collectRetentionEvidence } from './retention.ts';
 
 /** Builds on what the topic audit of this run has collected. Undefined where the topics cannot be listed. */
 export async function collectAdviceSnapshot(
@@ -16,5 +18,7 @@ export async function collectAdviceSnapshot(
   if (!seen) return undefined;
   const { observationDays, cycleDays } = cluster.settings.read(usageSettings);
   const criteria = { ...cluster.settings.read(adviceSettings), observationDays, cycleDays };
-  return { clusterId: cluster.id, clusterName: cluster.name, criteria, seen, ...priced };
+  const wanted = retentionsToWeigh(seen, priced.topics, criteria.retentionFloorDays);
+  const retention = await collectRetentionEvidence(run, cluster, seen, wanted);
+  return { clusterId: cluster.id, clusterName: cluster.name, criteria, seen, retention, ...priced };
 }

@@ -46,7 +46,10 @@ export class LogSampler {
       cuts.map(async (cut) => {
         if (!sampled.has(cut)) return cut;
         const { partition, start, cutoff, end } = cut;
-        const [older, newer] = await Promise.all([perOffset(partition, start, cutoff), perOffset(partition, cutoff, end)]);
+        const [older, newer] = await Promise.all([
+          perOffset(partition, start, cutoff),
+          perOffset(partition, cutoff, end),
+        ]);
         return older / newer > 0 ? { ...cut, olderToNewer: older / newer } : cut;
       }),
     );
@@ -56,7 +59,9 @@ export class LogSampler {
   async compression(topic: string, partitions: PartitionOffsets[]): Promise<CompressionSample | undefined> {
     const chosen = fullest(partitions);
     const sampleAt = (placeOf: (range: PartitionOffsets) => number): Promise<(Recompressed | undefined)[]> =>
-      Promise.all(chosen.map((range) => this.#read(topic, range.partition, placeOf(range), COMPRESSION_FETCH_BYTES, recompress)));
+      Promise.all(
+        chosen.map((range) => this.#read(topic, range.partition, placeOf(range), COMPRESSION_FETCH_BYTES, recompress)),
+      );
     const places = await Promise.all([
       sampleAt(({ start, end }) => Math.max(start, end - NEWEST_OFFSETS)),
       sampleAt(({ start, end }) => start + (end - start) * 0.75),
@@ -65,7 +70,10 @@ export class LogSampler {
     if (all.length === 0 || all.length < places.flat().length) return undefined;
     const ratios = places.map((samples) => {
       const held = (part: 'bytes' | 'proposedBytes'): number =>
-        sumOf(chosen.entries(), ([at, { start, end }]) => ((end - start) * (samples[at]?.[part] ?? 0)) / (samples[at]?.offsets ?? 1));
+        sumOf(
+          chosen.entries(),
+          ([at, { start, end }]) => ((end - start) * (samples[at]?.[part] ?? 0)) / (samples[at]?.offsets ?? 1),
+        );
       return held('proposedBytes') / held('bytes');
     });
     const codecs = new Map<string, number>();
@@ -81,12 +89,20 @@ export class LogSampler {
   }
 
   /** Undefined once the budget is spent. A broker sends the first batch whole, so what came is what is charged. */
-  #read<T>(topic: string, partition: number, offset: number, maxBytes: number, measure: (batches: Buffer) => T): Promise<T | undefined> {
+  #read<T>(
+    topic: string,
+    partition: number,
+    offset: number,
+    maxBytes: number,
+    measure: (batches: Buffer) => T,
+  ): Promise<T | undefined> {
     return this.#queue.add(async () => {
       if (this.#bytesLeft < maxBytes) return undefined;
       this.#bytesLeft -= maxBytes;
       try {
-        const [answer] = await fetchPartitions(this.#kafka, [{ topic, partition, offset: Math.floor(offset) }], { maxBytes });
+        const [answer] = await fetchPartitions(this.#kafka, [{ topic, partition, offset: Math.floor(offset) }], {
+          maxBytes,
+        });
         if (answer instanceof SourceError) throw answer;
         this.#bytesLeft += maxBytes - (answer?.batches.length ?? 0);
         return answer && measure(answer.batches);

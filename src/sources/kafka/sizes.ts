@@ -31,6 +31,24 @@ export async function readTopicSizes(
   );
 }
 
+/** Gives the size of each partition of these topics at its leader, where the brokers tell it. */
+export async function readLeaderSizes(
+  kafka: KafkaConnection,
+  topics: readonly string[],
+): Promise<(partition: TopicPartition) => number | undefined> {
+  const described = await describeTopics(kafka, topics);
+  const brokers = await askEveryBroker(kafka, (brokerId) => readLogDirs(kafka, brokerId));
+  const sizes = new Map<string, number>();
+  for (const [topic, found] of described) {
+    for (const { leaderId, partitionIndex: partition } of found instanceof SourceError ? [] : found.partitions) {
+      const lookUp = brokers.get(leaderId);
+      const log = lookUp instanceof SourceError ? undefined : lookUp?.({ topic, partition });
+      if (log) sizes.set(`${topic}/${partition}`, Number(log.partitionSize));
+    }
+  }
+  return ({ topic, partition }) => sizes.get(`${topic}/${partition}`);
+}
+
 async function readLogDirs(kafka: KafkaConnection, brokerId: number): Promise<Answer<SizeOf>> {
   const { results } = await kafka.send(brokerId, [describeLogDirsV2.api, describeLogDirsV1.api], null);
   // These versions have no error field. Every broker has a log directory, so an empty list is a denial.

@@ -1,11 +1,15 @@
 import { adviseOn } from '../../advice/rules.ts';
 import type { Estate } from '../../advice/snapshot.ts';
 import { savingTotals } from '../../advice/totals.ts';
+import { withSamples } from '../../collect/advice/samples.ts';
 import { collectAdviceSnapshot } from '../../collect/advice/snapshot.ts';
 import type { Cluster } from '../../collect/cluster.ts';
 import type { Advice, SavingTotals } from '../../model/advice.ts';
 import { groupBy, unique } from '../../model/collections.ts';
+import type { Gap } from '../../model/evidence.ts';
 import { type AnyFinding, ofKind } from '../../model/kinds.ts';
+import type { BurnDown } from '../../model/outlook.ts';
+import { dayOf } from '../../model/time.ts';
 import type { Run } from '../../run/run.ts';
 import { storedAdvice } from '../../store/advice.ts';
 import { recentCostOf } from '../cost/price.ts';
@@ -16,8 +20,13 @@ export interface Advised {
   savings: SavingTotals;
 }
 
-/** `findings` are this run's, with their prices. */
-export async function collectEstate(run: Run, clusters: Cluster[], findings: AnyFinding[]): Promise<Estate> {
+/** `findings` are this run's, with their prices. `sampleBytes` holds for a cluster whose settings give no budget. */
+export async function collectEstate(
+  run: Run,
+  clusters: Cluster[],
+  findings: AnyFinding[],
+  sampleBytes = 0,
+): Promise<Estate> {
   const { lines, rates: ratesById } = await recentCostOf(
     run,
     clusters.map(({ id }) => id),
@@ -25,18 +34,24 @@ export async function collectEstate(run: Run, clusters: Cluster[], findings: Any
   const topics = groupBy(ofKind(findings, 'topic'), ({ clusterId }) => clusterId);
   const bills = groupBy(lines, ({ clusterId }) => clusterId);
   const snapshots = await Promise.all(
-    clusters.map((cluster) => {
+    clusters.map(async (cluster) => {
       const rates = ratesById.get(cluster.id);
       const known = { topics: topics.get(cluster.id) ?? [], bill: bills.get(cluster.id) ?? [] };
-      return rates && collectAdviceSnapshot(run, cluster, { ...known, rates });
+      const snapshot = rates && (await collectAdviceSnapshot(run, cluster, { ...known, rates }));
+      return snapshot && withSamples(run, cluster, snapshot, snapshot.criteria.sampleBytes ?? sampleBytes);
     }),
   );
   return { clusters: snapshots.filter((snapshot) => snapshot !== undefined), findings, bill: lines };
 }
 
 /** Works out the advice that goes with this run's findings, and stores it for the dashboard. */
-export async function finishAdvice(run: Run, clusters: Cluster[], findings: AnyFinding[]): Promise<Advised> {
-  const estate = await collectEstate(run, clusters, findings);
+export async function finishAdvice(
+  run: Run,
+  clusters: Cluster[],
+  findings: AnyFinding[],
+  { sampleBytes, commitment }: { sampleBytes?: number; commitment: BurnDown | undefined },
+): Promise<Advised & { gaps: Gap[] }> {
+  const estate = await collectEstate(run, clusters, findings, sampleBytes);
   const advice = adviseOn(estate);
   const byPlace = groupBy(advice, ({ clusterId }) => clusterId);
   const places = unique([...estate.clusters, ...ofKind(findings, 'statement')].map(({ clusterId }) => clusterId));
@@ -47,5 +62,6 @@ export async function finishAdvice(run: Run, clusters: Cluster[], findings: AnyF
       { clusterId, advisedAt: run.startedAt, advice: byPlace.get(clusterId) ?? [] },
     ]),
   );
-  return { advice, savings: savingTotals(estate, advice) };
+  const savings = savingTotals(estate, advice, commitment && { burnDown: commitment, today: dayOf(run.now()) });
+  return { advice, savings, gaps: estate.clusters.flatMap(({ gaps = [] }) => gaps) };
 }

@@ -1,10 +1,13 @@
+import { adviseOn } from '../../advice/rules.ts';
 import { everyCluster } from '../../collect/clusters.ts';
+import { type Advice, TOPIC_ADVICE } from '../../model/advice.ts';
 import { TopicwiseError } from '../../model/errors.ts';
 import { someOf } from '../../model/format.ts';
 import type { OwnerPeriod } from '../../model/owner-sources.ts';
 import { dayOf } from '../../model/time.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import type { Run } from '../../run/run.ts';
+import { collectEstate } from '../advise/advice.ts';
 import { acrossClusters, demandCoverage, type Judged } from '../audit.ts';
 import { openCostBook, priceFindings } from '../cost/index.ts';
 import { ownersOfBook } from '../owners/open.ts';
@@ -13,6 +16,7 @@ import { judgeClusterTopics } from './audit.ts';
 export interface ExplainedTopic extends TopicFinding {
   /** Today's owner, with any shares, and where it comes from. */
   ownership: OwnerPeriod | undefined;
+  advice: Advice[];
 }
 
 /** Judges the topic afresh, on every cluster that has one of that name. */
@@ -40,9 +44,15 @@ export async function explainTopic(run: Run, name: string): Promise<Judged<Expla
     audit.covered.some((id) => id === clusterId) && !findings.some((finding) => finding.clusterId === clusterId);
   const priced = await priceFindings(run, findings);
   const [owners, today] = [await ownersOfBook(run, await openCostBook(run)), dayOf(run.now())];
+  const homes = clusters.filter(({ id }) => findings.some(({ clusterId }) => clusterId === id));
+  const others = audit.findings.filter((finding) => finding.name !== name);
+  const advice = adviseOn(await collectEstate(run, homes, [...priced, ...others])).filter(
+    (one) => one.name === name && TOPIC_ADVICE.includes(one.kind),
+  );
   return {
     findings: priced.map((finding) => ({
       ...finding,
+      advice: advice.filter(({ clusterId }) => clusterId === finding.clusterId),
       ownership: owners.explain(finding.clusterId, name, { from: today, to: today })[0],
     })),
     gaps: audit.gaps.filter(({ clusterId }) => !isElsewhere(clusterId)),

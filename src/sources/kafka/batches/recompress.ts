@@ -31,7 +31,14 @@ interface OpenBatch {
  * put together, so those without a producer id stay apart, and so do those of different transactions.
  */
 export function recompress(batches: Buffer): Recompressed {
-  const sizes: Recompressed = { bytes: 0, proposedBytes: 0, offsets: 0, records: 0, batches: 0, bytesByCodec: new Map() };
+  const sizes: Recompressed = {
+    bytes: 0,
+    proposedBytes: 0,
+    offsets: 0,
+    records: 0,
+    batches: 0,
+    bytesByCodec: new Map(),
+  };
   const open = new Map<number, OpenBatch>();
   const close = (producerId: number): void => {
     const builder = open.get(producerId)?.builder;
