@@ -14,6 +14,8 @@ import { judgeClusterTopics } from '../topics/audit.ts';
 interface GroupAuditOptions {
   /** As for the topic audit of the same run, so that the topics are judged once. */
   withConfigs?: boolean;
+  /** Then lag is missed even where nothing is configured to read it. */
+  isAskedForLag?: boolean;
   /** In place of the topics that this run finds silent. */
   silentTopics?(cluster: Cluster): string[];
 }
@@ -36,7 +38,7 @@ export async function judgeClusterGroups(
   );
   return mapEvidence(groups, (snapshot) => ({
     findings: judgeGroups(snapshot, topicFindings, { windowHours, cycleDays, silentTopics }),
-    gaps: groupGaps(snapshot),
+    gaps: groupGaps(snapshot, options),
   }));
 }
 

@@ -24,7 +24,7 @@ export async function checkGroupHealth(run: Run): Promise<Judged<GroupFinding> &
   const clusters = await chosenClusters(run);
   run.log.info(`Auditing the groups of ${someOf(clusters.map(({ name }) => name))}.`);
 
-  const audit = await auditGroups(run, clusters, { silentTopics });
+  const audit = await auditGroups(run, clusters, { silentTopics, isAskedForLag: true });
   demandCoverage(audit);
   const { findings, gaps, files } = await finishAudit(run, audit);
   return { findings, gaps, files: await writeOutputs(folder, files) };
