@@ -8,7 +8,7 @@ import { readOffsets } from '../sources/kafka/offsets.ts';
 import { deleteTopics } from '../sources/kafka/writes/topics.ts';
 import { type Problem, problemsIn, type Sent } from './actions/action.ts';
 import { refusesConfig } from './actions/refused-configs.ts';
-import { liftFences, setFences } from './fence.ts';
+import { liftFences, setFences, stillThere } from './fence.ts';
 import type { Target } from './target.ts';
 
 type Deletion = ChangeOf<'delete-topic'>;
@@ -34,7 +34,10 @@ export async function deleteUnmoved(target: Target, kafka: KafkaConnection, dele
   try {
     await compareOffsets();
     for (const limit of FENCE_LIMITS) {
-      const due = going().filter((one) => one.fence && !remarks.has(one));
+      const due = await stillThere(
+        kafka,
+        going().filter((one) => one.fence && !remarks.has(one)),
+      );
       if (due.length === 0) break;
       for (const one of due) fenced.add(one);
       for (const [one, error] of await setFences(kafka, due, limit)) {

@@ -1,11 +1,12 @@
 import type { ChangeOf } from '../model/change.ts';
 import { SourceError } from '../model/errors.ts';
-import { attempt, valueIfMeasured } from '../model/evidence.ts';
+import { attempt } from '../model/evidence.ts';
 import { FENCE_KEY, isFenced } from '../model/fence.ts';
 import type { JournalRun } from '../model/journal.ts';
 import { hasSucceeded } from '../model/plan.ts';
 import { everyBrokerShows, readTopicConfigs } from '../sources/kafka/configs.ts';
 import type { KafkaConnection } from '../sources/kafka/connection.ts';
+import { demandFor } from '../sources/kafka/refusals.ts';
 import { findTopics } from '../sources/kafka/topics.ts';
 import { alterTopicConfigs } from '../sources/kafka/writes/topics.ts';
 import { waitUntilVisible } from '../sources/kafka/writes/write.ts';
@@ -19,7 +20,7 @@ export async function setFences(
   deletions: Deletion[],
   limit: string,
 ): Promise<Map<Deletion, SourceError>> {
-  const names = deletions.map(({ topic }) => topic.name);
+  const names = namesOf(deletions);
   const answers = await alterTopicConfigs(
     kafka,
     names.map((topic) => ({ topic, changes: new Map([[FENCE_KEY, limit]]) })),
@@ -72,14 +73,22 @@ export function liftLeftFences(target: Target, journal: JournalRun[]): Promise<v
   return liftFences(target, target.cluster ? unfinished : []);
 }
 
-async function stillFenced(kafka: KafkaConnection, deletions: Deletion[]): Promise<Deletion[]> {
-  const names = deletions.map(({ topic }) => topic.name);
-  const [topics, configs] = await Promise.all([findTopics(kafka, names), readTopicConfigs(kafka, names)]);
+/** Configs go by name, and a topic that was created anew under that name is somebody else's. */
+export async function stillThere(kafka: KafkaConnection, deletions: Deletion[]): Promise<Deletion[]> {
+  if (deletions.length === 0) return [];
+  const topics = await findTopics(kafka, namesOf(deletions));
   return deletions.filter(({ mark }) => {
-    const [live, overrides] = [
-      valueIfMeasured(topics.get(mark.name)),
-      valueIfMeasured(configs.get(mark.name))?.overrides,
-    ];
-    return live !== undefined && live.id === mark.id && overrides !== undefined && isFenced(overrides);
+    const live = demandFor(topics, mark.name);
+    return live !== undefined && live.id === mark.id;
   });
+}
+
+async function stillFenced(kafka: KafkaConnection, deletions: Deletion[]): Promise<Deletion[]> {
+  const present = await stillThere(kafka, deletions);
+  const configs = await readTopicConfigs(kafka, namesOf(present));
+  return present.filter(({ mark }) => isFenced(demandFor(configs, mark.name).overrides));
+}
+
+function namesOf(deletions: Deletion[]): string[] {
+  return deletions.map(({ topic }) => topic.name);
 }

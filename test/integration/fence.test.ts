@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { topicActions } from '../../src/apply/actions/topics.ts';
 import { FENCE_KEY, FENCE_LIMITS } from '../../src/model/fence.ts';
 import { DAY_MS } from '../../src/model/time.ts';
 import * as writes from '../../src/sources/kafka/writes/topics.ts';
@@ -91,6 +92,19 @@ test.each(['undo', 'the same command', 'another command'])(
     expect(await state()).toEqual([['old'], CONFIGS]);
   },
 );
+
+test('a topic that somebody has created anew in its place is neither fenced nor deleted', async () => {
+  const { remove, write, state } = await oldTopic('replaced');
+  const { send } = topicActions['delete-topic'];
+  vi.spyOn(topicActions['delete-topic'], 'send').mockImplementationOnce(async (...args) => {
+    await kafka.clients.deleteTopics(['replaced']);
+    await kafka.clients.createTopics(['replaced']);
+    await write('new');
+    return send(...args);
+  });
+  await remove();
+  expect(await state()).toEqual([['new'], {}]);
+});
 
 test('the plan says where it cannot fence, and a deletion that is refused lifts the fence', async () => {
   const login = { KAFKA_SASL: 'plain', KAFKA_USERNAME: 'ops', KAFKA_PASSWORD: 'ops-password' };
