@@ -258,6 +258,16 @@ describe('methods and reasons', () => {
     expect(rows.map(({ amount }) => amount)).toEqual([25, 75, 50, 50]);
   });
 
+  it("does not take a Tableflow topic's unmeasured bytes for none", () => {
+    const { inventory } = evidenceOf(undefined, [['table', 1]]);
+    const listed = { ...NOTHING, inventory: { ...inventory, tableflowTopics: ['table'] } };
+    const lines = [line('TABLEFLOW_NUM_TOPICS', 100), line('TABLEFLOW_DATA_PROCESSED', 100)];
+    expect(brief(split(lines, listed, { ...POLICY, addOnCost: 'topics' }).topic)).toEqual([
+      'table 100 even_split tableflow_topic',
+      '__UNATTRIBUTED__ 100 unattributed not_covered',
+    ]);
+  });
+
   it("says that a tiered topic's size on disk is not all of it", () => {
     const { inventory } = evidenceOf(undefined, [
       ['local', 1],

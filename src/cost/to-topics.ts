@@ -55,8 +55,8 @@ export function splitToTopics(line: BillLine, day: ClusterDay): Shares[] {
 }
 
 function toAddOnTopics(line: BillLine, measure: AddOnMeasure, { evidence, policy, topics }: ClusterDay): Shares[] {
-  const outage = measure === 'tables' || measure === 'links' ? undefined : duringOutage(line.amount, evidence, policy);
-  if (outage) return [outage];
+  const lacksUsage = measure !== 'tables' && measure !== 'links' && !evidence.usage;
+  if (lacksUsage) return [duringOutage(line.amount, evidence, policy) ?? unattributed(line.amount, 'not_covered')];
   const basis = addOnBasis(measure, evidence, topics);
   if (!basis) return [unattributed(line.amount, 'topics_unknown')];
   return sharesOf(line.amount, basis, topics)
