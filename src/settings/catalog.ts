@@ -11,6 +11,7 @@ import * as retirement from './retirement.ts';
 import * as server from './server.ts';
 import { SettingGroup } from './setting.ts';
 import * as teamDetails from './team-details.ts';
+import * as teams from './teams.ts';
 import * as topicTools from './topic-tools.ts';
 import * as topics from './topics.ts';
 import * as transactions from './transactions.ts';
@@ -25,6 +26,7 @@ const AREAS: object[] = [
   usage,
   cost,
   budgets,
+  teams,
   teamDetails,
   transactions,
   audits,

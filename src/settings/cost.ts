@@ -6,8 +6,6 @@ import { globList } from './globs.ts';
 import { SettingGroup } from './setting.ts';
 import { boolean, choice, commaList, date, day, decimal, integer, path, scalar, structure, text } from './types.ts';
 
-export { teamSettings } from './teams.ts';
-
 export const DEFAULT_STORAGE_SHARE = 0.3;
 const MOST_DOLLARS = 1e9;
 

@@ -24,6 +24,7 @@ export type { CandidateTotals, Check, Finding, Verdict } from '../model/finding.
 export type { Log } from '../model/log.ts';
 export { decimalDollars, formatMoney, type Money } from '../model/money.ts';
 export type { Anomaly, Outlook } from '../model/outlook.ts';
+export type { OwnerPeriod, RuleProposal } from '../model/owner-sources.ts';
 export type { ChangeReport } from '../model/plan.ts';
 export type { GroupFinding, TopicFinding } from '../model/topic-finding.ts';
 export type { ViewName, ViewParameters, ViewResults } from '../views/index.ts';

@@ -8,9 +8,10 @@ import {
 } from '../../settings/audits.ts';
 import { budgetSettings } from '../../settings/budgets.ts';
 import { cloudSettings } from '../../settings/confluent.ts';
-import { costSettings, storagePriceSettings, teamSettings } from '../../settings/cost.ts';
+import { costSettings, storagePriceSettings } from '../../settings/cost.ts';
 import { generalSettings, httpSettings } from '../../settings/general.ts';
 import type { SettingGroup } from '../../settings/setting.ts';
+import { teamSettings } from '../../settings/teams.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import {
   demoSettings,

@@ -16,6 +16,7 @@ import { capitalised, formatDay, formatMonth, formatPeriod, ifKnown } from '../f
 import { useLineTypeLabel } from '../labels.ts';
 import { linkTo, useRoute } from '../route.ts';
 import { TeamOutlook } from './outlook.tsx';
+import { TeamProposal } from './team-proposal.tsx';
 
 export function TeamPage(): ReactNode {
   const { team = '' } = useRoute().state;
@@ -34,6 +35,7 @@ export function TeamPage(): ReactNode {
             <TeamOutlook team={view.team} />
             <TeamWaste view={view} />
             {billed && <Items statement={billed} />}
+            {view.proposal && <TeamProposal proposal={view.proposal} />}
           </>
         );
       }}
