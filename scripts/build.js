@@ -1,8 +1,14 @@
-import { writeFile } from 'node:fs/promises';
+import { cp, writeFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { build } from 'tsdown';
 import { buildStandalone } from './build-standalone.js';
 import { buildWeb } from './build-web.js';
 import { billOfMaterials, noticesFor, packagesOf } from './bundled-packages.js';
+
+const WASM_FILES = [
+  'node_modules/web-tree-sitter/web-tree-sitter.wasm',
+  'node_modules/@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm',
+];
 
 const bundles = [...(await build({})), ...(await buildStandalone())];
 const webModuleIds = await buildWeb();

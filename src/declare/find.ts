@@ -1,0 +1,97 @@
+import { groupBy } from '../model/collections.ts';
+import type { Declaration, Declarations, UnreadFile } from '../model/declaration.ts';
+import type { Repository } from '../model/syntax.ts';
+import { type AppliedTopic, blockAddressOf } from '../model/terraform.ts';
+import { mayDeclareTopics, readKubernetesTopics, yamlFilesFrom } from './kubernetes.ts';
+import { terraformFilesIn } from './modules.ts';
+import { readTerraformRoot, type TerraformRoot, terraformRootsIn } from './terraform.ts';
+
+export interface ShownState {
+  file: string;
+  topics: AppliedTopic[];
+}
+
+/** Where one cluster's topics are declared. */
+export interface DeclaringFiles {
+  repository: Repository;
+  folders: string[];
+  states: ShownState[];
+}
+
+export interface StatefulRoot extends TerraformRoot {
+  folder: string;
+  state: ShownState | undefined;
+  appliedNames: Map<string, string | undefined>;
+}
+
+export function findDeclarations(files: DeclaringFiles): Declarations {
+  const { repository, folders, states } = files;
+  const roots = terraformRootsOf(files);
+  const declarations = [
+    ...roots.flatMap(declarationsOfRoot),
+    ...states.filter((state) => !roots.some((root) => root.state === state)).flatMap(declarationsOfState),
+    ...folders.flatMap((folder) => readKubernetesTopics(repository, folder).map(({ declaration }) => declaration)),
+  ];
+  return { declarations, unread: folders.flatMap((folder) => unreadFilesIn(repository, folder)) };
+}
+
+/** A state does not say which folder it comes from, so it goes to the one root that has all of its blocks. */
+export function terraformRootsOf({ repository, folders, states }: DeclaringFiles): StatefulRoot[] {
+  const roots = [...new Set(folders.flatMap((folder) => terraformRootsIn(repository, folder)))].map((folder) => ({
+    folder,
+    ...readTerraformRoot(repository, folder),
+  }));
+  const fits = ({ topics }: TerraformRoot, state: ShownState): boolean => {
+    const blocks = new Set(topics.map(({ declaration }) => blockAddressOf(declaration.address)));
+    return state.topics.length > 0 && state.topics.every(({ address }) => blocks.has(blockAddressOf(address)));
+  };
+  const placed = states.map((state) => ({ state, fitting: roots.filter((root) => fits(root, state)) }));
+  return roots.map((root) => {
+    const own = placed.filter(({ fitting }) => fitting.length === 1 && fitting[0] === root);
+    const state = own.length === 1 ? own[0]?.state : undefined;
+    const appliedNames = new Map(state?.topics.map(({ address, topic }) => [address, topic]));
+    return { ...root, ...(state && readTerraformRoot(repository, root.folder, appliedNames)), state, appliedNames };
+  });
+}
+
+/** Where the files do not tell which topics a block makes, the state does. */
+function declarationsOfRoot({ topics, state }: StatefulRoot): Declaration[] {
+  const applied = groupBy(state?.topics ?? [], ({ address }) => blockAddressOf(address));
+  const named = new Set(topics.map(({ declaration }) => declaration.topic));
+  return topics.flatMap(({ declaration }) => {
+    const made = declaration.topic === undefined ? applied.get(blockAddressOf(declaration.address)) : undefined;
+    return (
+      made?.filter(({ topic }) => !named.has(topic)).map((topic) => ({ ...declaration, ...topic })) ?? [declaration]
+    );
+  });
+}
+
+function declarationsOfState({ file, topics }: ShownState): Declaration[] {
+  const shared = {
+    controller: 'Terraform',
+    root: file,
+    file,
+    line: undefined,
+    configsAreAll: true,
+    labels: {},
+  } as const;
+  return topics.map((topic) => ({ ...shared, ...topic }));
+}
+
+function unreadFilesIn(repository: Repository, folder: string): UnreadFile[] {
+  const folders = repository.foldersFrom(folder);
+  const broken = (file: string, line: number | undefined, language: string): UnreadFile[] =>
+    line === undefined ? [] : [{ file, line, problem: `It is not valid ${language}.` }];
+  return [
+    ...folders
+      .flatMap((path) => terraformFilesIn(repository, path))
+      .flatMap((file) => broken(file, repository.hcl(file).brokenAt, 'HCL')),
+    ...folders
+      .flatMap((path) => repository.filesIn(path))
+      .filter((file) => file.endsWith('.tf.json'))
+      .map((file) => ({ file, line: undefined, problem: "Terraform's JSON syntax is read only from a shown state." })),
+    ...yamlFilesFrom(repository, folder)
+      .filter((file) => mayDeclareTopics(repository, file))
+      .flatMap((file) => broken(file, repository.yaml(file).brokenAt, 'YAML')),
+  ];
+}

@@ -1,0 +1,41 @@
+/** A topic as a file in Git declares it. Plain JSON, with nothing of the file but these fields. */
+export interface Declaration {
+  /** Undefined where the name is computed from something that the files do not hold. */
+  topic: string | undefined;
+  controller: 'Terraform' | 'Strimzi' | 'Confluent for Kubernetes';
+  /** Terraform's address, or `KafkaTopic/namespace/name`. */
+  address: string;
+  /** The folder that is applied as a whole. Within it, an address names one topic. */
+  root: string;
+  /** An absolute path. */
+  file: string;
+  /** Undefined in a state file. */
+  line: number | undefined;
+  partitions: number | undefined;
+  /** By Kafka's own keys. Null where the value is computed. */
+  configs: Record<string, string | null>;
+  /** False where more keys may be set than could be read. */
+  configsAreAll: boolean;
+  labels: Record<string, string>;
+}
+
+/** A file that may declare topics, and could not be read whole. */
+export interface UnreadFile {
+  file: string;
+  line: number | undefined;
+  problem: string;
+}
+
+export interface Declarations {
+  declarations: Declaration[];
+  unread: UnreadFile[];
+}
+
+export type DeclaredChange = { type: 'remove' } | { type: 'configure'; configs: Record<string, string> };
+
+/** Why a declaration has to be edited by a person, and where. */
+export interface Obstacle {
+  file: string;
+  line: number | undefined;
+  reason: string;
+}

@@ -1,0 +1,63 @@
+/** How one provider spells a topic. */
+export interface TopicResource {
+  name: string;
+  partitions: string;
+  defaultPartitions?: number;
+  configs: string;
+  /** Its settings are a block, with `_` where Kafka has `.`. */
+  configsAreBlock?: true;
+  configsAreJson?: true;
+  /** The attribute that must have this value before the provider deletes a topic. */
+  deletionSwitch?: { attribute: string; allows: string; allowsByDefault: boolean };
+}
+
+export const TOPIC_RESOURCES: ReadonlyMap<string, TopicResource> = new Map(
+  Object.entries<TopicResource>({
+    kafka_topic: { name: 'name', partitions: 'partitions', configs: 'config' },
+    confluent_kafka_topic: {
+      name: 'topic_name',
+      partitions: 'partitions_count',
+      defaultPartitions: 6,
+      configs: 'config',
+    },
+    aiven_kafka_topic: {
+      name: 'topic_name',
+      partitions: 'partitions',
+      configs: 'config',
+      configsAreBlock: true,
+      deletionSwitch: { attribute: 'termination_protection', allows: 'false', allowsByDefault: true },
+    },
+    aws_msk_topic: { name: 'name', partitions: 'partition_count', configs: 'configs', configsAreJson: true },
+    redpanda_topic: {
+      name: 'name',
+      partitions: 'partition_count',
+      configs: 'configuration',
+      deletionSwitch: { attribute: 'allow_deletion', allows: 'true', allowsByDefault: false },
+    },
+  }),
+);
+
+/** Resources that grant access to a topic, by the attribute that names it. */
+export const GRANT_RESOURCES: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    kafka_acl: 'resource_name',
+    confluent_kafka_acl: 'resource_name',
+    confluent_role_binding: 'crn_pattern',
+    aiven_kafka_acl: 'topic',
+    aiven_kafka_native_acl: 'resource_name',
+    redpanda_acl: 'resource_name',
+  }),
+);
+
+/** A topic as a shown state or plan gives it. */
+export interface AppliedTopic {
+  address: string;
+  topic: string | undefined;
+  partitions: number | undefined;
+  configs: Record<string, string | null>;
+}
+
+/** `module.shop["eu"].kafka_topic.this["orders"]` without its keys. */
+export function blockAddressOf(address: string): string {
+  return address.replace(/\[("(?:[^"\\]|\\.)*"|\d+)\]/g, '');
+}

@@ -1,0 +1,24 @@
+import { relative, sep } from 'node:path';
+import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff';
+import { compareText } from '../model/collections.ts';
+import type { Repository } from '../model/syntax.ts';
+
+/** A diff that `git apply` takes in `folder`. A text of undefined deletes its file. */
+export function unifiedDiff(
+  repository: Repository,
+  texts: ReadonlyMap<string, string | undefined>,
+  folder: string,
+): string {
+  return [...texts]
+    .filter(([file, text]) => text !== repository.text(file))
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([file, text]) => {
+      const path = relative(folder, file).split(sep).join('/');
+      const [from, to] = [`a/${path}`, text === undefined ? '/dev/null' : `b/${path}`];
+      const patch = structuredPatch(from, to, repository.text(file) ?? '', text ?? '', undefined, undefined, {
+        context: 3,
+      });
+      return formatPatch(patch, FILE_HEADERS_ONLY);
+    })
+    .join('');
+}
