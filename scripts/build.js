@@ -11,6 +11,7 @@ const WASM_FILES = [
 ];
 
 const bundles = [...(await build({})), ...(await buildStandalone())];
+await Promise.all(WASM_FILES.map((file) => cp(file, `dist/wasm/${basename(file)}`)));
 const webModuleIds = await buildWeb();
 // The library's types take longer than all the rest, and only a package needs them.
 if (process.argv.includes('--types')) {
