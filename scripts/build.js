@@ -1,5 +1,5 @@
 import { cp, writeFile } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { build } from 'tsdown';
 import { buildStandalone } from './build-standalone.js';
 import { buildWeb } from './build-web.js';
@@ -28,6 +28,6 @@ if (process.argv.includes('--types')) {
   });
 }
 const moduleIds = bundles.flatMap(({ chunks }) => chunks.flatMap((chunk) => chunk.moduleIds ?? []));
-const packages = packagesOf([...moduleIds, ...webModuleIds]);
+const packages = packagesOf([...moduleIds, ...webModuleIds, ...WASM_FILES.map((file) => resolve(file))]);
 await writeFile('dist/sbom.cdx.json', billOfMaterials(packages));
 await writeFile('dist/THIRD-PARTY-NOTICES.txt', noticesFor(packages));

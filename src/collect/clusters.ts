@@ -129,7 +129,7 @@ function pick(clusters: Cluster[], wanted: string[]): Cluster[] {
   throw new UsageError(`No configured cluster is called ${unknown}.`, `Choose from ${namesOf(clusters)}.`);
 }
 
-function namesOf(clusters: Cluster[]): string {
+export function namesOf(clusters: Cluster[]): string {
   return clusters.map(({ id, name }) => (id === name ? id : `${name} (${id})`)).join(', ');
 }
 

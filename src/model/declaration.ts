@@ -17,6 +17,8 @@ export interface Declaration {
   /** False where more keys may be set than could be read. */
   configsAreAll: boolean;
   labels: Record<string, string>;
+  /** What rests on a value that may be otherwise when the files are applied: whether it is made, or its name too. */
+  assumed?: 'presence' | 'name';
 }
 
 /** A file that may declare topics, and could not be read whole. */

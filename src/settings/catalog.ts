@@ -4,6 +4,7 @@ import * as budgets from './budgets.ts';
 import * as changes from './changes.ts';
 import * as confluent from './confluent.ts';
 import * as cost from './cost.ts';
+import * as declarations from './declarations.ts';
 import * as general from './general.ts';
 import * as kafka from './kafka.ts';
 import * as migration from './migration.ts';
@@ -31,6 +32,7 @@ const AREAS: object[] = [
   transactions,
   audits,
   advice,
+  declarations,
   changes,
   retirement,
   server,

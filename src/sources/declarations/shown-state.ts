@@ -1,0 +1,70 @@
+import { UsageError } from '../../model/errors.ts';
+import { type AppliedTopic, TOPIC_RESOURCES, type TopicResource } from '../../model/terraform.ts';
+import { readUserText } from '../../settings/user-file.ts';
+
+type Fields = Record<string, unknown>;
+
+const HOW_TO_SHOW = 'Write it with `terraform show -json > state.json`, or give the folder of the files.';
+
+/** The topics of what `terraform show -json` prints. A state holds secrets, so no message quotes any of it. */
+export function readShownState(file: string): AppliedTopic[] {
+  const refusal = (problem: string): UsageError => new UsageError(`${file} ${problem}.`, HOW_TO_SHOW);
+  const state = fieldsOf(parsedOrUndefined(readUserText(file, 'the shown state')));
+  if ('lineage' in state) throw refusal('is a raw Terraform state, and not a shown one');
+  if ('planned_values' in state || 'resource_changes' in state) throw refusal('is a plan, and not a state');
+  if (typeof state.format_version !== 'string') throw refusal('is not the whole JSON of a shown Terraform state');
+  if (!state.format_version.startsWith('1.')) throw refusal('has a format other than 1.x, the only one that is known');
+  return topicsOfModule(fieldsOf(fieldsOf(state.values).root_module));
+}
+
+function topicsOfModule({ resources, child_modules: children }: Fields): AppliedTopic[] {
+  const own = listOf(resources).flatMap(({ mode, type, address, values }) =>
+    mode === 'managed' ? (appliedTopicOf(String(type), String(address), values) ?? []) : [],
+  );
+  return [...own, ...listOf(children).flatMap(topicsOfModule)];
+}
+
+/** Copies the named fields of one resource's values, from a state or a plan. Undefined for a type that is no topic. */
+export function appliedTopicOf(type: string, address: string, values: unknown): AppliedTopic | undefined {
+  const resource = TOPIC_RESOURCES.get(type);
+  if (!resource) return undefined;
+  const { [resource.name]: name, [resource.partitions]: partitions, [resource.configs]: configs } = fieldsOf(values);
+  return {
+    address,
+    topic: typeof name === 'string' ? name : undefined,
+    partitions: typeof partitions === 'number' && partitions > 0 ? partitions : undefined,
+    configs: configsOf(resource, configs),
+  };
+}
+
+function configsOf({ configsAreBlock, configsAreJson }: TopicResource, given: unknown): AppliedTopic['configs'] {
+  const decoded = configsAreJson && typeof given === 'string' ? parsedOrUndefined(given) : given;
+  // A block's unset attributes are shown as null or empty.
+  const pairs = Object.entries(fieldsOf(configsAreBlock ? listOf(decoded)[0] : decoded)).filter(
+    ([, value]) => typeof value !== 'object' && !(configsAreBlock && value === ''),
+  );
+  return Object.fromEntries(
+    pairs.map(([key, value]) => [
+      configsAreBlock ? key.replaceAll('_', '.') : key,
+      // JSON.parse has rounded it.
+      typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER ? null : String(value),
+    ]),
+  );
+}
+
+/** The parser's own message quotes the text around a fault. */
+function parsedOrUndefined(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function fieldsOf(value: unknown): Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : {};
+}
+
+function listOf(value: unknown): Fields[] {
+  return Array.isArray(value) ? value.map(fieldsOf) : [];
+}
