@@ -8,6 +8,7 @@ import {
   listOf,
   mapOf,
   NULL,
+  restingOn,
   text,
   unknown,
   type Value,
@@ -71,7 +72,7 @@ function followed({ root, steps }: Reference, scope: Scope): Value {
     if (value.kind === 'null') return value;
     // What is chosen by an assumed key may be something else altogether.
     if (!hasEntries(value) || key.kind !== 'text' || key.assumed) return unknown(value);
-    value = entryOf(value, key.text) ?? NULL;
+    value = restingOn(entryOf(value, key.text) ?? NULL, [value]);
   }
   return value;
 }
@@ -91,13 +92,15 @@ function looped(loop: Loop, scope: Scope): Value {
   const over = evaluate(loop.over, scope);
   if (!hasEntries(over)) return unknown(over);
   const entries: Entry[] = [];
+  const choices: Value[] = [over];
   for (const { key, value, item } of over.entries) {
     const bound = [text(key), value].slice(-loop.names.length);
     const inner = binding(scope, Object.fromEntries(loop.names.map((name, at) => [name, bound[at] ?? NULL])));
-    const passes = loop.condition ? knownText(evaluate(loop.condition, inner)) : 'true';
-    const newKey = loop.key ? knownText(evaluate(loop.key, inner)) : '';
-    if (passes === undefined || newKey === undefined) return unknown(over);
-    if (passes === 'true') entries.push({ key: newKey, value: evaluate(loop.value, inner), item });
+    const passes = loop.condition ? evaluate(loop.condition, inner) : text(true);
+    const newKey = loop.key ? evaluate(loop.key, inner) : text('');
+    if (passes.kind !== 'text' || newKey.kind !== 'text') return unknown(over);
+    choices.push(passes, newKey);
+    if (passes.text === 'true') entries.push({ key: newKey.text, value: evaluate(loop.value, inner), item });
   }
-  return loop.key ? mapOf(entries) : listOf(entries);
+  return restingOn(loop.key ? mapOf(entries) : listOf(entries), choices);
 }

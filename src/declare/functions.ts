@@ -1,4 +1,4 @@
-import { type Entries, entryOf, hasEntries, knownText, listOf, mapOf, text, type Value } from './values.ts';
+import { type Entries, entryOf, hasEntries, knownText, listOf, mapOf, restingOn, text, unknown, type Value } from './values.ts';
 
 /** Undefined where the result cannot be told. */
 type Builtin = (args: Value[]) => Value | undefined;
@@ -19,7 +19,10 @@ function onNumbers(compute: (a: number, b: number) => number): Builtin {
 }
 
 function onCollections(compute: (...collections: Entries[]) => Value | undefined): Builtin {
-  return (args) => (args.length > 0 && args.every(hasEntries) ? compute(...args) : undefined);
+  return (args) => {
+    const result = args.length > 0 && args.every(hasEntries) ? compute(...args) : undefined;
+    return result && restingOn(result, args);
+  };
 }
 
 function flattened(list: Entries): Entries['entries'] | undefined {
@@ -32,7 +35,7 @@ function flattened(list: Entries): Entries['entries'] | undefined {
 
 function setOf({ entries }: Entries): Value | undefined {
   const keyed = entries.flatMap((entry) => (entry.value.kind === 'text' ? { ...entry, key: entry.value.text } : []));
-  return keyed.length === entries.length ? mapOf(keyed) : undefined;
+  return keyed.length === entries.length ? restingOn(mapOf(keyed), keyed.map(({ value }) => value)) : undefined;
 }
 
 /** The operators and functions of Terraform that people use to declare topics. Any other gives an unknown value. */
@@ -43,10 +46,8 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
       return parts.length === 1 ? parts[0] : onTexts((...texts) => texts.join(''))(parts);
     },
     '?': ([condition, yes, no]) => {
-      const chosen = condition?.kind === 'text' ? (condition.text === 'true' ? yes : no) : undefined;
-      return chosen?.kind === 'text' && condition?.kind === 'text' && condition.assumed
-        ? { ...chosen, assumed: true }
-        : chosen;
+      const chosen = knownText(condition) === 'true' ? yes : no;
+      return condition?.kind === 'text' && chosen ? restingOn(chosen, [condition]) : undefined;
     },
     '==': (args) => equality(args, true),
     '!=': (args) => equality(args, false),
@@ -85,7 +86,7 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
         args.filter(({ kind }) => kind !== 'null'),
       ),
     lookup: ([map, key, otherwise]) =>
-      hasEntries(map) && key?.kind === 'text' ? (entryOf(map, key.text) ?? otherwise) : undefined,
+      hasEntries(map) && key?.kind === 'text' ? restingOn(entryOf(map, key.text) ?? otherwise ?? unknown(), [map, key]) : undefined,
     // A missing attribute is read as null, so both pass over it.
     try: (args) => args.find(({ kind }) => kind !== 'null') ?? args.at(-1),
     coalesce: (args) => args.find(({ kind }) => kind !== 'null'),

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { type Block, type Expression, itemsOf, type Repository, type Span, textOf } from '../model/syntax.ts';
 import { binding, evaluate, NO_SCOPE, type Scope } from './evaluate.ts';
-import { hasEntries, knownText, mapOf, text, unknown, type Value } from './values.ts';
+import { asAssumed, hasEntries, isAssumed, knownText, mapOf, restingOn, text, unknown, type Value } from './values.ts';
 
 /** Deeper than anybody nests modules, and the end of one that calls itself. */
 const MOST_DEPTH = 10;
@@ -26,6 +26,8 @@ export interface Instance {
   scope: Scope;
   /** The block or list item that makes this instance and no other of the block. Undefined where nothing does. */
   origin: Span | undefined;
+  /** Its `count` or `for_each`, or that of a call above it, is unknown or rests on a variable that may be set otherwise. */
+  mayBeAbsent: boolean;
 }
 
 export function terraformFilesIn(repository: Repository, folder: string): string[] {
@@ -60,19 +62,20 @@ export function modulesOf(repository: Repository, root: string, isWanted: (folde
   return open(root, undefined, 0);
 }
 
-/** Where `for_each` or `count` is unknown, one instance stands for all. */
+/** Where `for_each` or `count` is unknown, or is empty only by a variable's default, one instance stands for all. */
 export function instancesOf(block: Block, module: Module): Instance[] {
   const { call, scope } = module;
   const address = (call ? `${call.address}.` : '') + localAddressOf(block);
-  const single: Instance = { block, module, address, key: undefined, scope, origin: call ? call.origin : block };
+  const single: Instance = { block, module, address, key: undefined, scope, origin: call ? call.origin : block, mayBeAbsent: call?.mayBeAbsent ?? false };
+  const standIn: Instance = { ...single, origin: undefined, mayBeAbsent: true };
   const [forEach, count] = [block.attributes.get('for_each'), block.attributes.get('count')];
   if (forEach) {
     const over = evaluate(forEach, scope);
-    if (!hasEntries(over)) return [{ ...single, origin: undefined }];
+    if (!hasEntries(over) || (over.assumed && over.entries.length === 0)) return [standIn];
     return over.entries.map(({ key, value, item }) => {
       const each = mapOf([
-        { key: 'key', value: text(key, [value]) },
-        { key: 'value', value },
+        { key: 'key', value: text(key, [value, over]) },
+        { key: 'value', value: restingOn(value, [over]) },
       ]);
       return {
         ...single,
@@ -80,17 +83,20 @@ export function instancesOf(block: Block, module: Module): Instance[] {
         key,
         scope: binding(scope, { each }),
         origin: item,
+        mayBeAbsent: single.mayBeAbsent || isAssumed(over),
       };
     });
   }
   if (!count) return [single];
-  const length = Number(knownText(evaluate(count, scope)));
-  if (!(length <= MOST_COUNT)) return [{ ...single, origin: undefined }];
+  const counted = evaluate(count, scope);
+  const length = Number(knownText(counted));
+  if (!(length <= MOST_COUNT) || (length === 0 && isAssumed(counted))) return [standIn];
   return Array.from({ length }, (_, index) => ({
     ...single,
     address: `${address}[${index}]`,
-    scope: binding(scope, { count: mapOf([{ key: 'index', value: text(index) }]) }),
+    scope: binding(scope, { count: mapOf([{ key: 'index', value: text(index, [counted]) }]) }),
     origin: length === 1 ? single.origin : undefined,
+    mayBeAbsent: single.mayBeAbsent || isAssumed(counted),
   }));
 }
 
@@ -139,5 +145,5 @@ function rootVariable(repository: Repository, root: string, name: string, byDefa
   const values = options.map((option) => evaluate(option, NO_SCOPE));
   const [value] = values;
   if (!value || values.length > 1) return unknown(...values);
-  return value.kind === 'text' && automatic.length === 0 ? { ...value, assumed: true } : value;
+  return automatic.length === 0 ? asAssumed(value) : value;
 }

@@ -18,6 +18,8 @@ import { terraformConfiguring, terraformRemoval } from './terraform-edits.ts';
 export interface Patch {
   /** The new text of each changed file, or undefined where the file goes. */
   texts: Map<string, string | undefined>;
+  /** Those whose edits are in it. */
+  topics: Set<string>;
   /** By topic. These topics are not in the patch. */
   obstacles: Map<string, Obstacle>;
 }
@@ -69,7 +71,7 @@ export function planPatch(files: DeclaringFiles, changes: ReadonlyMap<string, De
     if (declaration)
       obstacles.set(topic, obstacleAt(declaration, 'Only the state shows its name, which the files compute.').obstacle);
   }
-  return { texts: textsOf(repository, accepted, kustomizations), obstacles };
+  return { texts: textsOf(repository, accepted, kustomizations), topics: patched, obstacles };
 }
 
 function unitsOf(files: DeclaringFiles, kustomizations: Kustomization[]): Unit[] {

@@ -83,13 +83,12 @@ function addition(
 
 /** The part of the root's own files that stands for this topic alone. */
 function ownSpanOf({ modules }: TerraformRoot, topic: TerraformTopic): Span | ReturnType<typeof obstacleAt> {
-  const { declaration, instance, nameIsAssumed } = topic;
+  const { declaration, instance } = topic;
   const { origin, block } = instance;
-  if (nameIsAssumed)
-    return obstacleAt(
-      declaration,
-      'Its name comes from a variable that may be set otherwise. Add a shown state to `declarations`.',
-    );
+  if (declaration.assumed) {
+    const what = declaration.assumed === 'name' ? 'Its name comes from' : 'Whether it is made depends on';
+    return obstacleAt(declaration, `${what} a variable that may be set otherwise. Add a shown state to \`declarations\`.`);
+  }
   if (!origin) {
     const why = block.attributes.has('count')
       ? 'a `count`, where removing one item replaces those after it'

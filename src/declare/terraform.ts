@@ -10,8 +10,6 @@ export interface TerraformTopic {
   declaration: Declaration;
   resource: TopicResource;
   instance: Instance;
-  /** The name rests on a variable that may be set otherwise. */
-  nameIsAssumed: boolean;
   configs: Value;
 }
 
@@ -68,6 +66,7 @@ function topicOf(root: string, resource: TopicResource, instance: Instance, appl
   const { file, line } =
     origin ?? (name.kind === 'text' ? name.literal : undefined) ?? instance.module.call?.block ?? block;
   const entries = hasEntries(configs) ? configs.entries.filter(({ value }) => value.kind !== 'null') : [];
+  const assumed = isCertain ? instance.mayBeAbsent && 'presence' : name.kind === 'text' && 'name';
   const declaration: Declaration = {
     topic: isCertain ? name.text : (appliedName ?? knownText(name)),
     controller: 'Terraform',
@@ -79,8 +78,9 @@ function topicOf(root: string, resource: TopicResource, instance: Instance, appl
     configs: Object.fromEntries(entries.map(({ key, value }) => [key, knownText(value) ?? null])),
     configsAreAll: hasEntries(configs) || configs.kind === 'null',
     labels: tagsOf(instance),
+    ...(assumed && appliedName === undefined && { assumed }),
   };
-  return { declaration, resource, instance, configs, nameIsAssumed: !isCertain && appliedName === undefined };
+  return { declaration, resource, instance, configs };
 }
 
 function configsOf(resource: TopicResource, { block, scope }: Instance): Value {

@@ -24,6 +24,8 @@ export interface Entries {
   entries: Entry[];
   /** Absent where it is computed. */
   collection?: Collection;
+  /** As for a text. There may be other entries altogether. */
+  assumed?: boolean;
 }
 
 export interface Unknown {
@@ -39,7 +41,20 @@ export function unknown(...inputs: Value[]): Value {
 }
 
 export function text(value: string | number | boolean, inputs: Value[] = []): Value {
-  return { kind: 'text', text: String(value), assumed: inputs.some((input) => input.kind === 'text' && input.assumed) };
+  return { kind: 'text', text: String(value), assumed: inputs.some(isAssumed) };
+}
+
+export function isAssumed(value: Value | undefined): boolean {
+  return value !== undefined && 'assumed' in value && value.assumed === true;
+}
+
+/** The value, assumed if any of those that chose or made it is. */
+export function restingOn(value: Value, inputs: Value[]): Value {
+  return inputs.some(isAssumed) ? asAssumed(value) : value;
+}
+
+export function asAssumed(value: Value): Value {
+  return value.kind === 'text' || hasEntries(value) ? { ...value, assumed: true } : value;
 }
 
 export function hasEntries(value: Value | undefined): value is Entries {

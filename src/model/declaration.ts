@@ -41,3 +41,25 @@ export interface Obstacle {
   line: number | undefined;
   reason: string;
 }
+
+/** Where a finding's topic is declared. */
+export interface DeclaredIn extends Pick<Declaration, 'line' | 'controller'> {
+  /** From the folder of the settings file. */
+  file: string;
+}
+
+export function placeText({ file, line }: Pick<Declaration, 'file' | 'line'>): string {
+  return line === undefined ? file : `${file}:${line}`;
+}
+
+/** One way in which a cluster is not as its files declare. */
+export interface Drift {
+  kind: 'absent' | 'undeclared' | 'differs';
+  clusterId: string;
+  topic: string;
+  declaredIn?: DeclaredIn;
+  /** Where it differs: `partitions` or a config's key, and the two values. The declared one is absent if none is set. */
+  setting?: string;
+  declared?: string;
+  live?: string;
+}

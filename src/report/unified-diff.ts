@@ -1,4 +1,4 @@
-import { relative, sep } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff';
 import { compareText } from '../model/collections.ts';
 import type { Repository } from '../model/syntax.ts';
@@ -21,4 +21,13 @@ export function unifiedDiff(
       return formatPatch(patch, FILE_HEADERS_ONLY);
     })
     .join('');
+}
+
+/** The working folder if it holds every file. Git applies nothing above the folder that it runs in. */
+export function folderToApplyIn(files: string[], workingFolder: string): string {
+  const holdsAll = (folder: string): boolean => files.every((file) => relative(folder, file).split(sep)[0] !== '..');
+  if (holdsAll(workingFolder)) return workingFolder;
+  let common = dirname(files[0] ?? workingFolder);
+  while (!holdsAll(common)) common = dirname(common);
+  return common;
 }

@@ -1,0 +1,63 @@
+import type { ChangeOf } from '../model/change.ts';
+import { groupBy } from '../model/collections.ts';
+import { type Declaration, type Declarations, type DeclaredChange, type Obstacle, placeText } from '../model/declaration.ts';
+import { plural, someOf } from '../model/format.ts';
+
+/** Not even `--force` overrides a refusal, since the controller would undo a call. */
+export type Proposal = { refusal: string } | { step: ChangeOf<'propose-edit'>; notes: string[] };
+
+export interface Proposals {
+  /** A topic that is not here is changed by a call. */
+  byTopic: Map<string, Proposal>;
+  /** For the plan as a whole. */
+  notes: string[];
+}
+
+interface WantedPatch {
+  file: string;
+  obstacles: ReadonlyMap<string, Obstacle>;
+}
+
+export function declarationsByTopic({ declarations }: Declarations): Map<string | undefined, Declaration[]> {
+  return groupBy(declarations, ({ topic }) => topic);
+}
+
+export function proposalsOf(
+  declared: Declarations,
+  changes: ReadonlyMap<string, DeclaredChange>,
+  patch: WantedPatch | undefined,
+): Proposals {
+  const known = declarationsByTopic(declared);
+  const byTopic = new Map<string, Proposal>();
+  for (const [topic, change] of changes) {
+    const [declaration] = known.get(topic) ?? [];
+    if (declaration) byTopic.set(topic, proposalOf(topic, change, declaration, patch));
+  }
+  return { byTopic, notes: byTopic.size < changes.size ? doubtsAbout(declared) : [] };
+}
+
+function proposalOf(topic: string, change: DeclaredChange, declaration: Declaration, patch?: WantedPatch): Proposal {
+  const declared = `It ${declaration.assumed ? 'may be' : 'is'} declared in ${placeText(declaration)}`;
+  if (!patch)
+    return { refusal: `${declared}, so ${declaration.controller} would undo a call. Add --patch FILE to get the edit.` };
+  const obstacle = patch.obstacles.get(topic);
+  if (obstacle) return { refusal: `It has to be edited by hand, in ${placeText(obstacle)}. ${obstacle.reason}` };
+  return {
+    step: { action: 'propose-edit', topic, edit: change, patchFile: patch.file },
+    notes: [`${declared}. The topic stays as it is until ${declaration.controller} applies the edit.`],
+  };
+}
+
+/** Why a topic that is not found in the files may be declared all the same. Empty where they were read whole. */
+export function doubtsAbout({ declarations, unread }: Declarations): string[] {
+  const computed = declarations.filter(({ topic, assumed }) => topic === undefined || assumed === 'name');
+  const places = [...new Set(computed.map(placeText))];
+  return [
+    ...unread.map((file) => `${placeText(file)} may declare topics, and could not be read. ${file.problem}`),
+    ...(places.length > 0
+      ? [
+          `The names of topics are computed in ${plural(places.length, 'place')}, so more may be declared than were found: ${someOf(places)}. A shown state in \`declarations\` would tell.`,
+        ]
+      : []),
+  ];
+}
