@@ -67,7 +67,7 @@ export async function deleteUnmoved(target: Target, kafka: KafkaConnection, dele
   return deletions.map((one) => problems.get(one) ?? remarks.get(one));
 }
 
-function movedSince({ endOffsets }: TopicMark, now: Evidence<PartitionOffsets[]>): Problem {
+export function movedSince({ endOffsets }: TopicMark, now: Evidence<PartitionOffsets[]>): Problem {
   if (endOffsets === undefined) return undefined;
   if (!now.measured) return new TopicwiseError(now.detail, now.nextStep);
   if (now.value.map(({ end }) => end).join() === endOffsets.join()) return undefined;

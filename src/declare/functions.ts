@@ -1,4 +1,15 @@
-import { type Entries, entryOf, hasEntries, knownText, listOf, mapOf, restingOn, text, unknown, type Value } from './values.ts';
+import {
+  type Entries,
+  entryOf,
+  hasEntries,
+  knownText,
+  listOf,
+  mapOf,
+  restingOn,
+  text,
+  unknown,
+  type Value,
+} from './values.ts';
 
 /** Undefined where the result cannot be told. */
 type Builtin = (args: Value[]) => Value | undefined;
@@ -35,7 +46,12 @@ function flattened(list: Entries): Entries['entries'] | undefined {
 
 function setOf({ entries }: Entries): Value | undefined {
   const keyed = entries.flatMap((entry) => (entry.value.kind === 'text' ? { ...entry, key: entry.value.text } : []));
-  return keyed.length === entries.length ? restingOn(mapOf(keyed), keyed.map(({ value }) => value)) : undefined;
+  return keyed.length === entries.length
+    ? restingOn(
+        mapOf(keyed),
+        keyed.map(({ value }) => value),
+      )
+    : undefined;
 }
 
 /** The operators and functions of Terraform that people use to declare topics. Any other gives an unknown value. */
@@ -86,7 +102,9 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
         args.filter(({ kind }) => kind !== 'null'),
       ),
     lookup: ([map, key, otherwise]) =>
-      hasEntries(map) && key?.kind === 'text' ? restingOn(entryOf(map, key.text) ?? otherwise ?? unknown(), [map, key]) : undefined,
+      hasEntries(map) && key?.kind === 'text'
+        ? restingOn(entryOf(map, key.text) ?? otherwise ?? unknown(), [map, key])
+        : undefined,
     // A missing attribute is read as null, so both pass over it.
     try: (args) => args.find(({ kind }) => kind !== 'null') ?? args.at(-1),
     coalesce: (args) => args.find(({ kind }) => kind !== 'null'),

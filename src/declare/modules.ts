@@ -66,7 +66,15 @@ export function modulesOf(repository: Repository, root: string, isWanted: (folde
 export function instancesOf(block: Block, module: Module): Instance[] {
   const { call, scope } = module;
   const address = (call ? `${call.address}.` : '') + localAddressOf(block);
-  const single: Instance = { block, module, address, key: undefined, scope, origin: call ? call.origin : block, mayBeAbsent: call?.mayBeAbsent ?? false };
+  const single: Instance = {
+    block,
+    module,
+    address,
+    key: undefined,
+    scope,
+    origin: call ? call.origin : block,
+    mayBeAbsent: call?.mayBeAbsent ?? false,
+  };
   const standIn: Instance = { ...single, origin: undefined, mayBeAbsent: true };
   const [forEach, count] = [block.attributes.get('for_each'), block.attributes.get('count')];
   if (forEach) {

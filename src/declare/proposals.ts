@@ -1,6 +1,12 @@
 import type { ChangeOf } from '../model/change.ts';
 import { groupBy } from '../model/collections.ts';
-import { type Declaration, type Declarations, type DeclaredChange, type Obstacle, placeText } from '../model/declaration.ts';
+import {
+  type Declaration,
+  type Declarations,
+  type DeclaredChange,
+  type Obstacle,
+  placeText,
+} from '../model/declaration.ts';
 import { plural, someOf } from '../model/format.ts';
 
 /** Not even `--force` overrides a refusal, since the controller would undo a call. */
@@ -39,7 +45,9 @@ export function proposalsOf(
 function proposalOf(topic: string, change: DeclaredChange, declaration: Declaration, patch?: WantedPatch): Proposal {
   const declared = `It ${declaration.assumed ? 'may be' : 'is'} declared in ${placeText(declaration)}`;
   if (!patch)
-    return { refusal: `${declared}, so ${declaration.controller} would undo a call. Add --patch FILE to get the edit.` };
+    return {
+      refusal: `${declared}, so ${declaration.controller} would undo a call. Add --patch FILE to get the edit.`,
+    };
   const obstacle = patch.obstacles.get(topic);
   if (obstacle) return { refusal: `It has to be edited by hand, in ${placeText(obstacle)}. ${obstacle.reason}` };
   return {

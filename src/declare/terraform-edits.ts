@@ -87,7 +87,10 @@ function ownSpanOf({ modules }: TerraformRoot, topic: TerraformTopic): Span | Re
   const { origin, block } = instance;
   if (declaration.assumed) {
     const what = declaration.assumed === 'name' ? 'Its name comes from' : 'Whether it is made depends on';
-    return obstacleAt(declaration, `${what} a variable that may be set otherwise. Add a shown state to \`declarations\`.`);
+    return obstacleAt(
+      declaration,
+      `${what} a variable that may be set otherwise. Add a shown state to \`declarations\`.`,
+    );
   }
   if (!origin) {
     const why = block.attributes.has('count')

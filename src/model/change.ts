@@ -1,5 +1,6 @@
 import type { RoleBinding } from './access.ts';
 import type { Connector } from './connector.ts';
+import type { DeclaredChange } from './declaration.ts';
 import type { Acl, CommittedOffset } from './inventory.ts';
 import type { Retirement } from './retirement.ts';
 import type { SchemaVersion } from './schema.ts';
@@ -127,6 +128,16 @@ export type Change =
   | { action: 'resume-statement'; statement: SavedStatement }
   | { action: 'delete-statement'; statement: SavedStatement }
   | { action: 'create-statement'; statement: SavedStatement }
+  | {
+      /** Takes the place of a call for a topic that is declared in Git. */
+      action: 'propose-edit';
+      topic: string;
+      edit: DeclaredChange;
+      patchFile: string;
+      /** For a removal, both as in `delete-topic`. */
+      mark?: TopicMark;
+      commits?: GroupOffsets[];
+    }
   | { action: 'prove-lock'; topic: string }
   | { action: 'announce'; text: string }
   | { action: 'record-stage'; retirement: Retirement };

@@ -35,6 +35,8 @@ export interface Declarations {
 
 export type DeclaredChange = { type: 'remove' } | { type: 'configure'; configs: Record<string, string> };
 
+export const REMOVE: DeclaredChange = { type: 'remove' };
+
 /** Why a declaration has to be edited by a person, and where. */
 export interface Obstacle {
   file: string;

@@ -2,8 +2,12 @@ import type { Money } from './money.ts';
 import type { OwnRead } from './snapshot.ts';
 import type { Day } from './time.ts';
 
-/** `deleting` and `cancelling` are recorded before that work starts, so that the next run knows what to finish. */
-export type RetirementStage = 'notice' | 'locked' | 'deleting' | 'deleted' | 'cancelling' | 'cancelled' | 'recreated';
+/**
+ * `deleting` and `cancelling` are recorded before that work starts, so that the next run knows what to finish.
+ * A `proposed` topic is declared in Git, and waits, still locked, for the patch that removes it to be applied.
+ */
+export type RetirementStage =
+  'notice' | 'locked' | 'proposed' | 'deleting' | 'deleted' | 'cancelling' | 'cancelled' | 'recreated';
 
 export const CAME_BACK = 'It was created again after its deletion, so there is no saving.';
 
@@ -77,7 +81,7 @@ export function isUnderWay({ stage }: Retirement): boolean {
 
 export function nextStepOf(retirement: Retirement): RetirementStatus['next'] {
   const { startedAt, noticeMs, lockedAt, lockMs } = retirement;
-  if (!isUnderWay(retirement) || retirement.stage === 'cancelling') return undefined;
+  if (!isUnderWay(retirement) || retirement.stage === 'cancelling' || retirement.stage === 'proposed') return undefined;
   return lockedAt === undefined
     ? { step: 'lock', dueAt: startedAt + noticeMs }
     : { step: 'delete', dueAt: lockedAt + lockMs };

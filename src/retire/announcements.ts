@@ -15,6 +15,7 @@ export function announcementOf(retirement: Retirement): string {
   }
   if (stage === 'locked')
     return `${subject} is locked, and will be deleted from ${deletionDayOf(retirement)}. ${objecting}`;
+  if (stage === 'proposed') return `${subject} is declared in Git, and a patch to remove it is ready. ${objecting}`;
   return stage === 'deleted'
     ? `${subject} has been deleted.`
     : `${subject} is no longer being retired. ${reason ?? ''}`.trim();

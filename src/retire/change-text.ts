@@ -67,6 +67,8 @@ export function describeChange(change: Change): string {
       return 'delete statement and its state';
     case 'create-statement':
       return 'create statement, stopped';
+    case 'propose-edit':
+      return `write ${change.edit.type === 'remove' ? 'its removal' : describeAttributes(change.edit.configs)} to the patch ${change.patchFile}`;
     case 'prove-lock':
       return 'check that the lock bites';
     case 'announce':
@@ -86,7 +88,7 @@ export function changeKey(item: string, change: Change): string {
 }
 
 function identityOf(change: Change): unknown {
-  if (change.action === 'delete-topic') return change.mark;
+  if (change.action === 'delete-topic' || change.action === 'propose-edit') return change.mark;
   if (change.action === 'create-topic') return change.topic.name;
   if ('schema' in change) return change.schema.definition;
   if (change.action === 'delete-group') return change.commits.offsets;

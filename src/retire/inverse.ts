@@ -133,6 +133,10 @@ function inverseOf(change: Change, depths: Map<SavedSchema, number>): Inverse {
     case 'announce':
     case 'record-stage':
       return NOTHING;
+    case 'propose-edit':
+      return cannot(
+        `Its edit in ${change.patchFile} has to be withdrawn or reverted in Git.${change.edit.type === 'remove' ? ' If the topic has gone, `topicwise topics restore` brings back a backup.' : ''}`,
+      );
     case 'delete-backup':
       return cannot('A deleted backup cannot come back.');
   }

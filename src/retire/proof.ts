@@ -49,5 +49,11 @@ function provesUnused(retirement: Retirement, { scannedAt: now, topicId, endOffs
   const isWatched = Math.abs(now - (watch?.lastLookAt ?? 0)) <= LEEWAY_MS;
   const isSameTopic = retirement.topicId === undefined || retirement.topicId === topicId;
   const isUntouched = isSameTopic && endOffsets?.join() === retirement.endOffsets?.join();
-  return stage === 'locked' && isThrough && isWatched && isUntouched && flawOf(retirement) === undefined;
+  return (
+    (stage === 'locked' || stage === 'proposed') &&
+    isThrough &&
+    isWatched &&
+    isUntouched &&
+    flawOf(retirement) === undefined
+  );
 }

@@ -1,9 +1,10 @@
+import type { Proposal } from '../declare/proposals.ts';
 import { aclKey, EVERYONE } from '../model/access.ts';
 import type { Change, GroupOffsets } from '../model/change.ts';
 import { addTo } from '../model/collections.ts';
 import { type Acl, type Group, hasMembers } from '../model/inventory.ts';
 import { effectiveSteps, type JournalRun, type JournalStep } from '../model/journal.ts';
-import { inPhase, type PlanItem, refused, type Step, unlessObjected } from '../model/plan.ts';
+import { inPhase, type PlanItem, refused, type Step, unchanged, unlessObjected } from '../model/plan.ts';
 import type { Posting } from '../model/posting.ts';
 import { CAME_BACK, type Retirement } from '../model/retirement.ts';
 import { announcementOf } from './announcements.ts';
@@ -11,7 +12,7 @@ import { AFTER_INVERSE } from './inverse.ts';
 import { stepsToWithdraw } from './notice.ts';
 import type { MoveOf } from './stages.ts';
 import { aclDeletions, type TopicAcls } from './topic-access.ts';
-import type { PlannedDeletion } from './topic-deletion.ts';
+import { inPlaceOf, type PlannedDeletion } from './topic-deletion.ts';
 
 export const FORWARD_COMMANDS = ['retire start', 'retire run'];
 export const CANCEL_COMMAND = 'retire cancel';
@@ -22,6 +23,7 @@ export const REMOVAL = { backup: 0, notice: 1, topic: 3, companions: 4, grants: 
 const NO_AUTHORIZER =
   'It cannot be locked, because the brokers have no authorizer. With --force, it waits unlocked instead.';
 const UNPROVEN = 'Without the Kafka protocol, nothing can show that the lock bites.';
+const AWAITS_PATCH = 'Its removal has been proposed as a patch. It stays locked until the topic is gone.';
 const NOT_CHECKED = 'Whether the lock bites was not checked.';
 const READS_DENIED =
   'The lock denies reads to Topicwise too. To get a backup, cancel the retirement and start it again.';
@@ -124,6 +126,8 @@ export interface RemovalFacts {
   /** For its role bindings and its subjects. */
   parts: Part[];
   sent: JournalStep[];
+  /** Set where the topic is declared in Git. */
+  proposal?: Proposal;
 }
 
 /** Deletes a topic with its groups, subjects, role bindings and ACLs. Our own grants go last. */
@@ -134,12 +138,28 @@ export function removalItem(
 ): PlanItem {
   const { topic: name } = retirement;
   const { acls, planned, posting, groups, parts, sent } = facts;
+  const { proposal } = facts;
+  const isProposed = retirement.stage === 'proposed';
+  if (planned && isProposed && !(proposal && 'step' in proposal)) return unchanged(name, AWAITS_PATCH);
+  if (proposal && 'refusal' in proposal) return refused(name, proposal.refusal);
   if (planned?.refusal) {
     const isTooLate = retirement.watch?.lockBinds && !planned.deletion.backup;
     return refused(name, isTooLate ? `${planned.refusal} ${READS_DENIED}` : planned.refusal);
   }
+  if (planned && proposal) {
+    const steps = [
+      ...inPhase(REMOVAL.backup, planned.saving),
+      ...inPhase(REMOVAL.topic, [inPlaceOf(planned.deletion, proposal.step)]),
+      ...(isProposed ? [] : stepsToReach({ ...retirement, stage: 'proposed' }, terms)),
+    ];
+    const notes = [...planned.notes, ...proposal.notes];
+    return unlessObjected({ name, steps, notes }, [...overridden, ...planned.objections], terms.force);
+  }
   const commits =
-    planned?.deletion.commits ?? sent.flatMap(({ step }) => (step.action === 'delete-topic' ? step.commits : []));
+    planned?.deletion.commits ??
+    sent.flatMap(({ step }) =>
+      step.action === 'delete-topic' || step.action === 'propose-edit' ? (step.commits ?? []) : [],
+    );
   const steps = [
     ...(retirement.stage === 'deleting' ? [] : stepsToBegin({ ...retirement, stage: 'deleting' })),
     ...inPhase(REMOVAL.backup, planned?.saving ?? []),

@@ -37,7 +37,7 @@ export type Move = { retirement: Retirement } & (
   | { kind: 'hold'; reason: string }
   | { kind: 'cancel'; reason: string }
   | { kind: 'lock'; review: PresentTopic; overridden: string[] }
-  /** With no review, an earlier attempt has deleted the topic, and only what belongs to it is left. */
+  /** With no review, an earlier attempt or a patch has deleted the topic, and only what belongs to it is left. */
   | { kind: 'delete'; review: PresentTopic | undefined; overridden: string[] }
   | { kind: 'recreated' }
 );
@@ -59,6 +59,9 @@ export function nextMove(retirement: Retirement, seen: Seen, terms: Terms, now: 
     case 'notice':
     case 'locked':
       return moveUnderWay(retirement, seen, terms, now);
+    case 'proposed':
+      if (seen.review.state !== 'absent') return moveUnderWay(retirement, seen, terms, now);
+      return { kind: 'delete', retirement, review: undefined, overridden: [] };
     case 'deleting':
       if (!wasDeleted(seen)) return moveUnderWay(retirement, seen, terms, now);
       return isBack(seen)
@@ -95,6 +98,10 @@ function moveUnderWay(before: Retirement, seen: Seen, terms: Terms, now: number)
   const objections = [...review.objections, ...seen.signs].filter((check) => !before.waivers.includes(waiverOf(check)));
   const life = objections.filter(isSignOfLife);
   if (life.length > 0) return { kind: 'cancel', retirement, reason: detailsOf(life).join(' ') };
+
+  // Its wait and its proof were weighed when the patch was first written.
+  if (before.stage === 'proposed' && objections.length === 0)
+    return { kind: 'delete', retirement, review, overridden: [] };
 
   const { step, dueAt } = nextStepOf(before) ?? { step: 'delete', dueAt: now };
   if (now < dueAt) {

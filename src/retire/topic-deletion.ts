@@ -66,3 +66,11 @@ export function deletionOf(review: PresentTopic, belongings: Belongings, planned
         `Undo needs its configs and its groups' positions, and not all could be read. ${fault.detail} Run the command again.`),
   };
 }
+
+/** The edit that removes a declared topic, under the conditions of the deletion that it replaces. */
+export function inPlaceOf(
+  { mark, commits }: ChangeOf<'delete-topic'>,
+  edit: ChangeOf<'propose-edit'>,
+): ChangeOf<'propose-edit'> {
+  return { ...edit, mark, commits };
+}

@@ -17,7 +17,7 @@ export async function retirementsView({ run }: Snapshot): Promise<RetirementsVie
   return {
     stages: {
       notice: count('notice'),
-      locked: count('locked', 'deleting'),
+      locked: count('locked', 'proposed', 'deleting'),
       deleted: count('deleted'),
       cancelled: count('cancelling', 'cancelled', 'recreated'),
     },

@@ -8,6 +8,7 @@ import type { Action, Actions } from './action.ts';
 import { catalogActions } from './catalog.ts';
 import { connectorActions } from './connectors.ts';
 import { groupActions } from './groups.ts';
+import { patchActions } from './patch.ts';
 import { recordActions } from './records.ts';
 import { retirementActions } from './retirement.ts';
 import { schemaActions } from './schemas.ts';
@@ -19,6 +20,7 @@ const ACTIONS: Actions<ActionName> = {
   ...catalogActions,
   ...connectorActions,
   ...groupActions,
+  ...patchActions,
   ...recordActions,
   ...retirementActions,
   ...schemaActions,

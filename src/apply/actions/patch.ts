@@ -23,7 +23,10 @@ const editedSoFar = connection((): Patch['texts'] => new Map());
 /** A backup can take hours, so both the topics and the files are read once more. */
 async function propose(target: Target, proposals: Proposal[]): Promise<Sent[]> {
   const run = lookAgain(target.run);
-  const [files, problems] = [await collectDeclaringFiles(run, clusterOf(target)), await writtenSince(target, proposals)];
+  const [files, problems] = [
+    await collectDeclaringFiles(run, clusterOf(target)),
+    await writtenSince(target, proposals),
+  ];
   const [first] = proposals;
   if (!files || !first) throw new Error('An edit was planned with no declarations');
   const texts = editedSoFar(run);

@@ -10,6 +10,7 @@ import {
   waitingSettings,
   webhookSettings,
 } from '../../settings/changes.ts';
+import { patchSettings } from '../../settings/declarations.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { manualNoticeSettings } from '../../settings/retirement.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
@@ -43,7 +44,7 @@ export const retireCommands: Command[] = [
     name: 'retire run',
     summary: 'Lock and delete the topics that are due, and cancel those that show a sign of life.',
     description: 'Run it daily from cron, with --yes.',
-    settings: [backupSettings, discardSettings, quietSettings, ...shared],
+    settings: [backupSettings, discardSettings, quietSettings, patchSettings, ...shared],
     async run(run) {
       const { advanceRetirements } = await import('../../workflows/retire/run.ts');
       const { reports, gaps } = await advanceRetirements(run, askForYes);

@@ -30,6 +30,7 @@ import {
 } from '../../settings/changes.ts';
 import { cloudSettings, clusterSettings } from '../../settings/confluent.ts';
 import { connectionSettings } from '../../settings/connection.ts';
+import { patchSettings } from '../../settings/declarations.ts';
 import { generalSettings, httpSettings } from '../../settings/general.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import { groupAuditSettings } from '../../settings/topics.ts';
@@ -89,6 +90,7 @@ const topicCommands: Command[] = [
       quietSettings,
       backupSettings,
       discardSettings,
+      patchSettings,
       ...topicEvidenceSettings,
     ],
     run: async (run) =>

@@ -6,6 +6,7 @@ import { collectOverrides } from '../../collect/named-topics.ts';
 import type { Approval } from '../../model/approval.ts';
 import type { GroupOffsets } from '../../model/change.ts';
 import { addTo, groupBy } from '../../model/collections.ts';
+import { REMOVE } from '../../model/declaration.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
 import {
   type ChangeReport,
@@ -17,13 +18,14 @@ import {
   unlessObjected,
 } from '../../model/plan.ts';
 import { detailsOf } from '../../retire/objections.ts';
-import { type Belongings, deletionOf } from '../../retire/topic-deletion.ts';
+import { type Belongings, deletionOf, inPlaceOf } from '../../retire/topic-deletion.ts';
 import { barOnName, topicApprovalOf } from '../../retire/topic-recheck.ts';
 import { isPresent } from '../../retire/topic-review.ts';
 import type { Run } from '../../run/run.ts';
 import { backupSettings, forceSettings, quietSettings } from '../../settings/changes.ts';
 import { changeTopics } from './change-chosen.ts';
 import { planBackups } from './plan-backups.ts';
+import { planProposals } from './plan-patch.ts';
 import { reviewTopics } from './review-topics.ts';
 
 const NO_OFFSETS =
@@ -43,24 +45,37 @@ async function planDeletion(context: PlanContext, approvals: Approval[]): Promis
     reviewTopics(context, approvals.map(topicApprovalOf), settings.read(quietSettings)),
     collectBelongings(context, names),
   ]);
-  const going = reviews.filter(isPresent).filter(({ objections }) => force || objections.length === 0);
+  const allowed = reviews.filter(isPresent).filter(({ objections }) => force || objections.length === 0);
+  const proposals = await planProposals(context, new Map(allowed.map(({ name }) => [name, REMOVE])));
+  const going = allowed.filter(({ name }) => !('refusal' in (proposals.byTopic.get(name) ?? {})));
   const backups = await planBackups(context, going);
   const items = reviews.map((review): PlanItem => {
     const { name } = review;
     if (review.state === 'barred') return refused(name, review.reason);
     if (review.state === 'absent') return unchanged(name, 'It does not exist.');
+    const proposal = proposals.byTopic.get(name);
+    if (proposal && 'refusal' in proposal) return refused(name, proposal.refusal);
     const backup = backups.byTopic.get(name);
     if (review.state === 'unseen' || !backup) return refused(name, detailsOf(review.objections).join(' '));
     const { saving, deletion, objections, notes, refusal } = deletionOf(review, belongings, backup);
     if (refusal) return refused(name, refusal);
-    const steps = [...inPhase(0, saving), ...inPhase(1, [deletion])];
-    return unlessObjected({ name, steps, notes }, [...detailsOf(review.objections), ...objections], force);
+    const steps = [...inPhase(0, saving), ...inPhase(1, [proposal ? inPlaceOf(deletion, proposal.step) : deletion])];
+    return unlessObjected(
+      { name, steps, notes: [...notes, ...(proposal?.notes ?? [])] },
+      [...detailsOf(review.objections), ...objections],
+      force,
+    );
   });
   const steps = items.flatMap((item) => item.steps);
-  const lacksOffsets = steps.some((step) => 'mark' in step && !step.mark.endOffsets);
+  const lacksOffsets = steps.some((step) => 'mark' in step && !step.mark?.endOffsets);
   return {
     items,
-    notes: [...notes, ...(lacksOffsets ? [NO_OFFSETS] : []), ...(steps.length > 0 ? backups.notes : [])],
+    notes: [
+      ...notes,
+      ...proposals.notes,
+      ...(lacksOffsets ? [NO_OFFSETS] : []),
+      ...(steps.length > 0 ? backups.notes : []),
+    ],
   };
 }
 

@@ -8,7 +8,8 @@ import { checkWritable } from '../../report/output-file.ts';
 import { dryRunSettings } from '../../settings/changes.ts';
 import { patchSettings } from '../../settings/declarations.ts';
 
-const NOTHING_DECLARED = 'The settings name no `declarations` for this cluster. Add them, or leave out --patch to make the call.';
+const NOTHING_DECLARED =
+  'The settings name no `declarations` for this cluster. Add them, or leave out --patch to make the call.';
 
 /** What takes the place of the call, for those of these topics that are declared. */
 export async function planProposals(

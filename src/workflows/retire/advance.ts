@@ -21,7 +21,7 @@ export async function planAdvance(context: PlanContext): Promise<Plan & { looked
   const topicsOf = (wanted: (one: Retirement) => boolean): string[] =>
     retirements.filter(wanted).map(({ topic }) => topic);
   const underWay = topicsOf(isUnderWay);
-  const tagged = topicsOf(({ stage, tagged }) => tagged && (stage === 'notice' || stage === 'locked'));
+  const tagged = topicsOf(({ stage, tagged }) => tagged && ['notice', 'locked', 'proposed'].includes(stage));
   const locked = topicsOf((one) => isUnderWay(one) && one.lockedAt !== undefined);
   const { reviews, notes } = await reviewTopics(context, retirements.map(approvalOf));
   const [postings, { connectors }, reads, binding, acls] = await Promise.all([

@@ -11,6 +11,7 @@ import { collectSchemas } from '../../collect/schemas/versions.ts';
 import { collectTopicVisibility } from '../../collect/topics.ts';
 import { approvalByName } from '../../model/approval.ts';
 import { addTo } from '../../model/collections.ts';
+import { REMOVE } from '../../model/declaration.ts';
 import { demand, valueIfMeasured } from '../../model/evidence.ts';
 import { inPhase, type PlanItem } from '../../model/plan.ts';
 import type { Retirement } from '../../model/retirement.ts';
@@ -26,6 +27,7 @@ import { discardSettings } from '../../settings/changes.ts';
 import { planSchemas } from '../changes/delete-schemas.ts';
 import { collectBelongings } from '../changes/delete-topics.ts';
 import { clusterBackupFolder, planBackups } from '../changes/plan-backups.ts';
+import { planProposals } from '../changes/plan-patch.ts';
 import { IAM_IGNORES_ACLS, usesIam } from '../changes/topic-access.ts';
 import { aclsIfAny, stageTermsOf } from './shared.ts';
 
@@ -65,7 +67,11 @@ export async function planRemovals(context: PlanContext, moves: MoveOf<'delete'>
     collectGroups(run, cluster),
     collectTopicVisibility(run, cluster),
   ]);
-  const going = moves.filter(({ review }) => !review || deletionFor(review).refusal === undefined);
+  const proposals = await planProposals(context, new Map(present.map(({ review }) => [review.name, REMOVE])));
+  const isDeleted = ({ retirement: { stage }, review }: MoveOf<'delete'>): boolean =>
+    !review ||
+    (stage !== 'proposed' && !proposals.byTopic.has(review.name) && deletionFor(review).refusal === undefined);
+  const going = moves.filter(isDeleted);
   const schemas = await subjectsOf(
     context,
     going.map(({ retirement }) => retirement.topic),
@@ -76,7 +82,9 @@ export async function planRemovals(context: PlanContext, moves: MoveOf<'delete'>
     const { topic } = move.retirement;
     const parts = [bindings(topic), ...(schemas.get(topic) ?? [])];
     const [planned, posting] = [move.review && deletionFor(move.review), valueIfMeasured(postings.get(topic))];
-    return removalItem(move, { acls, planned, posting, groups, parts, sent: sent.get(topic) ?? [] }, terms);
+    const proposal = proposals.byTopic.get(topic);
+    if (planned) parts.push({ steps: [], notes: proposals.notes });
+    return removalItem(move, { acls, planned, proposal, posting, groups, parts, sent: sent.get(topic) ?? [] }, terms);
   });
 }
 

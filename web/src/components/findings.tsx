@@ -35,6 +35,7 @@ export function VerdictBadge({ verdict }: { verdict: Verdict }): ReactNode {
 const STAGES: Record<RetirementStage, { label: string; tone: Tone }> = {
   notice: { label: 'On notice', tone: 'unknown' },
   locked: { label: 'Locked', tone: 'caution' },
+  proposed: { label: 'Proposed', tone: 'caution' },
   deleting: { label: 'Deleting', tone: 'caution' },
   deleted: { label: 'Deleted', tone: 'good' },
   cancelling: { label: 'Cancelling', tone: 'caution' },
