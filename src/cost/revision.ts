@@ -1,21 +1,29 @@
 import { type BillAccount, type BillLine, isOfAccount, type ResourceUse } from '../model/bill.ts';
+import { monthOf, spanOf } from '../model/blocks.ts';
 import { compareText, groupBy } from '../model/collections.ts';
 import type { Day } from '../model/time.ts';
 import { compareAccounts } from './ledger.ts';
 
 /**
- * The stored lines, with each day of one account that was read again replaced whole. A reply that has nothing at
- * all for a day replaces nothing: bills are revised, and never withdrawn.
+ * The days that a reply speaks for: those that have a line, and those that it shows to have none, since it has lines
+ * of the same month and of a later day. Silence about a whole month, or about the last days, may be an outage or a delay.
  */
+export function answeredDays(asked: Day[], lines: Pick<BillLine, 'day'>[]): Set<Day> {
+  const billed = new Set(lines.map(({ day }) => day));
+  const [months, last] = [new Set([...billed].map(monthOf)), spanOf(billed)?.to ?? ''];
+  return new Set([...billed, ...asked.filter((day) => day < last && months.has(monthOf(day)))]);
+}
+
+/** The stored lines, with these days of one account replaced whole by what was read. */
 export function reviseBill(
   stored: BillLine[],
   account: BillAccount,
+  days: ReadonlySet<Day>,
   read: BillLine[],
   useOf?: (line: BillLine) => ResourceUse | undefined,
 ): BillLine[] {
-  const readDays = new Set<Day>(read.map(({ day }) => day));
   const keyOf = ({ day, resourceId }: BillLine): string => `${day} ${resourceId}`;
-  const isReplaced = (line: BillLine): boolean => readDays.has(line.day) && isOfAccount(line, account);
+  const isReplaced = (line: BillLine): boolean => days.has(line.day) && isOfAccount(line, account);
   const earlier = groupBy(stored.filter(isReplaced), keyOf);
   const revised = read.map((line) => ({ ...line, ...keptUse(earlier.get(keyOf(line))?.[0], useOf?.(line)) }));
   return [...stored.filter((line) => !isReplaced(line)), ...revised].sort(

@@ -126,7 +126,7 @@ export interface BillRequest {
   statements(): Promise<Evidence<Statement[]>[]>;
 }
 
-/** Each day that has a line replaces the stored day of this account, and of no other. */
+/** All lines of these days. They replace the stored days of this account, as far as `answeredDays` trusts them. */
 export interface AccountBill extends BillAccount {
   days: Day[];
   lines: BillLine[];

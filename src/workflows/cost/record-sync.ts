@@ -13,11 +13,11 @@ import {
   withDaysRead,
   withOutcome,
 } from '../../cost/ledger.ts';
-import { reviseBill } from '../../cost/revision.ts';
-import type { BillLine } from '../../model/bill.ts';
+import { answeredDays, reviseBill } from '../../cost/revision.ts';
+import { type BillLine, isOfAccount } from '../../model/bill.ts';
 import { blockOf, contains, monthOf } from '../../model/blocks.ts';
 import type { BillChange } from '../../model/closing.ts';
-import { compareText, groupBy } from '../../model/collections.ts';
+import { compareText, groupBy, unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { CostLedger, LedgerCluster } from '../../model/ledger.ts';
@@ -46,29 +46,34 @@ interface Seen {
 
 /**
  * Stores the bills, the inventories and the outages in one commit, and nothing that is as it was.
- * Gives the changes that it found on days that were settled or closed.
+ * Gives the changes that it found on days that were settled or closed, and the stored lines that it could not confirm.
  */
-export function recordSync(run: Run, seen: Seen): Promise<BillChange[]> {
+export function recordSync(run: Run, seen: Seen): Promise<{ changes: BillChange[]; unconfirmed: BillLine[] }> {
   return withCostLease(run.workspace, async () => {
     const ledger = await readLedger(run.workspace);
-    const next = nextLedger(ledger, seen, dayOf(run.startedAt));
+    const { files, differing, unconfirmed } = await stageBills(run, seen.bills);
+    // A day that a reply passed over was not read, so it does not become settled.
+    const bills = seen.bills.map((bill) => {
+      const passedOver = new Set(unconfirmed.flatMap((line) => (isOfAccount(line, bill) ? line.day : [])));
+      return { ...bill, days: bill.days.filter((day) => !passedOver.has(day)) };
+    });
+    const next = nextLedger(ledger, { ...seen, bills }, dayOf(run.startedAt));
     warnOfRepricing(run, ledger, next);
     const closed = await readClosedMonths(run.workspace, await run.workspace.view());
     const isNews = (line: BillLine): boolean =>
       isSettled(ledger, line) || closed.some(({ closing }) => closing.month === monthOf(line.day));
-    const differing: BillLine[][] = [];
     const staged = await Promise.all([
+      files,
       stageIfChanged(run, storedLedger, 'current', () => next),
       stageInventories(run, seen.clusters),
-      ...stageBills(run, seen.bills, (stored, revised) => differing.push(differences(stored, revised).filter(isNews))),
     ]);
-    const changes = changesOf(differing.flat(), dayOf(run.startedAt)).sort((a, b) => compareText(a.day, b.day));
+    const changes = changesOf(differing.filter(isNews), dayOf(run.startedAt)).sort((a, b) => compareText(a.day, b.day));
     if (changes.length > 0) {
       const all = [...(await readBillChanges(run.workspace)), ...changes];
       staged.push([await storedBillChanges.stage(run.workspace, 'all', all)]);
     }
     await run.workspace.commit(() => ({ put: staged.flat() }));
-    return changes;
+    return { changes, unconfirmed };
   });
 }
 
@@ -130,39 +135,55 @@ function stageInventories(run: Run, synced: ClusterSync[]): Promise<StagedFile[]
   });
 }
 
-function stageBills(
-  run: Run,
-  bills: AccountBill[],
-  onChange: (stored: BillLine[], revised: BillLine[]) => void,
-): Promise<StagedFile[]>[] {
+interface StagedBills {
+  files: StagedFile[];
+  /** What must be added to the stored lines to get the new ones. */
+  differing: BillLine[];
+  /** Stored lines of days that were asked for, and that the reply did not speak for. They stay. */
+  unconfirmed: BillLine[];
+}
+
+async function stageBills(run: Run, bills: AccountBill[]): Promise<StagedBills> {
   const parts = bills.flatMap((bill) => {
-    const days = groupBy(bill.lines, ({ day }) => day);
-    return [...groupBy(days, ([day]) => blockOf(day).from)].map(([block, ofBlock]) => ({
+    const [answered, byDay] = [answeredDays(bill.days, bill.lines), groupBy(bill.lines, ({ day }) => day)];
+    return [...groupBy(unique([...answered, ...bill.days]), (day) => blockOf(day).from)].map(([block, days]) => ({
       block,
       bill,
-      read: ofBlock.flatMap(([, lines]) => lines),
+      answered,
+      unanswered: days.filter((day) => !answered.has(day)),
+      read: days.flatMap((day) => byDay.get(day) ?? []),
     }));
   });
-  return [...groupBy(parts, ({ block }) => block)].map(([block, ofBlock]) =>
-    stageIfChanged(
-      run,
-      storedBills,
-      block,
-      (stored = []) => ofBlock.reduce((lines, { bill, read }) => reviseBill(lines, bill, read, bill.uses?.of), stored),
-      (stored = [], revised) => onChange(stored, revised),
+  const [differing, unconfirmed]: [BillLine[][], BillLine[][]] = [[], []];
+  const revise = (stored: BillLine[], { bill, answered, unanswered, read }: (typeof parts)[number]): BillLine[] => {
+    unconfirmed.push(stored.filter((line) => unanswered.includes(line.day) && isOfAccount(line, bill)));
+    return reviseBill(stored, bill, answered, read, bill.uses?.of);
+  };
+  const files = await Promise.all(
+    [...groupBy(parts, ({ block }) => block)].map(([block, ofBlock]) =>
+      stageIfChanged(
+        run,
+        storedBills,
+        block,
+        (stored) =>
+          stored || ofBlock.some(({ read }) => read.length > 0) ? ofBlock.reduce(revise, stored ?? []) : undefined,
+        (stored = [], revised) => differing.push(differences(stored, revised)),
+      ),
     ),
   );
+  return { files: files.flat(), differing: differing.flat(), unconfirmed: unconfirmed.flat() };
 }
 
 async function stageIfChanged<T>(
   { workspace }: Run,
   documents: Documents<T>,
   key: string,
-  change: (stored: T | undefined) => T,
+  change: (stored: T | undefined) => T | undefined,
   onChange?: (stored: T | undefined, next: T) => void,
 ): Promise<StagedFile[]> {
   const stored = await documents.read(workspace, key);
   const next = change(stored);
+  if (next === undefined) return [];
   // Most of the three months that are read again come back as they were, and texts compare faster than objects.
   const text = JSON.stringify(next);
   if (text === JSON.stringify(stored) || isDeepStrictEqual(stored, JSON.parse(text))) return [];

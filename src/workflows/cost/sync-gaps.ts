@@ -1,6 +1,7 @@
 import { usageReader } from '../../collect/usage-source.ts';
 import { cardOn } from '../../cost/ledger.ts';
-import { unique } from '../../model/collections.ts';
+import type { BillLine } from '../../model/bill.ts';
+import { sumOf, unique } from '../../model/collections.ts';
 import {
   attempt,
   type Evidence,
@@ -12,6 +13,7 @@ import {
 } from '../../model/evidence.ts';
 import { plural, someOf } from '../../model/format.ts';
 import type { CostLedger, LedgerCluster } from '../../model/ledger.ts';
+import { formatMoney } from '../../model/money.ts';
 import { dayOf } from '../../model/time.ts';
 import type { AccountBill, RateCards } from '../../providers/provider.ts';
 import type { Run } from '../../run/run.ts';
@@ -49,6 +51,17 @@ export async function syncGaps(run: Run, synced: ClusterSync[], read: Evidence<A
     }
   }
   return { gaps, missingBills };
+}
+
+export function unconfirmedGaps(lines: BillLine[]): Gap[] {
+  if (lines.length === 0) return [];
+  const days = unique(lines.map(({ day }) => day)).sort();
+  const missing = notMeasured(
+    'cut_off',
+    `The bill came back with nothing for ${someOf(days)}, so the ${formatMoney(sumOf(lines, ({ amount }) => amount))} stored there was kept.`,
+    'Sync again later. A day counts as withdrawn once the bill has lines of its month and of a later day.',
+  );
+  return gapsOf(missing, { subject: 'stored bill', required: false });
 }
 
 function outageGaps({ cluster, source, sourceAnswered }: ClusterSync, stored: LedgerCluster | undefined): Gap[] {

@@ -25,7 +25,7 @@ import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
 import { recordReads } from './record-reads.ts';
 import { type ClusterSync, recordSync } from './record-sync.ts';
 import { refreshCost } from './refresh.ts';
-import { type SyncGaps, syncGaps } from './sync-gaps.ts';
+import { type SyncGaps, syncGaps, unconfirmedGaps } from './sync-gaps.ts';
 
 export interface CostSync extends SyncGaps {
   /** Undefined while nothing at all is billed. */
@@ -81,7 +81,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
     Promise.all(unique(synced.map(({ provider }) => provider)).map((provider) => provider.principalNames?.(run))),
   ]);
 
-  const found = await recordSync(run, {
+  const { changes: found, unconfirmed } = await recordSync(run, {
     clusters: synced.map((one) => ({ ...one, period: billed.get(one.provider) ?? periodOf([one]) })),
     askedFrom: asked.from,
     bills: bills.flatMap((read) => valueIfMeasured(read) ?? []),
@@ -101,7 +101,7 @@ export async function syncCost(run: Run, asked: Partial<Period> = {}): Promise<C
     splitDays,
     changes,
     awaitedDays: book.awaitedDays(),
-    gaps: [...gaps, ...ownerGaps, ...readerGaps],
+    gaps: [...gaps, ...unconfirmedGaps(unconfirmed), ...ownerGaps, ...readerGaps],
     missingBills,
   };
 }
