@@ -2,10 +2,11 @@ import { sumOf } from '../model/collections.ts';
 import type { CostDay, CostFilter, CostItem, CostTotal } from '../model/cost.ts';
 import { TopicwiseError } from '../model/errors.ts';
 import { plural } from '../model/format.ts';
+import { centsAddingUp } from '../model/money.ts';
 import { toCsv } from '../report/csv.ts';
 import { type CostBook, costItemColumns } from '../workflows/cost/index.ts';
 import { type Page, pageOf } from './listing.ts';
-import type { CostParameters, CostRow, CostView, DailyCost, Download, ViewParameters } from './shapes.ts';
+import type { CostParameters, CostRow, CostView, DailyCost, Download, PagedCostRow, ViewParameters } from './shapes.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const TREE_LEAVES = 120;
@@ -35,9 +36,14 @@ export async function costView(snapshot: Snapshot, parameters: CostParameters): 
   return { summary, daily: dailyCost(days), tree, movers };
 }
 
-export async function costItems(snapshot: Snapshot, parameters: ViewParameters['cost-items']): Promise<Page<CostRow>> {
+export async function costItems(
+  snapshot: Snapshot,
+  parameters: ViewParameters['cost-items'],
+): Promise<Page<PagedCostRow>> {
   const { items } = await billedBook(snapshot).items(filterOf(parameters), {});
-  return pageOf(items.map(costRow), parameters);
+  const cents = centsAddingUp(items.map(({ amount }) => amount));
+  const rows = items.map((item, at) => ({ ...costRow(item), rounded: cents[at] ?? 0 }));
+  return pageOf(rows, parameters);
 }
 
 /** A file that is cut short ends in a row for the rest, so that it still adds up to the total. */

@@ -146,6 +146,11 @@ export interface CostRow extends Receiver {
   amount: Money;
 }
 
+export interface PagedCostRow extends CostRow {
+  /** The amount in whole cents, rounded so that the rows of all pages add up to their total. */
+  rounded: Money;
+}
+
 export interface TeamRow {
   team: string;
   /** Absent without a bill. */
@@ -258,7 +263,7 @@ export interface ViewResults {
   estate: EstateView;
   overview: OverviewView;
   cost: CostView;
-  'cost-items': Page<CostRow>;
+  'cost-items': Page<PagedCostRow>;
   'cost-csv': Download;
   teams: TeamsView;
   team: TeamView;

@@ -110,11 +110,15 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
       ['Period', `${from}/${to}`, `--from ${from} --to ${to}`],
     ];
     for (const [label, value, flags] of filters) {
-      const { summary, items } = await cli(`cost show ${flags} --limit ${PAGE_SIZE}`);
+      const { summary, items } = await cli(`cost show ${flags} --limit 0`);
       await choose(page, label, { value });
       await headline(page).toContain(formatMoney(summary.total));
       const amounts = (await rowsOf(page, 'Cost by topic and resource')).map((row) => row.at(-1));
-      expect(amounts).toEqual(centsAddingUp(items.map(({ amount }) => amount)).map(formatMoney));
+      expect(amounts).toEqual(
+        centsAddingUp(items.map(({ amount }) => amount))
+          .slice(0, PAGE_SIZE)
+          .map(formatMoney),
+      );
       if (label === 'Team') await page.reload();
       await headline(page).toContain(formatMoney(summary.total));
       await page.goBack();

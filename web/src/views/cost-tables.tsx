@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Movers } from '../../../src/model/cost.ts';
-import { formatMoney, type Money, moneyColumn, toCents } from '../../../src/model/money.ts';
+import { formatMoney, type Money, toCents } from '../../../src/model/money.ts';
 import type { CostParameters } from '../../../src/views/shapes.ts';
 import { keyOfReceiver, methodColumn, ReceiverName } from '../components/cost.tsx';
 import { SearchField } from '../components/fields.tsx';
@@ -106,7 +106,7 @@ export function CostItems({ filter, total }: { filter: CostParameters; total: Mo
                   numeric: true,
                   cell: (row) => <span className="muted">{formatShare(row.amount / total)}</span>,
                 },
-                { title: 'Amount', sort: 'amount', numeric: true, cell: moneyColumn(page.rows, (row) => row.amount) },
+                { title: 'Amount', sort: 'amount', numeric: true, cell: (row) => formatMoney(row.rounded) },
               ]}
             />
             <Pager page={page} />
