@@ -12,6 +12,7 @@ import { isIntact, LABELS_FILE, namesOfBlock, SPLIT_REMEDY } from './tables.ts';
 const LEASE_WAIT_MS = 10 * MINUTE_MS;
 
 export const BILL_KIND = 'cost/bill';
+export const SPLIT_INDEX_KIND = 'cost/index';
 export const INVENTORY_KIND = 'cost/inventory';
 
 /** By the first day of the block. Each line names its provider, account and day. */
@@ -20,7 +21,7 @@ export const storedBills = new Documents<BillLine[]>(BILL_KIND, { fromFormat1: b
 export const storedInventories = new Documents<DayInventory[]>(INVENTORY_KIND);
 /** Both under the key `current`. */
 export const storedLedger = new Documents<CostLedger>('cost/ledger', { fromFormat1: ledgerFromFormat1 });
-export const storedSplitIndex = new Documents<SplitIndex>('cost/index', {
+export const storedSplitIndex = new Documents<SplitIndex>(SPLIT_INDEX_KIND, {
   remedy: SPLIT_REMEDY,
   fromFormat1: splitIndexFromFormat1,
 });

@@ -19,12 +19,12 @@ import type { Outlook } from '../../model/outlook.ts';
 import type { OwnerPeriod, RuleProposal } from '../../model/owner-sources.ts';
 import type { Run } from '../../run/run.ts';
 import { lineSums } from '../../store/cost/line-sums.ts';
-import { outlookBeside } from '../outlook/index.ts';
+import { hasOutlook, OUTLOOK_HISTORY_DAYS, outlookBeside } from '../outlook/index.ts';
 import { ownerPeriodsOf } from '../owners/open.ts';
 import { proposalFor } from '../owners/propose.ts';
 import { warnOfDoubtfulOwners } from '../team-rules.ts';
 import type { CostBook } from './book.ts';
-import { openCostBookFor } from './open-book.ts';
+import { openCostBookFor, type Reach } from './open-book.ts';
 import { refuseIdleTotal, warnOfIdleOverrides } from './policies.ts';
 import { SplitTerms } from './terms.ts';
 
@@ -62,11 +62,12 @@ export type MoverReport = { by: MoversBy } & Movers<Receiver | CostTotal> & Reco
 /** One table of stored cost under this run's settings, with its reconciliation. */
 export async function showCost(run: Run, by: Breakdown, filter: CostFilter = {}, limit?: number): Promise<CostReport> {
   const asked = by === 'principal' ? { ...filter, view: by } : filter;
-  const book = await bookFor(run, asked);
+  const withOutlook = by !== 'zombies' && hasOutlook(asked);
+  const book = await bookFor(run, asked, { historyDays: withOutlook ? OUTLOOK_HISTORY_DAYS : 0 });
   const [report, proposal, outlook] = await Promise.all([
     reportOf(book, by, asked, limit),
     proposalFor(run, book, asked),
-    by === 'zombies' ? undefined : outlookBeside(run, book, asked),
+    withOutlook ? outlookBeside(run, book, asked) : undefined,
   ]);
   return { ...report, ...(proposal && { proposal }), ...(outlook && { outlook }) };
 }
@@ -84,7 +85,7 @@ export async function showMovers(
   limit?: number,
 ): Promise<MoverReport> {
   const asked = by === 'principal' ? { ...filter, view: by } : filter;
-  const book = await bookFor(run, asked);
+  const book = await bookFor(run, asked, { compares: true });
   const movers = await (by === 'topic' || by === 'principal'
     ? book.movers(asked, limit)
     : book.movingTotals(TOTALS_BY[by], asked, limit));
@@ -180,8 +181,8 @@ function noCostOf(name: string, { from, to }: Period): TopicwiseError {
 }
 
 /** A filter that names something unknown is refused, since its answer would be a $0 that looks real. */
-export async function bookFor(run: Run, filter: CostFilter): Promise<CostBook> {
-  const book = await openCostBookFor(run, filter);
+export async function bookFor(run: Run, filter: CostFilter, reach?: Reach): Promise<CostBook> {
+  const book = await openCostBookFor(run, filter, reach);
   const { billed, clusters, teams, lineTypes } = book.catalog;
   if (!billed) {
     throw new TopicwiseError(`No bill is stored in ${run.workspace.folder}.`, 'Run `topicwise cost sync` first.');

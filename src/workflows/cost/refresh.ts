@@ -68,12 +68,13 @@ function isUpToDate({ outdated, toSplit, toAdjust, stored, costCentres }: Work):
   return outdated.length + toSplit.length + toAdjust.length === 0 && sameCentres;
 }
 
-export async function workOf(run: Run): Promise<Work> {
+/** What is to be done to the stored split, or to an `unstored` one whose files the view has. */
+export async function workOf(run: Run, unstored?: { view: WorkspaceView; index: SplitIndex }): Promise<Work> {
   const { workspace, settings } = run;
-  const view = await workspace.view();
+  const view = unstored?.view ?? (await workspace.view());
   const [ledger, stored, closed, changes] = await Promise.all([
     readLedger(workspace, view),
-    readSplitIndex(workspace, view),
+    unstored?.index ?? readSplitIndex(workspace, view),
     readClosedMonths(workspace, view),
     readBillChanges(workspace, view),
   ]);
@@ -103,12 +104,12 @@ export async function workOf(run: Run): Promise<Work> {
   };
 }
 
-/** The same work, less that on stored blocks which have no day of the period. */
+/** The same work, less that on stored blocks which have no day of the period. Their teams are no longer known. */
 export function workWithin(work: Work, period: Period): Work {
   const spared = work.outdated.filter(({ span, adjusts }) => !adjusts && !overlapOf(blockOf(span.from), period));
   return {
     ...work,
-    kept: [...work.kept, ...spared],
+    kept: [...work.kept, ...spared.map((block) => ({ ...block, teams: { topic: [], principal: [] } }))],
     outdated: work.outdated.filter((block) => !spared.includes(block)),
     toSplit: work.toSplit.filter(({ from }) => !spared.some(({ span }) => blockOf(span.from).from === from)),
   };

@@ -1,6 +1,7 @@
 import { burnDown, gravestFirst, type MonthToJudge, teamOutlook, totalOutlook } from '../../cost/budgets.ts';
 import { DAY_STATES } from '../../cost/daily-series.ts';
 import { type DailyCost, FITTED_DAYS } from '../../cost/forecast.ts';
+import { HISTORY_DAYS } from '../../cost/rises.ts';
 import { NO_TEAM } from '../../cost/unassigned.ts';
 import { daysOf, earlierOf, monthOf, monthPeriod } from '../../model/blocks.ts';
 import { ADJUSTMENT } from '../../model/closing.ts';
@@ -17,6 +18,9 @@ import { openCostBook } from '../cost/open-book.ts';
 import { anomaliesIn } from './anomalies.ts';
 import { budgetsOf } from './budgets.ts';
 
+/** How far back the forecast and the search for anomalies read. */
+export const OUTLOOK_HISTORY_DAYS = Math.max(FITTED_DAYS + 7, HISTORY_DAYS);
+
 type DaySum = { day: Day; lineType: string; amount: Money };
 
 /** A month's budgets and forecast, the commitment and the anomalies, from the stored cost. By default, this month's. */
@@ -26,13 +30,20 @@ export async function showOutlook(run: Run, month?: string): Promise<Outlook> {
   throw new TopicwiseError(`No bill is stored in ${run.workspace.folder}.`, 'Run `topicwise cost sync` first.');
 }
 
-/** What goes with a table of cost. Budgets are for months and teams, so a table that is cut in another way has none. */
-export async function outlookBeside(run: Run, book: CostBook, filter: CostFilter): Promise<Outlook | undefined> {
-  const { from, to, teams, clusters, lineTypes, names, view } = filter;
-  const month = from && monthOf(from);
-  const isMonth = month ? from === monthPeriod(month).from && to === monthPeriod(month).to : to === undefined;
-  if (!isMonth || view === 'principal' || [clusters, lineTypes, names].some((list) => list?.length)) return undefined;
-  const outlook = await checkedOutlook(run, book, month);
+/** Budgets are for months and teams, so a table of cost that is cut in another way has no outlook. */
+export function hasOutlook({ from, to, clusters, lineTypes, names, view }: CostFilter): boolean {
+  const month = from && isDay(from) && monthPeriod(monthOf(from));
+  const isMonth = month ? from === month.from && to === month.to : to === undefined;
+  return isMonth && view !== 'principal' && ![clusters, lineTypes, names].some((list) => list?.length);
+}
+
+/** What goes with a table of cost that has one. */
+export async function outlookBeside(
+  run: Run,
+  book: CostBook,
+  { from, teams }: CostFilter,
+): Promise<Outlook | undefined> {
+  const outlook = await checkedOutlook(run, book, from && monthOf(from));
   return outlook && teams?.length ? outlookOfTeams(outlook, teams) : outlook;
 }
 
@@ -121,7 +132,7 @@ function providerOf({ provider }: Commitment, book: CostBook): string | undefine
 }
 
 function withHistory({ from, to }: Period, today: Day): Period {
-  return { from: earlierOf(from, addDays(earlierOf(today, to), -FITTED_DAYS - 7)), to };
+  return { from: earlierOf(from, addDays(earlierOf(today, to), -OUTLOOK_HISTORY_DAYS)), to };
 }
 
 function dailyCostOf(book: CostBook, sums: DaySum[], days: Day[], clusterIds?: string[]): DailyCost {

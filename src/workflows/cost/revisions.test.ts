@@ -1,0 +1,132 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { billedMonths, NOVEMBER, OCTOBER } from '../../../test/support/closing.ts';
+import { dollarsBy, dollarsOf } from '../../../test/support/cost.ts';
+import { sumOf } from '../../model/collections.ts';
+import { toCents } from '../../model/money.ts';
+import { DAY_MS } from '../../model/time.ts';
+import { withFileReread } from '../../run/current-settings.ts';
+import type { Run } from '../../run/run.ts';
+import { storedRetirements } from '../../store/retirements.ts';
+import { readView } from '../../views/index.ts';
+import { openCostBook, showCost } from './index.ts';
+
+const SINCE_OCTOBER = { from: OCTOBER.from };
+const RENAMED = { teams: [{ team: 'all', topics: '*' }] };
+
+async function synced(options?: Parameters<typeof billedMonths>[0]) {
+  const estate = await billedMonths(options);
+  await estate.sync(SINCE_OCTOBER);
+  const { lines } = estate.org.bill;
+  return {
+    ...estate,
+    withdraw: (from: string, to = from) =>
+      lines.splice(0, lines.length, ...lines.filter(({ day }) => day < from || day > to)),
+    files: () => readdirSync(join(estate.env.TOPICWISE_HOME ?? '', 'data')),
+  };
+}
+
+describe('a day that the bill no longer has', () => {
+  it('is refunded to its teams in the open month, and charged again if it comes back', async () => {
+    const { sync, close, rows, withdraw, bill } = await synced();
+    await close('2026-10');
+    withdraw('2026-10-31');
+    expect((await sync()).changes).toMatchObject([{ day: '2026-10-31', amount: -1_000_000, bookedIn: '2026-11' }]);
+    expect(dollarsBy(await rows({ ...NOVEMBER, lineTypes: ['ADJUSTMENT'] }), 'team')).toEqual({ shop: -75, risk: -25 });
+    bill('2026-10-31', 100);
+    await sync();
+    expect([dollarsOf(await rows(OCTOBER)), dollarsOf(await rows(NOVEMBER))]).toEqual([3100, 700]);
+  });
+
+  it('leaves an open month, which can be closed though a whole block of it is gone', async () => {
+    const { sync, close, rows, show, withdraw } = await synced();
+    withdraw('2026-10-01', '2026-10-20');
+    await sync();
+    expect((await show('topic', OCTOBER)).summary.notBilledDays).toHaveLength(20);
+    await close('2026-10', { '--accept-gaps': true });
+    expect(dollarsOf(await rows(OCTOBER))).toBe(1100);
+  });
+
+  it('stays, unsettled and with a warning, where the silence may be an outage', async () => {
+    const { sync, close, show, withdraw, sandbox } = await synced();
+    await close('2026-10');
+    withdraw(OCTOBER.from, OCTOBER.to);
+    withdraw('2026-11-07');
+    sandbox.clock.advance(5 * DAY_MS);
+    const { changes, gaps } = await sync();
+    expect(changes).toEqual([]);
+    expect(gaps.map(({ detail }) => detail)).toContainEqual(expect.stringContaining('$3,200.00 stored there was kept'));
+    expect((await show('team', SINCE_OCTOBER)).summary).toMatchObject({
+      total: 38_000_000,
+      provisionalDays: ['2026-11-07'],
+    });
+  });
+});
+
+it('splits and writes only the block that a daily sync adds a day to', async () => {
+  const { sync, close, bill, sandbox, files } = await synced({ today: '2026-12-03', billedTo: '2026-12-01' });
+  await close('2026-10');
+  const before = files();
+  sandbox.clock.advance(DAY_MS);
+  bill('2026-12-02', 100);
+  expect((await sync()).splitDays).toBe(2);
+  expect(files().filter((name) => !before.includes(name) && /2026-1[01]/.test(name))).toEqual([]);
+});
+
+describe('between a change of rules and the next sync', () => {
+  it('gives the forecast and the teams that the sync will', async () => {
+    const { sync, show, configure } = await synced({ today: '2026-12-20', billedTo: '2026-12-18' });
+    configure(RENAMED);
+    const december = { from: '2026-12-01', to: '2026-12-31' };
+    const shown = () =>
+      Promise.all([show('team'), show('team', december), show('day', { from: '2026-12-10', teams: ['all'] })]);
+    const before = await shown();
+    await expect(show('topic', { from: '2026-12-10', teams: ['shop'] })).rejects.toThrow('no team called shop');
+    await sync();
+    expect(before).toEqual(await shown());
+  });
+
+  it('splits only the days of a table', async () => {
+    const { run, configure, files } = await synced();
+    configure(RENAMED);
+    const before = files();
+    const split = await run(async (one) => {
+      await showCost(one, 'team', { from: '2026-11-01', to: '2026-11-05' });
+      return files().filter((name) => !before.includes(name) && name.startsWith('cost-split-lines'));
+    });
+    expect(split).toEqual([expect.stringContaining('2026-11-01')]);
+    expect(files()).toEqual(before);
+  });
+
+  it('splits once for a process that stays, and still follows the next edit', async () => {
+    const { run, configure, files } = await synced();
+    configure(RENAMED);
+    const teamsOf = async (one: Run) =>
+      (await (await openCostBook(one)).totals('team', OCTOBER)).map(({ key, amount }) => [key, amount]);
+    const splitFiles = () => files().filter((name) => name.startsWith('cost-'));
+    const stored = splitFiles();
+    await run(async (one) => {
+      await teamsOf(one);
+      const once = splitFiles();
+      await storedRetirements.write(one.workspace, [['other', []]]);
+      expect(await teamsOf(one)).toEqual([['all', 31_000_000]]);
+      expect(splitFiles()).toEqual(once);
+      configure({ teams: [{ team: 'next', topics: '*' }] });
+      expect(await teamsOf(withFileReread(one))).toEqual([['next', 31_000_000]]);
+    });
+    expect(splitFiles()).toEqual(stored);
+  });
+});
+
+it('prints cents that add up over all pages of the cost table', async () => {
+  const { sync, run, bill } = await billedMonths();
+  for (const at of [1, 2, 3, 4, 5]) bill('2026-10-05', 0.014, 'SCHEMA_REGISTRY', `lsrc-${at}`);
+  await sync(SINCE_OCTOBER);
+  const pages = await run((one) =>
+    Promise.all([0, 2, 4, 6].map((offset) => readView(one, 'cost-items', { ...OCTOBER, offset, limit: 2 }))),
+  );
+  const rows = pages.flatMap((page) => page.rows);
+  expect(rows.every(({ rounded }) => rounded === toCents(rounded))).toBe(true);
+  expect(sumOf(rows, ({ rounded }) => rounded)).toBe(31_000_700);
+});
