@@ -74,7 +74,11 @@ export function splitAdjustments(revised: RevisedDays[], book: (difference: Bill
   for (const { booked, differing, context } of revised) {
     const days = new Set(differing.map(({ day }) => day));
     // Shared cost follows the teams' own cost, so the rest of each day takes part and is then left out.
-    const rest = booked.filter(({ day }) => days.has(day));
+    // Refunds are cancelled there, or a day that is refunded whole would have no team to give its shared cost back to.
+    const rest = [
+      ...booked.filter(({ day, amount }) => days.has(day) && amount > 0),
+      ...differing.filter(({ amount }) => amount < 0).map((line) => ({ ...line, amount: -line.amount })),
+    ];
     const split = splitBill([...rest, ...differing], context);
     const shift = all.lines.length - rest.length;
     const rowsOf = (view: SplitView): Allocation[] =>
