@@ -1,5 +1,5 @@
 import { isOfAccount } from '../model/bill.ts';
-import { daysOf, monthOf, spanOf } from '../model/blocks.ts';
+import { daysOf, laterOf, monthOf, spanOf } from '../model/blocks.ts';
 import type { BillingStatus, Period } from '../model/cost.ts';
 import { UsageError } from '../model/errors.ts';
 import type { ClosedMonth, CostLedger, LedgerAccount, SplitIndex } from '../model/ledger.ts';
@@ -14,6 +14,8 @@ export class BillCalendar {
   readonly span: Period | undefined;
   readonly #accounts: { charged: Set<Day>; lastCharged: Day; states: LedgerAccount['days'] }[];
   readonly #billed: Set<Day>;
+  /** An adjustment is dated by the sync that found it, which is usually after the last billed day. */
+  readonly #lastAdjusted: Day;
   /** By closed month: the days that were provisional at its close. */
   readonly #frozen: Map<string, Day[]>;
 
@@ -35,6 +37,10 @@ export class BillCalendar {
       ...(asksPriced ? blocks.flatMap((block) => block.rateCardDays) : []),
     ]);
     this.span = spanOf(this.#billed);
+    const adjusting = blocks.filter(
+      ({ adjusts, clusters }) => adjusts && (clusterIds?.some((id) => clusters.includes(id)) ?? true),
+    );
+    this.#lastAdjusted = spanOf(adjusting.map(({ span }) => span.to))?.to ?? '';
   }
 
   /** A day is whole unless an account's part of it can still grow, is late, or was never asked for. */
@@ -56,12 +62,15 @@ export class BillCalendar {
     return daysOf(period).length - this.daysWith('not_billed', period).length;
   }
 
-  /** A missing end is the last billed day. A missing start is 30 days before the end, or else where the bill starts. */
+  /**
+   * A missing end is the last billed day, or after a given start, the last day that has any money.
+   * A missing start is 30 days before the end, or else where the bill starts.
+   */
   periodOf(asked: Partial<Period>, today: Day): Period {
     const wrong = [asked.from, asked.to].find((day) => day !== undefined && !isDay(day));
     if (wrong !== undefined) throw new UsageError(`"${wrong}" is not a day.`, 'Write it as YYYY-MM-DD.');
     const last = this.span?.to ?? today;
-    const to = asked.to ?? (asked.from !== undefined && asked.from > last ? asked.from : last);
+    const to = asked.to ?? (asked.from === undefined ? last : [asked.from, this.#lastAdjusted].reduce(laterOf, last));
     const usual = addDays(to, 1 - USUAL_DAYS);
     const first = this.span?.from ?? usual;
     const from = asked.from ?? (usual < first && first <= to ? first : usual);
