@@ -1,7 +1,7 @@
 import { contains, monthOf } from '../model/blocks.ts';
 import { compareText, sumOf } from '../model/collections.ts';
 import type { Period } from '../model/cost.ts';
-import type { Money } from '../model/money.ts';
+import { type Money, roundMoney } from '../model/money.ts';
 import {
   BUDGET_STATUSES,
   type BudgetStatus,
@@ -11,7 +11,7 @@ import {
   type Spending,
 } from '../model/outlook.ts';
 import { addDays, DAY_MS, type Day, startOfDay } from '../model/time.ts';
-import { type DayState, median } from './daily-series.ts';
+import { type DayState, median, WEEK } from './daily-series.ts';
 import { billedOn, type DailyCost, type Projection, project } from './forecast.ts';
 
 /** A day's charges take up to 72 hours from its end, so until then it is awaited and not missing. */
@@ -20,6 +20,8 @@ const AWAITED_DAYS = 4;
 const MOST_UNSPLIT = 0.01;
 /** With more of a commitment's past days missing, its end is not forecast. */
 const MOST_MISSING = 0.1;
+/** A team's share of the bill has jumped when it is this far outside its range of the two weeks before. */
+const LEAST_JUMP = 0.1;
 
 function spendingIn(cost: DailyCost, period: Period, today: Day): Spending & { daily: Projection['daily'] } {
   const { days, states } = cost;
@@ -46,6 +48,8 @@ export interface MonthToJudge {
   bill: DailyCost;
   /** By day: pending and unmeasured money, which no team has been given. */
   unsplit: readonly Money[];
+  /** The end of the last closed month before it. Days up to there keep the teams of the rules that they were closed under. */
+  closedUntil?: Day;
 }
 
 export function totalOutlook({ month, today, bill }: MonthToJudge, budget: Money | undefined): MonthOutlook {
@@ -56,11 +60,12 @@ export function totalOutlook({ month, today, bill }: MonthToJudge, budget: Money
 
 /** `own` runs parallel to the bill's days. It is undefined for a team that the bill has never known, which is not one that spent nothing. */
 export function teamOutlook(
-  { month, today, bill, unsplit }: MonthToJudge,
+  judged: MonthToJudge,
   team: string,
   own: Pick<DailyCost, 'amounts' | 'adjustments'> | undefined,
   budget: Money | undefined,
 ): MonthOutlook {
+  const { month, today, bill, unsplit } = judged;
   const { days } = bill;
   const missingDays = missingDaysIn(bill, month, today);
   if (!own) return { team, budget, spent: undefined, forecast: undefined, missingDays, unsplit: 0, status: 'unknown' };
@@ -69,13 +74,40 @@ export function teamOutlook(
     const isShort = (unsplit[at] ?? 0) - usuallyUnsplit > MOST_UNSPLIT * Math.abs(bill.amounts[at] ?? 0);
     return state === 'whole' && isShort ? 'partial' : state;
   });
-  const { spent, forecast } = spendingIn({ days, states, ...own }, month, today);
+  const { spent, forecast } = spendingIn(
+    { days, states, ...own, amounts: asOwnedNow(own.amounts, states, judged) },
+    month,
+    today,
+  );
   const spending = { spent, forecast, missingDays };
   const inMonth = [...days.keys()].filter((at) => contains(month, days[at] ?? ''));
   const soFar = sumOf(inMonth, (at) => unsplit[at] ?? 0);
   const toCome = usuallyUnsplit * inMonth.filter((at) => states[at] === 'unknown').length;
   const status = statusOf(spending, budget, Math.max(0, soFar + toCome), isComplete(bill, month) && soFar === 0);
   return { team, budget, ...spending, unsplit: soFar, status };
+}
+
+/**
+ * Where a team's share of the bill jumps at the end of the closed months, as after a new name or a handover, their
+ * days would forecast what it no longer owns. They count with the share that it has had since.
+ */
+function asOwnedNow(
+  own: readonly Money[],
+  states: DayState[],
+  { bill, unsplit, closedUntil = '' }: MonthToJudge,
+): readonly Money[] {
+  const isClosed = (at: number): boolean => (bill.days[at] ?? '') <= closedUntil;
+  const splitOn = (at: number): Money => (bill.amounts[at] ?? 0) - (unsplit[at] ?? 0);
+  const sharesOn = (closed: boolean, state: DayState): number[] =>
+    own.flatMap((amount, at) =>
+      isClosed(at) === closed && states[at] === state && splitOn(at) > 0 ? amount / splitOn(at) : [],
+    );
+  const [before, whole] = [sharesOn(true, 'whole').slice(-2 * WEEK), sharesOn(false, 'whole')];
+  const since = (whole.length > 0 ? whole : sharesOn(false, 'partial')).slice(0, WEEK);
+  if (before.length === 0 || since.length === 0) return own;
+  const share = median(since);
+  const isUsual = share >= Math.min(...before) * (1 - LEAST_JUMP) && share <= Math.max(...before) * (1 + LEAST_JUMP);
+  return isUsual ? own : own.map((amount, at) => (isClosed(at) ? roundMoney(share * splitOn(at)) : amount));
 }
 
 function isComplete({ days, states }: DailyCost, period: Period): boolean {

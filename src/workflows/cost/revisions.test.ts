@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { billedMonths, NOVEMBER, OCTOBER } from '../../../test/support/closing.ts';
+import { billedMonths, NOVEMBER, OCTOBER, TEAMS } from '../../../test/support/closing.ts';
 import { dollarsBy, dollarsOf } from '../../../test/support/cost.ts';
 import { sumOf } from '../../model/collections.ts';
 import { toCents } from '../../model/money.ts';
@@ -39,6 +39,19 @@ describe('a day that the bill no longer has', () => {
     expect([dollarsOf(await rows(OCTOBER)), dollarsOf(await rows(NOVEMBER))]).toEqual([3100, 700]);
   });
 
+  it.each(['proportional', 'even'])('gives its shared cost back to those who bore it under %s', async (policy) => {
+    const { sync, close, rows, withdraw, bill, configure } = await synced();
+    configure({ teams: TEAMS, cost: { shared_cost: policy } });
+    bill('2026-10-20', 20, 'SUPPORT', '');
+    await sync();
+    await close('2026-10');
+    const paid = dollarsBy(await rows({ from: '2026-10-20', to: '2026-10-20' }), 'team');
+    withdraw('2026-10-20');
+    await sync();
+    const refunded = dollarsBy(await rows({ ...NOVEMBER, lineTypes: ['ADJUSTMENT'] }), 'team');
+    expect([paid.shop + paid.risk, refunded]).toEqual([120, { shop: -paid.shop, risk: -paid.risk }]);
+  });
+
   it('leaves an open month, which can be closed though a whole block of it is gone', async () => {
     const { sync, close, rows, show, withdraw } = await synced();
     withdraw('2026-10-01', '2026-10-20');
@@ -62,6 +75,26 @@ describe('a day that the bill no longer has', () => {
       provisionalDays: ['2026-11-07'],
     });
   });
+});
+
+it('counts an adjustment that is dated after the last billed day in a period with no end', async () => {
+  const { sync, close, bill, rows } = await synced();
+  await close('2026-10');
+  bill('2026-10-20', -400, 'PROMO_CREDIT', '');
+  await sync();
+  expect(dollarsOf(await rows(SINCE_OCTOBER))).toBe(3400);
+});
+
+it('forecasts a team by what it owns now, though the closed months have it under another name', async () => {
+  const { close, configure, show } = await synced({ today: '2026-11-07', billedTo: '2026-11-05' });
+  await close('2026-10');
+  configure({ teams: [{ team: 'store', topics: 'big' }, TEAMS[1]], team_details: { store: { monthly_budget: 1500 } } });
+  const { outlook } = await show('team', NOVEMBER);
+  expect(outlook?.teams.map(({ team, forecast, status }) => [team, forecast?.expected, status])).toEqual([
+    ['store', 30 * 750_000, 'likely_over'],
+    ['risk', 30 * 250_000, undefined],
+    ['shop', 0, undefined],
+  ]);
 });
 
 it('splits and writes only the block that a daily sync adds a day to', async () => {

@@ -97,6 +97,9 @@ async function budgetsIn(
     today,
     bill: dailyCostOf(book, sums, days),
     unsplit: amountsOf(byTeam.get(NO_TEAM) ?? [], days).amounts,
+    closedUntil: book.records.closed
+      .map(({ closing }) => monthPeriod(closing.month).to)
+      .findLast((end) => end < month.from),
   };
   const budgeted = new Map(budgets.teams);
   const teams = unique([...byTeam.keys(), ...budgeted.keys()])
