@@ -8,9 +8,9 @@ import { RecordCursor } from './record-cursor.ts';
 const CODECS = ['uncompressed', 'gzip', 'snappy', 'lz4', 'zstd'];
 /** The producers' default `batch.size`. */
 const BATCH_BYTES = 16_384;
-/** Deflate stands in for zstd, which Node 20 lacks. It has come out up to 7.5% smaller, and has no frame. */
+/** Deflate stands in for zstd, which Node 20 lacks. It can come out 8% smaller, and zstd's frame and tables add more. */
 const DEFLATE_MARGIN = 1.08;
-const ZSTD_FRAME_BYTES = 12;
+const ZSTD_FRAME_BYTES = 40;
 
 export interface Recompressed {
   bytes: number;
