@@ -119,7 +119,7 @@ function estateOf({
 
 const adviceFor = (spec) =>
   [adviseRetention, adviseWriteOnly, adviseCompression].reduce(
-    (earlier, rule) => [...earlier, ...onEachCluster(rule)(estateOf(spec), earlier)],
+    (earlier, rule) => earlier.concat(onEachCluster(rule)(estateOf(spec), earlier)),
     [],
   );
 const one = (kind, spec) => adviceFor(spec).find((advice) => advice.kind === kind);

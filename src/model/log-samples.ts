@@ -12,7 +12,7 @@ export interface PartitionCut extends PartitionOffsets {
   halfway: number;
   /** Undefined where the brokers do not tell. */
   bytes: number | undefined;
-  /** The size of an offset before the cutoff over that of one after it, where both were sampled. */
+  /** The size of an offset before the cutoff over that of one after it, where both were sampled. It errs on the low side. */
   olderToNewer?: number;
 }
 

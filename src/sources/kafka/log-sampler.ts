@@ -1,17 +1,24 @@
+import { deviation, mean } from 'd3-array';
 import PQueue from 'p-queue';
 import { sumOf } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
 import type { PartitionOffsets } from '../../model/inventory.ts';
 import type { CompressionSample, PartitionCut } from '../../model/log-samples.ts';
 import { addAmount } from '../../model/usage.ts';
-import { type Recompressed, recompress, spanOf } from './batches/recompress.ts';
+import { bytesPerOffset, type Recompressed, recompress } from './batches/recompress.ts';
 import type { KafkaConnection } from './connection.ts';
 import { fetchPartitions } from './fetch.ts';
 
 const FETCHES_AT_ONCE = 4;
 const PARTITIONS_SAMPLED = 4;
-const SIZE_PLACES = [1 / 8, 3 / 8, 5 / 8, 7 / 8];
-const SIZE_FETCH_BYTES = 16 * 1024;
+/** Records of one size need only the first round. */
+const SIZE_ROUNDS = [
+  { places: 4, fetchBytes: 16 * 1024 },
+  { places: 12, fetchBytes: 48 * 1024 },
+];
+const SETTLED_ERROR = 0.02;
+/** How many standard errors the old records are taken to be smaller, and the new ones larger, than sampled. */
+const CAUTION = 1.5;
 const COMPRESSION_FETCH_BYTES = 64 * 1024;
 const NEWEST_OFFSETS = 500;
 
@@ -35,24 +42,40 @@ export class LogSampler {
   /** Adds `olderToNewer` to the fullest partitions that have records on both sides of their cutoff. */
   async withRecordSizes(topic: string, cuts: PartitionCut[]): Promise<PartitionCut[]> {
     const sampled = new Set(fullest(cuts.filter(({ start, cutoff, end }) => start < cutoff && cutoff < end)));
-    const perOffset = async (partition: number, from: number, to: number): Promise<number> => {
-      const spans = await Promise.all(
-        SIZE_PLACES.map((place) => this.#read(topic, partition, from + (to - from) * place, SIZE_FETCH_BYTES, spanOf)),
-      );
-      // Each place stands for as many offsets as the others, however many of them its fetch held.
-      return sumOf(spans, (span) => (span ? span.bytes / span.offsets : Number.NaN)) / spans.length;
-    };
     return Promise.all(
       cuts.map(async (cut) => {
         if (!sampled.has(cut)) return cut;
         const { partition, start, cutoff, end } = cut;
         const [older, newer] = await Promise.all([
-          perOffset(partition, start, cutoff),
-          perOffset(partition, cutoff, end),
+          this.#offsetSize(topic, partition, start, cutoff),
+          this.#offsetSize(topic, partition, cutoff, end),
         ]);
-        return older / newer > 0 ? { ...cut, olderToNewer: older / newer } : cut;
+        if (!older || !newer) return cut;
+        const least = Math.max(older.bytes - CAUTION * older.error, older.bytes / 2);
+        return { ...cut, olderToNewer: least / (newer.bytes + CAUTION * newer.error) };
       }),
     );
+  }
+
+  /** The mean size of an offset in a range, with its standard error. A round that is not whole is left out. */
+  async #offsetSize(
+    topic: string,
+    partition: number,
+    from: number,
+    to: number,
+  ): Promise<{ bytes: number; error: number } | undefined> {
+    let size: { bytes: number; error: number } | undefined;
+    for (const { places, fetchBytes } of SIZE_ROUNDS) {
+      const sizes = await Promise.all(
+        Array.from({ length: places }, (_, at) =>
+          this.#read(topic, partition, from + ((to - from) * (at + 0.5)) / places, fetchBytes, bytesPerOffset),
+        ),
+      );
+      if (!sizes.every(Boolean)) break;
+      size = { bytes: mean(sizes) ?? 0, error: (deviation(sizes) ?? 0) / Math.sqrt(places) };
+      if (size.error <= SETTLED_ERROR * size.bytes) break;
+    }
+    return size;
   }
 
   /** The worse of two places: the newest records, and earlier ones. Each partition weighs as much as it holds. */

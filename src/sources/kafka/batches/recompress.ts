@@ -2,12 +2,14 @@ import { deflateRawSync } from 'node:zlib';
 import { PROPOSED_LINGER_MS } from '../../../model/log-samples.ts';
 import { BatchBuilder } from './batch-builder.ts';
 import { BatchCursor } from './batch-cursor.ts';
-import { CODEC_BITS, HEADER_BYTES } from './format.ts';
+import { CODEC_BITS, HEADER_BYTES, LAST_OFFSET_DELTA_AT, LENGTH_AT, LENGTH_PREFIX_BYTES } from './format.ts';
 import { RecordCursor } from './record-cursor.ts';
 
 const CODECS = ['uncompressed', 'gzip', 'snappy', 'lz4', 'zstd'];
 /** The producers' default `batch.size`. */
 const BATCH_BYTES = 16_384;
+/** A producer sends all its batches for a broker as soon as one is due, so most wait less than the linger. */
+const WINDOW_MS = PROPOSED_LINGER_MS * 0.75;
 /** Deflate stands in for zstd, which Node 20 lacks. It can come out 8% smaller, and zstd's frame and tables add more. */
 const DEFLATE_MARGIN = 1.08;
 const ZSTD_FRAME_BYTES = 40;
@@ -65,7 +67,7 @@ export function recompress(batches: Buffer): Recompressed {
     sizes.batches++;
 
     const last = open.get(producerId);
-    const isInTime = last && baseTimestamp >= Math.max(0, last.since) && maxTimestamp < last.since + PROPOSED_LINGER_MS;
+    const isInTime = last && baseTimestamp >= Math.max(0, last.since) && maxTimestamp < last.since + WINDOW_MS;
     if (!isInTime || producerId < 0 || last.builder.size + bytes > BATCH_BYTES) close(producerId);
     const current = open.get(producerId) ?? { builder: new BatchBuilder(), since: baseTimestamp };
     open.set(producerId, current);
@@ -77,12 +79,17 @@ export function recompress(batches: Buffer): Recompressed {
   return sizes;
 }
 
-/** The whole batches' bytes and offsets, from their headers alone. */
-export function spanOf(batches: Buffer): { bytes: number; offsets: number } {
-  const span = { bytes: 0, offsets: 0 };
-  for (const batch = new BatchCursor(batches); batch.next(); ) {
-    span.bytes += batch.end - batch.start;
-    span.offsets += batch.lastOffsetDelta + 1;
+/** From the headers alone. The batch that a fetch cuts off counts too, or large records would be missed more often. */
+export function bytesPerOffset(batches: Buffer): number {
+  let [bytes, offsets] = [0, 0];
+  const batch = new BatchCursor(batches);
+  while (batch.next()) {
+    bytes += batch.end - batch.start;
+    offsets += batch.lastOffsetDelta + 1;
   }
-  return span;
+  if (!batch.isLegacy && batch.end + HEADER_BYTES <= batches.length) {
+    bytes += batches.readInt32BE(batch.end + LENGTH_AT) + LENGTH_PREFIX_BYTES;
+    offsets += batches.readInt32BE(batch.end + LAST_OFFSET_DELTA_AT) + 1;
+  }
+  return bytes / offsets;
 }
