@@ -2,6 +2,7 @@ import { withoutOwnReads } from '../audit/topics/own-reads.ts';
 import { addTo } from '../model/collections.ts';
 import type { TopicSnapshot } from '../model/snapshot.ts';
 import type { Day } from '../model/time.ts';
+import type { UsageDay } from '../model/usage.ts';
 
 export interface TopicDay {
   day: Day;
@@ -14,6 +15,10 @@ export interface TopicDay {
 
 const LEAST_COVERAGE = 0.9;
 
+export function isWholeDay({ complete, coverage, unverified }: UsageDay): boolean {
+  return complete && coverage >= LEAST_COVERAGE && !unverified;
+}
+
 /** The stored days that mention each of these topics, oldest first. */
 export function historyOf(
   { usageDays, ownReads }: TopicSnapshot,
@@ -22,8 +27,9 @@ export function historyOf(
   const readByOthers = withoutOwnReads(ownReads);
   const history = new Map<string, TopicDay[]>();
   if (wanted.size === 0) return history;
-  for (const { day, complete, coverage, unverified, topics, receivedBytes, sentBytes } of usageDays) {
-    const whole = complete && coverage >= LEAST_COVERAGE && !unverified;
+  for (const usage of usageDays) {
+    const { day, topics, receivedBytes, sentBytes } = usage;
+    const whole = isWholeDay(usage);
     topics.forEach((name, at) => {
       if (!wanted.has(name)) return;
       const sent = sentBytes[at] ?? 0;

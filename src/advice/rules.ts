@@ -1,8 +1,12 @@
 import { type Advice, byAdviceSaving } from '../model/advice.ts';
+import { adviseCapacity } from './capacity/advise.ts';
 import { adviseCompression } from './compression.ts';
+import { adviseEmptyClusters } from './empty-cluster.ts';
+import { advisePartitions } from './partitions.ts';
 import { remainingTopics } from './remainder.ts';
 import { adviseRetention } from './retention/advise.ts';
 import type { ClusterRule, Estate, Rule } from './snapshot.ts';
+import { adviseConnectors, adviseStatements } from './workloads.ts';
 import { adviseWriteOnly } from './write-only.ts';
 
 /** In the order in which savings overlap. The waste comes before them all. */
@@ -10,7 +14,11 @@ const RULES: Rule[] = [
   onEachCluster(adviseRetention),
   onEachCluster(adviseWriteOnly),
   onEachCluster(adviseCompression),
-  // Partitions, then capacity and whole clusters, then connectors and statements.
+  onEachCluster(advisePartitions),
+  adviseEmptyClusters,
+  onEachCluster(adviseCapacity),
+  adviseConnectors,
+  adviseStatements,
 ];
 
 export function onEachCluster(rule: ClusterRule): Rule {

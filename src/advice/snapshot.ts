@@ -1,6 +1,7 @@
 import type { ClusterRates } from '../cost/savings.ts';
 import type { Advice, Load } from '../model/advice.ts';
 import type { BillLine } from '../model/bill.ts';
+import type { ClusterSize } from '../model/cluster-size.ts';
 import type { Gap } from '../model/evidence.ts';
 import type { AnyFinding } from '../model/kinds.ts';
 import type { CompressionSample } from '../model/log-samples.ts';
@@ -26,6 +27,7 @@ export interface AdviceSnapshot {
   /** The cluster's lines on the latest days of the bill. Empty where it has no bill. */
   bill: BillLine[];
   rates: ClusterRates;
+  size?: ClusterSize;
   retention?: RetentionEvidence;
   /** Only of the topics that the sample budget reached. */
   compression?: Map<string, CompressionSample>;

@@ -37,7 +37,7 @@ function monthly(amount: Money, days: number): Money {
 }
 
 /** A month of one unit, from lines that are billed by the unit-hour. */
-function unitMonthly(lines: { amount: Money; quantity?: number | null }[]): number | undefined {
+export function unitMonthly(lines: { amount: Money; quantity?: number | null }[]): number | undefined {
   const counted = lines.filter(({ quantity }) => quantity);
   const hours = sumOf(counted, (line) => line.quantity ?? 0);
   return hours > 0 ? (sumOf(counted, (line) => line.amount) / hours) * HOURS_PER_MONTH : undefined;

@@ -16,6 +16,8 @@ export interface Statement {
   properties: ReadonlyMap<string, string>;
   /** The topics for which the service reports its offsets. */
   offsetTopics: string[];
+  /** The CFUs that it keeps however little it has to do, where that is set. */
+  baselineCfus?: number;
   createdAt: number | undefined;
   updatedAt: number | undefined;
 }
@@ -39,6 +41,7 @@ export interface StatementFinding extends Finding {
   pendingRecords: number | undefined;
   cfuMinutes: number | undefined;
   maxCfus: number | undefined;
+  baselineCfus?: number;
   windowHours: number;
   /** With secrets redacted. */
   sqlPreview: string;

@@ -1,6 +1,7 @@
 import type { DayEvidence } from '../cost/cluster-day.ts';
 import type { BillAccount, BillLine, LineType, RateCard, ResourceUse } from '../model/bill.ts';
 import type { UnitLimits } from '../model/binding-limit.ts';
+import type { ClusterSize } from '../model/cluster-size.ts';
 import type { Connector } from '../model/connector.ts';
 import type { Evidence, Gap, NotMeasured } from '../model/evidence.ts';
 import type { FetchRates } from '../model/fetch-rates.ts';
@@ -30,6 +31,8 @@ export interface Provider {
   units?(run: Run, cluster: Cluster): Promise<number | undefined>;
   /** What one of the units on its bill can carry, also where their number follows the load. It asks no source. */
   unitLimits?(cluster: Cluster): UnitLimits | undefined;
+  /** How its capacity is bought and given back, with its recent load. Undefined where that cannot be read. */
+  size?(run: Run, cluster: Cluster, request: SizeRequest): Promise<ClusterSize | undefined>;
   billing?: Billing;
   rateCards?: RateCards;
   /** Display names by principal id. Undefined where they cannot be read. */
@@ -75,6 +78,13 @@ export interface DescribeRequest {
   listed: Listed | undefined;
   /** The id that these brokers report, if they can be reached. */
   askBrokers(access: KafkaAccess): Promise<string | undefined>;
+}
+
+export interface SizeRequest {
+  /** The mean of the bill's latest days. */
+  billedUnits: number;
+  /** One for each live broker, asked for only when needed. */
+  brokerRacks(): Promise<(string | undefined)[] | undefined>;
 }
 
 /** What a reader can check its series against, collected only when asked for. */

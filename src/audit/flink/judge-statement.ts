@@ -142,6 +142,7 @@ function judgeStatement(facts: Case, watch: Watch): StatementFinding {
     pendingRecords: figures?.pendingRecords,
     cfuMinutes: figures?.cfuMinutes,
     maxCfus: figures?.maxCfus,
+    baselineCfus: statement.baselineCfus,
     windowHours: (window.to - measuredSince) / HOUR_MS,
     // Redacted first: a cut can take away what marks a secret as one.
     sqlPreview: redactText(statement.sql).slice(0, PREVIEW_LENGTH),

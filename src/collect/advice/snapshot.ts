@@ -1,3 +1,4 @@
+import { billedUnits } from '../../advice/capacity/prices.ts';
 import { retentionsToWeigh } from '../../advice/retention/need.ts';
 import type { AdviceSnapshot } from '../../advice/snapshot.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
@@ -5,6 +6,7 @@ import type { Run } from '../../run/run.ts';
 import { adviceSettings } from '../../settings/advice.ts';
 import { usageSettings } from '../../settings/usage.ts';
 import type { Cluster } from '../cluster.ts';
+import { kafkaConnection } from '../kafka.ts';
 import { collectTopicSnapshot } from '../topic-snapshot.ts';
 import { collectRetentionEvidence } from './retention.ts';
 
@@ -19,6 +21,13 @@ export async function collectAdviceSnapshot(
   const { observationDays, cycleDays } = cluster.settings.read(usageSettings);
   const criteria = { ...cluster.settings.read(adviceSettings), observationDays, cycleDays };
   const wanted = retentionsToWeigh(seen, priced.topics, criteria.retentionFloorDays);
-  const retention = await collectRetentionEvidence(run, cluster, seen, wanted);
-  return { clusterId: cluster.id, clusterName: cluster.name, criteria, seen, retention, ...priced };
+  const brokerRacks = async (): Promise<(string | undefined)[] | undefined> => {
+    const kafka = valueIfMeasured(await kafkaConnection(run, cluster));
+    return kafka && [...kafka.brokers.values()].map(({ rack }) => rack);
+  };
+  const [retention, size] = await Promise.all([
+    collectRetentionEvidence(run, cluster, seen, wanted),
+    cluster.provider.size?.(run, cluster, { billedUnits: billedUnits(priced.bill), brokerRacks }),
+  ]);
+  return { clusterId: cluster.id, clusterName: cluster.name, criteria, seen, retention, size, ...priced };
 }

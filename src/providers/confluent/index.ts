@@ -6,6 +6,7 @@ import { billing } from './billing.ts';
 import { unitLimits, units } from './capacity.ts';
 import { cloudApi } from './cloud.ts';
 import { discovery } from './discovery.ts';
+import { size } from './size.ts';
 import { partitionTotal, usage } from './usage.ts';
 
 export const confluent = {
@@ -17,6 +18,7 @@ export const confluent = {
   partitionTotal,
   units,
   unitLimits,
+  size,
   billing,
   principalNames: (run) => attempt(() => listServiceAccounts(demand(cloudApi(run)))).then(valueIfMeasured),
 } satisfies Provider;

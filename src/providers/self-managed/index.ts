@@ -2,6 +2,7 @@ import { clusterSettings } from '../../settings/confluent.ts';
 import { kafkaAccessOf } from '../../settings/kafka-access.ts';
 import type { Provider } from '../provider.ts';
 import { LINE_TYPES, rateCards, SELF_MANAGED } from './rate-card.ts';
+import { brokersOf } from './size.ts';
 import { usage } from './usage.ts';
 
 export const selfManaged = {
@@ -19,5 +20,6 @@ export const selfManaged = {
     },
   },
   usage,
+  size: (_run, _cluster, request) => brokersOf(request),
   rateCards,
 } satisfies Provider;

@@ -32,6 +32,7 @@ const statementRow = z.object({
     properties: z.record(z.string(), z.string()).nullish(),
     compute_pool_id: z.string().nullish(),
     principal: z.string().nullish(),
+    scaling: z.object({ baseline_cfu: z.number().nullish() }).nullish(),
   }),
   status: z.object({ phase: z.string(), latest_offsets: z.record(z.string(), z.unknown()).nullish() }).nullish(),
 });
@@ -53,6 +54,7 @@ export async function listStatements(api: FlinkApi): Promise<Statement[]> {
     sql: spec.statement ?? '',
     properties: new Map(Object.entries(spec.properties ?? {})),
     offsetTopics: Object.keys(status?.latest_offsets ?? {}),
+    baselineCfus: spec.scaling?.baseline_cfu ?? undefined,
     createdAt: metadata?.created_at,
     updatedAt: metadata?.updated_at,
   }));

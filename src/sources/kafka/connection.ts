@@ -56,7 +56,7 @@ export class KafkaConnection {
   clusterId = '';
   controllerId = ANY_BROKER;
   /** The live brokers, as of the latest metadata. */
-  brokers = new Map<number, BrokerAddress>();
+  brokers = new Map<number, BrokerAddress & { rack?: string }>();
   /** The latest metadata of each topic that was asked about. */
   readonly knownTopics = new Map<string, TopicMetadata>();
   /** Record bytes fetched so far, by topic. The brokers count them as reads, so later verdicts must leave them out. */
@@ -110,7 +110,9 @@ export class KafkaConnection {
       throw new SourceError('failed', message, 'List the brokers of one cluster only in --brokers.');
     }
     this.controllerId = reply.controllerId;
-    this.brokers = new Map(reply.brokers.map(({ nodeId, host, port }) => [nodeId, { host, port }]));
+    this.brokers = new Map(
+      reply.brokers.map(({ nodeId, host, port, rack }) => [nodeId, { host, port, ...(rack && { rack }) }]),
+    );
     for (const topic of reply.topics) this.knownTopics.set(topic.name ?? '', topic);
     return reply.topics;
   }
