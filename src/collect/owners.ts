@@ -8,6 +8,7 @@ import { type CatalogTopic, listCatalogTopics } from '../sources/confluent/catal
 import { collectAcls, collectRoleBindings } from './access.ts';
 import { catalogApi } from './catalog.ts';
 import type { Cluster } from './cluster.ts';
+import { readCodeOwners, readOwnerLabels } from './declared-owners.ts';
 import { type Registry, registryOf } from './schemas/registries.ts';
 import { collectTopics } from './topics.ts';
 
@@ -21,6 +22,8 @@ export interface OwnerReading {
 export const OWNER_READERS: Record<ReadSource, (run: Run, cluster: Cluster) => Promise<Evidence<OwnerReading>>> = {
   catalog_tags: (run, cluster) => readCatalog(run, cluster, ({ tags }) => tags),
   catalog_owner: (run, cluster) => readCatalog(run, cluster, ({ owner }) => (owner === undefined ? [] : [owner])),
+  labels: readOwnerLabels,
+  codeowners: readCodeOwners,
   writers: readWriters,
 };
 

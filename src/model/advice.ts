@@ -1,4 +1,5 @@
 import { compareText } from './collections.ts';
+import type { DeclaredIn } from './declaration.ts';
 import type { Money } from './money.ts';
 
 export const ADVICE_KINDS = [
@@ -60,6 +61,8 @@ export interface Advice {
   /** What it takes off the topic of that name, which later advice cannot save again. */
   frees?: Partial<Load>;
   retention?: RetentionChange;
+  /** For advice on a topic. */
+  declaredIn?: DeclaredIn;
 }
 
 /** Each amount is counted once, so the parts add up. */

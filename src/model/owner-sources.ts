@@ -9,12 +9,20 @@ export const OWNER_SOURCES = [
   'topic_name',
   'catalog_tags',
   'catalog_owner',
+  'labels',
+  'codeowners',
   'writers',
 ] as const;
 export type OwnerSource = (typeof OWNER_SOURCES)[number];
 
-/** Those that a sync reads from a service, and stores by day. */
-export const READ_SOURCES = ['catalog_tags', 'catalog_owner', 'writers'] as const satisfies OwnerSource[];
+/** Those that a sync reads from a service or from Git, and stores by day. */
+export const READ_SOURCES = [
+  'catalog_tags',
+  'catalog_owner',
+  'labels',
+  'codeowners',
+  'writers',
+] as const satisfies OwnerSource[];
 export type ReadSource = (typeof READ_SOURCES)[number];
 
 /** A row of the user's spreadsheet. */

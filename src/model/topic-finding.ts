@@ -1,3 +1,4 @@
+import type { DeclaredIn } from './declaration.ts';
 import type { Finding } from './finding.ts';
 import type { Dependant } from './graph.ts';
 import type { TopicPolicy } from './inventory.ts';
@@ -27,6 +28,7 @@ export interface TopicFinding extends Finding {
   /** By partition number. A later recheck compares them. */
   endOffsets: number[] | undefined;
   dependants: Dependant[];
+  declaredIn?: DeclaredIn;
 }
 
 export type GroupClass = 'ZOMBIE' | 'IDLE_NO_DATA' | 'IDLE_CAUGHT_UP' | 'DEAD' | 'HEALTHY' | 'UNKNOWN';

@@ -1,4 +1,5 @@
 import type { Advice } from '../model/advice.ts';
+import { placeText } from '../model/declaration.ts';
 import { isoTime } from '../model/time.ts';
 import { moneyCell, toCsv } from './csv.ts';
 
@@ -23,5 +24,6 @@ export function adviceCsv(advice: readonly Advice[], scannedAt: number): string 
     proposed_retention_ms: (row) => row.retention?.toMs,
     topic_id: (row) => row.retention?.topicId,
     scanned_at: () => scanned,
+    declared_in: (row) => row.declaredIn && placeText(row.declaredIn),
   });
 }

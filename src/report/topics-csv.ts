@@ -1,3 +1,4 @@
+import { placeText } from '../model/declaration.ts';
 import { isCandidate } from '../model/finding.ts';
 import { DAY_MS, isoTime } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
@@ -42,5 +43,6 @@ export function topicsCsv(
     scanned_at: (topic) => isoTime(topic.scannedAt),
     topic_id: (topic) => topic.topicId,
     end_offsets: (topic) => topic.endOffsets?.map((end, partition) => `${partition}=${end}`).join(' '),
+    declared_in: (topic) => topic.declaredIn && placeText(topic.declaredIn),
   });
 }

@@ -5,7 +5,7 @@ import { formatShare, type OwnershipRule, ownerOfShares, parseShare, UNOWNED } f
 import { teamPatternProblem } from '../model/team-pattern.ts';
 import { nameGlobs, topicGlobs } from './globs.ts';
 import { SettingGroup } from './setting.ts';
-import { choice, commaList, date, path, structure } from './types.ts';
+import { choice, commaList, date, path, structure, text } from './types.ts';
 
 const words = z.string().trim().min(1);
 const team = words.refine((name) => name !== UNOWNED, `"${UNOWNED}" is for what no rule claims`);
@@ -79,7 +79,7 @@ export const teamSettings = new SettingGroup('Teams', {
   order: {
     yaml: 'owners.order',
     type: commaList(choice(...OWNER_SOURCES)),
-    defaultText: 'rules, then those of spreadsheet, topic_name and catalog_tags that are set',
+    defaultText: 'rules, then those of spreadsheet, topic_name, catalog_tags and labels that are set',
     help: "The sources of a topic's owner, of which the first that knows it wins.",
   },
   spreadsheet: {
@@ -96,6 +96,11 @@ export const teamSettings = new SettingGroup('Teams', {
     yaml: 'owners.catalog_tags',
     type: patterns,
     help: 'Where the team stands in a tag of the Stream Catalog, as in `team_<team>`.',
+  },
+  labels: {
+    yaml: 'owners.labels',
+    type: commaList(text('label')),
+    help: 'The labels of a declared topic that name its team. The first that it has counts.',
   },
   aliases: {
     yaml: 'owners.aliases',

@@ -3,6 +3,7 @@ import type { Cluster } from '../collect/cluster.ts';
 import { everyCluster } from '../collect/clusters.ts';
 import { placeNames } from '../collect/place-names.ts';
 import type { CostSummary } from '../model/cost.ts';
+import type { Drift } from '../model/declaration.ts';
 import { distinctGaps } from '../model/evidence.ts';
 import { bySaving, type CandidateTotals, candidateTotals } from '../model/finding.ts';
 import { plural, someOf } from '../model/format.ts';
@@ -10,6 +11,7 @@ import type { AnyFinding } from '../model/kinds.ts';
 import type { Outlook } from '../model/outlook.ts';
 import { DAY_MS } from '../model/time.ts';
 import { adviceCsv } from '../report/advice-csv.ts';
+import { driftCsv } from '../report/drift-csv.ts';
 import { checkWritable, writeOutputs } from '../report/output-file.ts';
 import type { Run } from '../run/run.ts';
 import { scanSettings } from '../settings/topics.ts';
@@ -23,6 +25,7 @@ import { openCostBook } from './cost/index.ts';
 import { reviewKeepRules } from './keep-rules.ts';
 import { checkedOutlook } from './outlook/index.ts';
 import { warnOfUnfoundTeamRules } from './team-rules.ts';
+import { driftOf } from './topics/declared.ts';
 
 export interface ScanResult extends ScanRecord, Advised {
   /** Dearest first. */
@@ -32,6 +35,8 @@ export interface ScanResult extends ScanRecord, Advised {
   cost: CostSummary | undefined;
   /** This month's budgets and forecast, and the anomalies. Undefined where there is no bill. */
   outlook: Outlook | undefined;
+  /** How the clusters differ from what Git declares. Undefined where the settings name no declarations. */
+  drift: Drift[] | undefined;
   files: string[];
   report: string;
 }
@@ -61,9 +66,11 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
   const { advice, savings, ...advised } = await finishAdvice(run, clusters, findings, {
     commitment: outlook?.commitment,
   });
+  const { drift, ...drifted } = await driftOf(run, clusters);
   const files = await writeOutputs(folder, [
     ...results.flatMap((result) => result.files),
     { name: 'advice.csv', content: adviceCsv(advice, run.startedAt) },
+    ...(drift ? [{ name: 'drift.csv', content: driftCsv(drift) }] : []),
   ]);
   const record: ScanRecord = {
     startedAt: run.startedAt,
@@ -71,7 +78,7 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
     simulated,
     clusters: clusters.map(summaryOf),
     placeNames: placeNames(run).toRecord(),
-    gaps: distinctGaps([...gaps, ...advised.gaps]),
+    gaps: distinctGaps([...gaps, ...advised.gaps, ...drifted.gaps]),
   };
   // A cluster that has left the settings must not promise savings for ever.
   const longestKeptMs = run.settings.read(usageSettings).cycleDays * DAY_MS;
@@ -86,6 +93,7 @@ export async function scanWithoutReport(run: Run, { simulated }: { simulated: bo
     outlook,
     advice,
     savings,
+    drift,
     files,
     report,
   };

@@ -9,6 +9,7 @@ import type { ScanResult } from '../../workflows/scan.ts';
 import { renderGaps } from '../gaps.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 import { adviceLine } from './advice.ts';
+import { driftLine } from './drift.ts';
 import { type FindingColumn, findingTable, moneyOrBlank, retireHint, verdictWord } from './findings.ts';
 import { outlookLines } from './outlook.ts';
 import { renderIdlePairs } from './pairs.ts';
@@ -32,6 +33,7 @@ export function renderScan(result: ScanResult): string {
     !result.simulated && retireHint(findings, files.find((file) => basename(file) === 'orphaned_topics.csv') ?? ''),
     wrapped(
       [
+        ...(result.drift ? [driftLine(result.drift)] : []),
         ...named(faults, 'fault', ' to look at, in no total'),
         ...named(stalled, 'stalled group'),
         `Open ${styled('bold', report)}. The lists are in ${dirname(report)}, as ${plural(files.length, 'CSV file')}.`,

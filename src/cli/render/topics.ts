@@ -1,4 +1,5 @@
 import { unique } from '../../model/collections.ts';
+import { placeText } from '../../model/declaration.ts';
 import { type Check, type Finding, isCandidate } from '../../model/finding.ts';
 import { formatBytes, formatCount, formatSpan, plural } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
@@ -93,6 +94,7 @@ export function renderExplanation(topic: ExplainedTopic, nameOf: NameOf): string
     policy && (policy.retentionMs < 0 ? 'kept for ever' : `retention ${formatSpan(policy.retentionMs)}`);
   const facts = [
     ['Owner', ifKnown(ownership, ({ owner, basis }) => `${owner}. ${basis}`)],
+    ...(topic.declaredIn ? [['Declared in', `${placeText(topic.declaredIn)} (${topic.declaredIn.controller})`]] : []),
     ['Partitions', ifKnown(topic.partitionCount, formatCount)],
     [
       'Cleanup',

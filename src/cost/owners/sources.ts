@@ -56,6 +56,10 @@ export const SOURCES: Record<OwnerSource, (inputs: SourceInputs) => TopicClaims>
       });
   },
 
+  labels: (inputs) => claimsOfNames('labels', 'Its declaration is labelled', inputs),
+
+  codeowners: (inputs) => claimsOfNames('codeowners', 'CODEOWNERS gives its file to', inputs),
+
   writers: ({ histories, ofPrincipal, displayNameOf }) => {
     const saidOf = saidBy('writers', histories);
     return (placed) => {
@@ -74,6 +78,19 @@ export const SOURCES: Record<OwnerSource, (inputs: SourceInputs) => TopicClaims>
     };
   },
 };
+
+function claimsOfNames(source: ReadSource, opening: string, { histories, nameOf }: SourceInputs): TopicClaims {
+  const saidOf = saidBy(source, histories);
+  return (placed) =>
+    saidOf(placed).flatMap(({ from, values }): Claim[] => {
+      const names = values.filter((name) => name !== UNOWNED);
+      if (names.length === 0) return [];
+      const owner = agreedOwner(names.map((name) => ({ team: nameOf(name) })));
+      return [
+        { from, owner, source, basis: `${opening} ${someOf(names)}${owner ? '' : ', which are different teams'}.` },
+      ];
+    });
+}
 
 function firstTeamIn(patterns: string[] = []): (name: string) => string | undefined {
   const finders = patterns.map(teamMatcher);

@@ -53,7 +53,7 @@ function configsOf({ configsAreBlock, configsAreJson }: TopicResource, given: un
 }
 
 /** The parser's own message quotes the text around a fault. */
-function parsedOrUndefined(text: string): unknown {
+export function parsedOrUndefined(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -61,10 +61,10 @@ function parsedOrUndefined(text: string): unknown {
   }
 }
 
-function fieldsOf(value: unknown): Fields {
+export function fieldsOf(value: unknown): Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : {};
 }
 
-function listOf(value: unknown): Fields[] {
+export function listOf(value: unknown): Fields[] {
   return Array.isArray(value) ? value.map(fieldsOf) : [];
 }

@@ -4,7 +4,7 @@ import { savingTotals } from '../../advice/totals.ts';
 import { withSamples } from '../../collect/advice/samples.ts';
 import { collectAdviceSnapshot } from '../../collect/advice/snapshot.ts';
 import type { Cluster } from '../../collect/cluster.ts';
-import type { Advice, SavingTotals } from '../../model/advice.ts';
+import { type Advice, type SavingTotals, TOPIC_ADVICE } from '../../model/advice.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Gap } from '../../model/evidence.ts';
 import { type AnyFinding, ofKind } from '../../model/kinds.ts';
@@ -52,7 +52,7 @@ export async function finishAdvice(
   { sampleBytes, commitment }: { sampleBytes?: number; commitment: BurnDown | undefined },
 ): Promise<Advised & { gaps: Gap[] }> {
   const estate = await collectEstate(run, clusters, findings, sampleBytes);
-  const advice = adviseOn(estate);
+  const advice = withPlaces(adviseOn(estate), findings);
   const byPlace = groupBy(advice, ({ clusterId }) => clusterId);
   const places = unique([...estate.clusters, ...ofKind(findings, 'statement')].map(({ clusterId }) => clusterId));
   await storedAdvice.write(
@@ -64,4 +64,12 @@ export async function finishAdvice(
   );
   const savings = savingTotals(estate, advice, commitment && { burnDown: commitment, today: dayOf(run.now()) });
   return { advice, savings, gaps: estate.clusters.flatMap(({ gaps = [] }) => gaps) };
+}
+
+function withPlaces(advice: Advice[], findings: AnyFinding[]): Advice[] {
+  const places = new Map(ofKind(findings, 'topic').map((one) => [`${one.clusterId} ${one.name}`, one.declaredIn]));
+  return advice.map((one) => {
+    const declaredIn = TOPIC_ADVICE.includes(one.kind) && places.get(`${one.clusterId} ${one.name}`);
+    return declaredIn ? { ...one, declaredIn } : one;
+  });
 }

@@ -12,11 +12,20 @@ import { teamSettings } from '../../settings/teams.ts';
  */
 export function ownerTermsOf(settings: Settings, stored?: FileTerms): OwnerTerms {
   if (!settings.hasFile) return { rules: stored?.teams.rules ?? [], sources: stored?.teams.sources };
-  const { rules = [], order: given, spreadsheet, topicPatterns, tagPatterns, aliases } = settings.read(teamSettings);
+  const {
+    rules = [],
+    order: given,
+    spreadsheet,
+    topicPatterns,
+    tagPatterns,
+    labels,
+    aliases,
+  } = settings.read(teamSettings);
   const setUp: Partial<Record<OwnerSource, unknown>> = {
     spreadsheet,
     topic_name: topicPatterns,
     catalog_tags: tagPatterns,
+    labels,
   };
   const order = given ?? OWNER_SOURCES.filter((source) => source === 'rules' || setUp[source]);
   for (const source of OWNER_SOURCES) {

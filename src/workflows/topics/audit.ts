@@ -3,7 +3,7 @@ import { topicGaps } from '../../audit/topics/gaps.ts';
 import { judgeTopics } from '../../audit/topics/judge-topics.ts';
 import type { Cluster } from '../../collect/cluster.ts';
 import { collectTopicSnapshot } from '../../collect/topic-snapshot.ts';
-import { type Evidence, mapEvidence } from '../../model/evidence.ts';
+import { type Evidence, mapEvidence, measured } from '../../model/evidence.ts';
 import { isInternalTopic } from '../../model/inventory.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import { topicsCsv } from '../../report/topics-csv.ts';
@@ -13,6 +13,7 @@ import { internalTopicSettings, topicAuditSettings } from '../../settings/topics
 import { usageSettings } from '../../settings/usage.ts';
 import { storedRetirements } from '../../store/retirements.ts';
 import { type Audit, acrossClusters, type Judged } from '../audit.ts';
+import { withDeclarations } from './declared.ts';
 
 const judgeOnce = collector(
   async (run, cluster: Cluster, withConfigs: boolean): Promise<Evidence<Judged<TopicFinding>>> => {
@@ -39,6 +40,17 @@ export function judgeClusterTopics(
   return judgeOnce(run, cluster, withConfigs);
 }
 
+/** The same, with the file that declares each. A recheck does without, so that no file can hold up an unlock. */
+export async function judgeAndLocate(
+  run: Run,
+  cluster: Cluster,
+  withConfigs: boolean,
+): Promise<Evidence<Judged<TopicFinding>>> {
+  const judged = await judgeClusterTopics(run, cluster, { withConfigs });
+  if (!judged.measured) return judged;
+  return measured({ ...judged.value, findings: await withDeclarations(run, cluster, judged.value.findings) });
+}
+
 export async function auditTopics(
   run: Run,
   clusters: Cluster[],
@@ -46,7 +58,7 @@ export async function auditTopics(
 ): Promise<Audit<TopicFinding>> {
   const audit = await acrossClusters(clusters, 'topics', async (cluster) => {
     const { excludeInternal } = cluster.settings.read(internalTopicSettings);
-    return mapEvidence(await judgeClusterTopics(run, cluster, { withConfigs: includeCost }), ({ findings, gaps }) => ({
+    return mapEvidence(await judgeAndLocate(run, cluster, includeCost), ({ findings, gaps }) => ({
       findings: findings.filter(({ name }) => !(excludeInternal && isInternalTopic(name))),
       gaps,
     }));

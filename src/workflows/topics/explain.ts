@@ -11,7 +11,7 @@ import { collectEstate } from '../advise/advice.ts';
 import { acrossClusters, demandCoverage, type Judged } from '../audit.ts';
 import { openCostBook, priceFindings } from '../cost/index.ts';
 import { ownersOfBook } from '../owners/open.ts';
-import { judgeClusterTopics } from './audit.ts';
+import { judgeAndLocate } from './audit.ts';
 
 export interface ExplainedTopic extends TopicFinding {
   /** Today's owner, with any shares, and where it comes from. */
@@ -23,9 +23,7 @@ export interface ExplainedTopic extends TopicFinding {
 export async function explainTopic(run: Run, name: string): Promise<Judged<ExplainedTopic>> {
   await run.workspace.prepare();
   const clusters = await everyCluster(run);
-  const audit = await acrossClusters(clusters, 'topics', (cluster) =>
-    judgeClusterTopics(run, cluster, { withConfigs: true }),
-  );
+  const audit = await acrossClusters(clusters, 'topics', (cluster) => judgeAndLocate(run, cluster, true));
   demandCoverage(audit);
   const findings = audit.findings.filter((finding) => finding.name === name);
   const unseen = clusters.filter(({ id }) => !audit.covered.includes(id));
