@@ -13,5 +13,4 @@ export {
   showCost,
   showMovers,
 } from './read.ts';
-export { refreshCost } from './refresh.ts';
 export { type CostSync, syncCost } from './sync.ts';

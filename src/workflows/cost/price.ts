@@ -13,7 +13,6 @@ import { ownersOfBook, placeUnsynced } from '../owners/open.ts';
 import { warnOfDoubtfulFindings } from '../team-rules.ts';
 import type { CostBook } from './book.ts';
 import { openCostBook } from './open-book.ts';
-import { refreshCost } from './refresh.ts';
 import { SplitTerms } from './terms.ts';
 
 /** Savings come from the latest week of the bill, with room for a bill that is three days late. */
@@ -23,7 +22,6 @@ const RECENT_DAYS = 10;
 export async function priceFindings<F extends AnyFinding>(run: Run, findings: F[]): Promise<F[]> {
   if (findings.length === 0) return findings;
   await placeUnsynced(run);
-  await refreshCost(run);
   const book = await openCostBook(run);
   const terms = new SplitTerms(run, book.ledger, book.reader.index.fileTerms);
   const ownerOf = await ownersOfFindings(run, book);

@@ -10,6 +10,7 @@ import { withFileReread } from '../../run/current-settings.ts';
 import type { Run } from '../../run/run.ts';
 import { storedRetirements } from '../../store/retirements.ts';
 import { readView } from '../../views/index.ts';
+import { explainTopic } from '../topics/explain.ts';
 import { openCostBook, showCost } from './index.ts';
 
 const SINCE_OCTOBER = { from: OCTOBER.from };
@@ -118,6 +119,16 @@ describe('between a change of rules and the next sync', () => {
     await expect(show('topic', { from: '2026-12-10', teams: ['shop'] })).rejects.toThrow('no team called shop');
     await sync();
     expect(before).toEqual(await shown());
+  });
+
+  it('explains a topic under the new rules, and stores none of them', async () => {
+    const { run, configure, files, env, sandbox } = await synced();
+    const splitFiles = () => files().filter((name) => name.startsWith('cost-'));
+    const stored = splitFiles();
+    Object.assign(env, sandbox.env());
+    configure(RENAMED);
+    expect((await run((one) => explainTopic(one, 'big'))).findings).toMatchObject([{ owner: 'all' }]);
+    expect(splitFiles()).toEqual(stored);
   });
 
   it('splits only the days of a table', async () => {
