@@ -120,6 +120,8 @@ export interface Assessment {
   withoutWaste: Scenario | undefined;
   unusedTopicCount: number | undefined;
   figures: Figures;
+  /** Whether to move, to stay or to shrink, as sentences. Absent where there is no sizing, or no price of today. */
+  recommendation?: string;
   /** What a person still has to check, as sentences. */
   notes: string[];
 }

@@ -2,7 +2,14 @@
 export const FIGURES_AS_OF = '2027-01-02';
 
 /** Where a figure comes from. `derived` is a cluster's maximum divided by its units. */
-export type Basis = 'documented' | 'derived' | 'unconfirmed' | 'unconfirmed list price' | 'your bill' | 'your setting';
+export type Basis =
+  | 'documented'
+  | 'derived'
+  | 'unconfirmed'
+  | 'unconfirmed list price'
+  | 'list price less your discount'
+  | 'your bill'
+  | 'your setting';
 
 export interface Figure {
   /** Undefined where no source gives one. */

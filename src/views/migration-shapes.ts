@@ -42,6 +42,7 @@ export interface SizingView {
   today: CurrentCost | undefined;
   asIs: Scenario | undefined;
   withoutWaste: Scenario | undefined;
+  recommendation?: string;
   /** What a person still has to check, as sentences. */
   notes: string[];
   /** The time that the figures rest on, as a sentence. */

@@ -125,6 +125,7 @@ function sizingOf(assessment: Assessment): SizingView {
     asIs,
     withoutWaste,
     notes,
+    recommendation: assessment.recommendation,
     window: describeWindow(assessment.window),
     limits: asIs?.enterprise ? limitsOf(asIs.enterprise) : [],
     workloads: workloads

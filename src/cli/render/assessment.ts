@@ -30,6 +30,7 @@ export function renderAssessment({ assessment, files }: AssessmentResult): strin
     list('To check:', notes),
     asIs && styled('dim', [today && `Today: ${today.basis}`, ...figureNotes(assessment)].filter(Boolean).join('\n')),
     `Wrote ${files.join(' and ')}.`,
+    assessment.recommendation && styled('bold', assessment.recommendation),
   );
 }
 
@@ -68,10 +69,10 @@ function scenarioTable({ today, withoutWaste, unusedTopicCount = 0 }: Assessment
       'what stays on Dedicated',
       (scenario) => (scenario.dedicated ? moneyOrBlank(scenario.dedicatedRemainder) || 'not known' : ''),
     ],
-    ['after the move', (scenario) => moneyOrBlank(scenario.total)],
+    [asIs.enterprise ? 'after the move' : 'after resizing', (scenario) => moneyOrBlank(scenario.total)],
     ['today', () => moneyOrBlank(today?.total)],
     [
-      'saving, a month',
+      asIs.enterprise ? 'saving, a month' : 'saving by resizing, a month',
       ({ saving }) => (saving === undefined ? '' : styled(saving > 0 ? 'green' : 'yellow', moneyOrBlank(saving))),
     ],
   ];
@@ -88,6 +89,7 @@ function figureNotes({ figures, asIs }: Assessment): string[] {
   );
   const labels = {
     'unconfirmed list price': `List prices as of ${FIGURES_AS_OF}, unconfirmed`,
+    'list price less your discount': `List prices as of ${FIGURES_AS_OF}, unconfirmed, less your discount`,
     unconfirmed: 'Unconfirmed',
     'your bill': 'From your bill',
     'your setting': 'Your own',

@@ -381,3 +381,32 @@ describe('prices', () => {
     });
   });
 });
+
+describe('the recommendation', () => {
+  const bill = (paid: number) =>
+    billed('KAFKA_NUM_CKUS', 288 * paid, 96).map((line) => ({ ...line, listAmount: moneyFromDollars(288) }));
+  const mustStay = { facts: new Map([['sa-1', { needsPublicNetworking: true }]]) };
+
+  it('gives Enterprise the discount of the bill, and says so', () => {
+    const [atList, discounted] = [assessed({ bill: bill(1) }), assessed({ bill: bill(0.65) })];
+    expect(discounted.asIs.saving / atList.asIs.saving).toBeCloseTo(0.65, 3);
+    expect(discounted.notes).toContainEqual(expect.stringContaining('discount of 35%'));
+    expect(atList.notes).not.toContainEqual(expect.stringContaining('discount'));
+    expect(assessed({ bill: bill(0.65) }, { figures: { ecku_hour: 2 } }).figures.ecku_hour.value).toBe(2);
+  });
+
+  it('buys no Enterprise cluster for the unattributed topics alone', () => {
+    const { asIs, recommendation } = assessed({ topics: [topic('ownerless')] }, mustStay);
+    expect(asIs.enterprise).toBeUndefined();
+    expect(recommendation).toMatch(/^Stay, and shrink from 4 CKUs to 2\. That saves \$4,380.* No workload can move\.$/);
+  });
+
+  it.each([
+    ['a move beats shrinking', {}, {}, /^Move to Enterprise\..* Staying and shrinking from 4 CKUs to 2 saves/],
+    ['a move saves less than shrinking', {}, { figures: { ecku_hour: 8 } }, /^Stay, and shrink .* A move saves/],
+    ['a move costs more', { ckus: 2 }, { figures: { ecku_hour: 8 } }, /^Stay on 2 CKUs\. A move costs/],
+    ['the move is blocked', {}, { figures: { enterprise_max_units: 0.5 } }, /^Stay, and shrink .* cannot take/],
+  ])('is one where %s', (_, snapshot, policy, expected) => {
+    expect(assessed(snapshot, policy).recommendation).toMatch(expected);
+  });
+});

@@ -8,7 +8,8 @@ import { moneyFromDollars, roundMoney } from '../../model/money.ts';
 import { ANYONE, bareId } from '../../model/writers.ts';
 import { belongsToTheCluster } from '../cluster-topics.ts';
 import { withHistory } from './baseline.ts';
-import { currentCostOf, figuresOf, usageDollars } from './prices.ts';
+import { currentCostOf, discountOf, figuresOf, usageDollars } from './prices.ts';
+import { recommend } from './recommendation.ts';
 import { type Demand, demandOf, meanBilledUnits, sizeFor, withoutWaste } from './sizing.ts';
 import type { AssessmentPolicy, AssessmentSnapshot } from './snapshot.ts';
 import { type Inventory, takeInventory, withCostShares, withUnattributedLoad } from './workloads.ts';
@@ -71,6 +72,8 @@ export function assess(snapshot: AssessmentSnapshot, policy: AssessmentPolicy): 
 
   const sizable = snapshot.topics !== undefined && snapshot.retainedBytes !== undefined;
   const asIs = sizable ? scenario((demand) => demand) : undefined;
+  const { ckus } = snapshot;
+  const stay = sizeFor(demandOf(inventory.workloads, load), 'dedicated', figures, minimumUnits.dedicated);
   const assessment: Assessment = {
     clusterId: snapshot.cluster.id,
     clusterName: snapshot.cluster.name,
@@ -84,7 +87,9 @@ export function assess(snapshot: AssessmentSnapshot, policy: AssessmentPolicy): 
     withoutWaste: sizable && snapshot.unusedTopics ? scenario(withoutWaste) : undefined,
     unusedTopicCount: snapshot.unusedTopics?.size,
     figures,
+    recommendation: asIs && today && ckus !== undefined ? recommend({ ckus, today, move: asIs, stay }) : undefined,
     notes: [
+      ...discountNotes(snapshot, figures),
       ...burstNotes(movers, asIs, figures),
       ...uncountedNotes(snapshot, policy),
       ...clusterNotes(snapshot, inventory, load, figures, moving, policy),
@@ -138,6 +143,13 @@ function clusterBlockers(
 function countAcls({ acls = [] }: AssessmentSnapshot, stayers: Workload[]): number {
   const staying = new Set(stayers.map(({ principal }) => principal));
   return acls.filter(({ principal }) => !staying.has(bareId(principal))).length;
+}
+
+function discountNotes(snapshot: AssessmentSnapshot, figures: Figures): string[] {
+  if (!Object.values(figures).some(({ basis }) => basis === 'list price less your discount')) return [];
+  return [
+    `The bill has a discount of ${Number((discountOf(snapshot) * 100).toFixed(1))}%, and Enterprise is taken to get the same. If your contract says otherwise, set migration.prices.`,
+  ];
 }
 
 /** The size and the price follow hourly means, which hide a short burst. */

@@ -21,11 +21,10 @@ const UNSETTLED_DAYS = 3;
 /** Less than this is the rounding of the rate. */
 const RESIZED_SHARE = 0.001;
 
-/** The user's own values first, then the rates of the organisation's Enterprise clusters, then the dated defaults. */
-export function figuresOf(
-  { bill, enterpriseClusterIds, hasPni }: AssessmentSnapshot,
-  policy: AssessmentPolicy,
-): Figures {
+/** The user's own values first, then the rates of the organisation's Enterprise clusters, then the dated defaults at its discount. */
+export function figuresOf(snapshot: AssessmentSnapshot, policy: AssessmentPolicy): Figures {
+  const { bill, enterpriseClusterIds, hasPni } = snapshot;
+  const discount = discountOf(snapshot);
   const ids = new Set(enterpriseClusterIds);
   const rate = (charge: Charge): number | undefined =>
     rateOf(bill.filter((line) => ids.has(line.resourceId) && kafkaCharge(line) === charge));
@@ -42,8 +41,19 @@ export function figuresOf(
     const [own, fromBill] = [policy.figures[name], billed[name]];
     if (own !== undefined) figures[name] = { ...figures[name], value: own, basis: 'your setting' };
     else if (fromBill !== undefined) figures[name] = { ...figures[name], value: fromBill, basis: 'your bill' };
+    else if (discount > 0 && figures[name].basis === 'unconfirmed list price') {
+      const value = Number(((figures[name].value ?? 0) * (1 - discount)).toPrecision(6));
+      figures[name] = { ...figures[name], value, basis: 'list price less your discount' };
+    }
   }
   return figures;
+}
+
+/** The share of the list price that the cluster's bill leaves out, to a tenth of a percent. */
+export function discountOf(snapshot: AssessmentSnapshot): number {
+  const lines = settledLines(snapshot);
+  const listed = sumOf(lines, ({ listAmount }) => listAmount);
+  return listed > 0 ? Math.max(0, Number((1 - sumOf(lines, ({ amount }) => amount) / listed).toFixed(3))) : 0;
 }
 
 /** Network and storage for a month at Enterprise's rates, in dollars. */

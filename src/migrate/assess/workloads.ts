@@ -118,6 +118,11 @@ export function takeInventory(snapshot: AssessmentSnapshot, load: Load, policy: 
           : notesOf(row, trafficRate(row.load) > 0, ownership, owners),
     };
   });
+  const named = workloads.filter(({ principal }) => principal !== undefined);
+  const unattributed = workloads.find(({ principal }) => principal === undefined);
+  if (unattributed?.blockers.length === 0 && named.length > 0 && named.every(({ blockers }) => blockers.length > 0)) {
+    unattributed.blockers = ['Every workload stays, so there is no Enterprise cluster for it to move to.'];
+  }
   const topicsOfThose = (stay: boolean): Set<Topic> =>
     new Set(rows.flatMap(({ topics }, at) => ((workloads[at]?.blockers.length !== 0) === stay ? topics : [])));
   const moving = topicsOfThose(false);

@@ -152,7 +152,7 @@ function topicNotes(topics: WaveTopic[], limits: WaveLimits, anyTeam: boolean): 
     ),
     ...note(
       ({ verdict }) => verdict === 'unused',
-      (which) => `Unused, but in a transaction group that moves: ${which}.`,
+      (which) => `Unused, but needed by a transaction group or an application that moves: ${which}.`,
     ),
     ...note(
       ({ team }) => anyTeam && team === undefined,

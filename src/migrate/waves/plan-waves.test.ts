@@ -215,3 +215,23 @@ describe('planWaves', () => {
     ]);
   });
 });
+
+describe('what moves', () => {
+  const unused = (name: string, ...groups: string[]): WaveTopic => ({ ...readBy(name, ...groups), verdict: 'unused' });
+
+  it("takes a stopped application's input and output along with its state, and whatever those need", () => {
+    const state: WaveTopic = { name: 'app-changelog', verdict: 'held', dependants: [{ kind: 'streams', name: 'app' }] };
+    const topics = [
+      state,
+      unused('input', 'app'),
+      unused('output', 'next'),
+      unused('lookup', 'next'),
+      unused('old', 'gone'),
+    ];
+    const transactions = transactionsOf([], { applications: [{ name: 'app', topics: ['output'] }] });
+    const plan = planWaves({ ...inputOf(topics), transactions });
+    expect(plan.waves.flatMap((wave) => wave.topics)).toEqual(['app-changelog', 'input', 'lookup', 'output']);
+    expect(plan.leftBehind.map(({ topic }) => topic)).toEqual(['old']);
+    expect(plan.unresolved).toContainEqual(expect.stringContaining('global tables'));
+  });
+});

@@ -1,10 +1,11 @@
-import { addTo, compareText, sumOf, unique } from '../../model/collections.ts';
+import { compareText, sumOf, unique } from '../../model/collections.ts';
 import { plural, someOf } from '../../model/format.ts';
 import type { LeftTopic, WaveLimits, WavePlan } from '../../model/waves.ts';
 import { belongsToTheCluster } from '../cluster-topics.ts';
 import { absorb, type Bundle, Bundles, fitTogether } from './bundles.ts';
-import { describeWaves, readerName } from './describe-waves.ts';
+import { describeWaves } from './describe-waves.ts';
 import { topicsNamedBy, type WaveInput, type WaveTopic } from './input.ts';
+import { readersOf, topicsThatMove, untracedNeeds } from './needs.ts';
 
 /** How many of the latest waves a bundle is offered to. All of them would fill waves a little better, in quadratic time. */
 const OPEN_WAVES = 16;
@@ -17,10 +18,9 @@ export function planWaves(input: WaveInput): WavePlan {
   const bundles = new Bundles(candidates);
   for (const group of transactions?.groups ?? []) bundles.join(bundles.of(group.topics));
 
-  // A group is never split, so it stays behind only if all of its topics are unused.
-  const live = bundles.all().filter(({ members }) => members.some(({ verdict }) => verdict !== 'unused'));
-  const isMoving = new Set(live.flatMap(({ members }) => members));
+  const isMoving = topicsThatMove(candidates, bundles, transactions);
   const moving = candidates.filter((topic) => isMoving.has(topic));
+  const left = topics.filter((topic) => !isMoving.has(topic));
   const readers = readersOf(moving);
   bundles.joinReaders(readers, limits);
 
@@ -30,8 +30,8 @@ export function planWaves(input: WaveInput): WavePlan {
     limits,
     transactionsFoundAt: transactions?.foundAt,
     waves: describeWaves(quietestFirst(packed, limits), readers, input),
-    leftBehind: topics.filter((topic) => !isMoving.has(topic)).map(leftBehind),
-    unresolved: planNotes(input),
+    leftBehind: left.map(leftBehind),
+    unresolved: [...planNotes(input), ...untracedNeeds(moving, left)],
   };
 }
 
@@ -39,18 +39,6 @@ function leftBehind({ name: topic, reason = '' }: WaveTopic): LeftTopic {
   return belongsToTheCluster(topic)
     ? { topic, kind: 'internal', reason: 'The cluster keeps this topic for itself.' }
     : { topic, kind: 'unused', reason };
-}
-
-/** The topics of each consumer group, connector and statement, by the name that messages call it. */
-function readersOf(topics: WaveTopic[]): Map<string, string[]> {
-  const readers = new Map<string, string[]>();
-  for (const { name, dependants = [] } of topics) {
-    for (const dependant of dependants) {
-      const reader = readerName(dependant);
-      if (reader !== undefined && readers.get(reader)?.at(-1) !== name) addTo(readers, reader, name);
-    }
-  }
-  return readers;
 }
 
 /** A team's bundles are placed one after the other, the largest first, so that it takes part in few waves. */

@@ -247,6 +247,7 @@ export function summarySheet(worked: WorkedAssessment, input: InputAddress): Row
     hourly: (column) => `Hourly_Load!$${column}$2:$${column}$${hours.length + 1}`,
   });
   const remarks = [
+    ...(assessment.recommendation ? [assessment.recommendation] : []),
     ...(asIs ? asIs.blockers : ['The partitions or the storage were not measured, so there is no sizing.']),
     ...notes,
     `The limits and list prices in Price_Inputs are as of ${FIGURES_AS_OF}. Change them there, and the what-if columns follow.`,

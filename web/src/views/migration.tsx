@@ -66,8 +66,11 @@ function Heading({ view }: { view: MigrationView }): ReactNode {
     >
       {sizing?.asIs && (
         <>
-          {withoutWaste !== undefined && `Without its unused and quiet topics, the move ${effectOf(withoutWaste)}. `}
-          {sizing.assumptions.some(({ basis }) => basis === 'unconfirmed list price') &&
+          {sizing.recommendation && `${sizing.recommendation.replaceAll('`', '')} `}
+          {sizing.asIs.enterprise &&
+            withoutWaste !== undefined &&
+            `Without its unused and quiet topics, the move ${effectOf(withoutWaste)}. `}
+          {sizing.assumptions.some(({ basis }) => basis.includes('list price')) &&
             'This rests on list prices that are not confirmed, so check them against your contract.'}
         </>
       )}
@@ -90,6 +93,7 @@ function headlineOf({ sizing, transactions, waves }: MigrationView): ReactNode {
       </>
     );
   }
+  if (sizing?.asIs) return 'No workload can move to Enterprise.';
   if (waves) return `${plural(waves.topicCount, 'topic')} can move in ${plural(waves.waveCount, 'wave')}.`;
   if (transactions?.groupCount === 0) return 'No transaction was seen to tie topics together.';
   if (transactions) return `${plural(transactions.groupedTopicCount, 'topic')} cannot move alone.`;
