@@ -8,6 +8,7 @@ import { lookAgain } from '../run/run.ts';
 import { confirmSettings, dryRunSettings } from '../settings/changes.ts';
 import { JournalWriter, readJournal } from '../store/journal.ts';
 import { confirmEarlierSteps, executePlan, type StepResults } from './execute.ts';
+import { withExpectations } from './expectations.ts';
 import { liftLeftFences } from './fence.ts';
 import { reportOf } from './report.ts';
 import type { Target } from './target.ts';
@@ -83,7 +84,7 @@ function applyUnderLease(request: ChangeRequest, approved?: Plan): Promise<Chang
       await liftLeftFences(target, context.journal);
       if (resumed && journal) await confirmEarlierSteps(target, resumed, journal);
       const fresh = withoutRepeatedMessages(await request.plan(context), resumed);
-      const plan = approved ? withinApproval(fresh, approved) : fresh;
+      const plan = await withExpectations(target, approved ? withinApproval(fresh, approved) : fresh);
       if (!journal && undoes === undefined && plan.items.every(({ steps }) => steps.length === 0)) {
         return reportFor(request, plan, new Map());
       }

@@ -76,6 +76,16 @@ export interface SavedStatement {
 
 export type ConnectorRef = Pick<Connector, 'name' | 'runtime' | 'id'>;
 
+export interface SavedConnector extends ConnectorRef {
+  state: string;
+  /** Without the keys in `secrets`. */
+  config: Record<string, string>;
+  /** The keys whose values are secret, or hold a secret. */
+  secrets: string[];
+  /** A JSON array, kept as text since a position can exceed 2^53. Undefined where it could not be saved. */
+  offsets: string | undefined;
+}
+
 /**
  * One change to one resource, as plain data. It holds all that is needed to send it, to see whether it took
  * effect, and to take it back.
@@ -94,6 +104,8 @@ export type Change =
       /** Both are saved with the records, for a restore that has no journal. */
       replicationFactor?: number;
       commits?: GroupOffsets[];
+      /** The topic stays and is being written to, so the backup may reach past its mark. */
+      isInUse?: boolean;
     }
   | {
       action: 'delete-topic';
@@ -111,6 +123,14 @@ export type Change =
   | { action: 'adopt-topic'; topic: TopicDefinition }
   /** `into` is set where the records go under another name than their own. */
   | { action: 'replay-records'; backup: BackupRef; into?: string }
+  /** The values are of the topic's own `retention.ms`, and undefined where it follows the broker's. */
+  | {
+      action: 'set-retention';
+      topic: string;
+      topicId: string | undefined;
+      from: string | undefined;
+      to: string | undefined;
+    }
   | { action: 'delete-backup'; folder: string }
   | { action: 'delete-group'; commits: GroupOffsets }
   | {
@@ -124,6 +144,8 @@ export type Change =
   | { action: 'restore-schema'; schema: SavedSchema }
   | { action: 'pause-connector'; connector: ConnectorRef }
   | { action: 'resume-connector'; connector: ConnectorRef }
+  | { action: 'delete-connector'; connector: SavedConnector }
+  | { action: 'create-connector'; connector: SavedConnector }
   | { action: 'stop-statement'; statement: SavedStatement }
   | { action: 'resume-statement'; statement: SavedStatement }
   | { action: 'delete-statement'; statement: SavedStatement }

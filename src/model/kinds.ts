@@ -74,7 +74,7 @@ export const KINDS: Record<FindingKind, Kind> = {
     title: 'Connectors',
     auditCommand: 'connectors idle',
     removal: {
-      unused: { verb: 'Retire', command: 'connectors pause' },
+      unused: { verb: 'Delete', command: 'connectors delete' },
       quiet: { verb: 'Pause', command: 'connectors pause' },
     },
     gentlerWay: 'Pause it, wait',

@@ -1,4 +1,5 @@
 import type { ActionName, Change } from './change.ts';
+import type { Expectation } from './saving.ts';
 
 /** Where a plan acts. Each place has one lease. */
 export interface Place {
@@ -8,7 +9,7 @@ export interface Place {
 }
 
 /** The steps of one phase are independent, across all items. A phase ends before the next begins. */
-export type Step = Change & { phase: number };
+export type Step = Change & { phase: number; expected?: Expectation };
 
 /** One topic, group, schema version, connector or statement. Once a step fails, its later phases are not sent. */
 export interface PlanItem {

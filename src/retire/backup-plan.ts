@@ -11,7 +11,8 @@ export const RESERVE_BYTES = 64 * 2 ** 20;
 const A_COPY =
   'A backup is a copy of the data, and stays until `topicwise backups delete --discard-data` removes it. If you delete in order to erase, add --discard-data.';
 const DISCARDED = 'With --discard-data no backup is made: the records are lost for good. Undo restores an empty topic.';
-const OR_DISCARD = 'To delete it with no backup, add --discard-data.';
+const OLD_DISCARDED = 'With --discard-data no backup is made: the older records are lost for good.';
+const OR_DISCARD = 'To go ahead with no backup, add --discard-data.';
 const UNFENCED =
   'Its producers cannot be fenced, so a write in the instant before the deletion would be lost. To close that gap, grant AlterConfigs on it.';
 const CENT: Money = 100;
@@ -34,6 +35,8 @@ export interface BackupFacts {
 
 export interface BackupTerms {
   discardData: boolean;
+  /** Only old records go, so its producers are left alone. */
+  keepsTopic?: boolean;
   /** The folder that holds those of the topics. */
   place: string;
   /** Whoever names a place answers for its room, where a size is not known. */
@@ -62,7 +65,8 @@ export interface BackupPlan {
 /** Which topics get a backup, which need none, and which have to stay for want of one. */
 export function backupPlanOf(topics: BackupFacts[], terms: BackupTerms): BackupPlan {
   const byTopic = new Map(topics.map((facts) => [facts.mark.name, withFence(backupOf(facts, terms), facts, terms)]));
-  if (terms.discardData) return { byTopic, notes: topics.every(isEmpty) ? [] : [DISCARDED] };
+  if (terms.discardData)
+    return { byTopic, notes: topics.every(isEmpty) ? [] : [terms.keepsTopic ? OLD_DISCARDED : DISCARDED] };
   const kept = topics.filter(({ mark }) => byTopic.get(mark.name)?.backup);
   const toRead = kept.filter(({ isSaved }) => !isSaved);
   if (toRead.length === 0) return { byTopic, notes: kept.length > 0 ? [A_COPY] : [] };
@@ -96,8 +100,12 @@ function backupOf(facts: BackupFacts, { discardData, isPlaceChosen }: BackupTerm
 }
 
 /** Where the broker does not tell what the key may do, the fence is tried. */
-function withFence(planned: TopicBackup, { permissions }: BackupFacts, { discardData }: BackupTerms): TopicBackup {
-  if (discardData || planned.refusal !== undefined) return planned;
+function withFence(
+  planned: TopicBackup,
+  { permissions }: BackupFacts,
+  { discardData, keepsTopic }: BackupTerms,
+): TopicBackup {
+  if (discardData || keepsTopic || planned.refusal !== undefined) return planned;
   const mayFence = permissions?.has('ALTER_CONFIGS') ?? true;
   return mayFence ? { ...planned, fence: true } : { ...planned, notes: [...planned.notes, UNFENCED] };
 }
@@ -113,7 +121,7 @@ function stays(mark: TopicMark, why: string): TopicBackup {
 function lackOfRoom(count: number, bytes: number, { freeBytes, place }: BackupTerms): string | undefined {
   if (!freeBytes.measured) return `${freeBytes.detail} ${freeBytes.nextStep}`;
   if (bytes + RESERVE_BYTES <= freeBytes.value) return undefined;
-  return `${formatBytes(bytes + RESERVE_BYTES)} must be free for ${plural(count, 'backup')}, and ${place} has ${formatBytes(freeBytes.value)}. Make room, delete fewer topics at once, or name another folder in --backup-data.`;
+  return `${formatBytes(bytes + RESERVE_BYTES)} must be free for ${plural(count, 'backup')}, and ${place} has ${formatBytes(freeBytes.value)}. Make room, choose fewer topics at once, or name another folder in --backup-data.`;
 }
 
 function summaryOf(topics: BackupFacts[], bytes: number, { place, egressDollarsPerGb }: BackupTerms): string {

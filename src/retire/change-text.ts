@@ -1,6 +1,6 @@
 import type { Change, TopicDefinition } from '../model/change.ts';
 import { CATALOG_NAMES } from '../model/change.ts';
-import { plural } from '../model/format.ts';
+import { formatSpan, plural } from '../model/format.ts';
 import type { Acl } from '../model/inventory.ts';
 import { versionName } from '../model/schema.ts';
 
@@ -59,6 +59,13 @@ export function describeChange(change: Change): string {
       return `pause connector ${change.connector.name}`;
     case 'resume-connector':
       return `resume connector ${change.connector.name}`;
+    case 'delete-connector':
+      return `delete connector ${change.connector.name}`;
+    case 'create-connector':
+      return `create connector ${change.connector.name}${change.connector.offsets === undefined ? '' : ', at its saved offsets'}`;
+    case 'set-retention':
+      if (change.to === undefined) return "return retention.ms to the broker's default";
+      return `set retention.ms to ${change.to} (${Number(change.to) < 0 ? 'for ever' : formatSpan(Number(change.to))})`;
     case 'stop-statement':
       return `stop statement (${change.statement.resumable ? 'reversible' : 'not reversible'})`;
     case 'resume-statement':
@@ -90,6 +97,7 @@ export function changeKey(item: string, change: Change): string {
 function identityOf(change: Change): unknown {
   if (change.action === 'delete-topic' || change.action === 'propose-edit') return change.mark;
   if (change.action === 'create-topic') return change.topic.name;
+  if (change.action === 'set-retention') return [change.topicId, change.from];
   if ('schema' in change) return change.schema.definition;
   if (change.action === 'delete-group') return change.commits.offsets;
   if ('statement' in change) return change.statement.uid;

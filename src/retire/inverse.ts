@@ -3,6 +3,7 @@ import type { Change, SavedSchema } from '../model/change.ts';
 import { groupBy } from '../model/collections.ts';
 import { inPhase, type PlanItem } from '../model/plan.ts';
 import { versionName } from '../model/schema.ts';
+import { canComeBack, notesOnReturn } from './connector-deletion.ts';
 import { RESTORE_PHASE, restorationOf } from './restoration.ts';
 import { referrersFirst } from './schema-order.ts';
 
@@ -46,7 +47,8 @@ function netted(changes: Change[]): Change[] {
     const [first, last] = [same[0], same.at(-1)];
     if (first?.action === 'set-metadata' && last?.action === 'set-metadata') return { ...first, to: last.to };
     // A deletion that was tried twice is undone from the second attempt, which saw the later state.
-    return (first?.action === 'delete-topic' || first?.action === 'delete-group' ? last : first) ?? [];
+    const isDeletion = ['delete-topic', 'delete-group', 'delete-connector'].includes(first?.action ?? '');
+    return (isDeletion ? last : first) ?? [];
   });
 }
 
@@ -105,6 +107,19 @@ function inverseOf(change: Change, depths: Map<SavedSchema, number>): Inverse {
       });
     case 'pause-connector':
       return only(PHASE.others, { action: 'resume-connector', connector: change.connector });
+    case 'delete-connector':
+      if (!canComeBack(change.connector)) return cannot('Its config could not be saved, so it cannot come back.');
+      return only(
+        PHASE.others,
+        { action: 'create-connector', connector: change.connector },
+        ...notesOnReturn(change.connector),
+      );
+    case 'set-retention':
+      return only(
+        PHASE.others,
+        { action: 'set-retention', topic: change.topic, topicId: change.topicId, from: change.to, to: change.from },
+        'Records that have expired meanwhile do not come back. `topicwise backups list` shows any backup of them.',
+      );
     case 'stop-statement':
       if (!change.statement.resumable) return cannot('Flink cannot resume this kind of statement.');
       return only(PHASE.others, { action: 'resume-statement', statement: change.statement });
@@ -124,6 +139,7 @@ function inverseOf(change: Change, depths: Map<SavedSchema, number>): Inverse {
     case 'commit-offsets':
     case 'restore-schema':
     case 'resume-connector':
+    case 'create-connector':
     case 'resume-statement':
     case 'create-statement':
       return NOTHING;

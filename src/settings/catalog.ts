@@ -3,6 +3,7 @@ import * as audits from './audits.ts';
 import * as budgets from './budgets.ts';
 import * as changes from './changes.ts';
 import * as confluent from './confluent.ts';
+import * as connectorSecrets from './connector-secrets.ts';
 import * as cost from './cost.ts';
 import * as declarations from './declarations.ts';
 import * as general from './general.ts';
@@ -34,6 +35,7 @@ const AREAS: object[] = [
   advice,
   declarations,
   changes,
+  connectorSecrets,
   retirement,
   server,
   migration,

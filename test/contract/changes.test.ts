@@ -5,8 +5,9 @@ import { AS_SPECIFIED, unexplained } from './exceptions.ts';
 import { departuresIn } from './specs.ts';
 
 test('every change, and its undo, is sent as the specs say', async () => {
-  const { apply, pool, sandbox } = await openEstate({ logBodies: true, quirks: AS_SPECIFIED });
+  const { apply, cluster, pool, sandbox } = await openEstate({ logBodies: true, quirks: AS_SPECIFIED });
   pool.addStatement('paused');
+  cluster.addConnector('forgotten', { config: { topics: 'orders', 'kafka.auth.mode': 'SERVICE_ACCOUNT' } });
   const topics = { '--topics': 'orders-v1,legacy' };
   const reports = [
     await apply(changes.tagTopics, topics),
@@ -21,6 +22,7 @@ test('every change, and its undo, is sent as the specs say', async () => {
       '--include-quiet': 'true',
     }),
     await apply(changes.pauseConnectors, { '--connectors': 'idle-source' }),
+    await apply(changes.deleteConnectors, { '--connectors': 'forgotten', '--include-quiet': 'true' }),
     await apply(changes.deleteStatements, { '--statements': 'paused', '--stop-only': 'true' }),
     await apply(changes.deleteStatements, {
       '--statements': 'idle-insert',

@@ -45,6 +45,7 @@ export const LINES = [
   `topics delete --topics ${EVERY_TOPIC} --include-quiet --discard-data --yes`,
   'schemas delete --schemas gone-value:1,orders-value:1,orders-value:5,customers-value:1,address-value:1 --yes',
   'connectors pause --connectors busy-sink,idle-source --yes',
+  'connectors delete --connectors busy-sink,idle-source --include-quiet --yes',
   'flink delete --statements my-old-job --include-quiet --discard-data --yes',
   `retire start --topics ${EVERY_TOPIC} --yes`,
 ];

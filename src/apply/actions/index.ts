@@ -6,10 +6,12 @@ import type { Target } from '../target.ts';
 import { accessActions } from './access.ts';
 import type { Action, Actions } from './action.ts';
 import { catalogActions } from './catalog.ts';
+import { connectorRemovalActions } from './connector-removal.ts';
 import { connectorActions } from './connectors.ts';
 import { groupActions } from './groups.ts';
 import { patchActions } from './patch.ts';
 import { recordActions } from './records.ts';
+import { retentionActions } from './retention.ts';
 import { retirementActions } from './retirement.ts';
 import { schemaActions } from './schemas.ts';
 import { statementActions } from './statements.ts';
@@ -19,9 +21,11 @@ const ACTIONS: Actions<ActionName> = {
   ...accessActions,
   ...catalogActions,
   ...connectorActions,
+  ...connectorRemovalActions,
   ...groupActions,
   ...patchActions,
   ...recordActions,
+  ...retentionActions,
   ...retirementActions,
   ...schemaActions,
   ...statementActions,

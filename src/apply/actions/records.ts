@@ -35,8 +35,9 @@ export const recordActions: Actions<'back-up-records' | 'replay-records' | 'dele
       sendEach(changes, async (change) => {
         const wanted = change.backup;
         const backup = (await findBackup(wanted)) ?? (await backUp(target, change));
-        if (markKey(wanted) !== markKey(refTo(backup))) {
+        if (change.isInUse ? wanted.id !== backup.topicId : markKey(wanted) !== markKey(refTo(backup))) {
           await removeBackup(backup.folder);
+          if (change.isInUse) throw new TopicwiseError('It has been re-created.', 'Run `topicwise advise` again.');
           throw new TopicwiseError('It was written to after the plan was made, so it was kept.', 'Find its producer.');
         }
         await verifyBackup(backup);

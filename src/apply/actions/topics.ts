@@ -22,7 +22,7 @@ import { withoutRefusedConfigs } from './refused-configs.ts';
 const REST_WORKERS = 16;
 
 /** The Kafka protocol comes first, because it can delete by id and tell the end offsets. */
-async function overBestApi<Answer extends Sent>(
+export async function overBestApi<Answer extends Sent>(
   target: Target,
   send: { protocol(kafka: KafkaConnection): Promise<Answer[]>; rest(rest: HttpReader): Promise<Answer[]> },
 ): Promise<Answer[]> {

@@ -31,6 +31,7 @@ import {
 import { cloudSettings, clusterSettings } from '../../settings/confluent.ts';
 import { connectionSettings } from '../../settings/connection.ts';
 import { patchSettings } from '../../settings/declarations.ts';
+import { secretsFileSettings } from '../../settings/connector-secrets.ts';
 import { generalSettings, httpSettings } from '../../settings/general.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import { groupAuditSettings } from '../../settings/topics.ts';
@@ -166,6 +167,24 @@ const otherCommands: Command[] = [
       resultOf(await (await import('../../workflows/changes/pause-connectors.ts')).pauseConnectors(run, askForYes)),
   },
   {
+    name: 'connectors delete',
+    summary: 'Delete connectors, after checking again that they are unused.',
+    description: 'Their configs and offsets are saved first. Their secrets are not, so undo asks for those.',
+    settings: [
+      listSettings,
+      connectorChoiceSettings,
+      ...changeSettings,
+      quietSettings,
+      discardSettings,
+      connectorRuleSettings,
+      usageSettings,
+      connectSettings,
+      ...connectionSettings,
+    ],
+    run: async (run) =>
+      resultOf(await (await import('../../workflows/changes/delete-connectors.ts')).deleteConnectors(run, askForYes)),
+  },
+  {
     name: 'flink delete',
     summary: 'Stop and delete Flink statements, after checking again that they are idle.',
     replaces: 'delete_flink_statements.py',
@@ -216,6 +235,7 @@ const journalCommands: Command[] = [
     argument: '[run]',
     settings: [
       ...changeSettings,
+      secretsFileSettings,
       authorizerSettings,
       webhookSettings,
       ...connectionSettings,

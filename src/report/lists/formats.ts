@@ -65,6 +65,14 @@ export const CONNECTOR_LIST: ListFormat = {
   choiceColumn: 'idle_candidate',
 };
 
+export const ADVICE_LIST: ListFormat = {
+  ...candidates,
+  noun: 'piece of advice',
+  writtenBy: 'advise',
+  nameColumns: ['kind', 'name'],
+  choiceColumn: 'apply_candidate',
+};
+
 /** `wanted` may hold `ALL`. */
 export function statementList(wanted: readonly string[]): ListFormat {
   return {

@@ -1,6 +1,7 @@
+import { z } from 'zod';
 import { CLUSTER_ADMINS } from '../access.ts';
 import { json, jsonText, noContent, type Reply } from '../http/reply.ts';
-import type { Call, Service } from '../http/service.ts';
+import { type Call, parseBody, type Service } from '../http/service.ts';
 import { timestamp } from '../state/clock.ts';
 import type { Cluster } from '../state/cluster.ts';
 import type { Connector } from '../state/connector.ts';
@@ -72,6 +73,7 @@ const FIRST_SOURCE_POSITION = 2n ** 62n;
 const FIRST_SINK_OFFSET = 1_000_000_000;
 
 function offsetTexts(call: Call, connector: Connector): string[] {
+  if (connector.givenOffsets) return [connector.givenOffsets.slice(1, -1)];
   if (connector.offsets === 'none') return [];
   const moved = Math.ceil(amountSince(connector.records, call.org.clock.startedAt, call.now) / 3);
   const topic = connector.config.topics?.split(',')[0] ?? connector.name;
@@ -106,6 +108,27 @@ function setState(call: Call, state: 'PAUSED' | 'RUNNING'): Reply {
   return noContent(202);
 }
 
+function remove(call: Call): Reply {
+  const [cluster, connector] = [clusterOf(call, CLUSTER_ADMINS), connectorOf(call, CLUSTER_ADMINS)];
+  cluster.connectors.delete(connector.name);
+  cluster.deletedConnectors.push({ ...connector, deletedAt: call.now });
+  return json({ error: null });
+}
+
+const NewConnector = z.object({ name: z.string(), config: z.record(z.string(), z.string()) });
+
+function create(call: Call): Reply {
+  const cluster = clusterOf(call, CLUSTER_ADMINS);
+  const { name, config } = parseBody(call, NewConnector);
+  if (cluster.connectors.has(name)) throw call.refuse(409, `Connector ${name} already exists`);
+  const type = /sink/i.test(config['connector.class'] ?? '') ? 'sink' : 'source';
+  const tasks = Array.from({ length: Number(config['tasks.max'] ?? 1) }, () => 'RUNNING');
+  const connector = cluster.addConnector(name, { type, config, tasks, createdAt: call.now });
+  // From the text, since parsing would round a large position.
+  connector.givenOffsets = /"offsets":(\[.*\])\}$/.exec(call.body)?.[1];
+  return json(info(call, connector), 201);
+}
+
 export function connectService(): Service {
   const observations = new WeakMap<Connector, number>();
   return {
@@ -114,6 +137,8 @@ export function connectService(): Service {
     error: codedError,
     routes: {
       [`GET ${PATH}`]: list,
+      [`POST ${PATH}`]: create,
+      [`DELETE ${PATH}/{connector_name}`]: remove,
       [`GET ${PATH}/{connector_name}`]: (call) => json(info(call, connectorOf(call, VIEWERS))),
       [`GET ${PATH}/{connector_name}/config`]: (call) => json(maskedConfig(connectorOf(call, VIEWERS))),
       [`GET ${PATH}/{connector_name}/status`]: (call) => json(status(call, connectorOf(call, VIEWERS))),

@@ -68,6 +68,8 @@ export class Cluster {
   readonly acls = new Acls();
   readonly clients: Client[] = [];
   readonly connectors = new Map<string, Connector>();
+  /** They stay on the bill for the days that they ran. */
+  readonly deletedConnectors: Connector[] = [];
   readonly links = new Map<string, Link>();
   readonly tableflowTopics = new Map<string, { suspended: boolean }>();
   readonly #world: World;

@@ -21,6 +21,8 @@ export interface ConnectorSpec extends Age {
 
 export interface Connector extends Required<Omit<ConnectorSpec, keyof Age>>, Lifetime {
   name: string;
+  /** The offsets that it was created with, as the text of a JSON array. */
+  givenOffsets?: string;
 }
 
 export function newConnector(world: World, name: string, spec: ConnectorSpec): Connector {

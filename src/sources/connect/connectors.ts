@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { compareText } from '../../model/collections.ts';
 import type { Connector, ConnectRuntime } from '../../model/connector.ts';
@@ -62,20 +62,31 @@ function typeOf(hints: (string | null | undefined)[]): Connector['type'] {
 }
 
 export interface OffsetSample {
-  /** Offsets can hold URLs with secrets, so only this leaves here. */
+  /** Offsets can hold URLs with secrets, so audits keep only this. */
   digest: string;
   empty: boolean;
 }
 
-export async function sampleOffsets(api: ConnectApi, name: string): Promise<OffsetSample> {
+async function readOffsets(api: ConnectApi, name: string, numberMark: string): Promise<unknown[]> {
   const { offsets } = await api.reader.get(`${connectorPath(api, name)}/offsets`, {
     schema: z.object({ offsets: z.array(z.unknown()).nullish() }),
-    parse: parseWithNumbersAsText,
+    parse: (json) => parseWithNumbersAsText(json, numberMark),
     whenDenied:
       'Reading offsets needs the CloudClusterAdmin role. Some connector classes have none, whatever the role.',
     whenNotFound: 'Reading offsets needs Kafka Connect 3.5 or later.',
   });
-  const entries = (offsets ?? []).map((entry) => JSON.stringify(entry, withSortedKeys)).sort();
+  return offsets ?? [];
+}
+
+/** A JSON array with every digit as the service gave it. It can hold secrets. */
+export async function readExactOffsets(api: ConnectApi, name: string): Promise<string> {
+  const mark = randomUUID();
+  return JSON.stringify(await readOffsets(api, name, mark)).replace(new RegExp(`"${mark}([^"]+)"`, 'g'), '$1');
+}
+
+export async function sampleOffsets(api: ConnectApi, name: string): Promise<OffsetSample> {
+  const offsets = await readOffsets(api, name, '');
+  const entries = offsets.map((entry) => JSON.stringify(entry, withSortedKeys)).sort();
   return {
     digest: createHash('sha256').update(entries.join()).digest('hex').slice(0, 32),
     empty: entries.length === 0,
@@ -83,9 +94,11 @@ export async function sampleOffsets(api: ConnectApi, name: string): Promise<Offs
 }
 
 /** A log position can exceed 2^53, where neighbours would parse to the same number. */
-function parseWithNumbersAsText(json: string): unknown {
+function parseWithNumbersAsText(json: string, mark: string): unknown {
   return JSON.parse(
-    json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*)/g, (token, number) => (number ? `"${number}"` : token)),
+    json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*)/g, (token, number) =>
+      number ? `"${mark}${number}"` : token,
+    ),
   );
 }
 

@@ -24,6 +24,8 @@ export interface RequestOptions {
   query?: Record<string, QueryValue | QueryValue[] | undefined>;
   headers?: Record<string, string>;
   json?: unknown;
+  /** JSON that is sent as it is, for numbers that JavaScript would round. */
+  jsonText?: string;
   form?: Record<string, string>;
   whenDenied?: string;
   whenNotFound?: string;

@@ -166,7 +166,7 @@ export class Transport {
       headers.authorization = authorization;
     }
     const form = options.form && new URLSearchParams(options.form).toString();
-    const body = form ?? (options.json === undefined ? undefined : JSON.stringify(options.json));
+    const body = form ?? (options.json === undefined ? options.jsonText : JSON.stringify(options.json));
     if (body !== undefined) headers['content-type'] = form ? 'application/x-www-form-urlencoded' : 'application/json';
     const query = Object.entries(options.query ?? {}).flatMap(([name, values]) =>
       [values ?? []].flat().map((value) => `${encodeURIComponent(name)}=${encodeURIComponent(value)}`),

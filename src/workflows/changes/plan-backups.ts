@@ -34,6 +34,7 @@ export async function planBackups(
   context: PlanContext,
   reviews: PresentTopic[],
   folderOf: (topic: string) => string | undefined = () => undefined,
+  { keepsTopic = false } = {},
 ): Promise<BackupPlan> {
   const [run, cluster] = [context.run, clusterOf(context)];
   const { discardData } = run.settings.read(discardSettings);
@@ -53,7 +54,9 @@ export async function planBackups(
   for (const [place, topics] of groupBy(facts, ({ mark }) => placeOf(mark.name))) {
     const isPlaceChosen = dirname(place) !== defaultBackupFolder(run);
     const freeBytes = await freeBytesAt(place);
-    plans.push(backupPlanOf(topics, { discardData, place, isPlaceChosen, freeBytes, egressDollarsPerGb: rate }));
+    plans.push(
+      backupPlanOf(topics, { discardData, keepsTopic, place, isPlaceChosen, freeBytes, egressDollarsPerGb: rate }),
+    );
   }
   return {
     byTopic: new Map(plans.flatMap(({ byTopic }) => [...byTopic])),

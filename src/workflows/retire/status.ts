@@ -1,22 +1,24 @@
-import { groupBy } from '../../model/collections.ts';
-import type { Money } from '../../model/money.ts';
 import { CAME_BACK, nextStepOf, type Retirement, type RetirementStatus } from '../../model/retirement.ts';
-import { addDays, dayOf } from '../../model/time.ts';
-import { COMPARED_DAYS, confirmedMonthlySaving } from '../../retire/saving.ts';
+import { reductionKey } from '../../retire/reductions.ts';
 import type { Run } from '../../run/run.ts';
 import { storedFindings } from '../../store/findings.ts';
 import { storedRetirements } from '../../store/retirements.ts';
-import { openCostBook } from '../cost/index.ts';
+import { realisedSavings } from '../savings.ts';
 
 /** Every retirement, from the workspace alone: the bill is as the last `scan` or `cost sync` left it. */
 export async function retirementStatus(run: Run): Promise<RetirementStatus[]> {
   const byCluster = await storedRetirements.readAll(run.workspace);
   const retirements = (await Promise.all(byCluster.map((some) => withRecreations(run, some)))).flat();
-  const savings = await savingsOf(
-    run,
-    retirements.filter(({ stage }) => stage === 'deleted'),
-  );
-  return retirements.map((one) => ({ ...one, next: nextStepOf(one), confirmedMonthlySaving: savings.get(one) }));
+  const savings = retirements.some(({ stage }) => stage === 'deleted') ? await realisedSavings(run) : [];
+  const confirmed = new Map(savings.map((saving) => [reductionKey(saving), saving.confirmedMonthly]));
+  return retirements.map((one) => {
+    const key = reductionKey({ kind: 'topic', clusterId: one.clusterId, name: one.topic });
+    return {
+      ...one,
+      next: nextStepOf(one),
+      confirmedMonthlySaving: one.stage === 'deleted' ? confirmed.get(key) : undefined,
+    };
+  });
 }
 
 /** A scan can see a topic come back before `retire run` does, or after it has stopped watching. */
@@ -27,14 +29,4 @@ async function withRecreations(run: Run, ofCluster: Retirement[]): Promise<Retir
   const isBack = ({ stage, topic, endedAt = 0 }: Retirement): boolean =>
     stage === 'deleted' && seen.has(topic) && (scan?.scannedAt ?? 0) > endedAt;
   return ofCluster.map((one) => (isBack(one) ? { ...one, stage: 'recreated', reason: CAME_BACK } : one));
-}
-
-async function savingsOf(run: Run, deleted: Retirement[]): Promise<Map<Retirement, Money | undefined>> {
-  const savings = new Map<Retirement, Money | undefined>();
-  for (const [day, same] of groupBy(deleted, ({ endedAt = 0 }) => dayOf(endedAt))) {
-    const period = { from: addDays(day, -COMPARED_DAYS), to: addDays(day, COMPARED_DAYS) };
-    const costs = await (await openCostBook(run)).topics(same, period);
-    for (const [index, one] of same.entries()) savings.set(one, confirmedMonthlySaving(costs[index]?.days ?? [], day));
-  }
-  return savings;
 }

@@ -91,10 +91,17 @@ function clusterCharges(org: Organisation, cluster: Cluster, day: Span, quirks: 
 }
 
 function connectorCharges(cluster: Cluster, day: Span, quirks: Quirks): Charge[] {
-  return [...cluster.connectors.values()].flatMap((connector) => {
+  return [...cluster.connectors.values(), ...cluster.deletedConnectors].flatMap((connector) => {
     const { id, state, tasks, records, recordBytes } = connector;
     const hours = state === 'PAUSED' && !quirks.pausedConnectorsAreBilled ? 0 : hoursAlive(connector, day);
-    const gb = (amountIn(records, Math.max(day.from, connector.createdAt), day.until) * recordBytes) / GiB;
+    const gb =
+      (amountIn(
+        records,
+        Math.max(day.from, connector.createdAt),
+        Math.min(day.until, connector.deletedAt ?? Infinity),
+      ) *
+        recordBytes) /
+      GiB;
     return [
       charge(id, 'CONNECT_NUM_TASKS', tasks.length * hours, 'Task-hour', 0.125),
       charge(id, 'CONNECT_THROUGHPUT', gb, 'GB', 0.025),

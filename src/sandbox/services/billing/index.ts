@@ -80,7 +80,7 @@ type Directory = Map<string, { name: string; environmentId: string }>;
 function directoryOf(org: Organisation): Directory {
   const directory: Directory = new Map();
   for (const { id: environmentId, clusters, pools, registry } of org.environments) {
-    const connectors = clusters.flatMap((cluster) => [...cluster.connectors.values()]);
+    const connectors = clusters.flatMap((cluster) => [...cluster.connectors.values(), ...cluster.deletedConnectors]);
     for (const { id, name } of [...clusters, ...pools, ...connectors]) directory.set(id, { name, environmentId });
     if (registry) directory.set(registry.id, { name: 'Stream Governance Package', environmentId });
   }

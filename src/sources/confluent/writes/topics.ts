@@ -17,3 +17,9 @@ export function createRestTopic(rest: HttpReader, topic: TopicDefinition): Promi
   };
   return writerFor(rest).send('POST', '/topics', { json, whenDenied });
 }
+
+/** Without a value, the topic follows the cluster's default again. */
+export function alterRestTopicConfig(rest: HttpReader, topic: string, name: string, value?: string): Promise<void> {
+  const json = { data: [value === undefined ? { name, operation: 'DELETE' } : { name, value }] };
+  return writerFor(rest).send('POST', `${route`/topics/${topic}`}/configs:alter`, { json, whenDenied });
+}

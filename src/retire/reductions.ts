@@ -1,0 +1,97 @@
+import type { Change } from '../model/change.ts';
+import type { JournalRun } from '../model/journal.ts';
+import type { Retirement } from '../model/retirement.ts';
+import type { Reduction } from '../model/saving.ts';
+
+type Kind = Reduction['kind'];
+
+/** A pause is not here, since a paused connector is still billed. */
+const REDUCES: Partial<Record<Change['action'], Kind>> = {
+  'delete-topic': 'topic',
+  'delete-group': 'group',
+  'soft-delete-schema': 'schema',
+  'hard-delete-schema': 'schema',
+  'delete-connector': 'connector',
+  'stop-statement': 'statement',
+  'delete-statement': 'statement',
+  'set-retention': 'retention',
+};
+
+const BRINGS_BACK: Partial<Record<Change['action'], Kind>> = {
+  'create-topic': 'topic',
+  'adopt-topic': 'topic',
+  'commit-offsets': 'group',
+  'restore-schema': 'schema',
+  'create-connector': 'connector',
+  'resume-statement': 'statement',
+  'create-statement': 'statement',
+};
+
+export function kindReducedBy({ action }: Change): Kind | undefined {
+  return REDUCES[action];
+}
+
+export function reductionKey({ kind, clusterId, name }: Pick<Reduction, 'kind' | 'clusterId' | 'name'>): string {
+  return JSON.stringify([kind, clusterId, name]);
+}
+
+/**
+ * What is removed or resized now, oldest first. A thing counts once, however many steps or runs it took, but each cut
+ * of one topic's retention counts, since it starts from where the last one ended.
+ */
+export function reductionsOf(journal: JournalRun[], retirements: Retirement[]): Reduction[] {
+  const standing = new Map<string, Reduction[]>();
+  for (const { id: runId, command, place, steps, undoes } of journal) {
+    for (const { item, step, at, outcome } of steps) {
+      const kind = REDUCES[step.action] ?? BRINGS_BACK[step.action];
+      if (kind === undefined || outcome !== 'done') continue;
+      const key = reductionKey({ kind, clusterId: place.id, name: item });
+      const earlier = standing.get(key) ?? [];
+      if (step.action === 'create-statement' || (kind === 'retention' && undoes !== undefined)) {
+        // A statement comes back stopped, so a stop by an earlier run still saves what it did.
+        const others = earlier.filter((one) => one.runId !== undoes);
+        standing.set(key, others);
+      } else if (BRINGS_BACK[step.action]) {
+        const isElsewhere = 'topic' in step && typeof step.topic === 'object' && step.topic.name !== item;
+        if (!isElsewhere) standing.delete(key);
+      } else if (kind === 'retention' || kind === 'topic' || earlier.length === 0) {
+        const [clusterId, clusterName, expected] = [place.id, place.name, step.expected];
+        const reduction = {
+          kind,
+          clusterId,
+          clusterName,
+          name: item,
+          command,
+          runId,
+          at,
+          expected,
+          ...detailsOf(step),
+        };
+        standing.set(key, kind === 'retention' ? [...earlier, reduction] : [reduction]);
+      }
+    }
+  }
+  for (const retirement of retirements) addRetirement(standing, retirement);
+  return [...standing.values()].flat().sort((a, b) => a.at - b.at);
+}
+
+function detailsOf(step: Change): Pick<Reduction, 'resourceId' | 'keptForEver'> {
+  if ('connector' in step) return { resourceId: step.connector.id };
+  if ('statement' in step) return { resourceId: step.statement.poolId };
+  if (step.action !== 'delete-topic') return {};
+  const { configs } = step.topic;
+  return { keptForEver: configs['retention.ms'] === '-1' || configs['cleanup.policy'] === 'compact' };
+}
+
+/** A retirement knows its owner, what its notice promised, and whether the topic has come back. */
+function addRetirement(standing: Map<string, Reduction[]>, retirement: Retirement): void {
+  const { clusterId, topic: name, stage, startedAt, endedAt = 0, owner, expectedMonthlySaving } = retirement;
+  const key = reductionKey({ kind: 'topic', clusterId, name });
+  const [deletion] = standing.get(key) ?? [];
+  if (!deletion || deletion.at < startedAt || (deletion.at > endedAt && !deletion.command.startsWith('retire'))) return;
+  if (stage === 'recreated' && deletion.at <= endedAt) standing.delete(key);
+  if (stage !== 'deleted') return;
+  const { expected } = deletion;
+  const promised = { owner: expected?.owner ?? owner, monthly: expectedMonthlySaving ?? expected?.monthly };
+  standing.set(key, [{ ...deletion, expected: { ...expected, ...promised } }]);
+}
