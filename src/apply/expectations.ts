@@ -1,6 +1,5 @@
 import { daysUntilEmpty } from '../cost/expiry.ts';
 import { unique } from '../model/collections.ts';
-import { attempt, valueIfMeasured } from '../model/evidence.ts';
 import type { Plan, Step } from '../model/plan.ts';
 import type { Expectation, Reduction } from '../model/saving.ts';
 import { kindReducedBy } from '../retire/reductions.ts';
@@ -15,7 +14,7 @@ export async function withExpectations(target: Target, plan: Plan): Promise<Plan
   const kinds = unique(plan.items.flatMap(({ steps }) => steps.flatMap((step) => kindReducedBy(step) ?? [])));
   const promises = new Map<string | undefined, Promises | undefined>();
   // A damaged scan costs a figure, and must not stop the change.
-  for (const kind of kinds) promises.set(kind, valueIfMeasured(await attempt(() => promisesOf(target, kind))));
+  for (const kind of kinds) promises.set(kind, await promisesOf(target, kind).catch(() => undefined));
   const expecting = (name: string, step: Step): Step => {
     const promise = promises.get(kindReducedBy(step))?.get(name);
     if (!promise) return step;

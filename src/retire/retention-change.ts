@@ -60,18 +60,31 @@ export function planRetention(facts: RetentionFacts, force: boolean): PlanItem {
     return refused(name, 'That is longer than its present retention, and saves nothing.');
   const from = overrides.value.get('retention.ms');
   const change: Change = { action: 'set-retention', topic: name, topicId, from, to: String(toMs) };
-  const notes = [`It is set to ${keeping(liveMs)}. Records older than ${formatSpan(toMs)} go within minutes.`];
+  const notes = [
+    `It is set to ${keeping(liveMs)}. The change destroys its records that are older than ${formatSpan(toMs)}.`,
+  ];
   return unlessObjected({ name, steps: inPhase(1, [change]), notes }, objections, force);
 }
 
-export function withBackup(item: PlanItem, { backup, refusal, notes }: TopicBackup): PlanItem {
+/** `patch` takes the place of the call, for a topic that a file in Git declares. */
+export function withBackup(
+  item: PlanItem,
+  { backup, refusal, notes }: TopicBackup,
+  patch?: { step: Change; notes: string[] },
+): PlanItem {
   if (refusal !== undefined) return refused(item.name, refusal);
-  const undo = backup
-    ? `Undo restores the setting, and puts no record back into the topic. \`topicwise topics restore --from ${shellWord(backup.folder)} --as NAME\` brings them back as another topic.`
+  const undo = patch
+    ? 'Nothing changes until the patch is applied. Reverting it restores the setting, and no record.'
     : 'Undo restores the setting, and no record.';
+  const restore =
+    backup &&
+    `\`topicwise topics restore --from ${shellWord(backup.folder)} --as NAME\` brings the records back as another topic.`;
   return {
     ...item,
-    steps: [...inPhase(0, backup ? [{ action: 'back-up-records', backup, isInUse: true }] : []), ...item.steps],
-    notes: [...item.notes, ...notes, undo],
+    steps: [
+      ...inPhase(0, backup ? [{ action: 'back-up-records', backup, isInUse: true }] : []),
+      ...(patch ? inPhase(1, [patch.step]) : item.steps),
+    ],
+    notes: [...item.notes, ...notes, ...(patch?.notes ?? []), undo, ...(restore ? [restore] : [])],
   };
 }

@@ -1,4 +1,4 @@
-import { type BillLine, isRateCardLine, kafkaCharge } from '../model/bill.ts';
+import { type BillLine, kafkaCharge, MONTHLY_TOTAL } from '../model/bill.ts';
 import { groupBy, sumOf, sumOfKnown } from '../model/collections.ts';
 import type { CostDay, Period } from '../model/cost.ts';
 import { plural } from '../model/format.ts';
@@ -26,10 +26,10 @@ export function comparedPeriod(at: number): Period {
 
 /**
  * Gives the way to read a topic's charges on a cluster with this bill. A share of capacity, of a base fee or of
- * hardware only moves to the other topics, and is left out.
+ * a fixed total only moves to the other topics, and is left out.
  */
 export function topicCharges(bill: BillLine[]): (days: CostDay[], kind: 'topic' | 'retention') => Charges {
-  const metered = bill.filter((line) => !isRateCardLine(line) && !isProvisioned(line));
+  const metered = bill.filter(({ product }) => product !== MONTHLY_TOTAL);
   const charges = new Map(metered.map((line) => [line.lineType, kafkaCharge(line)]));
   const isFixed = bill.length > 0 && ![...charges.values()].includes('storage');
   return (days, kind) =>
@@ -42,11 +42,6 @@ export function topicCharges(bill: BillLine[]): (days: CostDay[], kind: 'topic' 
       // A topic that is in use holds something, so a day without storage is a day that was not measured.
       return isFixed || on('storage') > 0 ? { day, storage: on('storage'), ingress: 0, other: 0 } : [];
     });
-}
-
-/** Disks that are paid for whether they are full or not. */
-function isProvisioned(line: BillLine): boolean {
-  return kafkaCharge(line) === 'storage' && line.provisioned === true;
 }
 
 /** Gives the way to read the charges of a connector or a statement. A base fee stays while any connector does. */

@@ -27,6 +27,7 @@ export { decimalDollars, formatMoney, type Money } from '../model/money.ts';
 export type { Anomaly, Outlook } from '../model/outlook.ts';
 export type { OwnerPeriod, RuleProposal } from '../model/owner-sources.ts';
 export type { ChangeReport } from '../model/plan.ts';
+export type { RealisedSaving, SavingsResult } from '../model/saving.ts';
 export type { GroupFinding, TopicFinding } from '../model/topic-finding.ts';
 export type { ViewName, ViewParameters, ViewResults } from '../views/index.ts';
 export type { Options } from './library-call.ts';

@@ -1,6 +1,7 @@
 import { placeNames } from '../../collect/place-names.ts';
 import { adviceOutputSettings, adviceSettings } from '../../settings/advice.ts';
 import { backupSettings, changeSettings, discardSettings, listSettings } from '../../settings/changes.ts';
+import { patchSettings } from '../../settings/declarations.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import { askForYes, resultOf } from '../change-result.ts';
 import type { Command } from '../command.ts';
@@ -29,6 +30,7 @@ export const adviceCommands: Command[] = [
       ...changeSettings,
       backupSettings,
       discardSettings,
+      patchSettings,
       adviceSettings,
       ...topicEvidenceSettings,
     ],

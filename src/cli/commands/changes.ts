@@ -30,8 +30,8 @@ import {
 } from '../../settings/changes.ts';
 import { cloudSettings, clusterSettings } from '../../settings/confluent.ts';
 import { connectionSettings } from '../../settings/connection.ts';
-import { patchSettings } from '../../settings/declarations.ts';
 import { secretsFileSettings } from '../../settings/connector-secrets.ts';
+import { patchSettings } from '../../settings/declarations.ts';
 import { generalSettings, httpSettings } from '../../settings/general.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import { groupAuditSettings } from '../../settings/topics.ts';

@@ -7,6 +7,7 @@ import { findHeader, isComment, linesOf, tableRows } from './table-text.ts';
 const EVIDENCE_COLUMNS = new Set([
   ...['cluster_id', 'scanned_at', 'owner', 'topic_id', 'end_offsets', 'received_bytes', 'committed_offsets'],
   ...['schema_id', 'topic_exists', 'topic_marked_deleted', 'connector_id', 'statement_uid'],
+  ...['current', 'proposed', 'current_retention_ms', 'proposed_retention_ms'],
   'created_at',
   'runtime',
   'offsets_digest',

@@ -3,6 +3,7 @@ import { clusterOf, clusterTarget } from '../../apply/target.ts';
 import { oneCluster } from '../../collect/clusters.ts';
 import { collectOverrides, locateTopics } from '../../collect/named-topics.ts';
 import type { Approval } from '../../model/approval.ts';
+import type { DeclaredChange } from '../../model/declaration.ts';
 import { UsageError } from '../../model/errors.ts';
 import { demand, measured } from '../../model/evidence.ts';
 import { type ChangeReport, type Plan, type PlanItem, refused } from '../../model/plan.ts';
@@ -15,8 +16,10 @@ import { deletionsIn, type PresentTopic, reviewOf } from '../../retire/topic-rev
 import type { Run } from '../../run/run.ts';
 import { adviceSettings } from '../../settings/advice.ts';
 import { backupSettings, forceSettings, listSettings } from '../../settings/changes.ts';
+import { patchSettings } from '../../settings/declarations.ts';
 import { reviewRetention } from '../advise/recheck.ts';
 import { planBackups } from './plan-backups.ts';
+import { planProposals } from './plan-patch.ts';
 import { namesOf } from './selection.ts';
 
 /** `advise apply`. */
@@ -29,7 +32,7 @@ export async function applyAdvice(run: Run, confirm?: Confirm): Promise<ChangeRe
     {
       command: 'advise apply',
       target: clusterTarget(run, cluster),
-      identity: [namesOf(chosen), run.settings.read(backupSettings)],
+      identity: [namesOf(chosen), run.settings.read(backupSettings), run.settings.read(patchSettings)],
       notes,
       plan: (context) => planAdvice(context, chosen),
     },
@@ -86,12 +89,19 @@ async function planWishes(context: PlanContext, wishes: Wish[]): Promise<Plan> {
     if (item.steps.length > 0) going.push(review);
     return item;
   });
-  const backups = await planBackups(context, going, undefined, { keepsTopic: true });
+  const changes = going.map(({ name }): [string, DeclaredChange] => [
+    name,
+    { type: 'configure', configs: { 'retention.ms': String(wanted.get(name)) } },
+  ]);
+  const proposals = await planProposals(context, new Map(changes));
+  const toSave = going.filter(({ name }) => !('refusal' in (proposals.byTopic.get(name) ?? {})));
+  const backups = await planBackups(context, toSave, undefined, { keepsTopic: true });
   return {
     items: items.map((item) => {
-      const backup = backups.byTopic.get(item.name);
-      return backup ? withBackup(item, backup) : item;
+      const [backup, proposal] = [backups.byTopic.get(item.name), proposals.byTopic.get(item.name)];
+      if (proposal && 'refusal' in proposal) return refused(item.name, proposal.refusal);
+      return backup ? withBackup(item, backup, proposal) : item;
     }),
-    notes: backups.notes,
+    notes: [...backups.notes, ...proposals.notes],
   };
 }
