@@ -1,4 +1,4 @@
-import { dirname, relative, sep } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff';
 import { compareText } from '../model/collections.ts';
 import type { Repository } from '../model/syntax.ts';
@@ -23,11 +23,20 @@ export function unifiedDiff(
     .join('');
 }
 
-/** The working folder if it holds every file. Git applies nothing above the folder that it runs in. */
-export function folderToApplyIn(files: string[], workingFolder: string): string {
+/**
+ * The working folder if it holds every file, since Git applies nothing above the folder that it runs in.
+ * `topOf` gives the top of a folder's Git repository.
+ */
+export function folderToApplyIn(
+  files: string[],
+  workingFolder: string,
+  topOf: (folder: string) => string | undefined,
+): string {
   const holdsAll = (folder: string): boolean => files.every((file) => relative(folder, file).split(sep)[0] !== '..');
-  if (holdsAll(workingFolder)) return workingFolder;
-  let common = dirname(files[0] ?? workingFolder);
-  while (!holdsAll(common)) common = dirname(common);
-  return common;
+  let folder = holdsAll(workingFolder) ? workingFolder : dirname(files[0] ?? workingFolder);
+  while (!holdsAll(folder)) folder = dirname(folder);
+  // In `infra`, Git takes `infra/main.tf` for a path from the top, and would edit another file.
+  const top = topOf(folder) ?? folder;
+  const paths = files.map((file) => relative(folder, file)).flatMap((path) => [path, join('a', path), join('b', path)]);
+  return paths.some((path) => path.startsWith(relative(top, folder) + sep)) ? top : folder;
 }

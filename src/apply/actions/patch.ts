@@ -33,7 +33,8 @@ async function propose(target: Target, proposals: Proposal[]): Promise<Sent[]> {
   const edits = new Map(proposals.filter((_, at) => !problems[at]).map(({ topic, edit }) => [topic, edit]));
   const patch = planPatch({ ...files, repository: files.repository.edited(new Map(texts)) }, edits);
   for (const [file, text] of patch.texts) texts.set(file, text);
-  const folder = folderToApplyIn([...texts.keys()], process.cwd());
+  const { gitTopOf } = await import('../../sources/declarations/working-tree.ts');
+  const folder = folderToApplyIn([...texts.keys()], process.cwd(), gitTopOf);
   if (texts.size > 0) await writeOutput(first.patchFile, unifiedDiff(files.repository, texts, folder));
   const command =
     folder === process.cwd()

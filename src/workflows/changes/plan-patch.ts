@@ -16,6 +16,7 @@ export async function planProposals(
   context: PlanContext,
   changes: ReadonlyMap<string, DeclaredChange>,
 ): Promise<Proposals> {
+  if (changes.size === 0) return { byTopic: new Map(), notes: [] };
   const [run, cluster] = [context.run, clusterOf(context)];
   const { file } = run.settings.read(patchSettings);
   const [files, declared] = [await collectDeclaringFiles(run, cluster), await collectDeclarations(run, cluster)];

@@ -1,0 +1,148 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readCsv } from '../../../test/support/cli.ts';
+import { folderWith, git, strimziTopic, topicBlock } from '../../../test/support/declared.ts';
+import { openEstate, said, statuses } from '../../../test/support/estate.ts';
+import { DAY_MS } from '../../model/time.ts';
+import { syncCost } from '../cost/index.ts';
+import { scanWithoutReport } from '../scan.ts';
+import { explainTopic } from '../topics/explain.ts';
+import { advanceRetirements, deleteTopics, retirementStatus, startRetirement, undoRun } from './index.ts';
+
+const SURE = { '--discard-data': 'true', '--include-quiet': 'true' };
+const LEGACY = { '--topics': 'legacy', ...SURE };
+const DECLARED = { 'infra/main.tf': `${topicBlock('orders')}\n${topicBlock('legacy')}` };
+
+async function declaredEstate(texts: Record<string, string> = DECLARED, settings = 'declarations:\n  - path: infra\n') {
+  const estate = await openEstate({ now: Date.parse('2027-03-01T12:00:00Z'), metricsRetentionDays: 60 });
+  const top = folderWith({ ...texts, 'topicwise.yaml': settings });
+  git(top, 'init');
+  estate.env.CONFIG_FILE = join(top, 'topicwise.yaml');
+  const patch = join(top, 'edit.patch');
+  return { ...estate, top, patch, applyPatch: () => git(join(top, 'infra'), 'apply', patch) };
+}
+
+test('a declared topic gets no call, even with --force, and a patch when one is asked for', async () => {
+  const { apply, cluster, top, patch, applyPatch } = await declaredEstate();
+  const refusal = await apply(deleteTopics, { ...LEGACY, '--force': 'true' });
+  expect(said(refusal, 'legacy')).toMatch(/main\.tf:5, so Terraform would undo a call\. Add --patch FILE/);
+  await apply(deleteTopics, { ...LEGACY, '--patch': patch, '--dry-run': 'true' });
+  expect(existsSync(patch)).toBe(false);
+
+  const report = await apply(deleteTopics, { ...SURE, '--topics': 'legacy,orders,orders-v1', '--patch': patch });
+  expect(statuses(report)).toEqual({ legacy: 'done', orders: 'refused', 'orders-v1': 'done' });
+  expect([...cluster.topics.keys()]).toEqual(['orders', 'legacy']);
+  applyPatch();
+  expect(readFileSync(join(top, 'infra/main.tf'), 'utf8')).toBe(topicBlock('orders'));
+  expect(said(await apply((run) => undoRun(run, undefined)))).toMatch(/withdrawn or reverted in Git/);
+});
+
+test('an obstacle is refused with its place, and what could not be read is said', async () => {
+  const { apply, patch } = await declaredEstate({
+    'infra/main.tf': topicBlock('legacy', '  lifecycle {\n    prevent_destroy = true\n  }\n'),
+    'infra/other/broken.tf': 'resource "kafka_topic" {{',
+    'infra/computed.tf': 'resource "kafka_topic" "t" {\n  name = data.x.y\n}\n',
+  });
+  const report = await apply(deleteTopics, {
+    ...SURE,
+    '--topics': 'legacy,orders-v1',
+    '--patch': patch,
+    '--dry-run': 'true',
+  });
+  expect(said(report, 'legacy')).toMatch(/by hand, in .*main\.tf:4\. It is guarded by `prevent_destroy`/);
+  expect(report.notes.join('\n')).toMatch(/broken\.tf:1 may declare topics.*\n.*computed in 1 place.*computed\.tf:1/);
+});
+
+test.each([
+  ['declarations:\n  - path: nowhere\n', /nowhere do not exist/],
+  ['declarations:\n  - path: infra\n    cluster: typo\n', /for typo, and no configured cluster is called that/],
+])('a wrong entry stops the command: %j', async (settings, message) => {
+  const { apply, cluster } = await declaredEstate(DECLARED, settings);
+  await expect(apply(deleteTopics, LEGACY)).rejects.toThrow(message);
+  expect(cluster.topics.has('legacy')).toBe(true);
+});
+
+test('--patch with no declarations deletes nothing', async () => {
+  const { apply, patch } = await declaredEstate(DECLARED, 'keep: []\n');
+  expect(statuses(await apply(deleteTopics, { ...LEGACY, '--patch': patch }))).toEqual({ legacy: 'refused' });
+});
+
+async function lockedEstate() {
+  const estate = await declaredEstate();
+  const periods = { '--notice-period': '0', '--lock-period': '0' };
+  await estate.ask(syncCost);
+  await estate.apply(startRetirement, { '--topics': 'legacy', '--discard-data': 'true', ...periods });
+  const advance = async (flags = {}) => {
+    const { reports } = await estate.apply(advanceRetirements, { '--include-quiet': 'true', ...flags });
+    const denials = estate.cluster.acls
+      .on('TOPIC', 'LITERAL', 'legacy')
+      .filter(({ permission }) => permission === 'DENY');
+    const [{ stage }] = await estate.ask(retirementStatus);
+    return { stage, denials: denials.length, exists: estate.cluster.topics.has('legacy'), said: said(reports[0]) };
+  };
+  await advance();
+  return { ...estate, advance };
+}
+
+test('a retirement waits as proposed, locked, until the topic is gone, and then counts its saving', async () => {
+  const { advance, patch, applyPatch, cluster, registry, sandbox, ask } = await lockedEstate();
+  const waiting = { denials: 2, exists: true };
+  expect(await advance({ '--force': 'true' })).toMatchObject({
+    ...waiting,
+    stage: 'locked',
+    said: expect.stringMatching(/--patch/),
+  });
+  expect(await advance({ '--patch': patch })).toMatchObject({ ...waiting, stage: 'proposed' });
+  rmSync(patch);
+  await advance({ '--patch': patch });
+  applyPatch();
+  expect(await advance({ '--force': 'true' })).toMatchObject({ ...waiting, stage: 'proposed' });
+  expect(registry.subjects.get('legacy-value')).toMatchObject([{ deleted: false }]);
+
+  cluster.deleteTopic('legacy');
+  expect(await advance()).toMatchObject({ stage: 'deleted', denials: 0 });
+  expect(registry.subjects.get('legacy-value')).toMatchObject([{ deleted: true }]);
+  sandbox.clock.advance(6 * DAY_MS);
+  await ask(syncCost);
+  expect((await ask(retirementStatus))[0].confirmedMonthlySaving).toBeGreaterThan(0);
+});
+
+test('a sign of life cancels a proposal, and lost files hold up only the deletion', async () => {
+  const { advance, patch, cluster, top } = await lockedEstate();
+  await advance({ '--patch': patch });
+  rmSync(join(top, 'infra'), { recursive: true });
+  expect(await advance()).toMatchObject({ stage: 'proposed', said: expect.stringMatching(/do not exist/) });
+  cluster.addGroup('monthly', { members: 1, reads: ['legacy'] });
+  expect(await advance()).toMatchObject({ stage: 'cancelled', denials: 0, said: expect.stringMatching(/withdrawn/) });
+});
+
+test('scan gives places, drift and the owners that Git names', async () => {
+  const { ask, top } = await declaredEstate(
+    {
+      'infra/shop/main.tf': topicBlock('orders') + topicBlock('gone'),
+      'infra/legacy.yaml': strimziTopic('legacy', '  partitions: 99\n', '  labels:\n    team: Archive\n'),
+      CODEOWNERS: '* @acme/platform\n/infra/shop/ @acme/shop\n',
+    },
+    'declarations:\n  - path: infra\nowners:\n  labels: team\n  order: labels, codeowners\n',
+  );
+  const { files, findings } = await ask((run) => scanWithoutReport(run, { simulated: false }), {
+    '--out': join(top, 'out'),
+  });
+  const rows = (name: string) => readCsv(files.find((file) => file.endsWith(name)) ?? '');
+  expect(rows('drift.csv').map((row) => [row.drift, row.topic_name, row.declared_in, row.setting])).toEqual([
+    ['absent', 'gone', 'infra/shop/main.tf:4', ''],
+    ['differs', 'legacy', 'infra/legacy.yaml:1', 'partitions'],
+    ['undeclared', 'orders-v1', '', ''],
+  ]);
+  expect(
+    rows('orphaned_topics.csv')
+      .map((row) => row.declared_in)
+      .sort(),
+  ).toEqual(['', 'infra/legacy.yaml:1', 'infra/shop/main.tf:1']);
+  const owners = findings.filter(({ kind }) => kind === 'topic').map(({ name, owner }) => [name, owner]);
+  expect(Object.fromEntries(owners)).toMatchObject({ orders: 'shop', legacy: 'Archive' });
+  expect((await ask((run) => explainTopic(run, 'orders'))).findings).toMatchObject([
+    { declaredIn: { file: 'infra/shop/main.tf', line: 1 }, ownership: { source: 'codeowners' } },
+  ]);
+});
