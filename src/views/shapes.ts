@@ -210,6 +210,8 @@ export interface TopicView {
         policy: TopicPolicy | undefined;
         dependants: Dependant[];
         dependantCount: number;
+        /** The file and line in Git. */
+        declaredIn?: string;
         /** The optional checks that could not run. */
         unchecked: string[];
       }

@@ -1,5 +1,6 @@
 import { groupBy } from '../model/collections.ts';
 import type { Period, TopicCost } from '../model/cost.ts';
+import { placeText } from '../model/declaration.ts';
 import { addDays, dayOf, daysBetween } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
 import { measuredDays, readTopicUsage } from '../store/usage.ts';
@@ -66,6 +67,7 @@ function auditOf(snapshot: Snapshot, finding: TopicFinding | undefined): TopicVi
     unchecked,
     dependants: dependants.slice(0, DEPENDANTS),
     dependantCount: dependants.length,
+    declaredIn: finding.declaredIn && placeText(finding.declaredIn),
   };
 }
 

@@ -32,6 +32,11 @@ export function TopicPage(): ReactNode {
           <div className="stack loose">
             <Heading view={view} />
             <Facts view={view} />
+            {view.audit?.declaredIn && (
+              <p className="notice quiet">
+                It is declared in <code>{view.audit.declaredIn}</code>, so it is changed by a patch.
+              </p>
+            )}
             {!file && (
               <div className="toolbar">
                 <PeriodFields shown={view.period} onChange={changeState} />
