@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { declaringFiles, topicBlock } from '../../test/support/declared.ts';
+import { declaringFiles, strimziTopic, topicBlock } from '../../test/support/declared.ts';
 import { findDrift } from './drift.ts';
 import { findDeclarations } from './find.ts';
 
@@ -24,6 +24,7 @@ test.each<[string, string, string[], { isWhole?: boolean; overrides?: object }?]
     variable('false') + topicBlock('a', '  for_each = var.v ? { x = 1 } : {}\n'),
     [],
   ],
+  ['nothing undeclared beside a remote module', 'module "m" {\n  source = "acme/topics/kafka"\n}\n', []],
   ['other partitions', topicBlock('a', '  partitions = 3\n'), ['differs a partitions 3 2']],
   [
     'another value',
@@ -63,4 +64,34 @@ test.each<[string, string, string[], { isWhole?: boolean; overrides?: object }?]
     [kind, topic, setting, declared, live].filter(Boolean).join(' '),
   );
   expect(lines).toEqual(expected);
+});
+
+test.each<[string, Record<string, string>, object[]]>([
+  ['a template file', { 't.yaml.tpl': strimziTopic('a') }, [{ topic: 'a', assumed: 'presence' }]],
+  [
+    'a condition',
+    { 't.yaml': `{{- if .on }}\n${strimziTopic('a')}{{- end }}\n` },
+    [{ topic: 'a', assumed: 'presence' }],
+  ],
+  ['a substituted name', { 't.yaml': strimziTopic(`$\{ENV}-a`) }, [{ topic: undefined }]],
+  ['a prefix', { 't.yaml': strimziTopic('a'), 'kustomization.yaml': 'namePrefix: dev-\n' }, [{ assumed: 'name' }]],
+  [
+    'a broken list',
+    { 'main.tf': EACH.replace('var.v', 'yamldecode(file("t.yaml"))'), 't.yaml': '[a, b' },
+    [{ topic: undefined }],
+  ],
+])('%s leaves a declaration uncertain', async (_, texts, expected) => {
+  expect(findDeclarations(await declaringFiles(texts)).declarations).toMatchObject(expected);
+});
+
+test('a state settles what a default or a remote module leaves open', async () => {
+  const applied = (address: string, topic: string) => ({ address, topic, partitions: 1, configs: {} });
+  const topics = [applied('kafka_topic.t["x"]', 'x'), applied('module.m["eu"].kafka_topic.t', 'y')];
+  const text = `${variable('["b", "c"]')}${EACH}module "m" {\n  source = "acme/topics/kafka"\n}\n`;
+  const declared = findDeclarations(await declaringFiles({ 'main.tf': text }, [{ file: '/state.json', topics }]));
+  expect(declared.declarations.map(({ topic, line, assumed }) => [topic, line, assumed])).toEqual([
+    ['x', 2, undefined],
+    ['y', 8, undefined],
+  ]);
+  expect(declared.remoteModules).toBeUndefined();
 });

@@ -1,9 +1,9 @@
 import { groupBy } from '../model/collections.ts';
 import type { Declaration, Declarations, UnreadFile } from '../model/declaration.ts';
-import type { Repository } from '../model/syntax.ts';
+import { type Block, isHcl, type Repository } from '../model/syntax.ts';
 import { type AppliedTopic, blockAddressOf } from '../model/terraform.ts';
 import { mayDeclareTopics, readKubernetesTopics, yamlFilesFrom } from './kubernetes.ts';
-import { terraformFilesIn } from './modules.ts';
+import { remoteCallsIn } from './modules.ts';
 import { readTerraformRoot, type TerraformRoot, terraformRootsIn } from './terraform.ts';
 
 export interface ShownState {
@@ -22,6 +22,7 @@ export interface StatefulRoot extends TerraformRoot {
   folder: string;
   state: ShownState | undefined;
   appliedNames: Map<string, string | undefined>;
+  remoteCalls: Map<string, Block>;
 }
 
 export function findDeclarations(files: DeclaringFiles): Declarations {
@@ -32,7 +33,13 @@ export function findDeclarations(files: DeclaringFiles): Declarations {
     ...states.filter((state) => !roots.some((root) => root.state === state)).flatMap(declarationsOfState),
     ...folders.flatMap((folder) => readKubernetesTopics(repository, folder).map(({ declaration }) => declaration)),
   ];
-  return { declarations, unread: folders.flatMap((folder) => unreadFilesIn(repository, folder)) };
+  // A state that fits no single root may be that of any.
+  const hasLooseState = states.some((state) => !roots.some((root) => root.state === state));
+  const remoteModules = roots
+    .flatMap(({ state, remoteCalls }) => (state || hasLooseState ? [] : [...remoteCalls.values()]))
+    .map(({ file, line }) => ({ file, line }));
+  const unread = folders.flatMap((folder) => unreadFilesIn(repository, folder));
+  return { declarations, unread, ...(remoteModules.length > 0 && { remoteModules }) };
 }
 
 /** A state does not say which folder it comes from, so it goes to the one root that has all of its blocks. */
@@ -40,10 +47,14 @@ export function terraformRootsOf({ repository, folders, states }: DeclaringFiles
   const roots = [...new Set(folders.flatMap((folder) => terraformRootsIn(repository, folder)))].map((folder) => ({
     folder,
     ...readTerraformRoot(repository, folder),
+    remoteCalls: remoteCallsIn(repository, folder),
   }));
-  const fits = ({ topics }: TerraformRoot, state: ShownState): boolean => {
+  const fits = ({ topics, remoteCalls }: (typeof roots)[number], state: ShownState): boolean => {
     const blocks = new Set(topics.map(({ declaration }) => blockAddressOf(declaration.address)));
-    return state.topics.length > 0 && state.topics.every(({ address }) => blocks.has(blockAddressOf(address)));
+    return (
+      state.topics.length > 0 &&
+      state.topics.every(({ address }) => blocks.has(blockAddressOf(address)) || callOf(address, remoteCalls))
+    );
   };
   const placed = states.map((state) => ({ state, fitting: roots.filter((root) => fits(root, state)) }));
   return roots.map((root) => {
@@ -54,16 +65,30 @@ export function terraformRootsOf({ repository, folders, states }: DeclaringFiles
   });
 }
 
+function callOf(address: string, calls: Map<string, Block>): Block | undefined {
+  const parts = blockAddressOf(address).split('.');
+  return parts.map((_, at) => calls.get(parts.slice(0, at).join('.'))).find(Boolean);
+}
+
 /** Where the files do not tell which topics a block makes, the state does. */
-function declarationsOfRoot({ topics, state }: StatefulRoot): Declaration[] {
+function declarationsOfRoot({ folder, topics, state, remoteCalls }: StatefulRoot): Declaration[] {
   const applied = groupBy(state?.topics ?? [], ({ address }) => blockAddressOf(address));
   const named = new Set(topics.map(({ declaration }) => declaration.topic));
-  return topics.flatMap(({ declaration }) => {
-    const made = declaration.topic === undefined ? applied.get(blockAddressOf(declaration.address)) : undefined;
-    return (
-      made?.filter(({ topic }) => !named.has(topic)).map((topic) => ({ ...declaration, ...topic })) ?? [declaration]
-    );
+  const local = topics.flatMap(({ declaration }): Declaration[] => {
+    const { assumed, ...certain } = declaration;
+    const made =
+      assumed || declaration.topic === undefined ? applied.get(blockAddressOf(declaration.address)) : undefined;
+    if (!made) return [declaration];
+    const unnamed = made.filter(({ topic }) => !named.has(topic));
+    for (const { topic } of unnamed) named.add(topic);
+    const isMade = made.some(({ topic }) => topic === declaration.topic);
+    return [...(isMade ? [declaration] : []), ...unnamed.map((topic) => ({ ...certain, ...topic }))];
   });
+  const remote = (state ? declarationsOfState(state) : []).flatMap((declaration) => {
+    const call = callOf(declaration.address, remoteCalls);
+    return call ? { ...declaration, root: folder, file: call.file, line: call.line } : [];
+  });
+  return [...local, ...remote];
 }
 
 function declarationsOfState({ file, topics }: ShownState): Declaration[] {
@@ -84,7 +109,7 @@ function unreadFilesIn(repository: Repository, folder: string): UnreadFile[] {
     line === undefined ? [] : [{ file, line, problem: `It is not valid ${language}.` }];
   return [
     ...folders
-      .flatMap((path) => terraformFilesIn(repository, path))
+      .flatMap((path) => repository.filesIn(path).filter(isHcl))
       .flatMap((file) => broken(file, repository.hcl(file).brokenAt, 'HCL')),
     ...folders
       .flatMap((path) => repository.filesIn(path))

@@ -1,18 +1,7 @@
-import { basename, dirname, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { type Expression, fieldOf, type Item, itemsOf, type Repository, textOf } from '../model/syntax.ts';
 import { type Edit, obstacleAt, type Planned, together } from './edits.ts';
-import { type KubernetesTopic, yamlFilesFrom } from './kubernetes.ts';
-
-export interface Kustomization {
-  file: string;
-  content: Expression | undefined;
-}
-
-export function kustomizationsFrom(repository: Repository, folder: string): Kustomization[] {
-  return yamlFilesFrom(repository, folder)
-    .filter((file) => /^kustomization\.ya?ml$/.test(basename(file)))
-    .map((file) => ({ file, content: repository.yaml(file).content[0]?.content }));
-}
+import { isTemplate, type KubernetesTopic, type Kustomization, renamingIn } from './kubernetes.ts';
 
 export function kubernetesRemoval(
   repository: Repository,
@@ -74,14 +63,14 @@ function obstacleTo(
 ): Planned | undefined {
   const { declaration, resource, operator, origin } = topic;
   const written = repository.text(origin.file) ?? '';
-  if (isTemplate(written))
+  if (isTemplate(repository, origin.file))
     return obstacleAt(declaration, 'Its file is a template, which only its own tool can render.');
   if (/(^|[\s[{,])&\w/.test(written.slice(origin.start, origin.end)))
     return obstacleAt(declaration, 'It holds a YAML anchor, which other topics may share.');
   const name = textOf(fieldOf(resource, 'metadata', 'name'));
   const takesResourceName = !fieldOf(resource, 'spec', operator.name);
   for (const { content } of kustomizations) {
-    const renaming = takesResourceName && (fieldOf(content, 'namePrefix') ?? fieldOf(content, 'nameSuffix'));
+    const renaming = takesResourceName && renamingIn(content);
     if (renaming) return obstacleAt(renaming, 'Kustomize may change its name.');
     const patch = ['patches', 'patchesJson6902']
       .flatMap((field) => itemsOf(fieldOf(content, field)))
@@ -89,10 +78,6 @@ function obstacleTo(
     if (patch) return obstacleAt(patch, 'A Kustomize patch changes it.');
   }
   return undefined;
-}
-
-function isTemplate(text: string): boolean {
-  return /\{[{%]/.test(text.replace(/(^|\s)#.*/g, ''));
 }
 
 function mayPatch(patch: Expression, name: string | undefined): boolean {

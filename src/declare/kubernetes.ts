@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Declaration } from '../model/declaration.ts';
 import {
   type Expression,
@@ -34,10 +35,29 @@ export interface KubernetesTopic {
   origin: YamlDocument | Item;
 }
 
+export interface Kustomization {
+  file: string;
+  content: Expression | undefined;
+}
+
+export function kustomizationsFrom(repository: Repository, folder: string): Kustomization[] {
+  return yamlFilesFrom(repository, folder)
+    .filter((file) => /^kustomization\.ya?ml$/.test(basename(file)))
+    .map((file) => ({ file, content: repository.yaml(file).content[0]?.content }));
+}
+
+export function renamingIn(kustomization: Expression | undefined): Expression | undefined {
+  return fieldOf(kustomization, 'namePrefix') ?? fieldOf(kustomization, 'nameSuffix');
+}
+
+export function isTemplate(repository: Repository, file: string): boolean {
+  return !/\.ya?ml$/.test(file) || /\{[{%]/.test((repository.text(file) ?? '').replace(/(^|\s)#.*/g, ''));
+}
+
 export function yamlFilesFrom(repository: Repository, folder: string): string[] {
   return repository
     .foldersFrom(folder)
-    .flatMap((path) => repository.filesIn(path).filter((file) => /\.ya?ml$/.test(file)));
+    .flatMap((path) => repository.filesIn(path).filter((file) => /\.(ya?ml|tpl|tmpl|tftpl|gotmpl|j2)$/.test(file)));
 }
 
 export function mayDeclareTopics(repository: Repository, file: string): boolean {
@@ -45,14 +65,24 @@ export function mayDeclareTopics(repository: Repository, file: string): boolean 
 }
 
 export function readKubernetesTopics(repository: Repository, root: string): KubernetesTopic[] {
+  const isRenamed = kustomizationsFrom(repository, root).some(({ content }) => renamingIn(content));
   return yamlFilesFrom(repository, root)
     .filter((file) => mayDeclareTopics(repository, file))
-    .flatMap((file) => repository.yaml(file).content)
-    .flatMap((document) =>
-      textOf(fieldOf(document.content, 'kind')) === 'List'
-        ? itemsOf(fieldOf(document.content, 'items')).flatMap((item) => topicOf(root, item.value, item))
-        : topicOf(root, document.content, document),
-    );
+    .flatMap((file) => {
+      const isConditional = isTemplate(repository, file);
+      const topics = repository
+        .yaml(file)
+        .content.flatMap((document) =>
+          textOf(fieldOf(document.content, 'kind')) === 'List'
+            ? itemsOf(fieldOf(document.content, 'items')).flatMap((item) => topicOf(root, item.value, item))
+            : topicOf(root, document.content, document),
+        );
+      return topics.map((topic): KubernetesTopic => {
+        const mayBeRenamed = isRenamed && !fieldOf(topic.resource, 'spec', topic.operator.name);
+        if (!mayBeRenamed && !isConditional) return topic;
+        return { ...topic, declaration: { ...topic.declaration, assumed: mayBeRenamed ? 'name' : 'presence' } };
+      });
+    });
 }
 
 function topicOf(root: string, resource: Expression, origin: KubernetesTopic['origin']): KubernetesTopic[] {

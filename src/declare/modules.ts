@@ -47,6 +47,22 @@ export function localAddressOf({ keyword, labels }: Block): string {
   return (keyword === 'resource' ? labels : [keyword, ...labels]).join('.');
 }
 
+/** The calls, at any depth, of modules whose files are not here, by their addresses without keys. */
+export function remoteCallsIn(repository: Repository, folder: string, above: string[] = []): Map<string, Block> {
+  const calls = blocksIn(repository, folder).filter(({ keyword }) => keyword === 'module');
+  return new Map(
+    calls.flatMap((block): [string, Block][] => {
+      const [address, source] = [localAddressOf(block), localSourceOf(block, folder)];
+      if (!source || terraformFilesIn(repository, source).length === 0) return [[address, block]];
+      if (above.includes(source)) return [];
+      return [...remoteCallsIn(repository, source, [...above, folder])].map(([inner, call]) => [
+        `${address}.${inner}`,
+        call,
+      ]);
+    }),
+  );
+}
+
 /** The root module and every call of a local module below it that `isWanted` by its folder. */
 export function modulesOf(repository: Repository, root: string, isWanted: (folder: string) => boolean): Module[] {
   const open = (folder: string, call: Instance | undefined, depth: number): Module[] => {
@@ -128,7 +144,10 @@ function scopeOf(repository: Repository, root: string, folder: string, blocks: B
       if (!known.has(key)) known.set(key, unknown()).set(key, compute(kind, name) ?? unknown());
       return known.get(key);
     },
-    decoded: (path) => repository.yaml(resolve(root, path)).content[0]?.content,
+    decoded(path) {
+      const { content, brokenAt } = repository.yaml(resolve(root, path));
+      return brokenAt === undefined ? content[0]?.content : undefined;
+    },
     bound: new Map(),
   };
   return scope;

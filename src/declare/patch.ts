@@ -4,14 +4,8 @@ import { isHcl, type Repository } from '../model/syntax.ts';
 import { applyEdits, type Edit, obstacleAt, type Planned } from './edits.ts';
 import { type DeclaringFiles, findDeclarations, terraformRootsOf } from './find.ts';
 import { keepingAlignment } from './hcl-alignment.ts';
-import { readKubernetesTopics } from './kubernetes.ts';
-import {
-  type Kustomization,
-  kubernetesConfiguring,
-  kubernetesRemoval,
-  kustomizationsFrom,
-  mentionsOfFile,
-} from './kubernetes-edits.ts';
+import { type Kustomization, kustomizationsFrom, readKubernetesTopics } from './kubernetes.ts';
+import { kubernetesConfiguring, kubernetesRemoval, mentionsOfFile } from './kubernetes-edits.ts';
 import { readTerraformRoot } from './terraform.ts';
 import { terraformConfiguring, terraformRemoval } from './terraform-edits.ts';
 
@@ -122,6 +116,10 @@ function checked(repository: Repository, plan: Planned, change: DeclaredChange):
   const spans = plan.edits.map(({ span }) => span);
   const linked = spans.find(({ file }) => repository.isLinked(file));
   if (linked) return obstacleAt(linked, 'A symbolic link shares its file with another folder.');
+  for (const { file } of spans) {
+    const line = brokenLineOf(repository, file);
+    if (line !== undefined) return obstacleAt({ file, line }, 'Its file has a syntax error.');
+  }
   const [first] = spans;
   const isPlain =
     change.type === 'remove' ||
@@ -129,6 +127,10 @@ function checked(repository: Repository, plan: Planned, change: DeclaredChange):
       .flat()
       .every((part) => PLAIN_SETTING.test(part));
   return isPlain || !first ? plan : obstacleAt(first, 'The new value would need quoting.');
+}
+
+function brokenLineOf(repository: Repository, file: string): number | undefined {
+  return (isHcl(file) ? repository.hcl(file) : repository.yaml(file)).brokenAt;
 }
 
 function textsOf(repository: Repository, topics: TopicEdit[], kustomizations: Kustomization[]): Patch['texts'] {
@@ -145,7 +147,7 @@ function textsOf(repository: Repository, topics: TopicEdit[], kustomizations: Ku
 
 function hasOnlyItsEffect(repository: Repository, unit: Unit, edits: TopicEdit[], texts: Patch['texts']): boolean {
   const edited = repository.edited(texts);
-  const parses = (file: string): boolean => (isHcl(file) ? edited.hcl(file) : edited.yaml(file)).brokenAt === undefined;
+  const parses = (file: string): boolean => brokenLineOf(edited, file) === undefined;
   const changes = new Map(edits.map(({ declaration, change }) => [declaration, change]));
   const expected = unit.declarations.flatMap((declaration) => {
     const change = changes.get(declaration);

@@ -1,5 +1,5 @@
 import type { ChangeOf } from '../model/change.ts';
-import { groupBy } from '../model/collections.ts';
+import { groupBy, unique } from '../model/collections.ts';
 import {
   type Declaration,
   type Declarations,
@@ -57,15 +57,18 @@ function proposalOf(topic: string, change: DeclaredChange, declaration: Declarat
 }
 
 /** Why a topic that is not found in the files may be declared all the same. Empty where they were read whole. */
-export function doubtsAbout({ declarations, unread }: Declarations): string[] {
+export function doubtsAbout({ declarations, unread, remoteModules = [] }: Declarations): string[] {
   const computed = declarations.filter(({ topic, assumed }) => topic === undefined || assumed === 'name');
-  const places = [...new Set(computed.map(placeText))];
+  const hidden = (what: string, found: Pick<Declaration, 'file' | 'line'>[]): string[] => {
+    const places = unique(found.map(placeText));
+    if (places.length === 0) return [];
+    return [
+      `${what} in ${plural(places.length, 'place')}, so more topics may be declared than were found: ${someOf(places)}.`,
+    ];
+  };
   return [
     ...unread.map((file) => `${placeText(file)} may declare topics, and could not be read. ${file.problem}`),
-    ...(places.length > 0
-      ? [
-          `The names of topics are computed in ${plural(places.length, 'place')}, so more may be declared than were found: ${someOf(places)}. A shown state in \`declarations\` would tell.`,
-        ]
-      : []),
+    ...hidden('Names are computed', computed),
+    ...hidden('Remote modules are called', remoteModules),
   ];
 }

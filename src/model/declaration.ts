@@ -31,6 +31,8 @@ export interface UnreadFile {
 export interface Declarations {
   declarations: Declaration[];
   unread: UnreadFile[];
+  /** The calls of modules whose files are not here, where no state shows what they make. */
+  remoteModules?: Pick<Declaration, 'file' | 'line'>[];
 }
 
 export type DeclaredChange = { type: 'remove' } | { type: 'configure'; configs: Record<string, string> };

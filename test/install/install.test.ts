@@ -109,11 +109,15 @@ describe.each(NODES)('on %s', (node) => {
     it('scans a real broker from the cron example, which speaks up only when something is wrong', async () => {
       const folder = scratchFolder();
       const daily = () => run('/', resolve('examples/daily-scan.sh'), [folder], env);
-      writeFileSync(join(folder, 'topicwise.yaml'), `kafka:\n  brokers: \${BROKERS}\n  tls: false\n`);
+      writeFileSync(
+        join(folder, 'topicwise.yaml'),
+        `kafka:\n  brokers: \${BROKERS}\n  tls: false\ndeclarations:\n  - path: .\n`,
+      );
+      writeFileSync(join(folder, 'main.tf'), 'resource "kafka_topic" "t" {\n  name = "never-written"\n}\n');
       writeFileSync(join(folder, '.env'), `BROKERS=${kafka.bootstrap}\n`);
       expect(await daily()).toBe('');
       expect(readCsv(folder, 'topicwise-report/orphaned_topics.csv')).toMatchObject([
-        { topic_name: 'never-written', verdict: 'quiet' },
+        { topic_name: 'never-written', verdict: 'quiet', declared_in: 'main.tf:1' },
       ]);
       writeFileSync(join(folder, '.env'), `BROKERS=127.0.0.1:${await freePort()}\n`);
       await expect(daily()).rejects.toMatchObject({ code: 1, stdout: expect.stringContaining('Next:') });

@@ -26,7 +26,6 @@ test('from a scan to a patch to a deleted topic, and back from its backup', asyn
   const env = { KAFKA_BROKERS: kafka.bootstrap, KAFKA_TLS: 'false', OFFSET_SAMPLE_SECONDS: '0.01' };
   const run = async (command: string) => {
     const { stdout, stderr } = await topicwise(command.split(' '), { cwd, env });
-    if (process.env.SHOW) console.log(`$ ${command}\n${stdout}${stderr}`);
     return (stdout + stderr).replace(/\s+/g, ' ');
   };
 
@@ -34,7 +33,7 @@ test('from a scan to a patch to a deleted topic, and back from its backup', asyn
   expect(await run('explain old')).toMatch(/Declared in infra\/main\.tf:6 \(Terraform\)/);
   const deletion = 'topics delete --input-file topicwise-report/orphaned_topics.csv --include-quiet --yes';
   expect(await run(`${deletion} --force`)).toMatch(/Add --patch FILE/);
-  expect(await run(`${deletion} --patch old.patch`)).toMatch(/Verified 1 record .*/);
+  expect(await run(`${deletion} --patch old.patch`)).toMatch(/Apply it with `git apply old.patch`.*Verified 1 record /);
   git(cwd, 'apply', 'old.patch');
   expect(readFileSync(join(cwd, 'infra/main.tf'), 'utf8')).toBe(busy);
   expect(await run('scan')).toMatch(/drift from Git: 1 live and undeclared\./);
@@ -42,5 +41,5 @@ test('from a scan to a patch to a deleted topic, and back from its backup', asyn
   // As Terraform does with a topic whose block has gone.
   await clients.deleteTopics(['old']);
   expect(await run('scan')).toMatch(/No drift from Git was found/);
-  expect(await run('topics restore --topics old --yes')).toMatch(/Replayed 1 record into old/);
+  expect(await run('topics restore --from .topicwise/backups --yes')).toMatch(/Replayed 1 record into old/);
 });

@@ -1,7 +1,7 @@
 import { isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import type { Collection, Expression, Parsed, Span, YamlDocument } from '../../model/syntax.ts';
 
-const TEMPLATE_ACTION = /\{\{[^{}]*\}\}|\{%[^{}]*%\}/g;
+const TEMPLATE_ACTION = /\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{%[^{}]*%\}/g;
 /** Stands for each character of a template's action, so that every position stays as it is. */
 const COMPUTED = '\ue000';
 
