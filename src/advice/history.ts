@@ -21,7 +21,7 @@ export function isWholeDay({ complete, coverage, unverified }: UsageDay): boolea
 
 /** The stored days that mention each of these topics, oldest first. */
 export function historyOf(
-  { usageDays, ownReads }: TopicSnapshot,
+  { usageDays, ownReads }: Pick<TopicSnapshot, 'usageDays' | 'ownReads'>,
   wanted: ReadonlySet<string>,
 ): Map<string, TopicDay[]> {
   const readByOthers = withoutOwnReads(ownReads);

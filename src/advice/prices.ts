@@ -35,7 +35,7 @@ function unitPrice(lines: BillLine[]): number {
 }
 
 /** For a GB-month before replication. A rate that is only a guess gives no price. */
-function storagePrice({ bill, rates: { storage } }: AdviceSnapshot): number | undefined {
+export function storagePrice({ bill, rates: { storage } }: Pick<AdviceSnapshot, 'bill' | 'rates'>): number | undefined {
   if (hasFixedStorage(bill)) return 0;
   if (storage.basis !== 'the default rate') return storage.dollarsPerGbMonth * UNITS_PER_DOLLAR;
   const [firstType = []] = groupBy(metered(bill, 'storage'), ({ lineType }) => lineType).values();

@@ -9,8 +9,8 @@ export interface CommandResult {
   text: string;
   /** A required gap gives exit code 3. */
   gaps?: Gap[];
-  /** `partial` (items refused, or an incomplete answer) gives exit code 3, and `failed` gives 1. */
-  outcome?: 'done' | 'partial' | 'failed';
+  /** `partial` (items refused, or an incomplete answer) gives exit code 3, `failed` 1 and `unsafe` 4. */
+  outcome?: 'done' | 'partial' | 'failed' | 'unsafe';
 }
 
 export interface Command {

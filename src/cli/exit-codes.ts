@@ -1,1 +1,1 @@
-export const EXIT = { done: 0, failed: 1, usage: 2, partial: 3 } as const;
+export const EXIT = { done: 0, failed: 1, usage: 2, partial: 3, unsafe: 4 } as const;

@@ -11,13 +11,16 @@ import { readShownState } from '../sources/declarations/shown-state.ts';
 import type { Cluster } from './cluster.ts';
 import { allKnownClusters, namesOf } from './clusters.ts';
 
+/** A cluster that only the workspace knows can have declarations too. */
+type Named = Pick<Cluster, 'id' | 'name' | 'settings'>;
+
 /** Undefined where the settings name no declarations for the cluster. */
-export const collectDeclarations = collector(async (run, cluster: Cluster): Promise<Declarations | undefined> => {
+export const collectDeclarations = collector(async (run, cluster: Named): Promise<Declarations | undefined> => {
   const files = await collectDeclaringFiles(run, cluster);
   return files && findDeclarations(files);
 });
 
-export const collectDeclaringFiles = collector(async (run, cluster: Cluster): Promise<DeclaringFiles | undefined> => {
+export const collectDeclaringFiles = collector(async (run, cluster: Named): Promise<DeclaringFiles | undefined> => {
   const paths = await declarationPathsOf(run, cluster);
   if (paths.length === 0) return undefined;
   const folders = paths.filter((path) => statSync(path).isDirectory());
@@ -35,7 +38,7 @@ const workingTree = collector(
 );
 
 /** The folders and states of a cluster, with links resolved. */
-export async function declarationPathsOf(run: Run, cluster: Cluster): Promise<string[]> {
+export async function declarationPathsOf(run: Run, cluster: Named): Promise<string[]> {
   const shared = run.settings.read(declarationSettings).entries ?? [];
   const own = (cluster.settings.read(declarationSettings).entries ?? []).filter(
     (entry) => !shared.some(({ path, cluster: name }) => path === entry.path && name === entry.cluster),
@@ -46,7 +49,7 @@ export async function declarationPathsOf(run: Run, cluster: Cluster): Promise<st
   return unique(entries.map(({ path }) => existingPath(run, path)));
 }
 
-async function isAbout(run: Run, cluster: Cluster, { path, cluster: wanted }: DeclarationEntry): Promise<boolean> {
+async function isAbout(run: Run, cluster: Named, { path, cluster: wanted }: DeclarationEntry): Promise<boolean> {
   if (wanted === cluster.id || wanted === cluster.name) return true;
   const known = await allKnownClusters(run);
   const named = known.filter(({ id, name }) => wanted === undefined || wanted === id || wanted === name);

@@ -36,7 +36,8 @@ export function changesBetween(old: Version, now: Version): TopicChanges {
     return false;
   };
   // Overlays declare one resource several times, so those that stayed in their file are paired first.
-  for (const was of old.declared) if (!take(was, (is) => is.declaration.file === was.declaration.file)) unmatched.push(was);
+  for (const was of old.declared)
+    if (!take(was, (is) => is.declaration.file === was.declaration.file)) unmatched.push(was);
   for (const was of unmatched) if (!take(was, () => true)) changes.push(removalOf(was, now, moves));
 
   const created = [...waiting.values()].flat();
@@ -44,7 +45,9 @@ export function changesBetween(old: Version, now: Version): TopicChanges {
   const cause = 'Its resource has a new name or place, which destroys the topic and makes it anew.';
   return {
     changes: [
-      ...changes.map((one) => (one.action === 'destroy' && createdNames.has(one.before?.topic ?? '') ? { ...one, cause } : one)),
+      ...changes.map((one) =>
+        one.action === 'destroy' && createdNames.has(one.before?.topic ?? '') ? { ...one, cause } : one,
+      ),
       ...created.map((one): TopicChange => ({ action: 'create', ...placeOf(one), after: one.shape })),
     ],
     blindspots: [
@@ -79,8 +82,12 @@ function placeOf({ declaration: { address, file, line } }: Declared): Pick<Topic
 function removalOf(was: Declared, now: Version, moves: Map<string, Move[]>): TopicChange {
   const { root, address } = was.declaration;
   const isKept =
-    (was.type === 'Strimzi' && now.unmanaged.has(address) && !now.declared.some((one) => one.declaration.address === address)) ||
-    moves.get(root)?.some(({ from, to }) => to === undefined && isWithin(blockAddressOf(address), blockAddressOf(from)));
+    (was.type === 'Strimzi' &&
+      now.unmanaged.has(address) &&
+      !now.declared.some((one) => one.declaration.address === address)) ||
+    moves
+      .get(root)
+      ?.some(({ from, to }) => to === undefined && isWithin(blockAddressOf(address), blockAddressOf(from)));
   return { action: isKept ? 'forget' : 'destroy', ...placeOf(was), before: was.shape };
 }
 
@@ -107,9 +114,13 @@ function changeOf(was: Declared, is: Declared, inputsChanged: (one: Declared) =>
   }
   const hasComputedCount = !before.partitions || !after.partitions;
   if (hasComputedCount && REPLACED_FOR_FEWER_PARTITIONS.includes(is.type) && inputsChanged(is))
-    return as('unknown', 'Its partitions are computed from files that have changed, and fewer would replace it. Check a plan.');
+    return as(
+      'unknown',
+      'Its partitions are computed from files that have changed, and fewer would replace it. Check a plan.',
+    );
   const mayDiffer = Object.values(after.configs).includes(null) && inputsChanged(is);
-  const isSame = before.partitions === after.partitions && isDeepStrictEqual(was.declaration.configs, is.declaration.configs);
+  const isSame =
+    before.partitions === after.partitions && isDeepStrictEqual(was.declaration.configs, is.declaration.configs);
   return isSame && !mayDiffer ? [] : as('update');
 }
 
@@ -120,7 +131,11 @@ function changedRemoteCalls(old: Version, now: Version): Blindspot[] {
     const root = key.slice(0, -`${address}`.length - 1);
     const mayDiffer = /\b(var|local)\./.test(is?.text ?? '') && old.inputs.get(root)?.() !== now.inputs.get(root)?.();
     if (was?.text === is?.text && !mayDiffer) return [];
-    return { file, line, detail: `${address} is not in this repository, and what it is given may have changed. Check a plan.` };
+    return {
+      file,
+      line,
+      detail: `${address} is not in this repository, and what it is given may have changed. Check a plan.`,
+    };
   });
 }
 
@@ -133,7 +148,8 @@ function changedKustomizations(old: Version, now: Version): Blindspot[] {
       return /^(#|$)/.test(line) || (listed !== undefined && !without.yamlFiles.has(join(dirname(file), listed)));
     };
     const isExplained =
-      [...was].every((line) => is.has(line) || isPlain(line, now)) && [...is].every((line) => was.has(line) || isPlain(line, old));
+      [...was].every((line) => is.has(line) || isPlain(line, now)) &&
+      [...is].every((line) => was.has(line) || isPlain(line, old));
     return isExplained ? [] : { file, detail: 'What this change to a kustomization does to topics cannot be told.' };
   });
 }

@@ -53,5 +53,7 @@ export function budgetRemarks(
   if (forecast === undefined) return [unchecked(`There is no forecast to hold against ${limit}.`)];
   if (forecast + added > budget && (added > 0 || unpriced.length > 0))
     return [unsafe(`A month would come to ${formatMoney(forecast + added)}, which is over ${limit}.`)];
-  return unpriced.some((reason) => reason !== NO_USE_YET) ? [unchecked(`Its cost is not known, so it may pass ${limit}.`)] : [];
+  return unpriced.some((reason) => reason !== NO_USE_YET)
+    ? [unchecked(`Its cost is not known, so it may pass ${limit}.`)]
+    : [];
 }

@@ -60,7 +60,11 @@ function destroyed(seen: SeenTopic | undefined, cluster: ClusterEvidence, gone: 
   return -(topicCost(seen.finding, { ...cluster.rates, storage }, undefined, gone).avoidableMonthly ?? 0);
 }
 
-function addedPartitions(from: number | null | undefined, to: number | null | undefined, cluster: ClusterEvidence): Part {
+function addedPartitions(
+  from: number | null | undefined,
+  to: number | null | undefined,
+  cluster: ClusterEvidence,
+): Part {
   const { partitionMonthly, billedPartitions } = cluster.rates;
   if (cluster.bill.length === 0) return NO_PRICE;
   if (partitionMonthly === undefined) return 'The bill gives no price for a partition.';

@@ -55,7 +55,8 @@ export interface Version {
 export function versionOf(repository: Repository, folders: string[], top: string, readFrom: string): Version {
   const here = (path: string): string => (path.startsWith(readFrom) ? top + path.slice(readFrom.length) : path);
   const files = { repository, folders: folders.map((folder) => readFrom + folder.slice(top.length)), states: [] };
-  const source = ({ file, start, end }: Span): string => repository.text(file)?.slice(start, end).replace(/\s+/g, '') ?? '';
+  const source = ({ file, start, end }: Span): string =>
+    repository.text(file)?.slice(start, end).replace(/\s+/g, '') ?? '';
   const roots = terraformRootsOf(files);
   const kubernetes = (from: Repository): Declaration[] =>
     files.folders.flatMap((folder) => readKubernetesTopics(from, folder).map(({ declaration }) => declaration));
@@ -67,7 +68,10 @@ export function versionOf(repository: Repository, folders: string[], top: string
     shape: {
       topic: declaration.topic,
       partitions: declaration.partitions,
-      configs: retentionConfigsOf(declaration.configs, (key) => !declaration.configsAreAll && !(key in declaration.configs)),
+      configs: retentionConfigsOf(
+        declaration.configs,
+        (key) => !declaration.configsAreAll && !(key in declaration.configs),
+      ),
     },
     replacing,
   });
@@ -99,7 +103,10 @@ export function versionOf(repository: Repository, folders: string[], top: string
         here(folder),
         textsIn([...new Set([...repository.foldersFrom(folder), ...modules.map((module) => module.folder)])]),
       ]),
-      ...files.folders.map((folder): [string, () => string] => [`${here(folder)}/`, textsIn(repository.foldersFrom(folder))]),
+      ...files.folders.map((folder): [string, () => string] => [
+        `${here(folder)}/`,
+        textsIn(repository.foldersFrom(folder)),
+      ]),
     ]),
     remoteCalls: new Map(
       blocks
@@ -113,14 +120,27 @@ export function versionOf(repository: Repository, folders: string[], top: string
     kustomizations: new Map(
       yamlFiles
         .filter((file) => hasResources && /^kustomization\.ya?ml$/.test(basename(file)))
-        .map((file) => [here(file), repository.text(file)?.split(/\r?\n/).map((line) => line.trim()) ?? []]),
+        .map((file) => [
+          here(file),
+          repository
+            .text(file)
+            ?.split(/\r?\n/)
+            .map((line) => line.trim()) ?? [],
+        ]),
     ),
     yamlFiles: new Set(yamlFiles.map(here)),
-    unread: findDeclarations(files).unread.map(({ file, line, problem }) => ({ file: here(file), line, detail: problem })),
+    unread: findDeclarations(files).unread.map(({ file, line, problem }) => ({
+      file: here(file),
+      line,
+      detail: problem,
+    })),
   };
 }
 
-function replacingOf({ instance: { block, scope } }: TerraformTopic, source: (span: Span) => string): Declared['replacing'] {
+function replacingOf(
+  { instance: { block, scope } }: TerraformTopic,
+  source: (span: Span) => string,
+): Declared['replacing'] {
   const given = (name: string): Expression | undefined =>
     block.attributes.get(name) ?? block.blocks.find(({ keyword }) => keyword === name)?.attributes.get('id');
   return Object.fromEntries(

@@ -33,7 +33,9 @@ export function checkMarkdown(report: CheckReport, mostBytes = MOST_BYTES.commen
     `${asText([summaryOf(report), ...evidenceLines(report)].join(' '))}\n`,
     ...changes.map((change, at) => [...(at === 0 ? HEADER : []), rowOf(change)].join('\n')),
   ];
-  const notes = blindspots.map((one) => `**Not checked:** ${asText([placeOf(one), one.detail].filter(Boolean).join(': '))}\n`);
+  const notes = blindspots.map(
+    (one) => `**Not checked:** ${asText([placeOf(one), one.detail].filter(Boolean).join(': '))}\n`,
+  );
   let room = mostBytes - ROOM_FOR_LAST_LINE - Buffer.byteLength(opening.join('\n'));
   const fitting = (texts: string[], spare = 0): string[] => {
     const kept: string[] = [];
@@ -47,7 +49,8 @@ export function checkMarkdown(report: CheckReport, mostBytes = MOST_BYTES.commen
   const shownNotes = fitting(notes, mostBytes / 2);
   const [summary = '', ...rows] = fitting(entries);
   const left = changes.length - rows.length + notes.length - shownNotes.length;
-  const closing = left > 0 ? ['', `${plural(left, 'more entry', 'more entries')} did not fit. \`--json\` gives them all.`] : [];
+  const closing =
+    left > 0 ? ['', `${plural(left, 'more entry', 'more entries')} did not fit. \`--json\` gives them all.`] : [];
   return `${[...opening, summary, ...shownNotes, ...rows, ...closing].join('\n')}\n`;
 }
 

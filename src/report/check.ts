@@ -57,7 +57,9 @@ export function editsOf(change: CheckedChange): string {
   const count = (value: number | null | undefined): string => String(value === null ? 'unknown' : (value ?? 'default'));
   const edits = [
     before && before.topic !== after.topic ? `new name ${after.topic ?? 'unknown'}` : [],
-    before?.partitions === after.partitions ? [] : edit('partitions', count(before?.partitions), count(after.partitions)),
+    before?.partitions === after.partitions
+      ? []
+      : edit('partitions', count(before?.partitions), count(after.partitions)),
     touchedKeys(change)
       .filter((key) => before || key in after.configs)
       .map((key) => edit(key, describeLimit(key, before?.configs[key]), describeLimit(key, after.configs[key]))),
@@ -66,7 +68,11 @@ export function editsOf(change: CheckedChange): string {
 }
 
 export function reasonsOf(change: CheckedChange): string[] {
-  return [change.cause ?? [], change.remarks.map(({ detail }) => detail), destroys(change) ? backupOf(change) : []].flat();
+  return [
+    change.cause ?? [],
+    change.remarks.map(({ detail }) => detail),
+    destroys(change) ? backupOf(change) : [],
+  ].flat();
 }
 
 function backupOf({ backup }: CheckedChange): string {

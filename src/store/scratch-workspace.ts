@@ -16,7 +16,7 @@ export async function withScratchCopy<T>({ folder }: Workspace, work: (copy: Wor
     for (const { name } of data.filter((entry) => entry.isFile())) {
       const [from, to] = [join(folder, 'data', name), join(scratch, 'data', name)];
       // Data files never change, so a link is as good as a copy where the file system allows one.
-      await link(from, to).catch(() => existsSync(from) && copyFile(from, to));
+      await link(from, to).catch(() => (existsSync(from) ? copyFile(from, to) : undefined));
     }
     return await work(new Workspace(scratch));
   } finally {

@@ -2,6 +2,7 @@ import type { Command } from '../command.ts';
 import { adviceCommands } from './advice.ts';
 import { auditCommands } from './audits.ts';
 import { changeCommands } from './changes.ts';
+import { checkCommands } from './check.ts';
 import { costCommands } from './cost.ts';
 import { migrationCommands } from './migration.ts';
 import { scanCommands } from './scan.ts';
@@ -19,6 +20,7 @@ export const commands: Command[] = [
   ...adviceCommands,
   ...costCommands,
   ...changeCommands,
+  ...checkCommands,
   ...transactionCommands,
   ...migrationCommands,
   ...serverCommands,

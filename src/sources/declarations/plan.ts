@@ -21,13 +21,15 @@ const ACTIONS = new Map<string, TopicChange['action']>([
 
 const OTHER_TOPIC_TYPES = /kafka\w*_topic(_v\d+)?$/;
 /** Destroying one of these takes every topic on it. */
-const CLUSTER_TYPES =
-  /^(confluent_(kafka_cluster|environment)|aiven_kafka|(aws_msk|redpanda)_(serverless_)?cluster)$/;
+const CLUSTER_TYPES = /^(confluent_(kafka_cluster|environment)|aiven_kafka|(aws_msk|redpanda)_(serverless_)?cluster)$/;
 
 /** The topic changes in what `terraform show -json` prints. A plan holds secrets, so no message quotes any of it. */
 export function readPlan(file: string): TopicChanges {
   const refusal = (problem: string): UsageError =>
-    new UsageError(`${file} ${problem}.`, 'Write it with `terraform plan -out=tfplan` and `terraform show -json tfplan`.');
+    new UsageError(
+      `${file} ${problem}.`,
+      'Write it with `terraform plan -out=tfplan` and `terraform show -json tfplan`.',
+    );
   const plan = fieldsOf(parsedOrUndefined(readUserText(file, 'the plan')));
   if (typeof plan.format_version !== 'string') throw refusal('is not the whole JSON of a shown plan');
   if (!plan.format_version.startsWith('1.')) throw refusal('has a format other than 1.x, the only one that is known');

@@ -2,7 +2,7 @@ import { UsageError } from '../../model/errors.ts';
 import { type AppliedTopic, TOPIC_RESOURCES, type TopicResource } from '../../model/terraform.ts';
 import { readUserText } from '../../settings/user-file.ts';
 
-type Fields = Record<string, unknown>;
+export type Fields = Record<string, unknown>;
 
 const HOW_TO_SHOW = 'Write it with `terraform show -json > state.json`, or give the folder of the files.';
 

@@ -41,6 +41,12 @@ export async function changesSince(run: Run, ref: string): Promise<TopicChanges>
     }
   }
   if (found.length === 0)
-    throw new UsageError('No declarations are set, so there is nothing to compare.', 'Add `declarations` to topicwise.yaml.');
-  return { changes: found.flatMap(({ changes }) => changes), blindspots: found.flatMap(({ blindspots }) => blindspots) };
+    throw new UsageError(
+      'No declarations are set, so there is nothing to compare.',
+      'Add `declarations` to topicwise.yaml.',
+    );
+  return {
+    changes: found.flatMap(({ changes }) => changes),
+    blindspots: found.flatMap(({ blindspots }) => blindspots),
+  };
 }

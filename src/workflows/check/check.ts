@@ -66,7 +66,9 @@ async function clustersOf(run: Run, { changes }: TopicChanges): Promise<CheckFac
   for (const [id, onCluster] of groupBy(changes, ({ clusterId }) => clusterId)) {
     if (id === undefined) continue;
     const target = targets.find((one) => one.id === id);
-    const evidence = target ? await evidenceOf(run, target, onCluster) : `It is on ${id}, which is not among the clusters given.`;
+    const evidence = target
+      ? await evidenceOf(run, target, onCluster)
+      : `It is on ${id}, which is not among the clusters given.`;
     clusters.set(id, typeof evidence === 'string' ? scrub(evidence) : evidence);
   }
   return clusters;
@@ -75,7 +77,9 @@ async function clustersOf(run: Run, { changes }: TopicChanges): Promise<CheckFac
 async function teamBudgets(run: Run): Promise<CheckFacts['budgets']> {
   const outlook = await outlookOf(run, await openCostBook(run));
   const forecasts = new Map(outlook?.teams.map(({ team, forecast }) => [team, forecast?.expected]));
-  return new Map((await budgetsOf(run)).teams.map(([team, budget]) => [team, { budget, forecast: forecasts.get(team) }]));
+  return new Map(
+    (await budgetsOf(run)).teams.map(([team, budget]) => [team, { budget, forecast: forecasts.get(team) }]),
+  );
 }
 
 /** GitHub places an annotation by its path from the top of the repository. */

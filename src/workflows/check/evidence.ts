@@ -39,12 +39,15 @@ export async function evidenceOf(run: Run, target: Target, changes: TopicChange[
   // Stored findings must not cover up a cluster that has stopped answering.
   if (live && !live.measured && live.cause !== 'not_configured') return `${live.detail} ${live.nextStep}`;
   const seen = valueIfMeasured(live) ?? (await seenInWorkspace(run, id, changes));
-  if (!seen) return `There is no evidence about ${name}. Give its keys, or a workspace that \`topicwise scan\` has filled.`;
+  if (!seen)
+    return `There is no evidence about ${name}. Give its keys, or a workspace that \`topicwise scan\` has filled.`;
 
   const { lines, rates } = await recentCostOf(run, [id]);
   const [owners, today] = [await ownersOfBook(run, await openCostBook(run)), dayOf(run.now())];
   const retirements = (await storedRetirements.read(run.workspace, id)) ?? [];
-  const backups = (await listBackups(run)).filter(({ clusterId, records }) => clusterId === id && records !== undefined);
+  const backups = (await listBackups(run)).filter(
+    ({ clusterId, records }) => clusterId === id && records !== undefined,
+  );
   const limits = settings.read(checkLimitSettings);
   const ageMs = run.startedAt - seen.at;
   return {

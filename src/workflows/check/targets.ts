@@ -22,7 +22,10 @@ export async function targetsOf(run: Run): Promise<Target[]> {
   const wanted = run.settings.read(generalSettings).clusters;
   const unknown = wanted?.find((one) => !stored.some(({ id, name }) => one === id || one === name));
   if (unknown !== undefined && stored.length > 0)
-    throw new UsageError(`The workspace has no cluster called ${unknown}.`, `Choose from ${stored.map(({ name }) => name).join(', ')}.`);
+    throw new UsageError(
+      `The workspace has no cluster called ${unknown}.`,
+      `Choose from ${stored.map(({ name }) => name).join(', ')}.`,
+    );
   return stored.filter(({ id, name }) => wanted?.some((one) => one === id || one === name) ?? true);
 }
 

@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { monthOf } from '../../../src/model/blocks.ts';
 import { addDays, dayOf } from '../../../src/model/time.ts';
 
@@ -16,6 +17,7 @@ export interface Row {
   steps?: number[];
 }
 
+const DESTROY_PLAN = fileURLToPath(new URL('destroy-plan.json', import.meta.url));
 const WASTE = '--topics orders-v1,legacy';
 const RETIRE = `retire start ${WASTE} --notice-period 0 --lock-period 0 --discard-data --yes`;
 const DELETE_SCHEMAS = 'schemas delete --schemas address-value:1,gone-value:1 --permanent --include-quiet --yes';
@@ -41,6 +43,7 @@ export const ROWS: Row[] = [
   { line: 'init --force', writes: 'files' },
   { line: 'doctor', writes: 'files' },
   { line: 'explain legacy', writes: 'files' },
+  { line: `check --plan ${DESTROY_PLAN} --include-quiet --markdown check.md`, writes: 'files' },
   { line: 'topics orphaned', writes: 'files' },
   { line: 'groups health', writes: 'files' },
   { line: 'schemas unused --all', writes: 'files' },
