@@ -48,7 +48,8 @@ module.exports = {
       { path: '^web/' },
       {
         path: '^src/',
-        pathNot: '^src/(model/(money|format|time|collections|finding|kinds)|views/listing)\\.ts',
+        pathNot:
+          '^src/(model/(money|format|time|collections|finding|kinds|closing|outlook|outlook-text)|views/listing)\\.ts',
         dependencyTypesNot: ['type-only'],
       },
     ),

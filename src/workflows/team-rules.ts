@@ -90,7 +90,7 @@ function idleRowWarnings({ terms }: Ownership, names: string[]): string[] {
   return [`These cells of ${name} match nothing on the stored bills: ${listed}. Check their spelling and case.`];
 }
 
-function unreadWarnings({ terms, records }: Ownership, book: CostBook): string[] {
+export function unreadWarnings({ terms, records }: Ownership, book: CostBook): string[] {
   return READ_SOURCES.filter((source) => terms.sources?.order.includes(source)).flatMap((source) => {
     const histories = records.histories.filter((history) => history.source === source);
     if (histories.every(({ readOn, failure }) => !readOn && !failure)) {

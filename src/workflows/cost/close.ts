@@ -22,6 +22,8 @@ import {
 import { storedSplitIndex, withCostLease } from '../../store/cost/documents.ts';
 import { namesOfBlock } from '../../store/cost/tables.ts';
 import type { StagedFile } from '../../store/cost/write-split.ts';
+import { ownershipOf } from '../owners/open.ts';
+import { unreadWarnings } from '../team-rules.ts';
 import { billStampOf, monthsAdjusting, revisedDays } from './adjustments.ts';
 import type { CostBook } from './book.ts';
 import { openCostBook } from './open-book.ts';
@@ -50,7 +52,7 @@ export async function closeMonth(run: Run, month: string, confirm?: ConfirmClosi
   const planOf = async (book: CostBook): Promise<ClosingReport> => {
     const teams = await reportOf(book, 'team', period);
     if (teams.summary.closed.length > 0) return { action: 'close', month, state: 'unchanged', teams };
-    refuseToClose(run, month, book, teams);
+    refuseToClose(run, month, book, teams, unreadWarnings(await ownershipOf(run, book), book));
     return { action: 'close', month, state: 'planned', teams };
   };
   const plan = await planOf(await bookFor(run, period));
@@ -104,7 +106,7 @@ function periodOfMonth(month: string): ReturnType<typeof monthPeriod> {
   throw new UsageError(`"${month}" is not a month.`, 'Write it as YYYY-MM.');
 }
 
-function refuseToClose(run: Run, month: string, book: CostBook, { summary }: CostReport): void {
+function refuseToClose(run: Run, month: string, book: CostBook, { summary }: CostReport, unreadOwners: string[]): void {
   const sync = `\`topicwise cost sync --from ${month}-01\``;
   if (!book.catalog.months.includes(month))
     throw new TopicwiseError(`Nothing is billed in ${month}, so it cannot be closed.`, `${sync} reads its bill.`);
@@ -113,10 +115,10 @@ function refuseToClose(run: Run, month: string, book: CostBook, { summary }: Cos
       `The rows of ${month} do not add up to its bill.`,
       `Run ${sync}. If this stays, it is a bug.`,
     );
-  const gaps = gapsIn(summary);
-  if (!hasGaps(gaps) || run.settings.read(costCloseSettings).acceptGaps) return;
+  const gaps = [...describeGaps(gapsIn(summary)), ...unreadOwners];
+  if (gaps.length === 0 || run.settings.read(costCloseSettings).acceptGaps) return;
   throw new TopicwiseError(
-    `${month} is incomplete, so it was not closed. ${describeGaps(gaps).join(' ')}`,
+    `${month} is incomplete, so it was not closed. ${gaps.join(' ')}`,
     `${sync} reads what can still be had. Add --accept-gaps to close the month as it is.`,
   );
 }

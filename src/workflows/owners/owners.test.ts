@@ -8,6 +8,7 @@ import { silentLog } from '../../model/log.ts';
 import { DAY_MS, HOUR_MS, startOfDay } from '../../model/time.ts';
 import { GiB, Organisation } from '../../sandbox/index.ts';
 import { readView } from '../../views/index.ts';
+import { closeMonth } from '../cost/close.ts';
 import { explainCost, showCost } from '../cost/index.ts';
 import { topicsToMove } from '../migration/wave-topics.ts';
 import { explainTopic } from '../topics/explain.ts';
@@ -153,6 +154,9 @@ describe('the Stream Catalog', () => {
     ]);
     expect(await byTeam(LATER)).toEqual({ Shop: 50, Carts: 30, clicks: 20 });
     expect((await look(teamTotals)).warnings).toContain('its owners are those of 2026-12-20');
+    sandbox.clock.advance(10 * DAY_MS);
+    await expect(look((run) => closeMonth(run, '2026-12'))).rejects.toThrow(/not closed.*could not read catalog_tags/);
+    sandbox.clock.advance(-10 * DAY_MS);
     lift();
     await sync();
     expect((await look(teamTotals)).warnings).toBe('');
