@@ -10,6 +10,7 @@ import { migrationView, transactionGroups, waves } from './migration.ts';
 import { outlookView } from './outlook.ts';
 import { overviewView } from './overview.ts';
 import { costFilters, limit, listing, month, paging, withPeriod } from './parameters.ts';
+import { opportunities, realisedItems, savingsView } from './savings.ts';
 import type { ViewName, ViewParameters, ViewResults } from './shapes.ts';
 import { openSnapshot, type Snapshot } from './snapshot.ts';
 import { teamsView, teamView } from './teams.ts';
@@ -23,6 +24,7 @@ interface View<Name extends ViewName> {
 }
 
 const none = z.strictObject({});
+const ofTeamAndKind = { owner: z.string().optional(), kind: z.string().optional() };
 const cluster = z.string().describe('The cluster’s id.');
 
 /** Every question that the dashboard asks. The server answers them live, and a report holds a set of the answers. */
@@ -78,6 +80,17 @@ export const VIEWS: { [Name in ViewName]: View<Name> } = {
     summary: 'One topic’s cost, usage, evidence and dependants',
     parameters: withPeriod({ cluster, topic: z.string() }),
     read: topicView,
+  },
+  savings: { summary: 'What can be saved and what has been, in total', parameters: none, read: savingsView },
+  'saving-opportunities': {
+    summary: 'Waste and advice in one ranking, dearest first',
+    parameters: z.strictObject({ ...ofTeamAndKind, ...listing('name', 'kind', 'owner', 'monthly') }),
+    read: opportunities,
+  },
+  'realised-savings': {
+    summary: 'Everything removed or resized, with what was expected and what the bill shows',
+    parameters: z.strictObject({ ...ofTeamAndKind, ...listing('name', 'at', 'expectedMonthly', 'confirmedMonthly') }),
+    read: realisedItems,
   },
   retirements: { summary: 'How many topics are at each stage of retirement', parameters: none, read: retirementsView },
   'retirement-items': {

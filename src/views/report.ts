@@ -16,6 +16,7 @@ import { keyOf, rankedRows } from './waste.ts';
 /** These keep the file of a 10,000-topic estate small enough to mail. */
 const MOST = {
   findings: 5000,
+  savings: 2000,
   costRows: 10_000,
   filteredCostRows: 1000,
   filterValues: 50,
@@ -67,12 +68,14 @@ class ReportContents {
 }
 
 async function addSummaries(contents: ReportContents): Promise<void> {
-  for (const view of ['overview', 'outlook', 'waste', 'retirements'] as const) await contents.add(view, {});
+  for (const view of ['overview', 'outlook', 'waste', 'savings', 'retirements'] as const) await contents.add(view, {});
   for (const list of [...FINDING_KINDS, 'zombie'] as const) {
     contents.note(await contents.add('findings', { list, limit: MOST.findings }), `${list} findings`);
   }
   const limit = MOST.otherRows;
   contents.note(await contents.add('retirement-items', { limit }), 'retirements');
+  contents.note(await contents.add('saving-opportunities', { limit: MOST.savings }), 'possible savings');
+  contents.note(await contents.add('realised-savings', { limit }), 'savings made');
   contents.note(await contents.add('history', { limit }), 'past changes');
 }
 

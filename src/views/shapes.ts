@@ -1,4 +1,5 @@
 /** What the dashboard asks and is told. The OpenAPI description is derived from these types and their comments. */
+
 import type {
   BillingStatus,
   CostCatalog,
@@ -19,9 +20,11 @@ import type { Outlook } from '../model/outlook.ts';
 import type { OwnerPeriod, RuleProposal } from '../model/owner-sources.ts';
 import type { ItemReport, RunSummary } from '../model/plan.ts';
 import type { Retirement, RetirementStage, RetirementStatus } from '../model/retirement.ts';
+import type { RealisedSaving } from '../model/saving.ts';
 import type { Day } from '../model/time.ts';
 import type { ListingOptions, Page } from './listing.ts';
 import type { MigrationView, TransactionGroupRow, WaveRow } from './migration-shapes.ts';
+import type { OpportunityRow, SavingsView } from './savings-shapes.ts';
 
 export interface EstateView {
   /** Absent until a scan has finished. */
@@ -273,6 +276,9 @@ export interface ViewResults {
   waste: WasteView;
   findings: Page<FindingRow>;
   topic: TopicView;
+  savings: SavingsView;
+  'saving-opportunities': Page<OpportunityRow>;
+  'realised-savings': Page<RealisedSaving>;
   retirements: RetirementsView;
   'retirement-items': Page<RetirementRow>;
   history: Page<RunRow>;
@@ -305,6 +311,9 @@ export interface ViewParameters {
   waste: NoParameters;
   findings: { list: FindingList } & ListingOptions;
   topic: { cluster: string; topic: string } & Partial<Period>;
+  savings: NoParameters;
+  'saving-opportunities': ListingOptions;
+  'realised-savings': ListingOptions;
   retirements: NoParameters;
   'retirement-items': ListingOptions;
   history: ListingOptions;

@@ -8,6 +8,7 @@ import { CostPage } from './views/cost.tsx';
 import { MigrationPage } from './views/migration.tsx';
 import { OverviewPage } from './views/overview.tsx';
 import { RetirementsPage } from './views/retirements.tsx';
+import { SavingsPage } from './views/savings.tsx';
 import { TeamPage } from './views/team.tsx';
 import { TeamsPage } from './views/teams.tsx';
 import { TopicPage } from './views/topic.tsx';
@@ -19,6 +20,7 @@ const PAGES = new Map<string, ComponentType>([
   ['teams', TeamsPage],
   ['team', TeamPage],
   ['waste', WastePage],
+  ['savings', SavingsPage],
   ['topic', TopicPage],
   ['retirements', RetirementsPage],
   ['migration', MigrationPage],

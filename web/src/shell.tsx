@@ -12,6 +12,7 @@ const SECTIONS = [
   { label: 'Cost', pages: ['cost'] },
   { label: 'Teams', pages: ['teams', 'team'] },
   { label: 'Waste', pages: ['waste'] },
+  { label: 'Savings', pages: ['savings'] },
   { label: 'Retirements', pages: ['retirements'] },
   { label: 'Migration', pages: ['migration'] },
 ];
