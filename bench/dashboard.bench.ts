@@ -82,6 +82,7 @@ async function timeApi(): Promise<void> {
     await timeView(server, 'Topic, a year', (round) => [
       `topic?cluster=${topics[round].clusterId}&topic=${topics[round].name}&${last(355, 1)}`,
     ]);
+    await timeView(server, 'Savings', () => ['savings', 'saving-opportunities?limit=20', 'realised-savings?limit=20']);
     await timeView(server, 'Retirements', () => ['retirements', 'retirement-items', 'history']);
     await timeView(server, 'Migration', () => ['migration']);
   } finally {

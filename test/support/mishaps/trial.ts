@@ -28,6 +28,8 @@ const HANG_AFTER_MS = 60_000;
 const BUG = /\n\s+at |Something unexpected/;
 const NO_ROOM = /disk is full|no space left|too large/i;
 const INPUTS = {
+  'advice.csv': 'kind,name,current,proposed,apply_candidate\nretention,orders-v1,keep for ever,keep 7 days,True\n',
+  'secrets.json': JSON.stringify({ 'idle-source': { 'kafka.api.key': 'simulated', 'kafka.api.secret': 'simulated' } }),
   'groups.yaml': 'groups:\n  - topics: [legacy, orders-v1]\n  - topics: [orders, legacy]\n',
   'kcp.yaml':
     'apiVersion: kcp.confluent.io/v1alpha1\nkind: GatewayMigration\nmetadata:\n  name: prod\nspec:\n  source: {}\n',
@@ -125,7 +127,7 @@ class Trial {
   async undoEverything() {
     for (let runs = 0; runs < 10; runs++) {
       try {
-        await this.succeed('undo --yes');
+        await this.succeed('undo --secrets-file ../secrets.json --yes');
       } catch (error) {
         if (error.message.includes('nothing to undo')) return;
         throw error;
