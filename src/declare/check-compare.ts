@@ -75,8 +75,9 @@ function addressAfter(address: string, moves: Move[]): string {
   return addressAfter(move.to + address.slice(move.from.length), rest);
 }
 
-function placeOf({ declaration: { address, file, line } }: Declared): Pick<TopicChange, 'address' | 'file' | 'line'> {
-  return { address, file, line };
+function placeOf({ declaration }: Declared): Omit<TopicChange, 'action'> {
+  const { address, file, line, assumed } = declaration;
+  return { address, file, line, ...(assumed && { nameIsAssumed: true }) };
 }
 
 function removalOf(was: Declared, now: Version, moves: Map<string, Move[]>): TopicChange {

@@ -1,6 +1,6 @@
 import { groupBy, sumOf, sumOfKnown, unique } from '../model/collections.ts';
 import { formatBytes, formatSpan } from '../model/format.ts';
-import type { Dependant, DependantKind } from '../model/graph.ts';
+import type { DependantKind } from '../model/graph.ts';
 import type { Retirement } from '../model/retirement.ts';
 import {
   CHECK_OUTCOMES,
@@ -34,7 +34,8 @@ interface Case {
 }
 
 const FINISHED_STAGES: string[] = ['proposed', 'deleted'];
-const CLIENTS: DependantKind[] = ['connector', 'statement', 'mirror', 'tableflow', 'streams', 'ksqldb'];
+const SERVICES: DependantKind[] = ['connector', 'statement', 'mirror', 'tableflow', 'streams', 'ksqldb'];
+const ASSUMED_NAME = 'Its name rests on a default or a template, so the real topic may be another.';
 const NO_CLUSTER = 'Which cluster it is on cannot be told. Name it with --cluster.';
 
 /** The one rule behind `check`. Each change is judged alone, so no create makes up for a destroy. */
@@ -85,13 +86,15 @@ function safetyRemarks({ change, seen }: Case, cluster: ClusterEvidence, include
   const topic = topicOf(change);
   const nameless = unchecked("The topic's name is computed later, or is marked as sensitive.");
   if (topic === undefined) return [nameless];
+  const ofGuess = change.nameIsAssumed ? [unchecked(ASSUMED_NAME)] : [];
   const ofNewName = after && after.topic === undefined ? [nameless] : [];
   if (destroys(change)) {
     const remark = destroyRemark(seen, cluster.retirements.get(topic), cluster, includeQuiet);
-    return [...unlessStale([remark], cluster), ...ofNewName];
+    return [...unlessStale([remark], cluster), ...ofNewName, ...ofGuess];
   }
   if (ofNewName.length > 0) return ofNewName;
   if (touchedKeys(change).length === 0 || (!before && !seen)) return [];
+  if (ofGuess.length > 0) return ofGuess;
   if (!seen) return cluster.provesAbsence ? [] : [notSeen(cluster)];
   if (!seen.finding.policy) return [unchecked('Its present retention could not be read.')];
   const retention = retentionChangeOf(change, seen.finding.policy);
@@ -145,29 +148,23 @@ function checkedChange({ change, cluster, seen, owner, difference }: Case, remar
     unpriced: unpriced.join(' ') || undefined,
     readers: seen && readersOf(seen),
     writers: seen && writersOf(seen),
+    usedBy: seen ? servicesOf(seen) : [],
     ...(canTellBackup && { backup: backup ? { savedAt: backup.savedAt, records: backup.records ?? 0 } : null }),
   };
 }
 
-function readersOf({ readers, finding }: SeenTopic): string[] {
-  const holders = finding.dependants.filter((one) => CLIENTS.includes(one.kind) && !writes(one));
-  const named = unique([...readers.map(({ group }) => `group ${group}`), ...holders.map(nameOf)]);
-  return named.length === 0 && finding.sentBytes ? [`unnamed clients (${formatBytes(finding.sentBytes)})`] : named;
+function readersOf({ readers, finding: { sentBytes } }: SeenTopic): string[] {
+  if (readers.length > 0) return readers.map(({ group }) => `group ${group}`);
+  return sentBytes ? [`unnamed clients (${formatBytes(sentBytes)})`] : [];
 }
 
-/** Kafka does not tell who produced a record, so most writers are known only by their bytes. */
-function writersOf({ finding }: SeenTopic): string[] {
-  const { dependants, receivedBytes, writtenInCycle } = finding;
-  const named = unique(dependants.filter(writes).map(nameOf));
-  if (named.length > 0) return named;
+/** Kafka does not tell who produced a record. */
+function writersOf({ finding: { receivedBytes, writtenInCycle } }: SeenTopic): string[] {
   if (receivedBytes) return [`unnamed clients (${formatBytes(receivedBytes)})`];
   return writtenInCycle ? ['unnamed clients'] : [];
 }
 
-function writes({ kind, detail }: Dependant): boolean {
-  return CLIENTS.includes(kind) && / writes /.test(detail);
-}
-
-function nameOf({ kind, name }: Dependant): string {
-  return `${kind} ${name}`;
+function servicesOf({ finding }: SeenTopic): string[] {
+  const services = finding.dependants.filter(({ kind }) => SERVICES.includes(kind));
+  return unique(services.map(({ kind, name }) => `${kind} ${name}`));
 }

@@ -26,6 +26,8 @@ export interface TopicChange extends Location {
   after?: TopicShape;
   /** Why the edit has this effect, where that is not plain. */
   cause?: string;
+  /** Whoever applies the files may give the topic another name. */
+  nameIsAssumed?: true;
   clusterId?: string;
 }
 
@@ -61,6 +63,8 @@ export interface CheckedChange extends TopicChange {
   /** Undefined where the topic was not seen. */
   readers: string[] | undefined;
   writers: string[] | undefined;
+  /** The connectors, statements and mirrors that name it, whether they read or write. */
+  usedBy: string[];
   /** For a destroy or a replace: the newest whole backup, or null if there is none. */
   backup?: { savedAt: number; records: number } | null;
 }

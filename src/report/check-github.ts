@@ -1,4 +1,4 @@
-import { plural } from '../model/format.ts';
+import { plural, someOf } from '../model/format.ts';
 import type { CheckedChange, CheckReport, Location } from '../model/topic-change.ts';
 import {
   clientsOf,
@@ -21,8 +21,8 @@ const LONGEST_TEXT = 1500;
 const MOST_ANNOTATIONS = 10;
 
 const HEADER = [
-  '| Result | Change | A month | Owner | Readers | Writers | Why |',
-  '| --- | --- | --: | --- | --- | --- | --- |',
+  '| Result | Change | A month | Owner | Readers | Writers | Used by | Why |',
+  '| --- | --- | --: | --- | --- | --- | --- | --- |',
 ];
 
 /** The gravest changes come first, so those that do not fit are the least important. */
@@ -62,6 +62,7 @@ function rowOf(change: CheckedChange): string {
     [change.owner ?? 'none known'],
     [clientsOf(change.readers, change)],
     [clientsOf(change.writers, change)],
+    [someOf(change.usedBy, 5)],
     [[...reasonsOf(change), change.unpriced ?? ''].join(' ').trim()],
   ];
   return `| ${cells.map((lines) => lines.filter(Boolean).map(asText).join('<br>')).join(' | ')} |`;

@@ -1,3 +1,4 @@
+import { someOf } from '../../model/format.ts';
 import type { CheckedChange, CheckReport } from '../../model/topic-change.ts';
 import {
   clientsOf,
@@ -35,6 +36,7 @@ function renderChange(change: CheckedChange): string {
     ['Owner', owner ?? 'none known'],
     ['Readers', clientsOf(readers, change)],
     ['Writers', clientsOf(writers, change)],
+    ['Used by', someOf(change.usedBy, 5)],
     ...reasonsOf(change).map((reason): [string, string] => ['Why', reason]),
   ];
   return [

@@ -1,0 +1,122 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { scratchFolder } from '../../../test/support/cli.ts';
+import { costSandbox } from '../../../test/support/cost.ts';
+import { folderWith } from '../../../test/support/declared.ts';
+import { configure, destroy, planned, writePlan } from '../../../test/support/plans.ts';
+import { inRun } from '../../../test/support/run.ts';
+import { DAY_MS } from '../../model/time.ts';
+import { GiB, Organisation } from '../../sandbox/index.ts';
+import { scan } from '../scan.ts';
+import { check } from './check.ts';
+
+const DAY = { 'retention.ms': String(DAY_MS) };
+const outcomes = ({ changes }) => Object.fromEntries(changes.map((one) => [`${one.action} ${one.topic}`, one.outcome]));
+
+async function scanned(more = (_org) => {}) {
+  const org = new Organisation();
+  const cluster = org.addCluster();
+  const stored = { partitions: 2, retainedBytes: 700 * GiB };
+  for (const name of ['orders', 'clicks']) cluster.addTopic(name, { ...stored, bytesIn: 100 * GiB, bytesOut: GiB });
+  cluster.addTopic('old', { ...stored, configs: { 'retention.ms': '-1' } });
+  cluster.addGroup('shop', { members: 1, reads: ['orders'] });
+  cluster.addGroup('stalled', { reads: { clicks: { stoppedAt: org.clock.daysAgo(3) } } });
+  cluster.addConnector('feed', { type: 'source', records: 1000, config: { 'kafka.topic': 'orders' } });
+  more(org);
+  const world = await costSandbox(org, { clusterKey: true });
+  const settings = { teams: [{ team: 'shop', topics: 'orders*' }] };
+  world.configure(settings);
+  const now = world.sandbox.clock.now();
+  await inRun({ env: world.env, now: () => now, flags: { '--out': scratchFolder() } }, (run) => scan(run));
+  const { TOPICWISE_HOME, CONFIG_FILE } = world.env;
+  const checking =
+    (env, at = now) =>
+    (changes, flags = {}) =>
+      inRun({ env, now: () => at, flags: { '--plan': writePlan(world.folder, changes), ...flags } }, check);
+  const offline = (days) => checking({ TOPICWISE_HOME, CONFIG_FILE }, now + days * DAY_MS);
+  return { ...world, settings, cluster, live: checking(world.env), offline };
+}
+
+it('gives the same answers live and from a fresh workspace, and stores nothing', async () => {
+  const { live, offline, revision, env, cluster } = await scanned();
+  const plan = [destroy('orders'), destroy('old'), configure('clicks', DAY), destroy('nowhere')];
+  const stored = async () => [await revision(), readdirSync(join(env.TOPICWISE_HOME, 'data'))];
+  const before = await stored();
+  for (const [report, from] of [
+    [await live(plan, { '--include-quiet': true }), 'live'],
+    [await offline(1)(plan, { '--include-quiet': true }), 'workspace'],
+  ]) {
+    expect(outcomes(report)).toEqual({
+      'destroy orders': 'unsafe',
+      'update clicks': 'unsafe',
+      'destroy nowhere': 'unchecked',
+      'destroy old': 'passed',
+    });
+    expect(report.evidence).toMatchObject([{ from, clusterId: cluster.id }]);
+    const [orders, clicks, , old] = report.changes;
+    expect(orders).toMatchObject({ owner: 'shop', readers: ['group shop'], usedBy: ['connector feed'], backup: null });
+    expect([orders.writers.length, old.writers, old.readers]).toEqual([1, [], []]);
+    // The cut frees six of seven days of 100 GiB, and `old` holds 700 GiB.
+    expect(old.monthlyDifference).toBeLessThan(0);
+    expect(clicks.monthlyDifference / old.monthlyDifference).toBeCloseTo(6 / 7, 2);
+  }
+  expect(outcomes(await live([configure('orders', DAY)]))).toEqual({ 'update orders': 'passed' });
+  expect(outcomes(await offline(1)([configure('orders', DAY)]))).toEqual({ 'update orders': 'passed' });
+  expect((await live([destroy('old')])).outcome).toBe('unsafe');
+  expect((await offline(3)([destroy('old')], { '--include-quiet': true })).outcome).toBe('unchecked');
+  expect(await stored()).toEqual(before);
+});
+
+it('holds new topics to the limits and the budget', async () => {
+  const { offline, configure: set, settings } = await scanned();
+  set({ ...settings, team_details: { shop: { monthly_budget: 1 } }, check: { require_owner: true, enforce_budgets: true } });
+  const create = (name) => planned('create', null, { name, partitions: 1 });
+  const { changes } = await offline(0)([create('stray'), create('orders-v2')]);
+  expect(changes.map(({ remarks }) => remarks)).toEqual([
+    [{ outcome: 'unsafe', detail: expect.stringContaining('belongs to no team') }],
+    [{ outcome: 'unsafe', detail: expect.stringContaining('over the budget of shop') }],
+  ]);
+});
+
+it('does not fall back on the workspace when the cluster refuses its key', async () => {
+  const { env, folder, sandbox } = await scanned();
+  const flags = { '--plan': writePlan(folder, [destroy('old')]), '--include-quiet': true };
+  const options = { env: { ...env, CONFLUENT_API_SECRET: 'wrong-secret' }, flags, now: () => sandbox.clock.now() };
+  expect((await inRun(options, check)).outcome).toBe('unchecked');
+});
+
+it('does not guess among several clusters', async () => {
+  const { env, folder, configure: set, cluster, sandbox } = await scanned();
+  set({ clusters: [{ id: cluster.id }, { id: 'lkc-other' }] });
+  const { TOPICWISE_HOME, CONFIG_FILE } = env;
+  const flags = { '--plan': writePlan(folder, [destroy('old')]), '--include-quiet': true };
+  const outcome = async (more) =>
+    (await inRun({ env: { TOPICWISE_HOME, CONFIG_FILE }, flags: { ...flags, ...more }, now: () => sandbox.clock.now() }, check)).outcome;
+  expect([await outcome({}), await outcome({ '--cluster': cluster.id })]).toEqual(['unchecked', 'passed']);
+});
+
+it('compares the working tree with a revision, and leaves the repository as it was', async () => {
+  const { env, configure: set, sandbox } = await scanned();
+  const topic = (label, name) => `resource "kafka_topic" "${label}" {\n  name = "${name}"\n  partitions = 2\n}\n`;
+  const top = folderWith({ 'kafka/main.tf': topic('a', 'orders'), 'kafka/gone.tf': topic('gone', 'absent') });
+  const git = (...args) => execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: top });
+  git('init', '-q');
+  git('add', '.');
+  git('commit', '-qm', 'Declare');
+  set({ declarations: [{ path: join(top, 'kafka') }] });
+  const since = (ref) => inRun({ env, flags: { '--base': ref }, now: () => sandbox.clock.now() }, check);
+  expect(await since('HEAD')).toMatchObject({ outcome: 'passed', changes: [] });
+
+  writeFileSync(join(top, 'kafka/main.tf'), topic('b', 'orders'));
+  rmSync(join(top, 'kafka/gone.tf'));
+  const state = () => [readFileSync(join(top, '.git/index')), readdirSync(join(top, '.git')), readdirSync(join(top, 'kafka'))];
+  const before = state();
+  const report = await since('HEAD');
+  expect(outcomes(report)).toEqual({ 'destroy orders': 'unsafe', 'destroy absent': 'passed', 'create orders': 'passed' });
+  expect(report.changes[0]).toMatchObject({ file: 'kafka/main.tf', line: 1 });
+  expect(state()).toEqual(before);
+  expect(await since('no-such-branch')).toMatchObject({ outcome: 'unchecked', blindspots: [{}] });
+  await expect(since('--all')).rejects.toThrow('is not a revision');
+});
