@@ -77,7 +77,7 @@ function addressAfter(address: string, moves: Move[]): string {
 
 function placeOf({ declaration }: Declared): Omit<TopicChange, 'action'> {
   const { address, file, line, assumed } = declaration;
-  return { address, file, line, ...(assumed && { nameIsAssumed: true }) };
+  return { address, file, line, ...(assumed === 'name' && { nameIsAssumed: true }) };
 }
 
 function removalOf(was: Declared, now: Version, moves: Map<string, Move[]>): TopicChange {
@@ -100,6 +100,8 @@ function changeOf(was: Declared, is: Declared, inputsChanged: (one: Declared) =>
   const isTerraform = is.declaration.controller === 'Terraform';
   if (before.topic === undefined || after.topic === undefined)
     return inputsChanged(is) ? as('unknown', 'Its name is computed from files that have changed. Check a plan.') : [];
+  if (!isTerraform && is.declaration.assumed === 'presence' && inputsChanged(is))
+    return as('unknown', 'A template decides whether it is made, from files that have changed.');
   if (before.topic !== after.topic) {
     return isTerraform
       ? as('replace', 'A new name replaces the topic.')

@@ -9,7 +9,11 @@ const days = (count) => ({ 'retention.ms': String(count * DAY_MS) });
 const shape = (configs = {}, partitions = 2, topic = 't') => ({ topic, partitions, configs });
 const DESTROY = { action: 'destroy', before: shape() };
 const create = (...args) => ({ action: 'create', after: shape(args[0], args[1], args[2] ?? 'new') });
-const update = (configs, was = {}, partitions = 2) => ({ action: 'update', before: shape(was), after: shape(configs, partitions) });
+const update = (configs, was = {}, partitions = 2) => ({
+  action: 'update',
+  before: shape(was),
+  after: shape(configs, partitions),
+});
 const behind = (lag, more = {}) => ({ readers: [{ group: 'g', running: true, lag, worstLag: lag, ...more }] });
 const retired = (stage, topicId = 'id') => ({ retirements: new Map([['t', { stage, topicId }]]) });
 
@@ -27,7 +31,12 @@ function judged(changes, given = {}) {
     topics: new Map([['t', { finding: whole, readers, daily }]]),
     ...{ provesAbsence: false, seesAllGroups: true, retirements: new Map(), backups: new Map(), limits: {} },
     bill: [{ service: 'kafka', charge: 'storage' }],
-    rates: { storage: { dollarsPerGbMonth: 0.1, basis: 'set' }, partitionMonthly: 10_000, billedPartitions: 100, splitDays: 7 },
+    rates: {
+      storage: { dollarsPerGbMonth: 0.1, basis: 'set' },
+      partitionMonthly: 10_000,
+      billedPartitions: 100,
+      splitDays: 7,
+    },
     ownerOf: (topic) => (topic === 'stray' ? undefined : 'shop'),
     ...cluster,
   };
@@ -40,7 +49,10 @@ function judged(changes, given = {}) {
 const quiet = { verdict: 'quiet' };
 const compacted = { policy: { cleanupPolicy: 'compact' } };
 const holder = (kind) => ({ finding: { dependants: [{ kind, name: 'app', role: 'holder', detail: '' }] } });
-const budget = (forecast) => ({ limits: { enforceBudgets: true }, budgets: new Map([['shop', { budget: 100_000, forecast }]]) });
+const budget = (forecast) => ({
+  limits: { enforceBudgets: true },
+  budgets: new Map([['shop', { budget: 100_000, forecast }]]),
+});
 const longest = { limits: { maxRetentionMs: 5 * DAY_MS } };
 
 it.each([
@@ -71,7 +83,12 @@ it.each([
   ['the same, which the brokers clear', update(days(2)), behind(1500, { isPassed: false }), 'passed'],
   ['a cut far from a reader', update(days(2)), behind(10), 'passed'],
   ['the same on stale findings', update(days(2)), { ...behind(10), stale: true }, 'unchecked'],
-  ['a cut with a stopped reader and no rate', update(days(2)), { ...behind(10, { running: false }), daily: {} }, 'unsafe'],
+  [
+    'a cut with a stopped reader and no rate',
+    update(days(2)),
+    { ...behind(10, { running: false }), daily: {} },
+    'unsafe',
+  ],
   ['a cut with an unknown lag', update(days(2)), behind(undefined), 'unchecked'],
   ['a cut with hidden groups', update(days(2)), { seesAllGroups: false }, 'unchecked'],
   ['a cut with a reader that has no group', update(days(2)), { finding: { sentBytes: 1 } }, 'unchecked'],
@@ -83,8 +100,18 @@ it.each([
   ['a cut in bytes that drops nothing', update({ 'retention.bytes': String(200 * GIB) }), behind(9000), 'passed'],
   ['a cut on a compacted topic', update(days(2)), { ...behind(9000), ...compacted }, 'passed'],
   ['new compaction past a reader', update({ 'cleanup.policy': 'compact' }), behind(500), 'unsafe'],
-  ['new deletion past a reader', update({ 'cleanup.policy': 'compact,delete' }), { ...behind(11_000), ...compacted }, 'unsafe'],
-  ['new deletion of state', update({}, { 'cleanup.policy': 'compact' }), { ...holder('streams'), ...compacted }, 'unsafe'],
+  [
+    'new deletion past a reader',
+    update({ 'cleanup.policy': 'compact,delete' }),
+    { ...behind(11_000), ...compacted },
+    'unsafe',
+  ],
+  [
+    'new deletion of state',
+    update({}, { 'cleanup.policy': 'compact' }),
+    { ...holder('streams'), ...compacted },
+    'unsafe',
+  ],
   ['too many partitions', create({}, 9), { limits: { maxPartitions: 8 } }, 'unsafe'],
   ['as many as before', update(days(10)), { limits: { maxPartitions: 1 } }, 'passed'],
   ['retention for ever', create({ 'retention.ms': '-1' }), longest, 'unsafe'],
@@ -98,7 +125,10 @@ it.each([
   expect(judged(changes, given).outcome).toBe(outcome);
 });
 
-const unbilled = { bill: [], rates: { storage: { dollarsPerGbMonth: 0.08, basis: 'the default rate' }, partitionMonthly: 0 } };
+const unbilled = {
+  bill: [],
+  rates: { storage: { dollarsPerGbMonth: 0.08, basis: 'the default rate' }, partitionMonthly: 0 },
+};
 
 it.each([
   ['a destroy', DESTROY, {}, -12],
@@ -122,15 +152,21 @@ describe('for GitHub', () => {
   });
 
   it("keeps users' text as text", () => {
-    const text = fc.array(fc.constantFrom('|', '\n', '\r', '<b>', '@all', '[a](b)', '\\', '%', '::', ',', 'x')).map((parts) => parts.join(''));
+    const text = fc
+      .array(fc.constantFrom('|', '\n', '\r', '<b>', '@all', '[a](b)', '\\', '%', '::', ',', 'x'))
+      .map((parts) => parts.join(''));
     fc.assert(
       fc.property(text, (name) => {
         const report = judged({ ...DESTROY, address: name, file: `f${name}`, line: 3 }, { finding: { reason: name } });
-        const rows = checkMarkdown(report).split('\n').filter((line) => line.startsWith('|'));
+        const rows = checkMarkdown(report)
+          .split('\n')
+          .filter((line) => line.startsWith('|'));
         const unescaped = rows[2].replace(/\\./g, '').replaceAll('<br>', '');
         expect([rows.length, unescaped.split('|').length]).toEqual([3, 10]);
         expect(unescaped).not.toMatch(/[<[]|@all/);
-        const [, file, message] = /^::error file=([^,:\r\n]*),line=3,title=[^,:]*::(.*)$/.exec(checkAnnotations(report)[0]);
+        const [, file, message] = /^::error file=([^,:\r\n]*),line=3,title=[^,:]*::(.*)$/.exec(
+          checkAnnotations(report)[0],
+        );
         expect([decodeURIComponent(file), decodeURIComponent(message).includes(name)]).toEqual([`f${name}`, true]);
       }),
       { seed: 1 },

@@ -2,6 +2,7 @@ import * as advice from './advice.ts';
 import * as audits from './audits.ts';
 import * as budgets from './budgets.ts';
 import * as changes from './changes.ts';
+import * as check from './check.ts';
 import * as confluent from './confluent.ts';
 import * as connectorSecrets from './connector-secrets.ts';
 import * as cost from './cost.ts';
@@ -36,6 +37,7 @@ const AREAS: object[] = [
   declarations,
   changes,
   connectorSecrets,
+  check,
   retirement,
   server,
   migration,

@@ -24,12 +24,26 @@ it.each([
 });
 
 it.each([
-  ['confluent_kafka_topic', { topic_name: 't', partitions_count: 2, config: { 'retention.ms': '5' } }, { config: true }],
-  ['aiven_kafka_topic', { topic_name: 't', partitions: 2, config: [{ retention_ms: '5' }] }, { config: [{ retention_ms: true }] }],
+  [
+    'confluent_kafka_topic',
+    { topic_name: 't', partitions_count: 2, config: { 'retention.ms': '5' } },
+    { config: true },
+  ],
+  [
+    'aiven_kafka_topic',
+    { topic_name: 't', partitions: 2, config: [{ retention_ms: '5' }] },
+    { config: [{ retention_ms: true }] },
+  ],
   ['aws_msk_topic', { name: 't', partition_count: 2, configs: '{"retention.ms":5}' }, { configs: true }],
-  ['redpanda_topic', { name: 't', partition_count: 2, configuration: { 'retention.ms': '5' } }, { configuration: { 'retention.ms': true } }],
+  [
+    'redpanda_topic',
+    { name: 't', partition_count: 2, configuration: { 'retention.ms': '5' } },
+    { configuration: { 'retention.ms': true } },
+  ],
 ])('reads a %s, and what is unknown of it', (type, values, unknown) => {
-  const [{ before, after }] = read([{ ...planned('update', values, values, { after_unknown: unknown }), type }]).changes;
+  const [{ before, after }] = read([
+    { ...planned('update', values, values, { after_unknown: unknown }), type },
+  ]).changes;
   expect(before).toEqual({ topic: 't', partitions: 2, configs: { 'retention.ms': '5' } });
   expect(after.configs['retention.ms']).toBeNull();
 });
@@ -46,8 +60,15 @@ it.each([
 });
 
 it('gives no secret away, wherever the file is cut', () => {
-  const values = { name: 'hunter2', credentials: [{ secret: 'hunter2' }], config: { key: 'hunter2', 'retention.ms': 'hunter2' } };
-  const entry = { ...planned('hunter2', values, values, { before_sensitive: { name: true }, after_sensitive: true }), address: 'a' };
+  const values = {
+    name: 'hunter2',
+    credentials: [{ secret: 'hunter2' }],
+    config: { key: 'hunter2', 'retention.ms': 'hunter2' },
+  };
+  const entry = {
+    ...planned('hunter2', values, values, { before_sensitive: { name: true }, after_sensitive: true }),
+    address: 'a',
+  };
   const whole = JSON.stringify({ format_version: '1.2', variables: { a: 'hunter2' }, resource_changes: [entry] });
   expect(JSON.stringify(read([entry]))).not.toContain('hunter2');
   const file = join(folder, 'cut.json');

@@ -71,7 +71,11 @@ it('gives the same answers live and from a fresh workspace, and stores nothing',
 
 it('holds new topics to the limits and the budget', async () => {
   const { offline, configure: set, settings } = await scanned();
-  set({ ...settings, team_details: { shop: { monthly_budget: 1 } }, check: { require_owner: true, enforce_budgets: true } });
+  set({
+    ...settings,
+    team_details: { shop: { monthly_budget: 1 } },
+    check: { require_owner: true, enforce_budgets: true },
+  });
   const create = (name) => planned('create', null, { name, partitions: 1 });
   const { changes } = await offline(0)([create('stray'), create('orders-v2')]);
   expect(changes.map(({ remarks }) => remarks)).toEqual([
@@ -93,7 +97,12 @@ it('does not guess among several clusters', async () => {
   const { TOPICWISE_HOME, CONFIG_FILE } = env;
   const flags = { '--plan': writePlan(folder, [destroy('old')]), '--include-quiet': true };
   const outcome = async (more) =>
-    (await inRun({ env: { TOPICWISE_HOME, CONFIG_FILE }, flags: { ...flags, ...more }, now: () => sandbox.clock.now() }, check)).outcome;
+    (
+      await inRun(
+        { env: { TOPICWISE_HOME, CONFIG_FILE }, flags: { ...flags, ...more }, now: () => sandbox.clock.now() },
+        check,
+      )
+    ).outcome;
   expect([await outcome({}), await outcome({ '--cluster': cluster.id })]).toEqual(['unchecked', 'passed']);
 });
 
@@ -101,7 +110,8 @@ it('compares the working tree with a revision, and leaves the repository as it w
   const { env, configure: set, sandbox } = await scanned();
   const topic = (label, name) => `resource "kafka_topic" "${label}" {\n  name = "${name}"\n  partitions = 2\n}\n`;
   const top = folderWith({ 'kafka/main.tf': topic('a', 'orders'), 'kafka/gone.tf': topic('gone', 'absent') });
-  const git = (...args) => execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: top });
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: top });
   git('init', '-q');
   git('add', '.');
   git('commit', '-qm', 'Declare');
@@ -111,10 +121,18 @@ it('compares the working tree with a revision, and leaves the repository as it w
 
   writeFileSync(join(top, 'kafka/main.tf'), topic('b', 'orders'));
   rmSync(join(top, 'kafka/gone.tf'));
-  const state = () => [readFileSync(join(top, '.git/index')), readdirSync(join(top, '.git')), readdirSync(join(top, 'kafka'))];
+  const state = () => [
+    readFileSync(join(top, '.git/index')),
+    readdirSync(join(top, '.git')),
+    readdirSync(join(top, 'kafka')),
+  ];
   const before = state();
   const report = await since('HEAD');
-  expect(outcomes(report)).toEqual({ 'destroy orders': 'unsafe', 'destroy absent': 'passed', 'create orders': 'passed' });
+  expect(outcomes(report)).toEqual({
+    'destroy orders': 'unsafe',
+    'destroy absent': 'passed',
+    'create orders': 'passed',
+  });
   expect(report.changes[0]).toMatchObject({ file: 'kafka/main.tf', line: 1 });
   expect(state()).toEqual(before);
   expect(await since('no-such-branch')).toMatchObject({ outcome: 'unchecked', blindspots: [{}] });
