@@ -103,3 +103,15 @@ it('calls a cluster without topics unconfirmed after a week of metrics', async (
   expect(advice).toMatchObject([{ kind: 'empty_cluster', reason: expect.stringContaining('unconfirmed') }]);
   expect(estimated).toBeCloseTo(nextMonthsBill(org), 0);
 });
+
+it.each([
+  [2, 0],
+  [4, 4],
+])('asks a cluster of %i CKUs for its hourly load only if one could go', async (units, expected) => {
+  const org = new Organisation();
+  addStream(org.addCluster({ kind: 'Dedicated', units }), 'orders', GiB);
+  const sandbox = await sandboxFor(org, { logBodies: true });
+  await inRun({ env: sandbox.env(), flags: { '--out': join(scratchFolder(), 'advice.csv') } }, advise);
+  const hourly = sandbox.requests.map((request) => JSON.stringify(request)).filter((text) => text.includes('PT1H'));
+  expect(hourly.filter((text) => /request_|response_|connection_count/.test(text))).toHaveLength(expected);
+});
