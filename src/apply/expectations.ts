@@ -19,6 +19,8 @@ export async function withExpectations(target: Target, plan: Plan): Promise<Plan
     const promise = promises.get(kindReducedBy(step))?.get(name);
     if (!promise) return step;
     const { toMs, ...expected } = promise;
+    // A soft-deleted version stays on the bill.
+    if (step.action === 'soft-delete-schema') return { ...step, expected: { owner: expected.owner, monthly: 0 } };
     const isEdited = step.action === 'set-retention' && step.to !== String(toMs);
     return { ...step, expected: isEdited ? { owner: expected.owner } : expected };
   };

@@ -36,8 +36,8 @@ export function reductionKey({ kind, clusterId, name }: Pick<Reduction, 'kind' |
 }
 
 /**
- * What is removed or resized now, oldest first. A thing counts once, however many steps or runs it took, but each cut
- * of one topic's retention counts, since it starts from where the last one ended.
+ * What is removed or resized now, oldest first. A thing counts once, a statement from its stop and anything else from its
+ * last step. Each cut of one topic's retention counts, since it starts from where the last one ended.
  */
 export function reductionsOf(journal: JournalRun[], retirements: Retirement[]): Reduction[] {
   const standing = new Map<string, Reduction[]>();
@@ -54,7 +54,7 @@ export function reductionsOf(journal: JournalRun[], retirements: Retirement[]): 
       } else if (BRINGS_BACK[step.action]) {
         const isElsewhere = 'topic' in step && typeof step.topic === 'object' && step.topic.name !== item;
         if (!isElsewhere) standing.delete(key);
-      } else if (kind === 'retention' || kind === 'topic' || earlier.length === 0) {
+      } else if (kind !== 'statement' || earlier.length === 0) {
         const [clusterId, clusterName, expected] = [place.id, place.name, step.expected];
         const reduction = {
           kind,

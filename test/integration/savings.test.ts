@@ -68,7 +68,7 @@ test('advise apply backs up a topic that is being written to, spares a lagging r
   expect(await retention()).toBe(String(90 * DAY_MS));
   const [backup] = await act(listBackups);
   expect(statuses(await act(restoreTopics, { '--from': backup.folder, '--as': 'clicks-old' }))).toEqual({
-    clicks: 'done',
+    'clicks-old': 'done',
   });
   const restored = await kafka.clients.readTopic('clicks-old');
   expect(restored.slice(0, 3).map(({ value }) => value)).toEqual(['40 days', '20 days', '0 days']);
