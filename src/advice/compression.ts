@@ -1,14 +1,16 @@
 import type { Advice } from '../model/advice.ts';
 import { formatBytes, plural } from '../model/format.ts';
 import { isCompacted, isInternalTopic } from '../model/inventory.ts';
-import { PROPOSED_LINGER_MS } from '../model/log-samples.ts';
-import { DAY_MS } from '../model/time.ts';
+import { type DatedSample, PROPOSED_LINGER_MS } from '../model/log-samples.ts';
+import { DAY_MS, dayOf } from '../model/time.ts';
 import { bytePrices } from './prices.ts';
 import type { AdviceSnapshot, ClusterRule, RemainingTopic } from './snapshot.ts';
 
 /** Less is within the error of the sample, and not worth a release of every producer. */
 const LEAST_SHARE_SAVED = 0.15;
 const LEAST_RECORDS = 20;
+/** Producers change, so a sample says less as it ages. */
+const SAMPLE_LIFE_MS = 30 * DAY_MS;
 
 /**
  * The topics that are being written, largest first. A topic's own codec overrides its producers', and a mirror's
@@ -31,6 +33,19 @@ export function topicsToSample({ seen, criteria }: AdviceSnapshot, left: Remaini
     .map(({ finding }) => finding.name);
 }
 
+/** The earlier samples that still stand: recent ones, of the same topics, which would be sampled today too. */
+export function standingSamples(
+  cluster: AdviceSnapshot,
+  left: RemainingTopic[],
+  earlier: DatedSample[],
+): Map<string, DatedSample> {
+  const wanted = new Set(topicsToSample(cluster, left));
+  const ids = new Map(cluster.topics.map(({ name, topicId }) => [name, topicId]));
+  const stands = ({ topic, topicId, sampledAt }: DatedSample): boolean =>
+    wanted.has(topic) && ids.get(topic) === topicId && sampledAt > cluster.seen.takenAt - SAMPLE_LIFE_MS;
+  return new Map(earlier.filter(stands).map((sample) => [sample.topic, sample]));
+}
+
 export const adviseCompression: ClusterRule = (cluster, left, earlier) => {
   const { clusterId, compression, seen } = cluster;
   if (!compression?.size) return [];
@@ -50,6 +65,11 @@ export const adviseCompression: ClusterRule = (cluster, left, earlier) => {
     };
     const monthlySaving = prices.monthly(frees);
     if (!prices.isWorthTelling(monthlySaving, frees)) return [];
+    const sampledOn = dayOf(sample.sampledAt);
+    const missing = [
+      !seen.usageSource.measured && 'Without metrics, only its storage is counted.',
+      sampledOn < dayOf(seen.takenAt) && `Its sample is from ${sampledOn}, and its producers may have changed since.`,
+    ].filter(Boolean);
     return [
       {
         kind: 'compression',
@@ -63,7 +83,7 @@ export const adviseCompression: ClusterRule = (cluster, left, earlier) => {
         risk: `Set it in every producer. It costs them CPU and up to ${PROPOSED_LINGER_MS} ms, and every consumer must read zstd. A producer that waits for each record gains less, and is slowed by the linger.`,
         applyCandidate: false,
         basis: prices.basis,
-        estimated: seen.usageSource.measured ? undefined : 'Without metrics, only its storage is counted.',
+        estimated: missing.join(' ') || undefined,
         frees,
       },
     ];

@@ -4,7 +4,7 @@ import type { BillLine } from '../model/bill.ts';
 import type { ClusterSize } from '../model/cluster-size.ts';
 import type { Gap } from '../model/evidence.ts';
 import type { AnyFinding } from '../model/kinds.ts';
-import type { CompressionSample } from '../model/log-samples.ts';
+import type { DatedSample } from '../model/log-samples.ts';
 import type { TopicSnapshot } from '../model/snapshot.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
 import type { AdviceSettings } from '../settings/advice.ts';
@@ -29,8 +29,8 @@ export interface AdviceSnapshot {
   rates: ClusterRates;
   size?: ClusterSize;
   retention?: RetentionEvidence;
-  /** Only of the topics that the sample budget reached. */
-  compression?: Map<string, CompressionSample>;
+  /** Only of the topics that the sample budget reached, in this run or a recent one. */
+  compression?: Map<string, DatedSample>;
   /** What could not be sampled. */
   gaps?: Gap[];
 }

@@ -4,7 +4,8 @@ import { sumOf } from '../model/collections.ts';
 import { measured, notMeasured } from '../model/evidence.ts';
 import { GIB } from '../model/format.ts';
 import { addDays, DAY_MS, dayOf } from '../model/time.ts';
-import { adviseCompression } from './compression.ts';
+import { adviseCompression, standingSamples } from './compression.ts';
+import { remainingTopics } from './remainder.ts';
 import { adviseRetention } from './retention/advise.ts';
 import { freedByOffsets } from './retention/freed.ts';
 import { retentionsToWeigh } from './retention/need.ts';
@@ -54,13 +55,14 @@ function estateOf({
   name = 't',
   written = () => 10,
   read = written,
-  days = 14,
+  days = 45,
   stored = 300,
   policy = {},
   groups = [],
   bill = METERED,
   cuts,
   ratio,
+  sampledAt = NOW,
   stopped = [],
   seen: more = {},
   ...rest
@@ -111,7 +113,9 @@ function estateOf({
       stoppedConnectors: new Set(stopped),
     },
     compression: new Map(
-      ratio ? [[name, { ratio, records: 100, sampledBytes: 1e5, codec: 'uncompressed', recordsPerBatch: 1 }]] : [],
+      ratio
+        ? [[name, { ratio, sampledAt, records: 100, sampledBytes: 1e5, codec: 'uncompressed', recordsPerBatch: 1 }]]
+        : [],
     ),
   };
   return { clusters: [cluster], findings: topics, bill };
@@ -132,6 +136,8 @@ describe('retention', () => {
     ['a group that committed yesterday', { ...group({ offset: 29 }), cuts: [CUT] }, 7],
     ['a weekly job', { read: (ago) => (ago % 7 === 0 ? 70 : 0) }, 14],
     ['a reader that started from the first record', { read: (ago) => (ago === 3 ? 310 : 10) }, undefined],
+    ['a slow replay of all of it', { read: (ago) => (ago > 5 && ago <= 15 ? 40 : 10) }, undefined],
+    ['three readers without groups that keep up', { read: () => 30 }, 7],
     ['a job that reads everything each night', { read: () => 300 }, undefined],
     ['a retention that is not far longer', { policy: { retentionMs: 10 * DAY_MS } }, undefined],
     ['a group five days behind', group({ lag: 5e6 }), undefined],
@@ -161,10 +167,21 @@ describe('retention', () => {
     ['a lag that is not known', group({})],
     ['groups that may be hidden', { seen: { groups: notMeasured('denied', '', '') } }],
     ['metrics that failed', { seen: { usageSource: notMeasured('failed', '', '') } }],
+    ['no metrics source', { days: 0, cuts: [CUT], seen: { usageSource: notMeasured('not_configured', '', '') } }],
+    ['too few days to show a monthly reader', { days: 29 }],
+    ['Flink unchecked', { seen: { dependencies: { byTopic: new Map(), gaps: [{ subject: 'Flink' }] } } }],
+    [
+      'a statement that may read it',
+      { seen: { dependencies: { byTopic: new Map(), gaps: [], doubts: [{ subject: 'Flink', topics: ['t'] }] } } },
+    ],
     ['a record from the future', { seen: { lastWrites: measured(new Map([['t', NOW + 9 * DAY_MS]])) } }],
   ])('is shown and not offered with %s', (_, spec) => {
     expect(one('retention', {}).applyCandidate).toBe(true);
-    expect(one('retention', spec)).toMatchObject({ applyCandidate: false, monthlySaving: 23 * DOLLAR });
+    expect(one('retention', spec)).toMatchObject({
+      applyCandidate: false,
+      monthlySaving: 23 * DOLLAR,
+      estimated: expect.any(String),
+    });
   });
 
   it('counts once what would expire anyway', () => {
@@ -232,6 +249,24 @@ it.each([
   ['nothing within the error of the sample', { ratio: 0.9 }, undefined],
 ])('compression shrinks %s', (_, spec, gib) => {
   expect(one('compression', spec)?.frees.storedBytes).toBe(gib && gib * GIB);
+});
+
+describe('an earlier sample', () => {
+  it.each([
+    ['of last week', {}, {}, true],
+    ['of over a month ago', { sampledAt: NOW - 31 * DAY_MS }, {}, false],
+    ['of a topic that was created again', {}, { topicId: 'another' }, false],
+    ['of a topic that has its own codec now', {}, { policy: { ownCodec: 'zstd' } }, false],
+  ])('%s', (_, sample, spec, stands) => {
+    const [cluster] = estateOf(spec).clusters;
+    const earlier = [{ topic: 't', sampledAt: NOW - 7 * DAY_MS, ...sample }];
+    expect(standingSamples(cluster, remainingTopics(cluster, []), earlier).has('t')).toBe(stands);
+  });
+
+  it('gives its date', () => {
+    expect(one('compression', { ratio: 0.5 }).estimated).toBeUndefined();
+    expect(one('compression', { ratio: 0.5, sampledAt: NOW - DAY_MS }).estimated).toContain('2027-01-30');
+  });
 });
 
 describe('totals', () => {

@@ -26,5 +26,12 @@ export interface CompressionSample {
   recordsPerBatch: number;
 }
 
+/** A sample as it is kept for the runs that read none. */
+export interface DatedSample extends CompressionSample {
+  topic: string;
+  topicId: string | undefined;
+  sampledAt: number;
+}
+
 /** The linger that `CompressionSample.ratio` assumes. */
 export const PROPOSED_LINGER_MS = 50;

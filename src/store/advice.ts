@@ -1,10 +1,13 @@
 import type { Advice } from '../model/advice.ts';
+import type { DatedSample } from '../model/log-samples.ts';
 import { Documents } from './documents.ts';
 
 export interface StoredAdvice {
   clusterId: string;
   advisedAt: number;
   advice: Advice[];
+  /** Sizes alone, and no record. */
+  samples?: DatedSample[];
 }
 
 /** The latest advice, keyed by cluster or environment. A run that could not see one leaves its advice as it was. */

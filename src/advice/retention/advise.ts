@@ -1,5 +1,5 @@
 import type { Advice } from '../../model/advice.ts';
-import { formatBytes, formatSpan, plural } from '../../model/format.ts';
+import { formatBytes, formatSpan } from '../../model/format.ts';
 import type { PartitionCut } from '../../model/log-samples.ts';
 import { DAY_MS, DAYS_PER_MONTH } from '../../model/time.ts';
 import type { TopicDay } from '../history.ts';
@@ -12,15 +12,15 @@ const RISK =
   'Older records are destroyed, and setting it back restores none. A new reader could no longer start from them.';
 
 export const adviseRetention: ClusterRule = (cluster, left) => {
-  const { clusterId, seen, retention } = cluster;
+  const { clusterId, seen, retention, criteria } = cluster;
   if (!retention?.wanted.size) return [];
   const prices = bytePrices(cluster);
-  const reviewOf = retentionReviews(seen, retention);
+  const reviewOf = retentionReviews(seen, retention, criteria.cycleDays);
   return left.flatMap(({ finding, storedBytes, partitions }): Advice[] => {
     const { name, policy, owner, topicId } = finding;
     const toMs = retention.wanted.get(name);
     if (toMs === undefined || !policy) return [];
-    const { objections, doubts, history } = reviewOf(finding);
+    const { objections, doubts, unproven, history } = reviewOf(finding);
     const stored = { bytes: storedBytes, partitions, policy };
     const freed = objections.length === 0 && measure(retention.cuts.get(name), history, stored, toMs, seen.takenAt);
     if (!freed) return [];
@@ -32,11 +32,11 @@ export const adviseRetention: ClusterRule = (cluster, left) => {
     const [monthlySaving, oneOffSaving] = [lasting, passing].map((bytes) => prices.monthly({ storedBytes: bytes }));
     const frees = { storedBytes: freed.bytes };
     if (!prices.isWorthTelling((monthlySaving ?? 0) + (oneOffSaving ?? 0), frees)) return [];
-    const watched = history.filter(({ whole }) => whole).length;
-    const unwatched =
-      watched === 0
-        ? 'Without metrics, a reader that commits no offsets cannot be seen, so ask the owner.'
-        : `${plural(watched, 'day')} of metrics cannot rule out a rarer reader, so ask the owner.`;
+    const missing = [...doubts, ...unproven];
+    const nextStep =
+      doubts.length === 0 && unproven.length > 0
+        ? 'If its owner agrees, set apply_candidate and give `advise apply` --include-quiet.'
+        : 'A reader may come more rarely than was watched, so ask the owner.';
     return [
       {
         kind: 'retention',
@@ -48,10 +48,10 @@ export const adviseRetention: ClusterRule = (cluster, left) => {
         oneOffSaving: oneOffSaving || undefined,
         owner,
         reason: `No reader was seen to need more than half of ${formatSpan(toMs)}. That frees ${formatBytes(Math.round(freed.bytes))} of ${formatBytes(storedBytes)}.`,
-        risk: [...doubts, RISK, unwatched].join(' '),
-        applyCandidate: doubts.length === 0,
+        risk: [...missing, RISK, nextStep].join(' '),
+        applyCandidate: missing.length === 0,
         basis: prices.basis,
-        estimated: [freed.estimated ?? [], doubts].flat().join(' ') || undefined,
+        estimated: [freed.estimated ?? [], missing].flat().join(' ') || undefined,
         frees,
         retention: { fromMs: policy.retentionMs, toMs, topicId },
       },

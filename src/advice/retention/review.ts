@@ -9,6 +9,7 @@ import type { TopicFinding } from '../../model/topic-finding.ts';
 import { historyOf, type TopicDay } from '../history.ts';
 import { reasonsToKeep } from '../purpose.ts';
 import { deepestRead, MARGIN } from './need.ts';
+import { missingProof } from './proof.ts';
 
 /** The last hour's rate can be several times the day's, which makes a lag look shorter than it is. */
 const PEAK_TO_MEAN = 4;
@@ -29,6 +30,8 @@ export interface Review {
   objections: string[];
   /** Evidence that is missing. The saving is shown, and the change is not offered. */
   doubts: string[];
+  /** Why silence is not yet proof. The change is not offered, and is made only with `--include-quiet`. */
+  unproven: string[];
   history: TopicDay[];
 }
 
@@ -49,7 +52,11 @@ interface Case {
 type Remark = { objection: string } | { doubt: string } | undefined;
 
 /** Gives the way to ask whether a topic can be cut to its wanted retention. Advice and its recheck both do. */
-export function retentionReviews(seen: TopicSnapshot, evidence: RetentionEvidence): (topic: TopicFinding) => Review {
+export function retentionReviews(
+  seen: TopicSnapshot,
+  evidence: RetentionEvidence,
+  cycleDays: number,
+): (topic: TopicFinding) => Review {
   const { wanted, stoppedConnectors } = evidence;
   const histories = historyOf(seen, new Set(wanted.keys()));
   const toKeep = reasonsToKeep(seen.dependencies);
@@ -60,6 +67,7 @@ export function retentionReviews(seen: TopicSnapshot, evidence: RetentionEvidenc
       .flatMap(({ kind, name }) => (/^(streams|ksqldb)$/.test(kind) ? name : [])),
   );
   const unseen = unseenBy(seen);
+  const unprovenOf = missingProof(seen, cycleDays);
   return (topic) => {
     const { name } = topic;
     const history = histories.get(name) ?? [];
@@ -91,6 +99,7 @@ export function retentionReviews(seen: TopicSnapshot, evidence: RetentionEvidenc
     return {
       objections: remarks.flatMap((remark) => (remark && 'objection' in remark ? remark.objection : [])),
       doubts: [...remarks.flatMap((remark) => (remark && 'doubt' in remark ? remark.doubt : [])), ...unseen],
+      unproven: unprovenOf(name, history),
       history,
     };
   };

@@ -1,7 +1,7 @@
 import { adviseOn } from '../../advice/rules.ts';
 import type { Estate } from '../../advice/snapshot.ts';
 import { savingTotals } from '../../advice/totals.ts';
-import { withSamples } from '../../collect/advice/samples.ts';
+import { withEarlierSamples, withSamples } from '../../collect/advice/samples.ts';
 import { collectAdviceSnapshot } from '../../collect/advice/snapshot.ts';
 import type { Cluster } from '../../collect/cluster.ts';
 import { type Advice, type SavingTotals, TOPIC_ADVICE } from '../../model/advice.ts';
@@ -38,7 +38,9 @@ export async function collectEstate(
       const rates = ratesById.get(cluster.id);
       const known = { topics: topics.get(cluster.id) ?? [], bill: bills.get(cluster.id) ?? [] };
       const snapshot = rates && (await collectAdviceSnapshot(run, cluster, { ...known, rates }));
-      return snapshot && withSamples(run, cluster, snapshot, snapshot.criteria.sampleBytes ?? sampleBytes);
+      if (!snapshot) return undefined;
+      const budget = snapshot.criteria.sampleBytes ?? sampleBytes;
+      return withSamples(run, cluster, await withEarlierSamples(run, snapshot), budget);
     }),
   );
   return { clusters: snapshots.filter((snapshot) => snapshot !== undefined), findings, bill: lines };
@@ -55,11 +57,14 @@ export async function finishAdvice(
   const advice = withPlaces(adviseOn(estate), findings);
   const byPlace = groupBy(advice, ({ clusterId }) => clusterId);
   const places = unique([...estate.clusters, ...ofKind(findings, 'statement')].map(({ clusterId }) => clusterId));
+  const samples = new Map(
+    estate.clusters.map(({ clusterId, compression }) => [clusterId, compression && [...compression.values()]]),
+  );
   await storedAdvice.write(
     run.workspace,
     places.map((clusterId) => [
       clusterId,
-      { clusterId, advisedAt: run.startedAt, advice: byPlace.get(clusterId) ?? [] },
+      { clusterId, advisedAt: run.startedAt, advice: byPlace.get(clusterId) ?? [], samples: samples.get(clusterId) },
     ]),
   );
   const savings = savingTotals(estate, advice, commitment && { burnDown: commitment, today: dayOf(run.now()) });

@@ -14,6 +14,7 @@ import { chargesOn } from '../../sandbox/services/billing/charges.ts';
 import { Random } from '../../sandbox/state/random.ts';
 import { amountIn } from '../../sandbox/state/traffic.ts';
 import { storedAdvice } from '../../store/advice.ts';
+import { scan } from '../scan.ts';
 import { explainTopic } from '../topics/explain.ts';
 import { advise } from './advise.ts';
 import { reviewRetention } from './recheck.ts';
@@ -30,12 +31,19 @@ function addStream(cluster, name, flow, days, spec = {}) {
   return topic;
 }
 
-async function open(org) {
+async function open(org, cycleDays = '5') {
   const sandbox = await sandboxFor(org);
   const folder = scratchFolder();
   const file = join(folder, 'advice.csv');
-  const options = { env: { ...sandbox.env(), TOPICWISE_HOME: folder }, flags: { '--out': file } };
-  return { sandbox, file, within: (work) => inRun(options, work) };
+  const options = {
+    env: { ...sandbox.env(), TOPICWISE_HOME: folder, CYCLE_DAYS: cycleDays },
+    flags: { '--out': file },
+  };
+  return {
+    sandbox,
+    file,
+    within: (work, flags = {}) => inRun({ ...options, flags: { ...options.flags, ...flags } }, work),
+  };
 }
 
 it.each([1, 2, 3])('promises for estate %i what a shorter retention takes off the bill a month later', async (seed) => {
@@ -116,4 +124,48 @@ it('advises only on what nobody needs, in the file, the store, explain and the r
   const reviews = demand(await within(async (run) => reviewRetention(run, (await everyCluster(run))[0], wanted)));
   expect(reviews.get('plain').objections).toEqual([]);
   expect(reviews.get('unread').objections).toEqual([expect.stringContaining('Group newcomer')]);
+});
+
+it('takes a week of silence for no proof, until the user accepts it', async () => {
+  const org = new Organisation();
+  const cluster = org.addCluster({ kind: 'Dedicated' });
+  for (const name of ['monthly', 'lagging']) addStream(cluster, name, 20 * GiB, 40);
+  cluster.addGroup('slow', { reads: { lagging: { stoppedAt: org.clock.daysAgo(10) } } });
+  const { within } = await open(org, '45');
+  expect((await within(advise)).advice.filter(({ kind }) => kind === 'retention')).toMatchObject([
+    { name: 'monthly', applyCandidate: false, estimated: expect.stringContaining('monthly reader') },
+  ]);
+
+  const wanted = new Map(['monthly', 'lagging'].map((name) => [name, 7 * DAY_MS]));
+  const recheck = async (run) => demand(await reviewRetention(run, (await everyCluster(run))[0], wanted));
+  expect((await within(recheck)).get('monthly').objections.join()).toMatch(/monthly reader.*--include-quiet/);
+  const accepted = await within(recheck, { '--include-quiet': 'true' });
+  expect(accepted.get('monthly').objections).toEqual([]);
+  expect(accepted.get('lagging').objections).toEqual([expect.stringContaining('Group slow')]);
+});
+
+it('keeps the advice on compression through scans that read no record', async () => {
+  const org = new Organisation();
+  const cluster = org.addCluster({ kind: 'Dedicated' });
+  addStream(cluster, 'plain', 20 * GiB, 7);
+  const { within, file } = await open(org);
+  await within(advise);
+  const sample = {
+    topic: 'plain',
+    sampledAt: org.clock.daysAgo(2),
+    ratio: 0.5,
+    records: 99,
+    sampledBytes: 9e4,
+    codec: 'gzip',
+    recordsPerBatch: 1,
+  };
+  await within(async ({ workspace }) => {
+    const stored = await storedAdvice.read(workspace, cluster.id);
+    await storedAdvice.write(workspace, [[cluster.id, { ...stored, samples: [sample] }]]);
+  });
+  for (const folder of ['first', 'second']) {
+    const { advice } = await within(scan, { '--out': `${file}-${folder}` });
+    const { frees } = advice.find(({ kind }) => kind === 'compression');
+    expect(frees.writtenBytesPerDay / GiB).toBeCloseTo(10, 1);
+  }
 });

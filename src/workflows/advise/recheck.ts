@@ -5,7 +5,11 @@ import { collectTopicSnapshot } from '../../collect/topic-snapshot.ts';
 import { type Evidence, measured } from '../../model/evidence.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import type { Run } from '../../run/run.ts';
+import { quietSettings } from '../../settings/changes.ts';
+import { usageSettings } from '../../settings/usage.ts';
 import { judgeClusterTopics } from '../topics/audit.ts';
+
+const ACCEPT_UNPROVEN = 'If its owner agrees, add --include-quiet.';
 
 export interface RetentionReview {
   finding: TopicFinding;
@@ -23,11 +27,14 @@ export async function reviewRetention(
   if (!judged.measured) return judged;
   const seen = await collectTopicSnapshot(run, cluster, { withConfigs: true });
   if (!seen.measured) return seen;
-  const reviewOf = retentionReviews(seen.value, await collectRetentionEvidence(run, cluster, seen.value, wanted));
+  const evidence = await collectRetentionEvidence(run, cluster, seen.value, wanted);
+  const reviewOf = retentionReviews(seen.value, evidence, cluster.settings.read(usageSettings).cycleDays);
+  const { includeQuiet } = run.settings.read(quietSettings);
   const reviews = new Map<string, RetentionReview>();
   for (const finding of judged.value.findings.filter(({ name }) => wanted.has(name))) {
-    const { objections, doubts } = reviewOf(finding);
-    reviews.set(finding.name, { finding, objections: [...objections, ...doubts] });
+    const { objections, doubts, unproven } = reviewOf(finding);
+    const unwaived = includeQuiet || unproven.length === 0 ? [] : [...unproven, ACCEPT_UNPROVEN];
+    reviews.set(finding.name, { finding, objections: [...objections, ...doubts, ...unwaived] });
   }
   return measured(reviews);
 }
