@@ -141,6 +141,11 @@ describe('retention', () => {
     ['a job that reads everything each night', { read: () => 300 }, undefined],
     ['a retention that is not far longer', { policy: { retentionMs: 10 * DAY_MS } }, undefined],
     ['a group five days behind', group({ lag: 5e6 }), undefined],
+    [
+      'the same, just after a large load',
+      { ...group({ lag: 1e5 }), written: (ago) => (ago === 1 ? 500 : 10) },
+      undefined,
+    ],
     ['the same, by offsets', { ...group({ offset: 25 }), cuts: [CUT] }, undefined],
     ['a stopped group of unknown lag', group({}, { state: 'EMPTY' }), undefined],
     ['a Streams application that reads it', group({ lag: 0 }, { type: 'streams' }), undefined],

@@ -77,7 +77,11 @@ afterAll(() => kafka?.stop());
 it('spares a lagging group, a topic that would be emptied and a table', () => {
   const advised = ['lagging', 'caught-up', 'gone-quiet', 'table'].filter((topic) => adviceOn('retention', topic));
   expect(advised).toEqual(['caught-up']);
-  expect(adviceOn('retention', 'caught-up')).toMatchObject({ applyCandidate: true, monthlySaving: undefined });
+  expect(adviceOn('retention', 'caught-up')).toMatchObject({
+    applyCandidate: false,
+    risk: expect.stringMatching(/^Without metrics.*--include-quiet/),
+    monthlySaving: undefined,
+  });
   expect(adviceOn('retention', 'history-future')).toMatchObject({
     applyCandidate: false,
     risk: expect.stringContaining('future'),

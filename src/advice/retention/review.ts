@@ -1,4 +1,5 @@
-import { addTo, groupBy, unique } from '../../model/collections.ts';
+import { median } from 'd3-array';
+import { addTo, groupBy, sumOf, unique } from '../../model/collections.ts';
 import { isFailure, valueIfMeasured } from '../../model/evidence.ts';
 import { formatSpan, plural, someOf } from '../../model/format.ts';
 import { hasMembers } from '../../model/inventory.ts';
@@ -11,7 +12,7 @@ import { reasonsToKeep } from '../purpose.ts';
 import { deepestRead, MARGIN } from './need.ts';
 import { missingProof } from './proof.ts';
 
-/** The last hour's rate can be several times the day's, which makes a lag look shorter than it is. */
+/** One day can bring several times the records of the next, which makes a lag look shorter than it is. */
 const PEAK_TO_MEAN = 4;
 
 /** What is asked beyond the topic audit, about the topics whose retention might be cut. */
@@ -20,7 +21,7 @@ export interface RetentionEvidence {
   wanted: Map<string, number>;
   /** Only over the Kafka protocol. */
   cuts: Map<string, PartitionCut[]>;
-  /** From the last hours, which turns a lag in records into a time where there are no cuts. */
+  /** Of the last 24 hours, which take in a nightly load. It turns a lag in records into a time where there are no cuts. */
   recordsPerDay: Map<string, number>;
   stoppedConnectors: ReadonlySet<string>;
 }
@@ -146,7 +147,7 @@ function replayed({ history, topic, toMs }: Case): Remark {
 }
 
 /** A consumer whose offset has expired jumps to the end without an error, and skips the records that are left too. */
-function behind({ group, positions }: Reader, { cuts, recordsPerDay, toMs }: Case): Remark {
+function behind({ group, positions }: Reader, { cuts, history, recordsPerDay, toMs }: Case): Remark {
   const unknown = { doubt: `How far behind group ${group.id} is could not be seen.` };
   const objection = { objection: `Group ${group.id} may be over ${formatSpan(toMs / MARGIN)} behind.` };
   if (positions.length === 0) return unknown;
@@ -163,5 +164,7 @@ function behind({ group, positions }: Reader, { cuts, recordsPerDay, toMs }: Cas
   if (lag === undefined || !recordsPerDay) return hasMembers(group) ? unknown : objection;
   // One stuck partition is as far behind as if they all were.
   const worst = positions.reduce((most, position) => Math.max(most, position.lag ?? 0), 0) * positions.length;
-  return (worst / recordsPerDay) * PEAK_TO_MEAN * MARGIN * DAY_MS > toMs ? objection : undefined;
+  const usualBytes = median(history, ({ whole, written }) => (whole && written > 0 ? written : undefined));
+  const lately = usualBytes ? sumOf(history.slice(-2), ({ written }) => written) / usualBytes : 0;
+  return (worst / recordsPerDay) * Math.max(PEAK_TO_MEAN, lately) * MARGIN * DAY_MS > toMs ? objection : undefined;
 }

@@ -2,7 +2,6 @@ import type { RetentionEvidence } from '../../advice/retention/review.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
 import type { TopicSnapshot } from '../../model/snapshot.ts';
 import type { Run } from '../../run/run.ts';
-import { groupAuditSettings } from '../../settings/topics.ts';
 import { readCuts } from '../../sources/kafka/cuts.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors } from '../connectors/connectors.ts';
@@ -17,7 +16,6 @@ export async function collectRetentionEvidence(
   wanted: Map<string, number>,
 ): Promise<RetentionEvidence> {
   if (wanted.size === 0) return { wanted, cuts: new Map(), recordsPerDay: new Map(), stoppedConnectors: new Set() };
-  const { windowHours } = cluster.settings.read(groupAuditSettings);
   const questions = [...wanted].flatMap(([topic, retentionMs]) => {
     const partitions = valueIfMeasured(seen.offsets)?.get(topic);
     const policy = valueIfMeasured(seen.policies)?.get(topic);
@@ -27,11 +25,10 @@ export async function collectRetentionEvidence(
     questions.length === 0
       ? undefined
       : overProtocol(run, cluster, (kafka) => readCuts(kafka, questions, seen.takenAt)),
-    questions.length === wanted.size ? undefined : collectLastHours(run, cluster, windowHours),
+    questions.length === wanted.size ? undefined : collectLastHours(run, cluster, 24),
     collectConnectors(run, cluster),
   ]);
-  const perDay = (topic: string): number =>
-    ((valueIfMeasured(lastHours)?.get(topic)?.receivedRecords ?? 0) * 24) / windowHours;
+  const perDay = (topic: string): number => valueIfMeasured(lastHours)?.get(topic)?.receivedRecords ?? 0;
   const stopped = connectors.filter(({ state }) => state !== 'RUNNING');
   return {
     wanted,

@@ -144,6 +144,19 @@ it('takes a week of silence for no proof, until the user accepts it', async () =
   expect(accepted.get('lagging').objections).toEqual([expect.stringContaining('Group slow')]);
 });
 
+it('sees how far behind a group is while a nightly load runs', async () => {
+  const org = new Organisation();
+  const now = org.clock.now();
+  const cluster = org.addCluster({ kind: 'Dedicated' });
+  const loads = combined(...Array.from({ length: 31 }, (_, day) => burst(20 * GiB, now - day * DAY_MS - 1_800_000)));
+  for (const name of ['current', 'behind']) addStream(cluster, name, loads, 30);
+  cluster.addGroup('fine', { members: 1, reads: ['current'] });
+  cluster.addGroup('stopped', { reads: { behind: { stoppedAt: org.clock.daysAgo(9) } } });
+  const { within } = await open(org);
+  const { advice } = await within(advise);
+  expect(advice.filter(({ kind }) => kind === 'retention').map(({ name }) => name)).toEqual(['current']);
+});
+
 it('keeps the advice on compression through scans that read no record', async () => {
   const org = new Organisation();
   const cluster = org.addCluster({ kind: 'Dedicated' });
