@@ -6,7 +6,7 @@ export interface Expectation {
   owner?: string;
   monthly?: Money;
   oneOff?: Money;
-  /** For a topic that nobody wrote to: the days in which retention would have emptied it. */
+  /** The days in which retention would have emptied a topic that nobody wrote to, or taken the backlog that a cut frees. */
   daysUntilEmpty?: number;
 }
 

@@ -105,11 +105,16 @@ export function confirmationOf(
   const [storage, rest] = [fall((day) => day.storage), fall((day) => day.ingress + day.other)];
   const monthly = (daily: number): Money => roundMoney(Math.max(0, daily) * DAYS_PER_MONTH);
   const compared = `${plural(before.length, 'billed day')} before, against ${after.length} after.`;
+  const { monthly: lasting, daysUntilEmpty: daysLeft } = reduction.expected ?? {};
+  if (reduction.kind === 'retention' && daysLeft !== undefined && lasting !== undefined && monthly(storage) > lasting) {
+    const oneOff = roundMoney(((storage - lasting / DAYS_PER_MONTH) * daysLeft) / 2);
+    const basis = `${compared} The old records beyond what its traffic replaces would have expired, and are saved once.`;
+    return { status: 'confirmed', monthly: lasting, oneOff, basis };
+  }
   if (storage <= 0 || !wouldExpire(reduction, before))
     return { status: 'confirmed', monthly: monthly(storage + rest), oneOff: 0, basis: compared };
 
   // Its records would have expired one after another, so on average they had half of that time left.
-  const daysLeft = reduction.expected?.daysUntilEmpty;
   const lastStorage = Math.max(0, (before.at(-1)?.storage ?? 0) - mean(after, (day) => day.storage));
   return {
     status: 'confirmed',

@@ -35,7 +35,7 @@ export const quietSettings = new SettingGroup('Changes', {
     flag: '--include-quiet',
     type: boolean,
     default: false,
-    help: 'Also delete items that are quiet, but not proven unused. It waives no other check.',
+    help: 'Also delete what is quiet, but not proven unused. It waives no other check.',
   },
 });
 

@@ -1,6 +1,12 @@
 import { placeNames } from '../../collect/place-names.ts';
 import { adviceOutputSettings, adviceSettings } from '../../settings/advice.ts';
-import { backupSettings, changeSettings, discardSettings, listSettings } from '../../settings/changes.ts';
+import {
+  backupSettings,
+  changeSettings,
+  discardSettings,
+  listSettings,
+  quietSettings,
+} from '../../settings/changes.ts';
 import { patchSettings } from '../../settings/declarations.ts';
 import { topicEvidenceSettings } from '../../settings/topic-evidence.ts';
 import { askForYes, resultOf } from '../change-result.ts';
@@ -30,6 +36,7 @@ export const adviceCommands: Command[] = [
       ...changeSettings,
       backupSettings,
       discardSettings,
+      quietSettings,
       patchSettings,
       adviceSettings,
       ...topicEvidenceSettings,

@@ -71,7 +71,8 @@ describe('advise apply', () => {
     const before = estate.state();
     expect(said(await estate.apply(applyAdvice, { ...estate.list(), '--force': 'true' }))).toMatch(/--discard-data/);
     expect(estate.sandbox.writes()).toEqual([]);
-    const flags = { ...estate.list('14d'), ...DISCARD };
+    const flags = { ...estate.list('14d'), ...DISCARD, ...QUIET };
+    expect(said(await estate.apply(applyAdvice, { ...estate.list('14d'), ...DISCARD }))).toMatch(/--include-quiet/);
     const report = await estate.apply(applyAdvice, flags);
     expect([statuses(report), said(report)]).toEqual([{ clicks: 'done' }, expect.stringMatching(/and no record/)]);
     expect(estate.topic.configs.get('retention.ms')).toBe(String(14 * DAY_MS));
@@ -95,12 +96,12 @@ describe('advise apply', () => {
   test('refuses a topic that a paused sink needs since', async () => {
     const { apply, list, cluster } = await withHoard();
     cluster.addConnector('archive', { state: 'PAUSED', config: { topics: 'clicks' } });
-    expect(said(await apply(applyAdvice, { ...list(), ...DISCARD }))).toMatch(/archive is not running/);
+    expect(said(await apply(applyAdvice, { ...list(), ...DISCARD, ...QUIET }))).toMatch(/archive is not running/);
   });
 
   test('undo leaves a newer setting alone', async () => {
     const estate = await withHoard();
-    await estate.apply(applyAdvice, { ...estate.list(), ...DISCARD });
+    await estate.apply(applyAdvice, { ...estate.list(), ...DISCARD, ...QUIET });
     estate.topic.configs.set('retention.ms', '5');
     expect(said(await undo(estate))).toMatch(/changed to 5 since/);
   });
@@ -111,8 +112,10 @@ test('a month after a clean-up, savings agrees with the fall of the whole bill',
   const { ask, apply, sandbox, topic, folder } = estate;
   await ask(syncCost);
   const file = join(folder, 'found.csv');
+  estate.env.CYCLE_DAYS = '5';
   await ask(advise, { '--out': file });
   await apply(applyAdvice, { '--input-file': file, ...DISCARD });
+  delete estate.env.CYCLE_DAYS;
   await apply(deleteTopics, { '--topics': 'orders-v1', ...QUIET, ...DISCARD });
   await apply(deleteConnectors, { '--connectors': 'idle-source', ...QUIET });
   const [cutAt, keptDays] = [sandbox.clock.now(), Number(topic.configs.get('retention.ms')) / DAY_MS];

@@ -44,6 +44,7 @@ export const ROWS: Row[] = [
   { line: 'doctor', writes: 'files' },
   { line: 'explain legacy', writes: 'files' },
   { line: `check --plan ${DESTROY_PLAN} --include-quiet --markdown check.md`, writes: 'files' },
+  { line: 'advise', writes: 'files' },
   { line: 'topics orphaned', writes: 'files' },
   { line: 'groups health', writes: 'files' },
   { line: 'schemas unused --all', writes: 'files' },
