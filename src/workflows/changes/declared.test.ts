@@ -5,10 +5,12 @@ import { readCsv } from '../../../test/support/cli.ts';
 import { folderWith, git, strimziTopic, topicBlock } from '../../../test/support/declared.ts';
 import { openEstate, said, statuses } from '../../../test/support/estate.ts';
 import { DAY_MS } from '../../model/time.ts';
+import { GiB } from '../../sandbox/index.ts';
+import { advise } from '../advise/advise.ts';
 import { syncCost } from '../cost/index.ts';
 import { scanWithoutReport } from '../scan.ts';
 import { explainTopic } from '../topics/explain.ts';
-import { advanceRetirements, deleteTopics, retirementStatus, startRetirement, undoRun } from './index.ts';
+import { advanceRetirements, applyAdvice, deleteTopics, retirementStatus, startRetirement, undoRun } from './index.ts';
 
 const SURE = { '--discard-data': 'true', '--include-quiet': 'true' };
 const LEGACY = { '--topics': 'legacy', ...SURE };
@@ -66,6 +68,26 @@ test.each([
 test('--patch with no declarations deletes nothing', async () => {
   const { apply, patch } = await declaredEstate(DECLARED, 'keep: []\n');
   expect(statuses(await apply(deleteTopics, { ...LEGACY, '--patch': patch }))).toEqual({ legacy: 'refused' });
+});
+
+test('advice on a declared topic gives its place, and is applied by a patch', async () => {
+  const block = (days: number) => topicBlock('clicks', `  config = { "retention.ms" = "${days * DAY_MS}" } # ours\n`);
+  const { ask, apply, cluster, sandbox, file, top, patch, applyPatch } = await declaredEstate({
+    'infra/main.tf': block(90),
+  });
+  const configs = { 'retention.ms': String(90 * DAY_MS) };
+  cluster.addTopic('clicks', { bytesIn: 50 * GiB, bytesOut: 50 * GiB, configs, retainedBytes: 4500 * GiB });
+  cluster.addGroup('counter', { members: 1, reads: ['clicks'] });
+  const { advice } = await ask(advise, { '--out': join(top, 'advice.csv') });
+  expect(advice.find(({ name }) => name === 'clicks')?.declaredIn).toMatchObject({ file: 'infra/main.tf', line: 1 });
+
+  const list = file('list.csv', 'kind,name,current,proposed,apply_candidate\nretention,clicks,keep 90 days,14d,True\n');
+  const flags = { '--input-file': list, '--discard-data': 'true' };
+  expect(said(await apply(applyAdvice, { ...flags, '--force': 'true' }))).toMatch(/Add --patch FILE/);
+  expect(statuses(await apply(applyAdvice, { ...flags, '--patch': patch }))).toEqual({ clicks: 'done' });
+  expect(sandbox.writes()).toEqual([]);
+  applyPatch();
+  expect(readFileSync(join(top, 'infra/main.tf'), 'utf8')).toBe(block(14));
 });
 
 async function lockedEstate() {
