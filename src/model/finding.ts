@@ -116,6 +116,10 @@ export function candidateTotals(findings: readonly Finding[]): CandidateTotals {
   return { unused: totalOf('unused'), quiet: totalOf('quiet') };
 }
 
+export function keyOfFinding({ kind, clusterId, name }: { kind: string; clusterId: string; name: string }): string {
+  return JSON.stringify([kind, clusterId, name]);
+}
+
 /** Dearest first, and in a fixed order among equals. */
 export function bySaving(a: Finding, b: Finding): number {
   return (

@@ -1,5 +1,6 @@
-import { type FileHandle, mkdir, open, readdir, readFile } from 'node:fs/promises';
+import { type FileHandle, mkdir, open, readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { sumOf } from '../model/collections.ts';
 import { systemCodeOf, TopicwiseError } from '../model/errors.ts';
 import type { JournalRun, Objection, RunHeader } from '../model/journal.ts';
 import type { Step, StepOutcome } from '../model/plan.ts';
@@ -77,6 +78,12 @@ export class JournalWriter {
   close(): Promise<void> {
     return this.#file.close();
   }
+}
+
+/** Changes whenever a line is added, which the workspace's revision does not. */
+export async function journalSize(workspace: Workspace): Promise<number> {
+  const files = await Promise.all((await runIds(workspace)).map((id) => stat(pathOf(workspace, id))));
+  return sumOf(files, ({ size }) => size);
 }
 
 /** Every run, oldest first. */

@@ -11,7 +11,12 @@ export function estateView(snapshot: Snapshot): EstateView {
   const clusters = [...clusterNames].map(([id, name]) => ({ id, name }));
   const auditedAt = audits.length === 0 ? undefined : Math.max(...audits.map((audit) => audit.scannedAt));
   return {
-    scan: scan && { finishedAt: scan.finishedAt, simulated: scan.simulated },
+    revision: snapshot.revision,
+    scan: scan && {
+      finishedAt: scan.finishedAt,
+      simulated: scan.simulated,
+      clusterIds: scan.clusters.map(({ id }) => id),
+    },
     auditedAt,
     stale: staleFindings(snapshot, Math.max(scan?.startedAt ?? 0, (auditedAt ?? 0) - DAY_MS)),
     clusters: clusters.sort((a, b) => compareText(a.name, b.name)),

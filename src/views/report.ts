@@ -1,4 +1,5 @@
 import { groupBy } from '../model/collections.ts';
+import { keyOfFinding } from '../model/finding.ts';
 import { formatCount } from '../model/format.ts';
 import { FINDING_KINDS } from '../model/kinds.ts';
 import { writeOutput } from '../report/output-file.ts';
@@ -11,7 +12,7 @@ import type { CostParameters, EstateView, ReportData, ViewName, ViewParameters, 
 import { openSnapshot, type Snapshot } from './snapshot.ts';
 import { teamsView } from './teams.ts';
 import { topicViews } from './topic.ts';
-import { keyOf, rankedRows } from './waste.ts';
+import { rankedRows } from './waste.ts';
 
 /** These keep the file of a 10,000-topic estate small enough to mail. */
 const MOST = {
@@ -136,7 +137,7 @@ async function addTopics(contents: ReportContents): Promise<void> {
   const judged = rankedRows(contents.snapshot).filter(({ kind }) => kind === 'topic');
   const billed = book.catalog.billed ? (await book.items({}, {})).items.filter(({ kind }) => kind === 'topic') : [];
   const waste = judged.filter(({ verdict }) => verdict !== 'in_use').slice(0, MOST.topicPages / 2);
-  const topics = new Map([...waste, ...billed, ...judged].map((topic) => [keyOf(topic), topic]));
+  const topics = new Map([...waste, ...billed, ...judged].map((topic) => [keyOfFinding(topic), topic]));
   const chosen = contents.first([...topics.values()], MOST.topicPages, 'topic pages');
   for (const [cluster, ofCluster] of groupBy(chosen, (topic) => topic.clusterId)) {
     const names = ofCluster.map((topic) => topic.name);

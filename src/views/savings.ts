@@ -1,6 +1,7 @@
 import { savingTotals } from '../advice/totals.ts';
 import { type Advice, TOPIC_ADVICE } from '../model/advice.ts';
 import { compareText, unique } from '../model/collections.ts';
+import { keyOfFinding } from '../model/finding.ts';
 import { type AnyFinding, KINDS } from '../model/kinds.ts';
 import { UNOWNED } from '../model/ownership.ts';
 import type { RealisedSaving } from '../model/saving.ts';
@@ -10,7 +11,7 @@ import { realisedSavings } from '../workflows/savings.ts';
 import { type ListingOptions, type Page, pageOf } from './listing.ts';
 import type { OpportunityRow, SavingsView } from './savings-shapes.ts';
 import { clusterName, derived, type Snapshot } from './snapshot.ts';
-import { findTopic, keyOf } from './waste.ts';
+import { findTopic } from './waste.ts';
 
 const REMEMBERED_MS = 10_000;
 
@@ -30,9 +31,9 @@ const storedAdviceOf = derived(({ run }) => storedAdvice.readAll(run.workspace))
 
 /** What has been done since its scan is no longer on offer. */
 async function onOffer(snapshot: Snapshot): Promise<{ findings: AnyFinding[]; advice: Advice[] }> {
-  const done = new Map((await realisedOf(snapshot)).toReversed().map((one) => [keyOf(one), one.at]));
+  const done = new Map((await realisedOf(snapshot)).toReversed().map((one) => [keyOfFinding(one), one.at]));
   const isOpen = (one: { kind: string; clusterId: string; name: string }, seenAt: number): boolean =>
-    done.size === 0 || (done.get(keyOf(one)) ?? 0) < seenAt;
+    done.size === 0 || (done.get(keyOfFinding(one)) ?? 0) < seenAt;
   return {
     findings: snapshot.audits.flatMap(({ findings, scannedAt }) =>
       findings.filter((one) => (one.verdict === 'unused' || one.verdict === 'quiet') && isOpen(one, scannedAt)),

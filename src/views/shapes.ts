@@ -1,5 +1,6 @@
 /** What the dashboard asks and is told. The OpenAPI description is derived from these types and their comments. */
 
+import type { LastChange } from '../audit/since-scan.ts';
 import type {
   BillingStatus,
   CostCatalog,
@@ -27,8 +28,10 @@ import type { MigrationView, TransactionGroupRow, WaveRow } from './migration-sh
 import type { OpportunityRow, SavingsView } from './savings-shapes.ts';
 
 export interface EstateView {
+  /** Changes whenever the workspace does. */
+  revision: string;
   /** Absent until a scan has finished. */
-  scan: { finishedAt: number; simulated: boolean } | undefined;
+  scan: { finishedAt: number; simulated: boolean; clusterIds: string[] } | undefined;
   /** When the newest findings were made. */
   auditedAt: number | undefined;
   /** Findings that the latest scan, or an audit a day newer, did not renew, and the time of the oldest. */
@@ -219,6 +222,8 @@ export interface TopicView {
         unchecked: string[];
       }
     | undefined;
+  /** What Topicwise has done to the topic since a scan last judged it. */
+  lastChange: LastChange | undefined;
   /** Absent where no part of the bill fell to the topic. */
   cost: { amount: Money; teams: string[]; daily: DailyCost; lines: ExplainedLine[] } | undefined;
   usage: TopicUsageDay[];

@@ -1,9 +1,11 @@
+import { applyJournal, type LastChange } from '../audit/since-scan.ts';
 import { bySaving } from '../model/finding.ts';
 import type { AnyFinding } from '../model/kinds.ts';
 import { isUnderWay, type Retirement } from '../model/retirement.ts';
 import type { Run } from '../run/run.ts';
 import type { Settings } from '../settings/settings.ts';
 import { type ScanRecord, type StoredFindings, storedFindings, storedScans } from '../store/findings.ts';
+import { journalSize, readJournal } from '../store/journal.ts';
 import { storedRetirements } from '../store/retirements.ts';
 import type { Workspace } from '../store/workspace.ts';
 import { type CostBook, openCostBook } from '../workflows/cost/index.ts';
@@ -12,24 +14,28 @@ import { ownersOfFindings } from '../workflows/cost/price.ts';
 /** What the views read: the workspace at one revision. No view reaches a cluster. */
 export interface Snapshot {
   run: Run;
+  revision: string;
   scan: ScanRecord | undefined;
+  /** With the journal applied, as are `findings`. */
   audits: StoredFindings[];
   /** Of every kind and cluster, dearest first. */
   findings: AnyFinding[];
+  /** By `keyOfFinding`: what was done to a resource since a scan last judged it. */
+  changes: Map<string, LastChange>;
   /** The retirements that are under way. */
   retiring: Retirement[];
   book: CostBook;
   clusterNames: Map<string, string>;
 }
 
-const latest = new WeakMap<Workspace, { revision: number; settings: Settings; snapshot: Promise<Snapshot> }>();
+const latest = new WeakMap<Workspace, { revision: string; settings: Settings; snapshot: Promise<Snapshot> }>();
 
-/** Cheap while the settings are the same and nothing has been committed, by this process or any other. */
+/** Cheap while the settings are the same and nothing has been committed or journalled, by this process or any other. */
 export async function openSnapshot(run: Run): Promise<Snapshot> {
-  const { revision } = await run.workspace.view();
+  const revision = `${(await run.workspace.view()).revision}.${await journalSize(run.workspace)}`;
   const known = latest.get(run.workspace);
   if (known?.revision === revision && known.settings === run.settings) return known.snapshot;
-  const snapshot = load(run);
+  const snapshot = load(run, revision);
   latest.set(run.workspace, { revision, settings: run.settings, snapshot });
   snapshot.catch(() => latest.delete(run.workspace));
   return snapshot;
@@ -46,19 +52,22 @@ async function withCurrentOwners(run: Run, book: CostBook, audits: StoredFinding
   return audits.map((audit) => ({ ...audit, findings: audit.findings.map(owned) }));
 }
 
-async function load(run: Run): Promise<Snapshot> {
-  const [scan, stored, retirements, book] = await Promise.all([
+async function load(run: Run, revision: string): Promise<Snapshot> {
+  const [scan, stored, retirements, book, journal] = await Promise.all([
     storedScans.read(run.workspace, 'latest'),
     storedFindings.readAll(run.workspace),
     storedRetirements.readAll(run.workspace),
     openCostBook(run),
+    readJournal(run.workspace),
   ]);
-  const audits = await withCurrentOwners(run, book, stored);
+  const { audits, changes } = applyJournal(await withCurrentOwners(run, book, stored), journal);
   const clusters = [...book.catalog.clusters, ...(scan?.clusters ?? [])];
   return {
     run,
+    revision,
     scan,
     audits,
+    changes,
     findings: audits.flatMap((audit) => audit.findings).sort(bySaving),
     retiring: retirements.flat().filter(isUnderWay),
     book,

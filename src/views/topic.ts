@@ -8,7 +8,7 @@ import { ownerPeriodsOf } from '../workflows/owners/open.ts';
 import { dailyCost, NotFoundError } from './cost.ts';
 import type { TopicUsageDay, TopicView, ViewParameters } from './shapes.ts';
 import { clusterName, type Snapshot } from './snapshot.ts';
-import { findingRow, findTopic } from './waste.ts';
+import { changeToTopic, findingRow, findTopic } from './waste.ts';
 
 const DEPENDANTS = 12;
 const DAYS_WITHOUT_BILL = 30;
@@ -22,7 +22,10 @@ function defaultPeriod({ book, scan, run }: Snapshot): Period {
 export async function topicView(snapshot: Snapshot, parameters: ViewParameters['topic']): Promise<TopicView> {
   const { cluster, topic, from, to } = parameters;
   const [view] = await topicViews(snapshot, cluster, [topic], from && to ? { from, to } : undefined);
-  if (view && (view.audit || view.cost || view.usage.some((day) => day.receivedBytes || day.retainedBytes)))
+  if (
+    view &&
+    (view.audit || view.lastChange || view.cost || view.usage.some((day) => day.receivedBytes || day.retainedBytes))
+  )
     return view;
   throw new NotFoundError(
     `Nothing is stored about a topic called ${topic} on ${clusterName(snapshot, cluster)} in that period.`,
@@ -50,6 +53,7 @@ export async function topicViews(
     topic,
     period,
     audit: auditOf(snapshot, findTopic(snapshot, clusterId, topic)),
+    lastChange: changeToTopic(snapshot, clusterId, topic),
     cost: costOf(costs[index]),
     usage: usageOf(topic),
     owners: ownersOf(clusterId, topic),

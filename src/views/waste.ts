@@ -1,10 +1,12 @@
-import { compareText, groupBy, unique } from '../model/collections.ts';
+import type { LastChange } from '../audit/since-scan.ts';
+import { compareText, groupBy, sumOf, unique } from '../model/collections.ts';
 import type { CostItem } from '../model/cost.ts';
 import {
   candidateTotals,
   type Finding,
   type FindingKind,
   isCandidate,
+  keyOfFinding,
   VERDICTS,
   type Verdict,
 } from '../model/finding.ts';
@@ -19,7 +21,9 @@ import { clusterName, derived, type Snapshot } from './snapshot.ts';
 
 const retirementStages = derived(
   ({ retiring }) =>
-    new Map(retiring.map(({ clusterId, topic, stage }) => [keyOf({ kind: 'topic', clusterId, name: topic }), stage])),
+    new Map(
+      retiring.map(({ clusterId, topic, stage }) => [keyOfFinding({ kind: 'topic', clusterId, name: topic }), stage]),
+    ),
 );
 
 export function findingRow(
@@ -41,7 +45,7 @@ export function findingRow(
     saving: cost?.avoidableMonthly,
     savingBasis: cost?.basis,
     retainedBytes: finding.retainedBytes,
-    retirement: retirementStages(snapshot).get(keyOf(finding)),
+    retirement: retirementStages(snapshot).get(keyOfFinding(finding)),
     sql: finding.sqlPreview,
   };
 }
@@ -62,26 +66,26 @@ function rankOf(row: FindingRow): number {
   return isCandidate(row) ? 0 : VERDICTS.indexOf(row.verdict);
 }
 
-const findingsByKey = derived(({ findings }) => new Map(findings.map((finding) => [keyOf(finding), finding])));
+const findingsByKey = derived(({ findings }) => new Map(findings.map((finding) => [keyOfFinding(finding), finding])));
 
-export function keyOf({ kind, clusterId, name }: { kind: string; clusterId: string; name: string }): string {
-  return JSON.stringify([kind, clusterId, name]);
+export function changeToTopic({ changes }: Snapshot, clusterId: string, name: string): LastChange | undefined {
+  return changes.get(keyOfFinding({ kind: 'topic', clusterId, name }));
 }
 
 export function findTopic(snapshot: Snapshot, clusterId: string, name: string): TopicFinding | undefined {
-  const finding = findingsByKey(snapshot).get(keyOf({ kind: 'topic', clusterId, name }));
+  const finding = findingsByKey(snapshot).get(keyOfFinding({ kind: 'topic', clusterId, name }));
   return finding?.kind === 'topic' ? finding : undefined;
 }
 
 export async function wasteView(snapshot: Snapshot): Promise<WasteView> {
-  const { findings, book } = snapshot;
+  const { findings } = snapshot;
   const { unused, quiet } = candidateTotals(findings);
-  const zombies = (await hasBilledTraffic(snapshot)) ? await book.items({}, { zombies: true, limit: 1 }) : undefined;
+  const zombies = (await hasBilledTraffic(snapshot)) ? await zombiesOf(snapshot) : undefined;
   return {
     saving: unused.saving,
     kinds: FINDING_KINDS.map((kind) => kindSummary(snapshot, kind)),
     unconfirmed: quiet,
-    zombies: zombies && { count: zombies.count, storageCost: zombies.storageAmount },
+    zombies: zombies && { count: zombies.length, storageCost: sumOf(zombies, (item) => item.storageAmount) },
     owners: findings.some(({ owner }) => owner)
       ? unique(findings.map(({ owner }) => owner ?? UNOWNED)).sort(compareText)
       : [],
@@ -127,20 +131,27 @@ export async function findingsView(snapshot: Snapshot, options: ViewParameters['
 }
 
 function withRemoval(snapshot: Snapshot, row: FindingRow): FindingRow {
-  const finding = findingsByKey(snapshot).get(keyOf(row));
+  const finding = findingsByKey(snapshot).get(keyOfFinding(row));
   return finding && isCandidate(row) ? { ...row, removal: removalOf(finding) } : row;
 }
 
-async function zombieRows(snapshot: Snapshot): Promise<FindingRow[]> {
+/** A deleted topic stays on the bill of the days before. */
+const zombiesOf = derived(async (snapshot): Promise<CostItem[]> => {
   if (!snapshot.book.catalog.billed) return [];
   const { items } = await snapshot.book.items({}, { zombies: true });
-  return items.map((item) => ({
-    ...findingRow(snapshot, findTopic(snapshot, item.clusterId, item.name) ?? unjudged(item)),
+  return items.filter(({ clusterId, name }) => changeToTopic(snapshot, clusterId, name)?.effect !== 'deleted');
+});
+
+async function zombieRows(snapshot: Snapshot): Promise<FindingRow[]> {
+  return (await zombiesOf(snapshot)).map((item) => ({
+    ...findingRow(snapshot, findTopic(snapshot, item.clusterId, item.name) ?? unjudged(snapshot, item)),
     storageCost: item.storageAmount,
   }));
 }
 
-function unjudged({ clusterId, name, teams }: CostItem): Finding {
-  const reason = 'It is on the bill, but the latest scan did not judge it. It may be internal, or already deleted.';
+function unjudged(snapshot: Snapshot, { clusterId, name, teams }: CostItem): Finding {
+  const reason =
+    changeToTopic(snapshot, clusterId, name)?.detail ??
+    'It is on the bill, but the latest scan did not judge it. It may be internal, or already deleted.';
   return { kind: 'topic', clusterId, name, owner: teams[0], verdict: 'unknown', reason, unchecked: [], checks: [] };
 }

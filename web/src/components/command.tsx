@@ -1,5 +1,14 @@
 import { type ReactNode, useRef, useState } from 'react';
+import { shellWord } from '../../../src/model/format.ts';
+import { useEstate } from '../data/use-view.ts';
 import { Icon } from './icon.tsx';
+
+/** For a command that works on one cluster: the flag that names this one, or else the first that was scanned. */
+export function useClusterFlag(id?: string): string {
+  const { scan, clusters } = useEstate();
+  const chosen = id ?? scan?.clusterIds[0] ?? clusters[0]?.id;
+  return chosen !== undefined && clusters.length > 1 ? ` --cluster ${shellWord(chosen)}` : '';
+}
 
 export function Command({ text }: { text: string }): ReactNode {
   const code = useRef<HTMLElement>(null);

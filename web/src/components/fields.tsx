@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useId, useState } from 'react';
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { isDay } from '../../../src/model/time.ts';
 import { changeState, useRoute } from '../route.ts';
 import { Icon } from './icon.tsx';
@@ -50,15 +50,33 @@ function useDraft(value: string): [string, (draft: string) => void] {
 export function DayField(props: { label: string; value: string; onChange(day: string): void }): ReactNode {
   const id = useId();
   const [draft, setDraft] = useDraft(props.value);
-  function change(text: string): void {
-    setDraft(text);
-    // While a year is being typed, the browser reports 0002, 0020 and 0202.
-    if (isDay(text) && !text.startsWith('0')) props.onChange(text);
+  // The browser reports a date at every key, such as the 2nd on the way to the 25th. A picked date is whole at once.
+  const isTyping = useRef(false);
+  function apply(text: string): void {
+    isTyping.current = false;
+    if (!isDay(text) || !text.startsWith('2')) setDraft(props.value);
+    else if (text !== props.value) props.onChange(text);
   }
   return (
     <div className="field">
       <label htmlFor={id}>{props.label}</label>
-      <input id={id} type="date" value={draft} onChange={(event) => change(event.target.value)} />
+      <input
+        id={id}
+        type="date"
+        value={draft}
+        onChange={({ target }) => {
+          setDraft(target.value);
+          if (!isTyping.current) apply(target.value);
+        }}
+        onKeyDown={({ key }) => {
+          if (key === 'Enter') apply(draft);
+          else isTyping.current = true;
+        }}
+        onPointerDown={() => {
+          isTyping.current = false;
+        }}
+        onBlur={() => apply(draft)}
+      />
     </div>
   );
 }

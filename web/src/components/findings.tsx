@@ -63,10 +63,6 @@ export function Checks({ checks }: { checks: Check[] }): ReactNode {
   );
 }
 
-export function keyOfFinding({ kind, clusterId, name }: FindingRow): string {
-  return JSON.stringify([kind, clusterId, name]);
-}
-
 /** A topic has a page of its own. Anything else is found in its list. */
 export function FindingLink({ row }: { row: FindingRow }): ReactNode {
   const { kind, clusterId, name } = row;

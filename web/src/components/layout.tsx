@@ -4,16 +4,20 @@ import { Icon } from './icon.tsx';
 interface PageHeadingProps {
   /** The page's name, above the headline and in the browser's tab. */
   title: string;
+  /** Whom or what it is about, for the tab and the top of each printed page. */
+  subject?: string;
   /** The answer, as a sentence. */
   headline: ReactNode;
   children?: ReactNode;
   actions?: ReactNode;
 }
 
-export function PageHeading({ title, headline, children, actions }: PageHeadingProps): ReactNode {
+export function PageHeading({ title, subject, headline, children, actions }: PageHeadingProps): ReactNode {
   useEffect(() => {
-    document.title = `${title} · Topicwise`;
-  }, [title]);
+    const name = subject === undefined ? title : `${subject} · ${title}`;
+    document.title = `${name} · Topicwise`;
+    document.documentElement.style.setProperty('--running-head', `"${CSS.escape(name)}"`);
+  }, [title, subject]);
   return (
     <header className="heading">
       <div>

@@ -5,7 +5,7 @@ import type { CostParameters, CostView } from '../../../src/views/shapes.ts';
 import { Treemap } from '../charts/treemap.tsx';
 import { BillChanges, billingCaveats, CostChart, NoBill, ReconciliationSection, trendOf } from '../components/cost.tsx';
 import { choicesOf, Select } from '../components/fields.tsx';
-import { PageHeading, Section } from '../components/layout.tsx';
+import { PageHeading, Section, Warnings } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { PeriodFields } from '../components/period.tsx';
 import { useEstate, useSource, useView } from '../data/use-view.ts';
@@ -14,16 +14,22 @@ import { useLineTypeLabel } from '../labels.ts';
 import { linkTo, topicLink, type UrlState, useRoute } from '../route.ts';
 import { CostItems, MoversSection } from './cost-tables.tsx';
 
+const PERIOD_LEFT =
+  'The period is now the last 30 days, since this file holds its filters for those alone. `topicwise serve` filters any period.';
+
 function useFilter(): CostParameters & UrlState {
   const { from, to, cluster, team, lineType } = useRoute().state;
   return { from, to, cluster, team, lineType };
 }
 
-/** A file holds one filter at a time, so there a new one replaces the others. */
+/** A file holds one filter at a time, so there a new one replaces the others, and the page says so of a period. */
 function useNarrowed(): (changes: UrlState) => string {
   const filter = useFilter();
   const { file } = useSource();
-  return (changes) => linkTo('cost', file ? changes : { ...filter, ...changes });
+  return (changes) => {
+    if (!file) return linkTo('cost', { ...filter, ...changes });
+    return linkTo('cost', { ...changes, left: filter.from && !('from' in changes) ? 'period' : undefined });
+  };
 }
 
 export function CostPage(): ReactNode {
@@ -32,6 +38,7 @@ export function CostPage(): ReactNode {
 
 function BilledCost(): ReactNode {
   const query = useView('cost', useFilter());
+  const { left } = useRoute().state;
   const billed = query.data?.summary.billedDays ? query.data : undefined;
   return (
     <>
@@ -40,6 +47,7 @@ function BilledCost(): ReactNode {
           {({ summary }) => <Headline summary={summary} />}
         </Loaded>
         <Filters />
+        {left === 'period' && <Warnings texts={[PERIOD_LEFT]} />}
         {billed && <CostChart daily={billed.daily} height={260} />}
       </div>
       {billed && <Breakdown view={billed} />}
@@ -57,7 +65,7 @@ function Headline({ summary }: { summary: CostSummary }): ReactNode {
   return (
     <PageHeading title="Cost" headline={`${amount} for ${formatPeriod(summary.period)}`}>
       <bdi>{scope.filter(Boolean).join(', ') || 'The whole bill'}</bdi>
-      {trend ? `: ${trend} a day on the period before. ` : '. '}
+      {trend ? `: the daily average is ${trend} on the period before. ` : '. '}
       {billingCaveats(summary)}
     </PageHeading>
   );

@@ -22,8 +22,17 @@ const COLUMNS: Column<RunRow>[] = [
   { title: 'Command', cell: (run) => <RunDetails run={run} /> },
   { title: 'By', width: '20%', cell: (run) => <bdi>{run.actor}</bdi> },
   { title: 'When', width: 190, cell: (run) => formatTime(run.startedAt) },
-  { title: 'Result', width: 90, cell: ({ status }) => <Badge tone={TONES[status]}>{capitalised(status)}</Badge> },
+  { title: 'Result', width: 90, cell: (run) => <Result run={run} /> },
 ];
+
+function Result({ run: { status, outcomes } }: { run: RunRow }): ReactNode {
+  const hasRefusals = status === 'done' && outcomes.some((outcome) => outcome.status === 'refused');
+  return hasRefusals ? (
+    <Badge tone="caution">Some refused</Badge>
+  ) : (
+    <Badge tone={TONES[status]}>{capitalised(status)}</Badge>
+  );
+}
 
 const CLOSING_COLUMNS: Column<Closing>[] = [
   {

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { plural, shellWord } from '../../../src/model/format.ts';
+import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { MigrationView } from '../../../src/views/migration-shapes.ts';
-import { Command } from '../components/command.tsx';
+import { Command, useClusterFlag } from '../components/command.tsx';
 import { Select } from '../components/fields.tsx';
 import { PageHeading, Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
-import { useEstate, useView } from '../data/use-view.ts';
+import { useView } from '../data/use-view.ts';
 import { linkTo, useRoute } from '../route.ts';
 import { TransactionGroups } from './migration-groups.tsx';
 import { SizingSummary, Workloads } from './migration-sizing.tsx';
@@ -102,9 +102,8 @@ function headlineOf({ sizing, transactions, waves }: MigrationView): ReactNode {
 
 function NextSteps({ view }: { view: MigrationView }): ReactNode {
   const steps = STEPS.filter(({ part }) => !view[part]);
-  const { clusters } = useEstate();
+  const which = useClusterFlag(view.cluster?.id);
   if (steps.length === 0) return undefined;
-  const which = view.cluster && clusters.length > 1 ? ` --cluster ${shellWord(view.cluster.id)}` : '';
   return (
     <Section title="Not worked out yet" note="Each of these only reads. Its result appears on this page.">
       <ul className="entries steps">

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import { unique } from '../../../src/model/collections.ts';
+import { keyOfFinding } from '../../../src/model/finding.ts';
 import { someOf } from '../../../src/model/format.ts';
 import type { FindingRow, GapSummary, WasteView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
-import { actionColumn, keyOfFinding, savingColumn, sizeColumn } from '../components/findings.tsx';
+import { actionColumn, savingColumn, sizeColumn } from '../components/findings.tsx';
 import { Badge, Disclosure, Prose, Section } from '../components/layout.tsx';
 import { Table } from '../components/table.tsx';
 import { useEstate } from '../data/use-view.ts';

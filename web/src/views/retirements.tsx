@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { RetirementRow, RetirementsView } from '../../../src/views/shapes.ts';
+import { useClusterFlag } from '../components/command.tsx';
 import { Empty } from '../components/empty.tsx';
 import { SearchField } from '../components/fields.tsx';
 import { StageBadge } from '../components/findings.tsx';
@@ -29,13 +30,15 @@ export function RetirementsPage(): ReactNode {
 }
 
 function NoRetirements(): ReactNode {
+  const command = `topicwise retire start${useClusterFlag()} --input-file topicwise-report/orphaned_topics.csv --dry-run`;
   return (
     <div className="stack loose">
       <PageHeading title="Retirements" headline="No topic is being retired.">
         {LIFE_CYCLE}
       </PageHeading>
-      <Empty title="Start with a list" command="topicwise retire start --input-file selected_topics.csv --dry-run">
-        Tick unused topics under <a href={linkTo('waste')}>Waste</a> and download them. This then shows the plan.
+      <Empty title="Start with a list" command={command}>
+        This shows the plan for the list that a scan writes. To choose among its topics, tick them under{' '}
+        <a href={linkTo('waste')}>Waste</a>.
       </Empty>
     </div>
   );

@@ -1,18 +1,19 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import type { CostTotal } from '../../../src/model/cost.ts';
+import { keyOfFinding } from '../../../src/model/finding.ts';
 import { plural } from '../../../src/model/format.ts';
 import { centsAddingUp, formatMoney, type Money, moneyColumn } from '../../../src/model/money.ts';
 import type { CostRow, StatementView, TeamView } from '../../../src/views/shapes.ts';
 import { billingCaveats, keyOfReceiver, methodColumn, ReceiverName, trendOf } from '../components/cost.tsx';
-import { actionColumn, keyOfFinding, savingColumn } from '../components/findings.tsx';
+import { actionColumn, savingColumn } from '../components/findings.tsx';
 import { Icon } from '../components/icon.tsx';
 import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { MonthField, useMonth } from '../components/period.tsx';
 import { type Column, Meter, Table } from '../components/table.tsx';
 import { useEstate, useView } from '../data/use-view.ts';
-import { capitalised, formatDay, formatMonth, formatPeriod, ifKnown } from '../format.ts';
+import { formatDay, formatMonth, formatPeriod, ifKnown } from '../format.ts';
 import { useLineTypeLabel } from '../labels.ts';
 import { linkTo, useRoute } from '../route.ts';
 import { TeamOutlook } from './outlook.tsx';
@@ -47,6 +48,7 @@ function Heading({ view: { team, statement } }: { view: TeamView }): ReactNode {
   return (
     <PageHeading
       title="Kafka cost statement"
+      subject={statement ? `${team}, ${formatMonth(statement.month)}` : team}
       headline={
         <>
           <bdi>{team}</bdi>
@@ -76,7 +78,7 @@ function Totals({ statement, waste }: { statement: StatementView; waste: TeamVie
   const trend = trendOf(summary);
   return (
     <Figures>
-      <Figure label="Total" value={formatMoney(summary.total)} note={trend && `${capitalised(trend)} a day`} />
+      <Figure label="Total" value={formatMoney(summary.total)} note={trend && `Daily average ${trend}`} />
       <Figure label="Own topics and resources" value={formatMoney(direct)} />
       <Figure label="Shared cost" value={formatMoney(shared)} />
       {waste.count > 0 && (

@@ -4,7 +4,7 @@ import { formatCount, plural } from '../../../src/model/format.ts';
 import { formatMoney, type Money, moneyColumn } from '../../../src/model/money.ts';
 import type { TeamRow, TeamsView } from '../../../src/views/shapes.ts';
 import { BillChanges, billingCaveats, NoBill } from '../components/cost.tsx';
-import { PageHeading } from '../components/layout.tsx';
+import { PageHeading, Warnings } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { MonthField, useMonth } from '../components/period.tsx';
 import { type Column, Measure, Meter, Table } from '../components/table.tsx';
@@ -62,6 +62,9 @@ function Teams({ view: { month, summary, previousBilledDays, teams } }: { view: 
         Each team has a statement to print or send.{' '}
         {summary && `${summary.closed.length === 0 ? catalog.sharedCostPolicy : ''} ${billingCaveats(summary)}`}
       </PageHeading>
+      {!catalog.billed && (
+        <Warnings texts={['No bill is stored, so no team has a cost yet. The Cost page says how to add one.']} />
+      )}
       {!hasRules && (
         <p className="notice quiet">
           No ownership rule claims anything yet. Add rules under <code>teams:</code> in topicwise.yaml.

@@ -9,7 +9,7 @@ import { seriesColour } from '../charts/palette.ts';
 import { BYTE_SCALE } from '../charts/scales.ts';
 import { CostChart } from '../components/cost.tsx';
 import { Checks, StageBadge, VerdictBadge } from '../components/findings.tsx';
-import { Figure, Figures, PageHeading, Prose, Section } from '../components/layout.tsx';
+import { Figure, Figures, PageHeading, Prose, Section, Warnings } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { PeriodFields } from '../components/period.tsx';
 import { Table } from '../components/table.tsx';
@@ -18,6 +18,7 @@ import { formatPeriod, formatShare, formatTime, ifKnown } from '../format.ts';
 import { methodLabel, useLineTypeLabel } from '../labels.ts';
 import { changeState, useRoute } from '../route.ts';
 import { Dependants } from './topic-dependants.tsx';
+import { TopicInLists } from './topic-in-lists.tsx';
 import { TopicOwners } from './topic-owners.tsx';
 
 const CHART_HEIGHT = 190;
@@ -25,12 +26,21 @@ const CHART_HEIGHT = 190;
 export function TopicPage(): ReactNode {
   const { cluster = '', topic = '', from, to } = useRoute().state;
   const { file } = useSource();
+  const query = useView('topic', file ? { cluster, topic } : { cluster, topic, from, to });
+  if (file && query.isError) return <TopicInLists cluster={cluster} topic={topic} />;
   return (
-    <Loaded wholePage query={useView('topic', file ? { cluster, topic } : { cluster, topic, from, to })}>
+    <Loaded wholePage query={query}>
       {(view) => (
         <>
           <div className="stack loose">
             <Heading view={view} />
+            {file && from && to && (from !== view.period.from || to !== view.period.to) && (
+              <Warnings
+                texts={[
+                  `This file holds a topic’s page for ${formatPeriod(view.period)} only. \`topicwise serve\` shows it for ${formatPeriod({ from, to })}.`,
+                ]}
+              />
+            )}
             <Facts view={view} />
             {view.audit?.declaredIn && (
               <p className="notice quiet">
@@ -60,19 +70,23 @@ export function TopicPage(): ReactNode {
   );
 }
 
-function Heading({ view: { topic, clusterName, audit } }: { view: TopicView }): ReactNode {
+function Heading({ view: { topic, clusterName, audit, lastChange } }: { view: TopicView }): ReactNode {
   return (
     <PageHeading
       title={`Topic on ${clusterName}`}
       headline={
         <>
           <bdi>{topic}</bdi> {audit && <VerdictBadge verdict={audit.finding.verdict} />}{' '}
-          <StageBadge stage={audit?.finding.retirement} />
+          <StageBadge stage={lastChange?.effect === 'deleted' ? 'deleted' : audit?.finding.retirement} />
         </>
       }
     >
       <Prose
-        text={audit?.finding.reason ?? 'The latest scan did not judge it. It may be internal, or already deleted.'}
+        text={
+          audit?.finding.reason ??
+          lastChange?.detail ??
+          'The latest scan did not judge it. It may be internal, or already deleted.'
+        }
       />
     </PageHeading>
   );

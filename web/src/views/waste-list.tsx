@@ -1,54 +1,21 @@
 import { useMutation } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
-import { groupBy, sumOf, unique } from '../../../src/model/collections.ts';
-import { plural } from '../../../src/model/format.ts';
+import type { ReactNode } from 'react';
+import { keyOfFinding } from '../../../src/model/finding.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { FindingList, FindingRow, RemovalFile } from '../../../src/views/shapes.ts';
-import { Command } from '../components/command.tsx';
-import {
-  Checks,
-  FindingLink,
-  keyOfFinding,
-  StageBadge,
-  savingColumn,
-  sizeColumn,
-  VerdictBadge,
-} from '../components/findings.tsx';
-import { Icon } from '../components/icon.tsx';
+import { Checks, FindingLink, StageBadge, savingColumn, sizeColumn, VerdictBadge } from '../components/findings.tsx';
 import { Badge, Disclosure, Prose } from '../components/layout.tsx';
 import { Failure, Loaded } from '../components/loaded.tsx';
 import { type Column, Measure, Pager, Table } from '../components/table.tsx';
-import { downloadCsv } from '../data/download.ts';
+import { type Selection, useSelection } from '../data/selection.ts';
 import { listingOf, readView, useSource, useView } from '../data/use-view.ts';
 import { useRoute } from '../route.ts';
-
-interface Selection {
-  rows: FindingRow[];
-  has(row: FindingRow): boolean;
-  set(rows: FindingRow[], selected: boolean): void;
-}
-
-/** It outlives paging, sorting and searching, so that a list can be put together from several. */
-function useSelection(): Selection {
-  const [chosen, setChosen] = useState(new Map<string, FindingRow>());
-  return {
-    rows: [...chosen.values()],
-    has: (row) => chosen.has(keyOfFinding(row)),
-    set(rows, selected) {
-      const next = new Map(chosen);
-      for (const row of rows) {
-        if (selected) next.set(keyOfFinding(row), row);
-        else next.delete(keyOfFinding(row));
-      }
-      setChosen(next);
-    },
-  };
-}
+import { focusDownload, RemovalPanel } from './waste-selection.tsx';
 
 export function FindingsList({ list, file }: { list: FindingList; file: RemovalFile }): ReactNode {
   const { state } = useRoute();
   const source = useSource();
-  const selection = useSelection();
+  const selection = useSelection(list);
   const parameters = { list, verdict: state.verdict, owner: state.owner, ...listingOf(state) };
   const query = useView('findings', parameters);
   const selectAll = useMutation({
@@ -71,15 +38,14 @@ export function FindingsList({ list, file }: { list: FindingList; file: RemovalF
           />
           <Pager page={page} />
           {selectAll.error && <Failure error={selectAll.error} />}
-          {selection.rows.length > 0 && (
-            <RemovalPanel selection={selection} file={file}>
-              {page.total > page.rows.length && page.rows.some((row) => row.removal) && (
-                <button type="button" className="button" onClick={() => selectAll.mutate(page.total)}>
-                  Select on all pages
-                </button>
-              )}
-            </RemovalPanel>
-          )}
+          {selection.error && <Failure error={selection.error} />}
+          <RemovalPanel selection={selection} file={file}>
+            {page.total > page.rows.length && page.rows.some((row) => row.removal) && (
+              <button type="button" className="button" onClick={() => selectAll.mutate(page.total)}>
+                Select on all pages
+              </button>
+            )}
+          </RemovalPanel>
         </>
       )}
     </Loaded>
@@ -94,6 +60,7 @@ function columnsOf(list: FindingList, rows: FindingRow[], selection: Selection):
       disabled={targets.length === 0}
       checked={targets.length > 0 && targets.every(selection.has)}
       onChange={(event) => selection.set(targets, event.target.checked)}
+      onKeyUp={({ key }) => key === 'Enter' && focusDownload()}
     />
   );
   const saving: Column<FindingRow> = {
@@ -142,49 +109,5 @@ function NameAndReason({ row }: { row: FindingRow }): ReactNode {
         {row.savingBasis && <p className="note">Saving: {row.savingBasis}</p>}
       </Disclosure>
     </>
-  );
-}
-
-/** One for each place. The command for quiet items takes unused ones too, and the other would refuse the quiet. */
-function commandsFor(rows: FindingRow[]): string[] {
-  const byPlace = [...groupBy(rows, ({ clusterId }) => clusterId).values()];
-  return unique(
-    byPlace.flatMap((here) => (here.find(({ verdict }) => verdict === 'quiet') ?? here[0])?.removal?.command ?? []),
-  );
-}
-
-function RemovalPanel(props: { selection: Selection; file: RemovalFile; children: ReactNode }): ReactNode {
-  const { selection, file, children } = props;
-  const removals = selection.rows.flatMap((row) => row.removal ?? []);
-  const savingOf = (verdict: string): number =>
-    sumOf(selection.rows, (row) => (row.verdict === verdict && row.saving) || 0);
-  const [saving, unconfirmed] = [savingOf('unused'), savingOf('quiet')];
-  return (
-    <section className="panel removal" aria-label="Selection">
-      <p>
-        <strong>
-          {plural(removals.length, 'item')} selected.{saving > 0 && ` Deleting saves ${formatMoney(saving)} a month.`}
-          {unconfirmed > 0 && ` The quiet ones would save ${formatMoney(unconfirmed)} a month.`}
-        </strong>
-        <span className="note">Run this with the settings of your scan. It only prints the plan.</span>
-      </p>
-      <button type="button" className="button plain" onClick={() => selection.set(selection.rows, false)}>
-        Clear
-      </button>
-      {children}
-      <button
-        type="button"
-        className="button primary"
-        onClick={() => downloadCsv(file.name, file.header + removals.map(({ line }) => line).join(''))}
-      >
-        <Icon name="download" />
-        Download the list
-      </button>
-      <div className="commands">
-        {commandsFor(selection.rows).map((command) => (
-          <Command key={command} text={command} />
-        ))}
-      </div>
-    </section>
   );
 }
