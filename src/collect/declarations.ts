@@ -12,7 +12,7 @@ import type { Cluster } from './cluster.ts';
 import { allKnownClusters, namesOf } from './clusters.ts';
 
 /** A cluster that only the workspace knows can have declarations too. */
-type Named = Pick<Cluster, 'id' | 'name' | 'settings'>;
+export type Named = Pick<Cluster, 'id' | 'name' | 'settings'>;
 
 /** Undefined where the settings name no declarations for the cluster. */
 export const collectDeclarations = collector(async (run, cluster: Named): Promise<Declarations | undefined> => {

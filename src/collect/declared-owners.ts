@@ -4,8 +4,7 @@ import { type Evidence, measured, notMeasured } from '../model/evidence.ts';
 import type { TopicValues } from '../model/owner-sources.ts';
 import type { Run } from '../run/run.ts';
 import { teamSettings } from '../settings/teams.ts';
-import type { Cluster } from './cluster.ts';
-import { collectDeclarations, collectDeclaringFiles } from './declarations.ts';
+import { collectDeclarations, collectDeclaringFiles, type Named } from './declarations.ts';
 
 const NO_DECLARATIONS = notMeasured(
   'not_configured',
@@ -13,7 +12,7 @@ const NO_DECLARATIONS = notMeasured(
   'Add `declarations` to the settings file.',
 );
 
-export async function readCodeOwners(run: Run, cluster: Cluster): Promise<Evidence<{ topics: TopicValues }>> {
+export async function readCodeOwners(run: Run, cluster: Named): Promise<Evidence<{ topics: TopicValues }>> {
   const [files, declared] = [await collectDeclaringFiles(run, cluster), await collectDeclarations(run, cluster)];
   if (!files || !declared) return NO_DECLARATIONS;
   const { gitTopOf } = await import('../sources/declarations/working-tree.ts');
@@ -22,7 +21,7 @@ export async function readCodeOwners(run: Run, cluster: Cluster): Promise<Eviden
 }
 
 /** The first of the chosen labels that a declaration has counts. */
-export async function readOwnerLabels(run: Run, cluster: Cluster): Promise<Evidence<{ topics: TopicValues }>> {
+export async function readOwnerLabels(run: Run, cluster: Named): Promise<Evidence<{ topics: TopicValues }>> {
   const declared = await collectDeclarations(run, cluster);
   if (!declared) return NO_DECLARATIONS;
   const { labels: keys = [] } = run.settings.read(teamSettings);

@@ -138,3 +138,18 @@ it('compares the working tree with a revision, and leaves the repository as it w
   expect(await since('no-such-branch')).toMatchObject({ outcome: 'unchecked', blindspots: [{}] });
   await expect(since('--all')).rejects.toThrow('is not a revision');
 });
+
+it('takes the owner of a new topic from its declaration, and gives its line', async () => {
+  const { offline, configure: set } = await scanned();
+  const top = folderWith({
+    'main.tf':
+      '\nresource "aiven_kafka_topic" "new" {\n topic_name = "new"\n tag {\n key = "team"\n value = "risk"\n }\n}\n',
+  });
+  set({ declarations: [{ path: top }], owners: { labels: 'team', order: 'labels' }, check: { require_owner: true } });
+  const entry = {
+    ...planned('create', null, { topic_name: 'new' }),
+    type: 'aiven_kafka_topic',
+    address: 'aiven_kafka_topic.new',
+  };
+  expect((await offline(0)([entry])).changes).toMatchObject([{ outcome: 'passed', owner: 'risk', line: 2 }]);
+});

@@ -22,10 +22,9 @@ import { storedRetirements } from '../../store/retirements.ts';
 import { withScratchCopy } from '../../store/scratch-workspace.ts';
 import { readUsage } from '../../store/usage.ts';
 import { listBackups } from '../changes/backups.ts';
-import { openCostBook } from '../cost/open-book.ts';
 import { recentCostOf } from '../cost/price.ts';
-import { ownersOfBook } from '../owners/open.ts';
 import { judgeClusterTopics } from '../topics/audit.ts';
+import { ownersOn } from './owners.ts';
 import type { Target } from './targets.ts';
 
 const RECENT_DAYS = 14;
@@ -43,7 +42,6 @@ export async function evidenceOf(run: Run, target: Target, changes: TopicChange[
     return `There is no evidence about ${name}. Give its keys, or a workspace that \`topicwise scan\` has filled.`;
 
   const { lines, rates } = await recentCostOf(run, [id]);
-  const [owners, today] = [await ownersOfBook(run, await openCostBook(run)), dayOf(run.now())];
   const retirements = (await storedRetirements.read(run.workspace, id)) ?? [];
   const backups = (await listBackups(run)).filter(
     ({ clusterId, records }) => clusterId === id && records !== undefined,
@@ -64,7 +62,7 @@ export async function evidenceOf(run: Run, target: Target, changes: TopicChange[
     bill: lines.filter(({ clusterId }) => clusterId === id),
     rates: rates.get(id) ?? ratesOf([], undefined),
     limits,
-    ownerOf: (topic) => owners.ofTopic(id, topic, today),
+    ownerOf: await ownersOn(run, target),
   };
 }
 

@@ -1,12 +1,13 @@
 import type { Cluster } from '../../collect/cluster.ts';
 import { allKnownClusters, everyCluster } from '../../collect/clusters.ts';
+import type { Named } from '../../collect/declarations.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Run } from '../../run/run.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { storedScans } from '../../store/findings.ts';
 
 /** A cluster that a change may be about. Without `cluster`, only the workspace knows it. */
-export interface Target extends Pick<Cluster, 'id' | 'name' | 'settings'> {
+export interface Target extends Named {
   cluster?: Cluster;
 }
 
