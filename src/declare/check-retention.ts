@@ -49,7 +49,9 @@ export function retentionChangeOf(change: TopicChange, policy: TopicPolicy): Ret
     return { ms: deletes ? ms : none, bytes: deletes ? bytes : none, compacts, deletes };
   };
   const limit = (key: RetentionKey, live: number): number | undefined => {
-    if (!touched.includes(key)) return limitOf(live);
+    // A topic that is declared for the first time has its unlimited size from the broker, and keeps it.
+    const isInherited = !change.before && key === 'retention.bytes' && !configs[key] && live < 0;
+    if (isInherited || !touched.includes(key)) return limitOf(live);
     return configs[key] ? limitOf(configs[key]) : undefined;
   };
   return {

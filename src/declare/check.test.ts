@@ -94,6 +94,7 @@ it.each([
   ['a cut with a reader that has no group', update(days(2)), { finding: { sentBytes: 1 } }, 'unchecked'],
   ['a cut with a mirror', update(days(2)), holder('mirror'), 'unchecked'],
   ['a cut by declaring a live topic', create(days(2), 2, 't'), behind(3000), 'unsafe'],
+  ['a live topic declared as it is', create(days(10), 2, 't'), behind(3000), 'passed'],
   ['a computed retention', update({ 'retention.ms': null }), {}, 'unchecked'],
   ['a reset to the default', update({}, days(10)), behind(10), 'unchecked'],
   ['a cut in bytes past a reader', update({ 'retention.bytes': String(GIB) }), behind(300), 'unsafe'],

@@ -146,16 +146,17 @@ function checkedChange({ change, cluster, seen, owner, difference }: Case, remar
     owner,
     monthlyDifference: unpriced.length > 0 && priced === 0 ? undefined : priced,
     unpriced: unpriced.join(' ') || undefined,
-    readers: seen && readersOf(seen),
+    readers: seen && readersOf(seen, typeof cluster !== 'string' && cluster.seesAllGroups),
     writers: seen && writersOf(seen),
     usedBy: seen ? servicesOf(seen) : [],
     ...(canTellBackup && { backup: backup ? { savedAt: backup.savedAt, records: backup.records ?? 0 } : null }),
   };
 }
 
-function readersOf({ readers, finding: { sentBytes } }: SeenTopic): string[] {
+function readersOf({ readers, finding: { sentBytes } }: SeenTopic, seesAllGroups: boolean): string[] | undefined {
   if (readers.length > 0) return readers.map(({ group }) => `group ${group}`);
-  return sentBytes ? [`unnamed clients (${formatBytes(sentBytes)})`] : [];
+  if (sentBytes) return [`unnamed clients (${formatBytes(sentBytes)})`];
+  return seesAllGroups ? [] : undefined;
 }
 
 /** Kafka does not tell who produced a record. */

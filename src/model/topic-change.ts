@@ -60,7 +60,7 @@ export interface CheckedChange extends TopicChange {
   monthlyDifference: Money | undefined;
   /** What that figure leaves out, or why there is none. */
   unpriced: string | undefined;
-  /** Undefined where the topic was not seen. */
+  /** Undefined where they could not be seen. */
   readers: string[] | undefined;
   writers: string[] | undefined;
   /** The connectors, statements and mirrors that name it, whether they read or write. */

@@ -81,8 +81,8 @@ function backupOf({ backup }: CheckedChange): string {
   return `A backup of ${dayOf(backup.savedAt)} holds ${plural(backup.records, 'record')}.`;
 }
 
-export function clientsOf(names: string[] | undefined, { action }: CheckedChange): string {
-  if (!names) return action === 'create' ? 'none yet' : 'unknown';
+export function clientsOf(names: string[] | undefined, { action, verdict }: CheckedChange): string {
+  if (!names) return action === 'create' && !verdict ? 'none yet' : 'unknown';
   return someOf(names, 5) || 'none seen';
 }
 
