@@ -27,8 +27,8 @@ const BRINGS_BACK: Partial<Record<Change['action'], Kind>> = {
   'create-statement': 'statement',
 };
 
-export function kindReducedBy({ action }: Change): Kind | undefined {
-  return REDUCES[action];
+export function kindReducedBy(change: Change): Kind | undefined {
+  return change.action === 'propose-edit' && change.edit.type === 'remove' ? 'topic' : REDUCES[change.action];
 }
 
 export function reductionKey({ kind, clusterId, name }: Pick<Reduction, 'kind' | 'clusterId' | 'name'>): string {
@@ -71,8 +71,40 @@ export function reductionsOf(journal: JournalRun[], retirements: Retirement[]): 
       }
     }
   }
+  for (const patched of patchedAway(journal, retirements)) {
+    const key = reductionKey(patched);
+    if (!standing.get(key)?.some(({ at }) => at > patched.at)) standing.set(key, [patched]);
+  }
   for (const retirement of retirements) addRetirement(standing, retirement);
   return [...standing.values()].flat().sort((a, b) => a.at - b.at);
+}
+
+/** A patch saves nothing until it is applied, which only a retirement waits to see. */
+function patchedAway(journal: JournalRun[], retirements: Retirement[]): Reduction[] {
+  const deleted = retirements.filter(({ stage }) => stage === 'deleted');
+  const byKey = new Map(deleted.map((one) => [JSON.stringify([one.clusterId, one.topic]), one]));
+  const found = new Map<Retirement, Reduction>();
+  for (const { id: runId, command, place, steps } of journal) {
+    for (const { item: name, step, outcome } of steps) {
+      const retirement = byKey.get(JSON.stringify([place.id, name]));
+      if (!retirement || runId < retirement.firstRunId || outcome !== 'done') continue;
+      const { clusterId, clusterName, endedAt: at = 0 } = retirement;
+      if (step.action === 'propose-edit' && step.edit.type === 'remove')
+        found.set(retirement, {
+          kind: 'topic',
+          clusterId,
+          clusterName,
+          name,
+          command,
+          runId,
+          at,
+          expected: step.expected,
+        });
+      // It was deleted by a call after all, or has been restored.
+      else if ((REDUCES[step.action] ?? BRINGS_BACK[step.action]) === 'topic') found.delete(retirement);
+    }
+  }
+  return [...found.values()];
 }
 
 function detailsOf(step: Change): Pick<Reduction, 'resourceId' | 'keptForEver'> {
