@@ -317,9 +317,9 @@ describe.each(['served', 'from the file'])('%s', (mode) => {
     expect((await rowsOf(page, 'Cutover waves')).map((row) => Number(row[3]))).toEqual(
       waves.map(({ topics }) => topics.length),
     );
-    // The third leftover has a group that may yet return, so it is only quiet, and moves.
-    await follow(page, '2 unused topics');
-    expect(await rowsOf(page, 'Findings')).toHaveLength(2);
+    // The other two leftovers have groups that may yet return, so they are only quiet, and move.
+    await follow(page, '1 unused topic');
+    expect(await rowsOf(page, 'Findings')).toHaveLength(1);
   });
 
   it('has no serious accessibility fault and no sideways scroll at 1024 px, in any view', async () => {
