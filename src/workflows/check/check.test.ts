@@ -15,7 +15,7 @@ import { check } from './check.ts';
 const DAY = { 'retention.ms': String(DAY_MS) };
 const outcomes = ({ changes }) => Object.fromEntries(changes.map((one) => [`${one.action} ${one.topic}`, one.outcome]));
 
-async function scanned(more = (_org) => {}) {
+async function scanned(metricsRetentionDays = 7) {
   const org = new Organisation();
   const cluster = org.addCluster();
   const stored = { partitions: 2, retainedBytes: 700 * GiB };
@@ -24,8 +24,7 @@ async function scanned(more = (_org) => {}) {
   cluster.addGroup('shop', { members: 1, reads: ['orders'] });
   cluster.addGroup('stalled', { reads: { clicks: { stoppedAt: org.clock.daysAgo(3) } } });
   cluster.addConnector('feed', { type: 'source', records: 1000, config: { 'kafka.topic': 'orders' } });
-  more(org);
-  const world = await costSandbox(org, { clusterKey: true });
+  const world = await costSandbox(org, { clusterKey: true, metricsRetentionDays });
   const settings = { teams: [{ team: 'shop', topics: 'orders*' }] };
   world.configure(settings);
   const now = world.sandbox.clock.now();
@@ -70,7 +69,7 @@ it('gives the same answers live and from a fresh workspace, and stores nothing',
 });
 
 it('holds new topics to the limits and the budget', async () => {
-  const { offline, configure: set, settings } = await scanned();
+  const { offline, configure: set, settings } = await scanned(30);
   set({
     ...settings,
     team_details: { shop: { monthly_budget: 1 } },
