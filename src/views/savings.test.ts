@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openEstate } from '../../test/support/estate.ts';
+import { sumOf } from '../model/collections.ts';
+import { advise } from '../workflows/advise/advise.ts';
+import { deleteConnectors } from '../workflows/changes/index.ts';
+import { syncCost } from '../workflows/cost/index.ts';
+import { showSavings } from '../workflows/savings.ts';
+import { readView } from './catalog.ts';
+
+test('the Savings page adds up to what advise said, and a deleted connector moves from one list to the other', async () => {
+  const { ask, apply, folder, sandbox } = await openEstate();
+  await ask(syncCost);
+  const { savings } = await ask(advise, { '--out': join(folder, 'advice.csv') });
+  const offered = async (kind?: string) => (await ask((run) => readView(run, 'saving-opportunities', { kind }))).rows;
+  expect((await ask((run) => readView(run, 'savings'))).possible.monthly).toBe(savings.monthly);
+  expect(sumOf(await offered(), ({ monthly }) => monthly ?? 0)).toBe(savings.monthly);
+  const [connector] = await offered('connector');
+  expect(connector?.name).toBe('idle-source');
+
+  sandbox.clock.advance(60_000);
+  await apply(deleteConnectors, { '--connectors': 'idle-source', '--include-quiet': 'true' });
+  expect(await offered('connector')).toEqual([]);
+  const { rows } = await ask((run) => readView(run, 'realised-savings'));
+  expect(rows).toEqual((await ask(showSavings)).items);
+  expect(rows).toMatchObject([{ name: 'idle-source', expectedMonthly: connector?.monthly, status: 'too_early' }]);
+}, 60_000);
