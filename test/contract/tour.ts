@@ -135,6 +135,9 @@ async function visitConnect({ connect }: Clients) {
   const parts = ['', '/config', '/status', '/offsets'].map((part) => `/orders-to-s3${part}`);
   const changes = ['PUT /orders-to-s3/pause', 'PUT /orders-to-s3/resume'];
   for (const path of ['', '?expand=info,status,id', ...parts, ...changes, '/absent/status']) await connect(path);
+  const config = { name: 'tour', 'connector.class': 'S3_SINK', 'kafka.api.key': 'key', 'kafka.api.secret': 'secret' };
+  await connect('POST ', { name: 'tour', config });
+  await connect('DELETE /tour');
 }
 
 async function visitFlink({ flink }: Clients, { org }: Sandbox) {
