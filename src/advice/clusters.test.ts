@@ -73,14 +73,14 @@ describe('capacity that is bought', () => {
     ['hidden topics', { size: { load: load({}, { partitions: 3000 }) } }, 4, 'partitions'],
     [
       "a month's end",
-      { days: 30, mbps: (ago) => (ago === 10 ? 4 : 1), size: { load: load({ ingress_mbps: 40 }) } },
+      { mbps: (ago) => (ago === 10 ? 4 : 1), size: { load: load({ ingress_mbps: 40 }) } },
       4,
       'ingress',
     ],
     ['no measure of its brokers', { size: { load: load({}, { utilisation: undefined }) } }, 5, 'the unmeasured load'],
     ['no peaks', { size: { load: undefined } }, 5, 'the unmeasured load'],
   ])('is sized for %s', (_, spec, units, binding) => {
-    expect(run(adviseCapacity, spec)).toMatchObject([
+    expect(run(adviseCapacity, { days: 45, ...spec })).toMatchObject([
       {
         proposed: `${units} units today`,
         monthlySaving: UNIT * (6 - units),
@@ -98,6 +98,10 @@ describe('capacity that is bought', () => {
     ['it is at its minimum', { size: { units: 2 } }],
   ])('stays where %s', (_, spec) => {
     expect(run(adviseCapacity, spec)).toEqual([]);
+  });
+
+  it('is an estimate until a whole cycle was watched', () => {
+    expect(run(adviseCapacity, {})).toMatchObject([{ estimated: '7 days of metrics may have missed a monthly peak.' }]);
   });
 
   it('counts today and later once, and nothing for a cluster that goes whole', () => {

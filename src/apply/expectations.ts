@@ -2,6 +2,7 @@ import { daysUntilEmpty } from '../cost/expiry.ts';
 import { unique } from '../model/collections.ts';
 import type { Plan, Step } from '../model/plan.ts';
 import type { Expectation, Reduction } from '../model/saving.ts';
+import { DAY_MS } from '../model/time.ts';
 import { kindReducedBy } from '../retire/reductions.ts';
 import { storedAdvice } from '../store/advice.ts';
 import { storedFindings } from '../store/findings.ts';
@@ -33,7 +34,10 @@ async function promisesOf({ run, place }: Target, kind: Reduction['kind']): Prom
   if (kind === 'retention') {
     for (const one of (await storedAdvice.read(run.workspace, place.id))?.advice ?? []) {
       const { name, owner, monthlySaving: monthly, oneOffSaving: oneOff, retention } = one;
-      if (one.kind === kind) promises.set(name, { owner, monthly, oneOff, toMs: retention?.toMs });
+      if (!retention) continue;
+      const { fromMs, toMs } = retention;
+      const daysLeft = oneOff ? (fromMs - toMs) / DAY_MS : undefined;
+      promises.set(name, { owner, monthly, oneOff, daysUntilEmpty: daysLeft, toMs });
     }
     return promises;
   }

@@ -1,5 +1,6 @@
 import { connectSettings, flinkSettings, keepSettings, registrySettings } from './audits.ts';
 import { connectionSettings } from './connection.ts';
+import { declarationSettings } from './declarations.ts';
 import type { SettingGroup } from './setting.ts';
 import { tableflowSettings } from './tableflow.ts';
 import { topicAuditSettings } from './topics.ts';
@@ -15,4 +16,5 @@ export const topicEvidenceSettings: SettingGroup[] = [
   connectSettings,
   flinkSettings,
   tableflowSettings,
+  declarationSettings,
 ];

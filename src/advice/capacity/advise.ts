@@ -2,6 +2,7 @@ import type { Advice } from '../../model/advice.ts';
 import type { ClusterSize } from '../../model/cluster-size.ts';
 import { formatBytes, plural } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
+import { isWholeDay } from '../history.ts';
 import { hasFixedStorage } from '../prices.ts';
 import type { AdviceSnapshot, ClusterRule } from '../snapshot.ts';
 import { type Demand, demandsOf } from './demand.ts';
@@ -45,6 +46,12 @@ function unmeasuredPeaks({ demand }: Case): string | undefined {
     : "Peaks were not measured, so the busiest day's bytes are taken to come within one hour.";
 }
 
+/** Units that are bought do not follow the load, so a peak that was never watched would meet too small a cluster. */
+function unwatchedDays({ cluster: { seen, criteria } }: Case): string | undefined {
+  const days = seen.usageDays.filter(isWholeDay).length;
+  return days < criteria.cycleDays ? `${plural(days, 'day')} of metrics may have missed a monthly peak.` : undefined;
+}
+
 function ofElastic(facts: Case): Told | undefined {
   const { cluster, size, today, after } = facts;
   const billed = billedUnits(cluster.bill);
@@ -84,6 +91,7 @@ function ofBought(facts: Case, units: number): Told | undefined {
   const savedToday = priceOfUnits(cluster, units - today.units, units);
   const estimated = [
     unmeasuredPeaks(facts),
+    unwatchedDays(facts),
     (size.load?.utilisation === undefined || !demand.today.peaksAreMeasured) &&
       'The load of its brokers was not measured, so only one step is proposed.',
   ].filter(Boolean);
