@@ -1,5 +1,6 @@
 import { quietSettings } from '../../settings/changes.ts';
 import { checkLimitSettings, checkOutputSettings, checkSettings } from '../../settings/check.ts';
+import { declarationSettings } from '../../settings/declarations.ts';
 import { generalSettings } from '../../settings/general.ts';
 import type { Command } from '../command.ts';
 import { printable } from '../terminal.ts';
@@ -13,7 +14,14 @@ export const checkCommands: Command[] = [
     summary: 'Price a change to declared topics, and stop one that destroys data in use.',
     description:
       'Reads a Terraform or OpenTofu plan, or compares the declarations with a Git revision. Exits with 4 for an unsafe change, and with 3 where it could not tell.',
-    settings: [checkSettings, quietSettings, checkOutputSettings, checkLimitSettings, ...estateSettings],
+    settings: [
+      checkSettings,
+      declarationSettings,
+      quietSettings,
+      checkOutputSettings,
+      checkLimitSettings,
+      ...estateSettings,
+    ],
     async run(run) {
       const [{ check }, { renderCheck }, { checkAnnotations }] = await Promise.all([
         import('../../workflows/check/check.ts'),
