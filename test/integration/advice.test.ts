@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
@@ -118,6 +118,13 @@ it('reads records only within its budget, notes that as its own, and keeps none'
     .filter((file) => statSync(file).isFile())
     .map((file) => (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file)).toString());
   expect([...texts, JSON.stringify(result)].filter((text) => text.includes('SKU-'))).toEqual([]);
+});
+
+it('goes on with its compression samples in a scan that takes none', async () => {
+  const compressible = ({ advice }) => advice.flatMap(({ kind, name }) => (kind === 'compression' ? name : [])).sort();
+  rmSync(join(home, 'out'));
+  expect(compressible(result)).not.toEqual([]);
+  expect(compressible(await inFolder(home, scan))).toEqual(compressible(result));
 });
 
 it('never promises over 10% more bytes than the broker then frees', async () => {
