@@ -9,7 +9,7 @@ import { estateView } from './estate.ts';
 import { migrationView, transactionGroups, waves } from './migration.ts';
 import { outlookView } from './outlook.ts';
 import { overviewView } from './overview.ts';
-import { costFilters, limit, listing, month, paging, withPeriod } from './parameters.ts';
+import { costFilters, limit, listing, month, paging, search, withPeriod } from './parameters.ts';
 import { opportunities, realisedItems, savingsView } from './savings.ts';
 import type { ViewName, ViewParameters, ViewResults } from './shapes.ts';
 import { openSnapshot, type Snapshot } from './snapshot.ts';
@@ -72,6 +72,7 @@ export const VIEWS: { [Name in ViewName]: View<Name> } = {
       list: z.enum([...FINDING_KINDS, 'zombie']).describe('A zombie is a topic with storage cost and no traffic.'),
       verdict: z.enum(VERDICTS).optional(),
       owner: z.string().optional(),
+      place: z.string().optional().describe('The id of a cluster, registry or environment.'),
       ...listing('name', 'owner', 'verdict', 'saving', 'retainedBytes', 'storageCost'),
     }),
     read: findingsView,
@@ -113,7 +114,11 @@ export const VIEWS: { [Name in ViewName]: View<Name> } = {
     parameters: z.strictObject({ cluster, ...paging }),
     read: transactionGroups,
   },
-  waves: { summary: 'The cutover waves, in order', parameters: z.strictObject({ cluster, ...paging }), read: waves },
+  waves: {
+    summary: 'The cutover waves, in order',
+    parameters: z.strictObject({ cluster, search: search.describe('A part of any name in the wave.'), ...paging }),
+    read: waves,
+  },
 };
 
 export function isViewName(name: string): name is ViewName {

@@ -12,6 +12,8 @@ export interface ListingOptions {
   search?: string;
   verdict?: string;
   owner?: string;
+  /** The id of a cluster, registry or environment. */
+  place?: string;
   kind?: string;
   /** A field of the rows. Without it they keep their ranking. */
   sort?: string;
@@ -27,13 +29,14 @@ export interface Page<Row> {
 }
 
 export function pageOf<Row extends object>(rows: readonly Row[], options: ListingOptions): Page<Row> {
-  const { search = '', verdict, owner, kind, sort, order = 'asc', offset = 0, limit = PAGE_SIZE } = options;
+  const { search = '', verdict, owner, place, kind, sort, order = 'asc', offset = 0, limit = PAGE_SIZE } = options;
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const matching = rows.filter(
     (row) =>
       (verdict === undefined || Reflect.get(row, 'verdict') === verdict) &&
       (owner === undefined || (Reflect.get(row, 'owner') ?? UNOWNED) === owner) &&
       (kind === undefined || Reflect.get(row, 'kind') === kind) &&
+      (place === undefined || Reflect.get(row, 'clusterId') === place) &&
       mentionsAll(row, words),
   );
   if (sort !== undefined) matching.sort((a, b) => compareFields(Reflect.get(a, sort), Reflect.get(b, sort), order));

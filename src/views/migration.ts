@@ -181,8 +181,26 @@ function splitGroups(all: Wave[], groups: TransactionGroup[]): string[] {
 export async function waves(snapshot: Snapshot, options: ViewParameters['waves']): Promise<Page<WaveRow>> {
   const plan = (await plans(snapshot)).wavePlans.find(isOf(options.cluster));
   if (!plan) throw notStored('wave plan', options.cluster, 'waves');
-  const { rows, total } = pageOf(plan.waves, options);
+  const { search = '', offset, limit } = options;
+  const wanted = search.trim().toLowerCase();
+  const { rows, total } = pageOf(wanted ? plan.waves.filter((wave) => mentions(wave, wanted)) : plan.waves, {
+    offset,
+    limit,
+  });
   return { rows: rows.map(waveRow), total };
+}
+
+function mentions(wave: Wave, wanted: string): boolean {
+  const { topics, transactionGroups, applications, consumerGroups, connectors, subjects, teams } = wave;
+  return [topics, transactionGroups, applications, consumerGroups, connectors, subjects, teams].some((names) =>
+    names.some((name) => name.toLowerCase().includes(wanted)),
+  );
+}
+
+/** By topic, the number of its wave. */
+export async function waveNumbers(snapshot: Snapshot, clusterId: string): Promise<Map<string, number>> {
+  const plan = (await plans(snapshot)).wavePlans.find(isOf(clusterId));
+  return new Map(plan?.waves.flatMap(({ topics, number }) => topics.map((topic) => [topic, number] as const)));
 }
 
 function waveRow(wave: Wave): WaveRow {

@@ -44,6 +44,8 @@ function periodProblem({ from, to }: Record<string, unknown>): string | undefine
   return days > LONGEST_PERIOD_DAYS ? `a period can be at most ${LONGEST_PERIOD_DAYS} days long` : undefined;
 }
 
+export const search = z.string().max(500).optional();
+
 export const paging = {
   offset: z.coerce.number().int().min(0).optional(),
   limit: limit.describe(`${PAGE_SIZE} by default.`),
@@ -51,7 +53,7 @@ export const paging = {
 
 export function listing<const Field extends string>(...sortable: [Field, ...Field[]]) {
   return {
-    search: z.string().max(500).optional().describe('Words that each row must contain, in any case.'),
+    search: search.describe('Words that each row must contain, in any case.'),
     sort: z.enum(sortable).optional().describe('By default, rows keep their ranking.'),
     order: z.enum(['asc', 'desc']).optional(),
     ...paging,

@@ -96,6 +96,8 @@ export interface KindSummary {
   /** False where no audit of this kind has run, so that its counts mean nothing. */
   audited: boolean;
   counts: Record<Verdict, number>;
+  /** The clusters, registries or environments that were audited. */
+  places: { id: string; name: string }[];
   /** A month, over the unused items. Absent where none of them has a price. */
   saving: Money | undefined;
   /** The same over the quiet items. */
@@ -222,6 +224,8 @@ export interface TopicView {
         unchecked: string[];
       }
     | undefined;
+  /** The number of the cutover wave that moves it, where one is planned. */
+  wave: number | undefined;
   /** What Topicwise has done to the topic since a scan last judged it. */
   lastChange: LastChange | undefined;
   /** Absent where no part of the bill fell to the topic. */

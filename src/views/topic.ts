@@ -6,6 +6,7 @@ import type { TopicFinding } from '../model/topic-finding.ts';
 import { measuredDays, readTopicUsage } from '../store/usage.ts';
 import { ownerPeriodsOf } from '../workflows/owners/open.ts';
 import { dailyCost, NotFoundError } from './cost.ts';
+import { waveNumbers } from './migration.ts';
 import type { TopicUsageDay, TopicView, ViewParameters } from './shapes.ts';
 import { clusterName, type Snapshot } from './snapshot.ts';
 import { changeToTopic, findingRow, findTopic } from './waste.ts';
@@ -42,10 +43,11 @@ export async function topicViews(
 ): Promise<TopicView[]> {
   const { book } = snapshot;
   const refs = topics.map((topic) => ({ clusterId, topic }));
-  const [ownersOf, usageOf, costs] = await Promise.all([
+  const [ownersOf, usageOf, costs, waves] = await Promise.all([
     ownerPeriodsOf(snapshot.run, book, { from: period.from, to: dayOf(snapshot.run.now()) }),
     readUsage(snapshot, clusterId, topics, period),
     book.catalog.billed ? book.topics(refs, period) : [],
+    waveNumbers(snapshot, clusterId),
   ]);
   return topics.map((topic, index) => ({
     clusterId,
@@ -53,6 +55,7 @@ export async function topicViews(
     topic,
     period,
     audit: auditOf(snapshot, findTopic(snapshot, clusterId, topic)),
+    wave: waves.get(topic),
     lastChange: changeToTopic(snapshot, clusterId, topic),
     cost: costOf(costs[index]),
     usage: usageOf(topic),

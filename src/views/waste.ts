@@ -105,11 +105,15 @@ async function hasBilledTraffic({ run, book }: Snapshot): Promise<boolean> {
 function kindSummary(snapshot: Snapshot, kind: FindingKind): KindSummary {
   const findings = ofKind(snapshot.findings, kind);
   const { unused, quiet } = candidateTotals(findings);
+  const audits = snapshot.audits.filter((audit) => audit.kind === kind);
   const byVerdict = groupBy(findings, (finding) => finding.verdict);
   const count = (verdict: Verdict): number => byVerdict.get(verdict)?.length ?? 0;
   return {
     kind,
-    audited: snapshot.audits.some((audit) => audit.kind === kind),
+    audited: audits.length > 0,
+    places: audits
+      .map(({ clusterId: id }) => ({ id, name: clusterName(snapshot, id) }))
+      .sort((a, b) => compareText(a.name, b.name)),
     counts: {
       unused: count('unused'),
       quiet: count('quiet'),

@@ -169,3 +169,35 @@ it('a run with a refused item is not shown as simply done', async () => {
   await cli(`topics delete --cluster ${west.id} --topics west-old-2,busy-9 --include-quiet --discard-data --yes`);
   expect((await rowsOf(await visit('retirements'), 'History'))[0].at(-1)).toBe('Some refused');
 });
+
+it('waste narrows to one cluster, and its verdict counts follow', async () => {
+  const page = await visit('waste?search=busy');
+  await page.getByRole('option', { name: `In use (${BUSY_TOPICS})` }).waitFor({ state: 'attached' });
+  await page.getByRole('combobox', { name: 'Cluster' }).selectOption('east');
+  await page.getByRole('option', { name: 'In use (0)' }).waitFor({ state: 'attached' });
+  expect(await rowsOf(page, 'Findings')).toEqual([]);
+});
+
+it('a tap reads out the day under the finger, and the theme outlives a reload', async () => {
+  const page = await openPage(browser, server.url, { hasTouch: true, viewport: { width: 390, height: 800 } });
+  await page.goto(`${server.url}#/cost`);
+  const chart = page.getByRole('slider').first();
+  await chart.tap({ position: { x: (await chart.boundingBox()).width - 2, y: 100 } });
+  await settled(page);
+  expect(await chart.getAttribute('aria-valuenow')).toBe('29');
+  await page.getByRole('button', { name: 'Switch between light and dark' }).click();
+  await page.reload();
+  await settled(page);
+  expect(await page.locator('html').getAttribute('data-theme')).toBe('dark');
+});
+
+it('a topic’s wave is found by search, and is on its page', async () => {
+  await cli(`migrate waves --cluster ${west.id} --out ${join(folder, 'waves')}`);
+  const { wave } = await server.view(`topic?cluster=${west.id}&topic=busy-399`);
+  const page = await visit(`migration?cluster=${west.id}&search=BUSY-399`);
+  expect((await rowsOf(page, 'Cutover waves')).map(([number]) => number)).toEqual([String(wave)]);
+  await page.getByLabel('Search').fill('no-such-name');
+  await page.getByText('0 rows.').waitFor();
+  await page.goto(`${server.url}#/topic?cluster=${west.id}&topic=busy-399`);
+  await expect.poll(() => page.locator('main').innerText(), PATIENCE).toMatch(new RegExp(`Cutover wave\\s+${wave}\\b`));
+});

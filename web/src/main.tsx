@@ -5,6 +5,9 @@ import { App } from './app.tsx';
 import { Empty } from './components/empty.tsx';
 import { openSource } from './data/source.ts';
 import { SourceContext } from './data/use-view.ts';
+import { restoreTheme } from './theme.ts';
+
+restoreTheme();
 
 // A browser that believes itself offline can still read its own file, or a server on loopback.
 const queries = new QueryClient({

@@ -6,6 +6,7 @@ import { Badge, Warnings } from './components/layout.tsx';
 import { useEstate, useSchedule, useSource } from './data/use-view.ts';
 import { formatAge, formatDay, formatTime } from './format.ts';
 import { linkTo, useRoute } from './route.ts';
+import { switchTheme } from './theme.ts';
 
 const SECTIONS = [
   { label: 'Overview', pages: [''] },
@@ -59,12 +60,6 @@ export function Masthead({ estate, onSkip }: { estate: EstateView | undefined; o
       </div>
     </header>
   );
-}
-
-function switchTheme(): void {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
-  dataset.theme = isDark ? 'light' : 'dark';
 }
 
 /** Whatever makes the data on show older than it looks. */

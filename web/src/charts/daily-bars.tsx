@@ -76,7 +76,9 @@ export function DailyBars({ label, series, days, scale, missing, height = 240, c
         aria-valuenow={active ?? 0}
         aria-valuetext={activeDay && readOut(activeDay, series, scale, missing)}
         onPointerMove={point}
-        onPointerLeave={() => setActive(undefined)}
+        onPointerDown={point}
+        // A finger leaves as it lifts, and its day must stay to be read.
+        onPointerLeave={({ pointerType }) => pointerType !== 'touch' && setActive(undefined)}
         onFocus={() => activate(active ?? 0)}
         onBlur={() => setActive(undefined)}
         onKeyDown={press}

@@ -83,15 +83,22 @@ export function DayField(props: { label: string; value: string; onChange(day: st
 
 const TYPING_PAUSE_MS = 150;
 
-export function SearchField({ placeholder }: { placeholder: string }): ReactNode {
+/** `offsetName` is where the list keeps its place in the URL. A new search starts from the top. */
+export function SearchField({
+  placeholder,
+  offsetName = 'offset',
+}: {
+  placeholder: string;
+  offsetName?: string;
+}): ReactNode {
   const id = useId();
   const { search = '' } = useRoute().state;
   const [draft, setDraft] = useDraft(search);
   useEffect(() => {
     if (draft === search) return;
-    const timer = setTimeout(() => changeState({ search: draft }, 'replace'), TYPING_PAUSE_MS);
+    const timer = setTimeout(() => changeState({ search: draft, [offsetName]: undefined }, 'replace'), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [draft, search]);
+  }, [draft, search, offsetName]);
   return (
     <div className="field">
       <label htmlFor={id}>Search</label>

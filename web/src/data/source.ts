@@ -49,7 +49,7 @@ async function unpack(base64: string): Promise<ReportData> {
 
 /** A file holds each list once, and narrows it here with the function that the server uses. */
 function keyOf(view: string, parameters: ListingOptions): string {
-  const { search, verdict, owner, kind, sort, order, offset, limit, ...question } = parameters;
+  const { search, verdict, owner, place, kind, sort, order, offset, limit, ...question } = parameters;
   return view + queryString(question);
 }
 

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import { formatBytes, formatCount, plural } from '../../../src/model/format.ts';
 import type { Names, WaveRow, WaveSummary } from '../../../src/views/migration-shapes.ts';
+import { SearchField } from '../components/fields.tsx';
 import { Badge, Disclosure, Section, Warnings } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { type Column, Measure, Pager, Table } from '../components/table.tsx';
-import { offsetOf, useView } from '../data/use-view.ts';
+import { offsetOf, useSource, useView } from '../data/use-view.ts';
 import { formatDay } from '../format.ts';
 import { linkTo, useRoute } from '../route.ts';
 
@@ -33,11 +34,16 @@ const COLUMNS: Column<WaveRow>[] = [
 ];
 
 export function Waves({ cluster, summary }: { cluster: string; summary: WaveSummary }): ReactNode {
-  const query = useView('waves', { cluster, offset: offsetOf(useRoute().state.waveOffset), limit: WAVES_A_PAGE });
+  const { state } = useRoute();
+  // A file holds only the first names of each wave, so a search there would miss the rest.
+  const canSearch = !useSource().file;
+  const search = canSearch ? state.search : undefined;
+  const query = useView('waves', { cluster, search, offset: offsetOf(state.waveOffset), limit: WAVES_A_PAGE });
   const { waveCount, topicCount, unusedTopicCount, plannedAt, unresolved } = summary;
   return (
     <Section
       title="Cutover waves"
+      actions={canSearch && <SearchField placeholder="Topic, group or team" offsetName="waveOffset" />}
       note={
         <>
           {plural(topicCount, 'topic')} in {plural(waveCount, 'wave')}, quietest first, as planned on{' '}
@@ -59,7 +65,7 @@ export function Waves({ cluster, summary }: { cluster: string; summary: WaveSumm
         {(page) => (
           <>
             <Table label="Cutover waves" rows={page.rows} keyOf={(wave) => String(wave.number)} columns={COLUMNS} />
-            {waveCount > WAVES_A_PAGE && <Pager page={page} size={WAVES_A_PAGE} stateName="waveOffset" />}
+            {(search || waveCount > WAVES_A_PAGE) && <Pager page={page} size={WAVES_A_PAGE} stateName="waveOffset" />}
           </>
         )}
       </Loaded>

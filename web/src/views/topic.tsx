@@ -97,7 +97,7 @@ function retentionOf({ cleanupPolicy, retentionMs }: TopicPolicy): string {
   return retentionMs < 0 ? 'Kept for ever' : `Kept for ${formatSpan(retentionMs)}`;
 }
 
-function Facts({ view: { cost, audit, period } }: { view: TopicView }): ReactNode {
+function Facts({ view: { cost, audit, period, wave } }: { view: TopicView }): ReactNode {
   const { saving, retainedBytes, owner, verdict } = audit?.finding ?? {};
   const owners = cost?.teams.join(', ') || owner;
   return (
@@ -118,6 +118,7 @@ function Facts({ view: { cost, audit, period } }: { view: TopicView }): ReactNod
       />
       <Figure label="Partitions" value={ifKnown(audit?.partitionCount, formatCount)} />
       {owners && <Figure label="Team" value={owners} />}
+      {wave !== undefined && <Figure label="Cutover wave" value={formatCount(wave)} />}
     </Figures>
   );
 }

@@ -16,7 +16,7 @@ export function FindingsList({ list, file }: { list: FindingList; file: RemovalF
   const { state } = useRoute();
   const source = useSource();
   const selection = useSelection(list);
-  const parameters = { list, verdict: state.verdict, owner: state.owner, ...listingOf(state) };
+  const parameters = { list, verdict: state.verdict, owner: state.owner, place: state.place, ...listingOf(state) };
   const query = useView('findings', parameters);
   const selectAll = useMutation({
     mutationFn: (limit: number) => readView(source, 'findings', { ...parameters, offset: 0, limit }),

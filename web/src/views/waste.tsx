@@ -1,3 +1,4 @@
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import { VERDICTS } from '../../../src/model/finding.ts';
@@ -10,7 +11,8 @@ import { choicesOf, SearchField, Select } from '../components/fields.tsx';
 import { VERDICT_BADGES } from '../components/findings.tsx';
 import { PageHeading } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
-import { useEstate, useView } from '../data/use-view.ts';
+import { readView, useEstate, useSource, useView } from '../data/use-view.ts';
+import { ifKnown } from '../format.ts';
 import { changeState, linkTo, useRoute } from '../route.ts';
 import { FindingsList } from './waste-list.tsx';
 import { countOf, NotScanned } from './waste-summary.tsx';
@@ -51,7 +53,7 @@ function Waste({ waste }: { waste: WasteView }): ReactNode {
         </Empty>
       ) : (
         <div className="stack">
-          <Filters owners={waste.owners} summary={summary} />
+          <Filters list={list} waste={waste} />
           <FindingsList key={list} list={list} file={waste.removalFiles[list === 'zombie' ? 'topic' : list]} />
         </div>
       )}
@@ -117,11 +119,30 @@ function Tabs({ waste: { kinds, zombies }, current }: { waste: WasteView; curren
   );
 }
 
-function Filters({ owners, summary }: { owners: string[]; summary: KindSummary | undefined }): ReactNode {
+/** How many rows each verdict would show, given the other filters. Each is undefined until it is known. */
+function useVerdictCounts(list: FindingList, summary: KindSummary | undefined): (number | undefined)[] {
+  const { search, owner, place } = useRoute().state;
+  const source = useSource();
+  const { revision } = useEstate();
+  const whole = list !== 'zombie' && !search && !owner && !place ? summary?.counts : undefined;
+  const totalOf = async (verdict: string): Promise<number> =>
+    (await readView(source, 'findings', { list, search, owner, place, verdict, limit: 1 })).total;
+  const { data } = useQuery({
+    queryKey: ['verdict-counts', list, search, owner, place, revision],
+    queryFn: () => Promise.all(VERDICTS.map(totalOf)),
+    enabled: !whole,
+  });
+  return VERDICTS.map((verdict, at) => whole?.[verdict] ?? data?.[at]);
+}
+
+function Filters({ list, waste: { kinds, owners } }: { list: FindingList; waste: WasteView }): ReactNode {
   const { state } = useRoute();
-  const verdicts = VERDICTS.map((value) => ({
+  const kind = list === 'zombie' ? 'topic' : list;
+  const summary = kinds.find((one) => one.kind === kind);
+  const counts = useVerdictCounts(list, summary);
+  const choices = VERDICTS.map((value, at) => ({
     value,
-    label: VERDICT_BADGES[value].label + (summary ? ` (${formatCount(summary.counts[value])})` : ''),
+    label: VERDICT_BADGES[value].label + (ifKnown(counts[at], (count) => ` (${formatCount(count)})`) ?? ''),
   }));
   return (
     <div className="toolbar">
@@ -130,9 +151,18 @@ function Filters({ owners, summary }: { owners: string[]; summary: KindSummary |
         label="Verdict"
         all="All verdicts"
         value={state.verdict}
-        choices={verdicts}
+        choices={choices}
         onChange={(verdict) => changeState({ verdict })}
       />
+      {summary && summary.places.length > 1 && (
+        <Select
+          label={KINDS[kind].livesOnCluster ? 'Cluster' : 'Where'}
+          all={KINDS[kind].livesOnCluster ? 'All clusters' : 'Everywhere'}
+          value={state.place}
+          choices={summary.places.map(({ id, name }) => ({ value: id, label: name }))}
+          onChange={(place) => changeState({ place })}
+        />
+      )}
       {owners.length > 0 && (
         <Select
           label="Team"
