@@ -201,3 +201,10 @@ it('a topic’s wave is found by search, and is on its page', async () => {
   await page.goto(`${server.url}#/topic?cluster=${west.id}&topic=busy-399`);
   await expect.poll(() => page.locator('main').innerText(), PATIENCE).toMatch(new RegExp(`Cutover wave\\s+${wave}\\b`));
 });
+
+it('a cancelled retirement holds its topic without a scan', async () => {
+  await cli(`retire start --cluster ${west.id} --topics west-old-3 --manual-notice --yes`);
+  await cli(`retire cancel --cluster ${west.id} --topics west-old-3 --yes`);
+  const [row] = (await server.view('findings?list=topic&search=west-old-3')).rows;
+  expect([row.verdict, row.removal]).toEqual(['held', undefined]);
+});
