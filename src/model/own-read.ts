@@ -1,6 +1,8 @@
-import type { OwnRead as Read } from './snapshot.ts';
-
-export interface OwnRead extends Read {
+/** Records that Topicwise itself fetched from a topic. */
+export interface OwnRead {
+  at: number;
+  topic: string;
+  bytes: number;
   /** What the metrics showed as read from the topic on that day, before this read. */
   sentBefore?: number;
 }

@@ -1,5 +1,5 @@
 import type { Money } from './money.ts';
-import type { OwnRead } from './snapshot.ts';
+import type { OwnRead } from './own-read.ts';
 import type { Day } from './time.ts';
 
 /**

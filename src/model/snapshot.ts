@@ -3,6 +3,7 @@ import type { FetchRates } from './fetch-rates.ts';
 import type { DependencyGraph } from './graph.ts';
 import type { CommittedOffset, Group, PartitionOffsets, Topic, TopicPolicy } from './inventory.ts';
 import type { Observations } from './observations.ts';
+import type { OwnRead } from './own-read.ts';
 import type { UsageDay, UsageSource } from './usage.ts';
 
 /** A topic that is absent from the map was not measured. */
@@ -27,12 +28,6 @@ export interface GroupListing {
   mayHideGroups?: boolean;
   /** False over REST, which cannot tell a transaction marker from an unread record. */
   markersChecked: boolean;
-}
-
-export interface OwnRead {
-  at: number;
-  topic: string;
-  bytes: number;
 }
 
 /** What the topic rules know about one cluster. */
