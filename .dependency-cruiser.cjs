@@ -49,7 +49,7 @@ module.exports = {
       {
         path: '^src/',
         pathNot:
-          '^src/(model/(money|format|time|collections|finding|kinds|closing|outlook|outlook-text)|views/listing)\\.ts',
+          '^src/(model/(money|format|time|collections|finding|kinds|closing|outlook|outlook-text|advice|saving)|views/listing)\\.ts',
         dependencyTypesNot: ['type-only'],
       },
     ),
