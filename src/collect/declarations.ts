@@ -22,7 +22,10 @@ export const collectDeclarations = collector(async (run, cluster: Named): Promis
 
 export const collectDeclaringFiles = collector(async (run, cluster: Named): Promise<DeclaringFiles | undefined> => {
   const paths = await declarationPathsOf(run, cluster);
-  if (paths.length === 0) return undefined;
+  return paths.length === 0 ? undefined : declaringFilesAt(run, paths);
+});
+
+export async function declaringFilesAt(run: Run, paths: string[]): Promise<DeclaringFiles> {
   const folders = paths.filter((path) => statSync(path).isDirectory());
   return {
     repository: await workingTree(run),
@@ -30,7 +33,7 @@ export const collectDeclaringFiles = collector(async (run, cluster: Named): Prom
     folders: folders.filter((folder) => !folders.some((outer) => folder.startsWith(`${outer}/`))),
     states: paths.filter((path) => !folders.includes(path)).map((file) => ({ file, topics: readShownState(file) })),
   };
-});
+}
 
 /** The parsers load only where something is declared. */
 const workingTree = collector(

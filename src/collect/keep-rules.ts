@@ -11,6 +11,7 @@ import { type KeepSource, storedKeepSources } from '../store/keep-rules.ts';
 import { Workspace } from '../store/workspace.ts';
 import type { Cluster } from './cluster.ts';
 import { entriesWithIds } from './clusters.ts';
+import { declarationPathsOf } from './declarations.ts';
 
 /** The keep rules of a cluster, however it was reached: those of this run's file, and of any other that is known to describe it. */
 export const collectKeepRules = collector(async (run, cluster: Cluster): Promise<KeepRule[]> => {
@@ -27,13 +28,14 @@ export const collectKeepRules = collector(async (run, cluster: Cluster): Promise
   return [...new Map(rules.toReversed().map((rule) => [`${rule.topic} ${rule.until}`, rule])).values()].reverse();
 });
 
-/** Notes which file describes the cluster, so that a command from another folder finds its rules. */
+/** Notes which file describes the cluster, so that a command from another folder finds its rules and declarations. */
 export async function rememberKeepRules(run: Run, cluster: Cluster): Promise<void> {
   const own = await ownSource(run, cluster);
   if (!own) return;
+  const declarations = await declarationPathsOf(run, cluster);
   const renewed = (known: KeepSource[] = []): KeepSource[] => [
     ...known.filter(({ file }) => file !== own.file && existsSync(file)),
-    own,
+    { ...own, ...(declarations.length > 0 && { declarations }) },
   ];
   for (const place of placesOf(run)) {
     try {
@@ -54,7 +56,7 @@ function placesOf({ workspace, settings: { env } }: Run): Workspace[] {
   return state ? [workspace, new Workspace(join(state, 'topicwise'))] : [workspace];
 }
 
-const rememberedSources = collector(async (run, cluster: Cluster): Promise<KeepSource[]> => {
+export const rememberedSources = collector(async (run, cluster: Cluster): Promise<KeepSource[]> => {
   const read = (place: Workspace): Promise<KeepSource[] | undefined> | undefined =>
     existsSync(place.folder) ? storedKeepSources.read(place, cluster.id) : undefined;
   return (await Promise.all(placesOf(run).map(read))).flatMap((sources) => sources ?? []);

@@ -8,6 +8,8 @@ export interface KeepSource {
   entries: string[];
   /** As they stood then, for a run that cannot read the file. */
   rules: KeepRule[];
+  /** The folders and states in which it said that the cluster's topics are declared. */
+  declarations?: string[];
 }
 
 /** By cluster id. */

@@ -82,7 +82,7 @@ test('advice on a declared topic gives its place, and is applied by a patch', as
   expect(advice.find(({ name }) => name === 'clicks')?.declaredIn).toMatchObject({ file: 'infra/main.tf', line: 1 });
 
   const list = file('list.csv', 'kind,name,current,proposed,apply_candidate\nretention,clicks,keep 90 days,14d,True\n');
-  const flags = { '--input-file': list, '--discard-data': 'true' };
+  const flags = { '--input-file': list, ...SURE };
   expect(said(await apply(applyAdvice, { ...flags, '--force': 'true' }))).toMatch(/Add --patch FILE/);
   expect(statuses(await apply(applyAdvice, { ...flags, '--patch': patch }))).toEqual({ clicks: 'done' });
   expect(sandbox.writes()).toEqual([]);
@@ -167,4 +167,16 @@ test('scan gives places, drift and the owners that Git names', async () => {
   expect((await ask((run) => explainTopic(run, 'orders'))).findings).toMatchObject([
     { declaredIn: { file: 'infra/shop/main.tf', line: 1 }, ownership: { source: 'codeowners' } },
   ]);
+});
+
+test('a command without the settings file of the last scan sends no call for a declared topic', async () => {
+  const { ask, apply, cluster, env, top } = await declaredEstate();
+  await ask((run) => scanWithoutReport(run, { simulated: false }));
+  env.CONFIG_FILE = join(folderWith({ 'topicwise.yaml': 'keep: []\n' }), 'topicwise.yaml');
+  const report = await apply(deleteTopics, { ...SURE, '--topics': 'legacy,orders-v1' });
+  expect(statuses(report)).toEqual({ legacy: 'refused', 'orders-v1': 'done' });
+  expect(said(report, 'legacy')).toContain(join(top, 'topicwise.yaml'));
+  rmSync(join(top, 'infra'), { recursive: true });
+  expect(said(await apply(deleteTopics, LEGACY), 'legacy')).toContain('may be declared');
+  expect(cluster.topics.has('legacy')).toBe(true);
 });
