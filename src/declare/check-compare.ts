@@ -54,6 +54,7 @@ export function changesBetween(old: Version, now: Version): TopicChanges {
       ...now.unread,
       ...old.unread.map((one) => ({ file: one.file, detail: `At the base revision: ${one.detail}` })),
       ...changedRemoteCalls(old, now),
+      ...[...old.clusters].flatMap(([key, removal]) => (now.clusters.has(key) ? [] : removal)),
       ...changedKustomizations(old, now),
     ],
   };
@@ -100,8 +101,11 @@ function changeOf(was: Declared, is: Declared, inputsChanged: (one: Declared) =>
   const isTerraform = is.declaration.controller === 'Terraform';
   if (before.topic === undefined || after.topic === undefined)
     return inputsChanged(is) ? as('unknown', 'Its name is computed from files that have changed. Check a plan.') : [];
-  if (!isTerraform && is.declaration.assumed === 'presence' && inputsChanged(is))
-    return as('unknown', 'A template decides whether it is made, from files that have changed.');
+  if (is.isConditional && inputsChanged(is))
+    return as(
+      'unknown',
+      `A ${isTerraform ? 'condition' : 'template'} decides whether it is made, from files that have changed.`,
+    );
   if (before.topic !== after.topic) {
     return isTerraform
       ? as('replace', 'A new name replaces the topic.')
@@ -132,12 +136,14 @@ function changedRemoteCalls(old: Version, now: Version): Blindspot[] {
     const [was, is] = [old.remoteCalls.get(key), now.remoteCalls.get(key)];
     const { address, file, line } = is ?? was ?? {};
     const root = key.slice(0, -`${address}`.length - 1);
-    const mayDiffer = /\b(var|local)\./.test(is?.text ?? '') && old.inputs.get(root)?.() !== now.inputs.get(root)?.();
+    const mayDiffer =
+      /(var|local|each|module)\.|file(set)?\(/.test(is?.text ?? '') &&
+      old.inputs.get(root)?.() !== now.inputs.get(root)?.();
     if (was?.text === is?.text && !mayDiffer) return [];
     return {
       file,
       line,
-      detail: `${address} is not in this repository, and what it is given may have changed. Check a plan.`,
+      detail: `${address} may make topics that cannot be read here, and what it is given may have changed. Check a plan.`,
     };
   });
 }

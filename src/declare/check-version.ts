@@ -1,11 +1,12 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Declaration } from '../model/declaration.ts';
 import { type Block, type Expression, type Repository, type Span, textOf } from '../model/syntax.ts';
+import { CLUSTER_TYPES, isUnreadTopicType } from '../model/terraform.ts';
 import { type Blindspot, retentionConfigsOf, type TopicShape } from '../model/topic-change.ts';
 import { evaluate } from './evaluate.ts';
 import { findDeclarations, terraformRootsOf } from './find.ts';
 import { mayDeclareTopics, readKubernetesTopics, yamlFilesFrom } from './kubernetes.ts';
-import { localAddressOf, localSourceOf, type Module } from './modules.ts';
+import { type Instance, localAddressOf, localSourceOf, type Module, modulesOf } from './modules.ts';
 import type { TerraformTopic } from './terraform.ts';
 import { knownText } from './values.ts';
 
@@ -16,7 +17,7 @@ const REPLACING: Record<string, string[]> = {
   aws_msk_topic: ['cluster_arn', 'replication_factor'],
   redpanda_topic: ['cluster_api_url', 'replication_factor', 'replica_assignments'],
 };
-const INPUT_FILE = /\.(tf|tfvars|json|ya?ml|tpl|csv|txt)$/;
+const INPUT_FILE = /\.(tf|tfvars|json|hcl|ya?ml|tpl|tmpl|tftpl|gotmpl|j2|csv|txt)$/;
 const MANAGED_ANNOTATION = 'strimzi.io/managed';
 
 export interface Declared {
@@ -26,6 +27,8 @@ export interface Declared {
   shape: TopicShape;
   /** By attribute. These may be sensitive, and are only compared. */
   replacing: Record<string, string | undefined>;
+  /** The files do not show whether it is made: a template, a `count` or a `for_each` decides. */
+  isConditional: boolean;
 }
 
 export interface Move {
@@ -43,8 +46,10 @@ export interface Version {
   unmanaged: Set<string>;
   /** By root, the text of each file that its values may come from. */
   inputs: Map<string, () => string>;
-  /** The text of each call of a module that is not in the repository and speaks of topics, by root and address. */
+  /** The text of what may make topics that cannot be read, such as the call of a remote module, by root and address. */
   remoteCalls: Map<string, { text: string; address: string; file: string; line: number }>;
+  /** The resources that hold topics, by root and address. */
+  clusters: Map<string, Blindspot>;
   /** The lines of each kustomization that may reach a topic. */
   kustomizations: Map<string, string[]>;
   yamlFiles: Set<string>;
@@ -57,12 +62,21 @@ export function versionOf(repository: Repository, folders: string[], top: string
   const files = { repository, folders: folders.map((folder) => readFrom + folder.slice(top.length)), states: [] };
   const source = ({ file, start, end }: Span): string =>
     repository.text(file)?.slice(start, end).replace(/\s+/g, '') ?? '';
-  const roots = terraformRootsOf(files);
+  // A local module with no topic of its own may still call a remote one, or give a name.
+  const roots = terraformRootsOf(files).map((root) => ({
+    ...root,
+    modules: modulesOf(repository, root.folder, () => true),
+  }));
   const kubernetes = (from: Repository): Declaration[] =>
     files.folders.flatMap((folder) => readKubernetesTopics(from, folder).map(({ declaration }) => declaration));
   const managed = kubernetes(repository);
   const yamlFiles = files.folders.flatMap((folder) => yamlFilesFrom(repository, folder));
-  const declared = (declaration: Declaration, type: string, replacing: Declared['replacing']): Declared => ({
+  const declared = (
+    declaration: Declaration,
+    type: string,
+    replacing: Declared['replacing'],
+    isConditional: boolean,
+  ): Declared => ({
     declaration: { ...declaration, root: here(declaration.root), file: here(declaration.file) },
     type,
     shape: {
@@ -74,6 +88,7 @@ export function versionOf(repository: Repository, folders: string[], top: string
       ),
     },
     replacing,
+    isConditional,
   });
   const textsIn = (paths: string[]) => (): string =>
     paths
@@ -84,6 +99,32 @@ export function versionOf(repository: Repository, folders: string[], top: string
   const blocks = roots.flatMap(({ folder, modules }) =>
     modules.flatMap((module) => module.blocks.map((block) => ({ root: here(folder), module, block }))),
   );
+  const unreadable = [
+    ...blocks
+      .filter(({ module, block }) =>
+        block.keyword === 'module'
+          ? !localSourceOf(block, module.folder) && /topic|kafka/i.test(source(block))
+          : block.keyword === 'resource' && isUnreadTopicType(block.labels[0] ?? '', () => source(block)),
+      )
+      .map(({ root, module, block }) => ({
+        root,
+        address: prefixOf(module) + localAddressOf(block),
+        text: source(block),
+        file: here(block.file),
+        line: block.line,
+      })),
+    ...files.folders
+      .flatMap((folder) => repository.foldersFrom(folder))
+      .flatMap((folder) => repository.filesIn(folder))
+      .filter((file) => basename(file) === 'terragrunt.hcl')
+      .map((file) => ({
+        root: here(dirname(file)),
+        address: basename(file),
+        text: source({ file, start: 0, end: Number.POSITIVE_INFINITY, line: 1 }),
+        file: here(file),
+        line: 1,
+      })),
+  ];
   const annotated = yamlFiles.filter((file) => repository.text(file)?.includes(MANAGED_ANNOTATION));
   const unannotated = repository.edited(
     new Map(annotated.map((file) => [file, repository.text(file)?.replaceAll(MANAGED_ANNOTATION, 'ignored')])),
@@ -92,9 +133,18 @@ export function versionOf(repository: Repository, folders: string[], top: string
   return {
     declared: [
       ...roots.flatMap(({ topics }) =>
-        topics.map((one) => declared(one.declaration, one.instance.block.labels[0] ?? '', replacingOf(one, source))),
+        topics.map((one) =>
+          declared(
+            one.declaration,
+            one.instance.block.labels[0] ?? '',
+            replacingOf(one, source),
+            isStandIn(one.instance),
+          ),
+        ),
       ),
-      ...managed.map((declaration) => declared(declaration, declaration.controller, {})),
+      ...managed.map((declaration) =>
+        declared(declaration, declaration.controller, {}, declaration.assumed === 'presence'),
+      ),
     ],
     moves: blocks.flatMap(({ root, module, block }) => movesOf(root, module, block, source)),
     unmanaged: new Set(annotated.length === 0 ? [] : kubernetes(unannotated).map(({ address }) => address)),
@@ -108,13 +158,14 @@ export function versionOf(repository: Repository, folders: string[], top: string
         textsIn(repository.foldersFrom(folder)),
       ]),
     ]),
-    remoteCalls: new Map(
+    remoteCalls: new Map(unreadable.map(({ root, ...one }) => [`${root} ${one.address}`, one])),
+    clusters: new Map(
       blocks
-        .filter(({ module, block }) => block.keyword === 'module' && !localSourceOf(block, module.folder))
-        .filter(({ block }) => /topic|kafka/i.test(source(block)))
+        .filter(({ block }) => block.keyword === 'resource' && CLUSTER_TYPES.test(block.labels[0] ?? ''))
         .map(({ root, module, block }) => {
           const address = prefixOf(module) + localAddressOf(block);
-          return [`${root} ${address}`, { text: source(block), address, file: here(block.file), line: block.line }];
+          const detail = `${address} is gone, which may destroy every topic on it. Check a plan.`;
+          return [`${root} ${address}`, { file: here(block.file), detail }];
         }),
     ),
     kustomizations: new Map(
@@ -135,6 +186,12 @@ export function versionOf(repository: Repository, folders: string[], top: string
       detail: problem,
     })),
   };
+}
+
+/** An instance without a key stands for all that an unknown `count` or `for_each` makes, which may be none. */
+function isStandIn({ block: { attributes }, address, module: { call } }: Instance): boolean {
+  const isRepeated = attributes.has('count') || attributes.has('for_each');
+  return (isRepeated && !address.endsWith(']')) || (call !== undefined && isStandIn(call));
 }
 
 function replacingOf(

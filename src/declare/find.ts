@@ -113,8 +113,12 @@ function unreadFilesIn(repository: Repository, folder: string): UnreadFile[] {
       .flatMap((file) => broken(file, repository.hcl(file).brokenAt, 'HCL')),
     ...folders
       .flatMap((path) => repository.filesIn(path))
-      .filter((file) => file.endsWith('.tf.json'))
-      .map((file) => ({ file, line: undefined, problem: "Terraform's JSON syntax is read only from a shown state." })),
+      .filter((file) => /\.(tf\.json|tofu(\.json)?)$/.test(file))
+      .map((file) => ({
+        file,
+        line: undefined,
+        problem: `${file.endsWith('.tofu') ? 'A .tofu file' : "Terraform's JSON syntax"} is read only from a shown state.`,
+      })),
     ...yamlFilesFrom(repository, folder)
       .filter((file) => mayDeclareTopics(repository, file))
       .flatMap((file) => broken(file, repository.yaml(file).brokenAt, 'YAML')),

@@ -37,6 +37,17 @@ export const TOPIC_RESOURCES: ReadonlyMap<string, TopicResource> = new Map(
   }),
 );
 
+const OTHER_TOPIC_TYPES = /kafka\w*_topic(_v\d+)?$/;
+/** Destroying one of these takes every topic on it. */
+export const CLUSTER_TYPES =
+  /^(confluent_(kafka_cluster|environment)|aiven_kafka|(aws_msk|redpanda)_(serverless_)?cluster)$/;
+
+/** A topic of another provider, or a Kubernetes one that Terraform applies. */
+export function isUnreadTopicType(type: string, content: () => string): boolean {
+  if (/^(kubernetes|kubectl)_manifest$/.test(type)) return content().includes('KafkaTopic');
+  return OTHER_TOPIC_TYPES.test(type) && !TOPIC_RESOURCES.has(type);
+}
+
 /** Resources that grant access to a topic, by the attribute that names it. */
 export const GRANT_RESOURCES: ReadonlyMap<string, string> = new Map(
   Object.entries({

@@ -1,5 +1,5 @@
 import { UsageError } from '../../model/errors.ts';
-import { TOPIC_RESOURCES, type TopicResource } from '../../model/terraform.ts';
+import { CLUSTER_TYPES, isUnreadTopicType, TOPIC_RESOURCES, type TopicResource } from '../../model/terraform.ts';
 import {
   type RetentionKey,
   retentionConfigsOf,
@@ -18,10 +18,6 @@ const ACTIONS = new Map<string, TopicChange['action']>([
   ['create,delete', 'replace'],
   ['forget', 'forget'],
 ]);
-
-const OTHER_TOPIC_TYPES = /kafka\w*_topic(_v\d+)?$/;
-/** Destroying one of these takes every topic on it. */
-const CLUSTER_TYPES = /^(confluent_(kafka_cluster|environment)|aiven_kafka|(aws_msk|redpanda)_(serverless_)?cluster)$/;
 
 /** The topic changes in what `terraform show -json` prints. A plan holds secrets, so no message quotes any of it. */
 export function readPlan(file: string): TopicChanges {
@@ -59,7 +55,7 @@ function unreadChangeOf(entry: Fields): string[] {
   const type = String(entry.type);
   if (CLUSTER_TYPES.test(type) && actionsOf(entry).includes('delete'))
     return [`${entry.address} is destroyed with every topic on it. Only topics that the plan names are checked.`];
-  const isOther = OTHER_TOPIC_TYPES.test(type) && !TOPIC_RESOURCES.has(type);
+  const isOther = isUnreadTopicType(type, () => JSON.stringify(entry.change ?? {}));
   return isOther ? [`${entry.address} changes, and its type of topic cannot be read.`] : [];
 }
 

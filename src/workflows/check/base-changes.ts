@@ -1,10 +1,12 @@
-import { join } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import { collectDeclaringFiles } from '../../collect/declarations.ts';
 import { changesBetween } from '../../declare/check-compare.ts';
 import { versionOf } from '../../declare/check-version.ts';
 import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import type { TopicChanges } from '../../model/topic-change.ts';
+import { fieldOf, itemsOf, type Repository, textOf } from '../../model/syntax.ts';
+import type { Blindspot, TopicChanges } from '../../model/topic-change.ts';
 import { collector, type Run } from '../../run/run.ts';
 import { type Checkout, checkOut } from '../../sources/declarations/revision.ts';
 import { gitTopOf } from '../../sources/declarations/working-tree.ts';
@@ -37,6 +39,7 @@ export async function changesSince(run: Run, ref: string): Promise<TopicChanges>
       const { changes, blindspots } = await readable(() =>
         changesBetween(versionOf(repository, folders, top, oldTop), versionOf(repository, folders, top, top)),
       );
+      found.push({ changes: [], blindspots: droppedPaths(run, repository, top, oldTop) });
       found.push({ changes: changes.map((change) => ({ ...change, clusterId: target.id })), blindspots });
     }
   }
@@ -47,6 +50,28 @@ export async function changesSince(run: Run, ref: string): Promise<TopicChanges>
     );
   return {
     changes: found.flatMap(({ changes }) => changes),
-    blindspots: found.flatMap(({ blindspots }) => blindspots),
+    blindspots: [
+      ...new Map(found.flatMap(({ blindspots }) => blindspots).map((one) => [JSON.stringify(one), one])).values(),
+    ],
   };
+}
+
+/** A change that deletes or renames a folder takes it out of the settings too, and so out of the comparison. */
+function droppedPaths({ settings }: Run, repository: Repository, top: string, oldTop: string): Blindspot[] {
+  const file = settings.file && realpathSync(settings.file);
+  if (!file?.startsWith(`${top}/`)) return [];
+  const pathsIn = (version: string): string[] => {
+    const content = repository.yaml(version).content[0]?.content;
+    return [content, ...itemsOf(fieldOf(content, 'clusters')).map(({ value }) => value)]
+      .flatMap((holder) => itemsOf(fieldOf(holder, 'declarations')))
+      .flatMap(({ value }) => textOf(fieldOf(value, 'path')) ?? [])
+      .map((path) => resolve(dirname(file), path));
+  };
+  const kept = pathsIn(file);
+  return pathsIn(oldTop + file.slice(top.length))
+    .filter((path) => !kept.some((one) => `${path}/`.startsWith(`${one}/`)))
+    .map((path) => ({
+      file,
+      detail: `${relative(top, path) || '.'} is no longer among the declarations, so its topics are not compared. Check a plan.`,
+    }));
 }

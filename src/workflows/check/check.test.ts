@@ -152,3 +152,56 @@ it('takes the owner of a new topic from its declaration, and gives its line', as
   };
   expect((await offline(0)([entry])).changes).toMatchObject([{ outcome: 'passed', owner: 'risk', line: 2 }]);
 });
+
+it('passes no change whose effect on topics the files do not show', async () => {
+  const { env, sandbox } = await scanned();
+  const topic = (more = '') => `resource "kafka_topic" "a" {\n${more}\nname = "orders"\npartitions = 2\n}\n`;
+  const switched = (on) => `variable "on" {\ndefault = ${on}\n}\n${topic('count = var.on ? 1 : 0')}`;
+  const remote = (topics) => `module "m" {\nsource = "acme/topics/kafka"\ntopics = ${topics}\n}\n`;
+  const wrapped = (topics) => `module "w" {\nsource = "../wrapper"\nnames = ${topics}\n}\n`;
+  const listing = (...paths) => JSON.stringify({ declarations: paths.map((path) => ({ path })) });
+  const outcomeOf = async (before, after) => {
+    const top = folderWith({ 'topicwise.yaml': listing('k'), 'k/empty.tf': '', ...before });
+    const git = (...args) =>
+      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: top });
+    for (const args of [
+      ['init', '-q'],
+      ['add', '.'],
+      ['commit', '-qm', 'Declare'],
+    ])
+      git(...args);
+    for (const [file, text] of Object.entries(after)) writeFileSync(join(top, file), text);
+    const offline = { TOPICWISE_HOME: env.TOPICWISE_HOME, CONFIG_FILE: join(top, 'topicwise.yaml') };
+    return (await inRun({ env: offline, flags: { '--base': 'HEAD' }, now: () => sandbox.clock.now() }, check)).outcome;
+  };
+  const cases = {
+    'a default switches it off': [{ 'k/a.tf': switched(true) }, { 'k/a.tf': switched(false) }],
+    'it gains an unknown count': [{ 'k/a.tf': topic() }, { 'k/a.tf': topic('count = var.n') }],
+    'a remote module reads a file': [
+      { 'k/a.tf': remote('yamldecode(file("t.yaml"))'), 'k/t.yaml': '- orders' },
+      { 'k/t.yaml': '[]' },
+    ],
+    'a remote module is wrapped': [
+      { 'k/a.tf': wrapped('["orders"]'), 'wrapper/a.tf': remote('[for name in var.names : name]') },
+      { 'k/a.tf': wrapped('[]') },
+    ],
+    terragrunt: [{ 'k/terragrunt.hcl': 'inputs = { topics = ["orders"] }' }, { 'k/terragrunt.hcl': 'inputs = {}' }],
+    'a .tofu file': [{ 'k/a.tofu': topic() }, { 'k/a.tofu': '' }],
+    'another provider': [{ 'k/a.tf': 'resource "google_managed_kafka_topic" "a" {\n}\n' }, { 'k/a.tf': '' }],
+    'a cluster goes': [{ 'k/a.tf': 'resource "aws_msk_cluster" "a" {\n}\n' }, { 'k/a.tf': '' }],
+    'a folder leaves the settings': [
+      { 'topicwise.yaml': listing('k', 'old'), 'old/a.tf': topic() },
+      { 'topicwise.yaml': listing('k'), 'old/a.tf': '' },
+    ],
+  };
+  for (const [name, [before, after]] of Object.entries(cases))
+    expect.soft(await outcomeOf(before, after), name).toBe('unchecked');
+  expect(await outcomeOf({ 'k/a.tf': switched(true) }, { 'k/empty.tf': '# A note.' })).toBe('passed');
+});
+
+it('does not pass a plan that removes a Kubernetes topic', async () => {
+  const { offline } = await scanned();
+  const removal = (kind) => ({ ...planned('delete', { manifest: { kind } }, null), type: 'kubernetes_manifest' });
+  expect((await offline(0)([removal('KafkaTopic')])).outcome).toBe('unchecked');
+  expect((await offline(0)([removal('ConfigMap')])).outcome).toBe('passed');
+});
