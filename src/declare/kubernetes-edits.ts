@@ -63,6 +63,7 @@ function obstacleTo(
 ): Planned | undefined {
   const { declaration, resource, operator, origin } = topic;
   const written = repository.text(origin.file) ?? '';
+  if (origin.file.endsWith('.json')) return obstacleAt(declaration, 'Its file is JSON, which is usually generated.');
   if (isTemplate(repository, origin.file))
     return obstacleAt(declaration, 'Its file is a template, which only its own tool can render.');
   if (/(^|[\s[{,])&\w/.test(written.slice(origin.start, origin.end)))

@@ -51,13 +51,15 @@ export function renamingIn(kustomization: Expression | undefined): Expression | 
 }
 
 export function isTemplate(repository: Repository, file: string): boolean {
-  return !/\.ya?ml$/.test(file) || /\{[{%]/.test((repository.text(file) ?? '').replace(/(^|\s)#.*/g, ''));
+  return !/\.(ya?ml|json)$/.test(file) || /\{[{%]/.test((repository.text(file) ?? '').replace(/(^|\s)#.*/g, ''));
 }
 
 export function yamlFilesFrom(repository: Repository, folder: string): string[] {
   return repository
     .foldersFrom(folder)
-    .flatMap((path) => repository.filesIn(path).filter((file) => /\.(ya?ml|tpl|tmpl|tftpl|gotmpl|j2)$/.test(file)));
+    .flatMap((path) =>
+      repository.filesIn(path).filter((file) => /\.(ya?ml|json|tpl|tmpl|tftpl|gotmpl|j2)$/.test(file)),
+    );
 }
 
 export function mayDeclareTopics(repository: Repository, file: string): boolean {

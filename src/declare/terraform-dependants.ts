@@ -5,6 +5,7 @@ import {
   type Expression,
   encloses,
   type Item,
+  itemsOf,
   partsOf,
   type Reference,
   type Span,
@@ -35,6 +36,9 @@ interface Index {
   repeaters: Map<Item, Block[]>;
 }
 
+/** The attributes, or blocks with an `id`, that say which cluster a resource is on. */
+const CLUSTER_ATTRIBUTES = ['kafka_cluster', 'project', 'service_name', 'cluster_api_url'];
+
 const indexes = new WeakMap<Module[], Index>();
 
 export function isGrant({ keyword, labels }: Block): boolean {
@@ -52,6 +56,7 @@ export function dependantEdits(root: TerraformRoot, { instance, declaration }: T
   const followers = new Set('within' in own ? repeaters.get(own as Item) : []);
   const removed = new Set<Block>();
 
+  const isElsewhere = (block: Block): boolean => isGrant(block) && isOnAnotherCluster(block, instance);
   const remove = (block: Block): Planned => {
     if (removed.has(block)) return { edits: [] };
     removed.add(block);
@@ -62,7 +67,7 @@ export function dependantEdits(root: TerraformRoot, { instance, declaration }: T
   };
   const release = ({ block, attribute, reference, item }: Use): Planned => {
     if (encloses(own, reference) || removed.has(block)) return { edits: [] };
-    if (existsOnlyFor(block, attribute, reference)) return remove(block);
+    if (existsOnlyFor(block, attribute, reference) && !isElsewhere(block)) return remove(block);
     if (item && (attribute === 'depends_on' || block.keyword === 'module'))
       return { edits: [{ type: 'remove item', span: item }] };
     return obstacleAt(reference, `${localAddressOf(block)} refers to it, and may not work without it.`);
@@ -76,9 +81,32 @@ export function dependantEdits(root: TerraformRoot, { instance, declaration }: T
     return keyOf(step) === undefined ? !followers.has(block) : keyOf(step) === top.key;
   };
   return together([
-    ...(grants.get(declaration.topic ?? '') ?? []).map(remove),
+    ...(grants.get(declaration.topic ?? '') ?? []).filter((grant) => !isElsewhere(grant)).map(remove),
     ...(uses.get(localAddressOf(top.block)) ?? []).filter(concerns).map(release),
   ]);
+}
+
+/** One root can manage several clusters, and a topic of the same name on another keeps its grants. */
+function isOnAnotherCluster(grant: Block, topic: Instance): boolean {
+  const top = topInstanceOf(topic);
+  const addressOf = (value: Expression | undefined): string | undefined =>
+    value?.type === 'reference' && typeof value.root === 'string'
+      ? [value.root, ...value.steps.map(keyOf)].join('.')
+      : undefined;
+  const given = ({ attributes, blocks }: Block, name: string): Expression | undefined =>
+    attributes.get(name) ?? blocks.find(({ keyword }) => keyword === name)?.attributes.get('id');
+  const differs = (name: string): boolean => {
+    const [its, own] = [given(grant, name), given(topic.block, name)];
+    const values = [knownText(evaluate(its, top.module.scope)), knownText(evaluate(own, topic.scope))];
+    const [one, other] = values.includes(undefined) && top === topic ? [addressOf(its), addressOf(own)] : values;
+    return one !== undefined && other !== undefined && one !== other;
+  };
+  const providers =
+    top === topic ? [given(top.block, 'provider')] : itemsOf(given(top.block, 'providers')).map(({ value }) => value);
+  const provider = addressOf(given(grant, 'provider'));
+  const hasSameProvider = providers.length === 0 ? provider === undefined : providers.map(addressOf).includes(provider);
+  // A role binding is made through the organisation's provider, whichever one makes the topic.
+  return CLUSTER_ATTRIBUTES.some(differs) || (!hasSameProvider && grant.labels[0] !== 'confluent_role_binding');
 }
 
 function keyOf(step: string | Expression): string | undefined {

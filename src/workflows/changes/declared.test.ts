@@ -180,3 +180,22 @@ test('a command without the settings file of the last scan sends no call for a d
   expect(said(await apply(deleteTopics, LEGACY), 'legacy')).toContain('may be declared');
   expect(cluster.topics.has('legacy')).toBe(true);
 });
+
+test('a topic that is declared in JSON gets no call', async () => {
+  const resource = { apiVersion: 'kafka.strimzi.io/v1', kind: 'KafkaTopic', metadata: { name: 'legacy' } };
+  const { apply, patch, cluster } = await declaredEstate({ 'infra/legacy.json': JSON.stringify(resource) });
+  expect(said(await apply(deleteTopics, { ...LEGACY, '--patch': patch }), 'legacy')).toMatch(/by hand.*JSON/);
+  expect(cluster.topics.has('legacy')).toBe(true);
+});
+
+test('a patch leaves the ACLs of a namesake on another cluster', async () => {
+  const acl = (label, more = '') => `resource "kafka_acl" "${label}" {\n  resource_name = "legacy"\n${more}}\n`;
+  const on = (cluster) => `  kafka_cluster {\n    id = confluent_kafka_cluster.${cluster}.id\n  }\n`;
+  const others = acl('aliased', '  provider = kafka.standby\n') + acl('standby', on('standby'));
+  const { apply, patch, applyPatch, top } = await declaredEstate({
+    'infra/main.tf': topicBlock('legacy', on('main')) + acl('own', on('main')) + others,
+  });
+  await apply(deleteTopics, { ...LEGACY, '--patch': patch });
+  applyPatch();
+  expect(readFileSync(join(top, 'infra/main.tf'), 'utf8')).toBe(others);
+});
