@@ -5,7 +5,7 @@ const inSrc = (folders) => `^src/(${folders})/`;
 const RULES = 'audit|advice|cost|declare|retire|migrate';
 const OUTSIDE = 'sources|store';
 const FLOORS = [
-  'model|settings',
+  'model|settings|text',
   `${RULES}|${OUTSIDE}`,
   'providers|run',
   'collect|apply|report',
@@ -49,7 +49,7 @@ module.exports = {
       {
         path: '^src/',
         pathNot:
-          '^src/(model/(money|format|time|collections|finding|kinds|closing|outlook|outlook-text|advice|saving)|views/listing)\\.ts',
+          '^src/(text/format|model/(money|time|collections|finding|kinds|closing|outlook|outlook-text|advice|saving)|views/listing)\\.ts',
         dependencyTypesNot: ['type-only'],
       },
     ),

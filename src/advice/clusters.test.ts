@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { measured } from '../model/evidence.ts';
-import { GIB } from '../model/format.ts';
 import { moneyFromDollars } from '../model/money.ts';
 import { addDays, DAYS_PER_MONTH, startOfDay } from '../model/time.ts';
 import { usageDayOf } from '../model/usage.ts';
+import { GIB } from '../text/format.ts';
 import { adviseCapacity } from './capacity/advise.ts';
 import { adviseEmptyClusters } from './empty-cluster.ts';
 import { advisePartitions } from './partitions.ts';

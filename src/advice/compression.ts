@@ -1,8 +1,8 @@
 import type { Advice } from '../model/advice.ts';
-import { formatBytes, plural } from '../model/format.ts';
 import { isCompacted, isInternalTopic } from '../model/inventory.ts';
 import { type DatedSample, PROPOSED_LINGER_MS } from '../model/log-samples.ts';
 import { DAY_MS, dayOf } from '../model/time.ts';
+import { formatBytes, plural } from '../text/format.ts';
 import { bytePrices } from './prices.ts';
 import type { AdviceSnapshot, ClusterRule, RemainingTopic } from './snapshot.ts';
 

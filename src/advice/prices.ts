@@ -1,9 +1,9 @@
 import type { Load } from '../model/advice.ts';
 import { type BillLine, type Charge, kafkaCharge, MONTHLY_TOTAL } from '../model/bill.ts';
 import { groupBy, sumOf } from '../model/collections.ts';
-import { GIB } from '../model/format.ts';
 import { type Money, moneyFromDollars, roundMoney, UNITS_PER_DOLLAR } from '../model/money.ts';
 import { DAYS_PER_MONTH } from '../model/time.ts';
+import { GIB } from '../text/format.ts';
 import type { AdviceSnapshot } from './snapshot.ts';
 
 type Bytes = Partial<Omit<Load, 'partitions'>>;

@@ -4,11 +4,11 @@ import type { BillLine } from '../model/bill.ts';
 import { groupBy, sumOf, unique } from '../model/collections.ts';
 import type { ConnectorFinding } from '../model/connector.ts';
 import { isCandidate } from '../model/finding.ts';
-import { plural } from '../model/format.ts';
 import { ofKind } from '../model/kinds.ts';
 import { formatMoney, roundMoney } from '../model/money.ts';
 import type { StatementFinding } from '../model/statement.ts';
 import { addAmount } from '../model/usage.ts';
+import { plural } from '../text/format.ts';
 import type { Rule } from './snapshot.ts';
 
 type Told = Pick<Advice, 'current' | 'proposed' | 'monthlySaving' | 'reason' | 'risk' | 'basis' | 'estimated'>;

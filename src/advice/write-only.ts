@@ -1,7 +1,7 @@
 import type { Advice } from '../model/advice.ts';
 import { unique } from '../model/collections.ts';
 import { valueIfMeasured } from '../model/evidence.ts';
-import { formatBytes, plural, someOf } from '../model/format.ts';
+import { formatBytes, plural, someOf } from '../text/format.ts';
 import { historyOf } from './history.ts';
 import { bytePrices } from './prices.ts';
 import { reasonsToKeep } from './purpose.ts';

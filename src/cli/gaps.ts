@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../model/collections.ts';
 import type { Gap } from '../model/evidence.ts';
-import { someOf } from '../model/format.ts';
 import type { NameOf } from '../model/place-names.ts';
+import { someOf } from '../text/format.ts';
 import { paragraphs, styled, wrapped } from './terminal.ts';
 
 /** What could not be seen and how to fix it. Gaps with one fix are told once, so one wrong key is one message. */

@@ -1,9 +1,9 @@
 import { appendFileSync } from 'node:fs';
 import { messageOf } from '../model/errors.ts';
-import { formatCount } from '../model/format.ts';
-import { LOG_LEVELS, type Log, type LogLevel } from '../model/log.ts';
 import { scrub } from '../model/secrets.ts';
 import { isoTime } from '../model/time.ts';
+import { formatCount } from '../text/format.ts';
+import { LOG_LEVELS, type Log, type LogLevel } from '../text/log.ts';
 import { printable } from './terminal.ts';
 
 const BAR_WIDTH = 24;

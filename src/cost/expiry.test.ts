@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { GIB } from '../model/format.ts';
 import { DAY_MS } from '../model/time.ts';
+import { GIB } from '../text/format.ts';
 import { topicCost } from './savings.ts';
 
 const NOW = Date.UTC(2027, 0, 4);

@@ -2,12 +2,12 @@ import { type BillLine, kafkaCharge, MONTHLY_TOTAL } from '../model/bill.ts';
 import { sumOf, unique } from '../model/collections.ts';
 import type { ConnectorFinding } from '../model/connector.ts';
 import type { FindingCost } from '../model/finding.ts';
-import { GIB, plural } from '../model/format.ts';
 import { type Money, moneyFromDollars, roundMoney, UNITS_PER_DOLLAR } from '../model/money.ts';
 import type { LineRow } from '../model/split.ts';
 import type { StatementFinding } from '../model/statement.ts';
 import { DAYS_PER_MONTH } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
+import { GIB, plural } from '../text/format.ts';
 import { daysUntilEmpty } from './expiry.ts';
 
 const HOURS_PER_MONTH = DAYS_PER_MONTH * 24;

@@ -1,7 +1,7 @@
-import { formatSpan } from '../model/format.ts';
 import { formatMoney, type Money } from '../model/money.ts';
 import type { Remark, TopicChange } from '../model/topic-change.ts';
 import type { CheckLimits } from '../settings/check.ts';
+import { formatSpan } from '../text/format.ts';
 import { unchecked, unsafe } from './check-evidence.ts';
 import { type Difference, NO_USE_YET } from './check-price.ts';
 import { limitOf } from './check-retention.ts';

@@ -1,9 +1,9 @@
 import { storagePrice } from '../advice/prices.ts';
 import { topicCost } from '../cost/savings.ts';
-import { GIB } from '../model/format.ts';
 import { type Money, roundMoney, UNITS_PER_DOLLAR } from '../model/money.ts';
 import { DAY_MS } from '../model/time.ts';
 import type { TopicChange } from '../model/topic-change.ts';
+import { GIB } from '../text/format.ts';
 import type { ClusterEvidence, SeenTopic } from './check-evidence.ts';
 import { type Keeps, retentionChangeOf, touchedKeys } from './check-retention.ts';
 

@@ -1,8 +1,8 @@
-import { formatBytes, formatCount, formatSpan, plural, someOf } from '../model/format.ts';
 import type { DependantKind } from '../model/graph.ts';
 import type { TopicPolicy } from '../model/inventory.ts';
 import { DAY_MS, HOUR_MS } from '../model/time.ts';
 import { RETENTION_KEYS, type Remark, type RetentionKey, type TopicChange } from '../model/topic-change.ts';
+import { formatBytes, formatCount, formatSpan, plural, someOf } from '../text/format.ts';
 import { passed, type Reader, type SeenTopic, unchecked, unsafe } from './check-evidence.ts';
 
 /** Writes come in bursts, so an estimate clears a reader only by this factor. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { GIB } from '../model/format.ts';
 import { DAY_MS } from '../model/time.ts';
 import { checkAnnotations, checkMarkdown } from '../report/check-github.ts';
+import { GIB } from '../text/format.ts';
 import { checkChanges } from './check.ts';
 
 const days = (count) => ({ 'retention.ms': String(count * DAY_MS) });

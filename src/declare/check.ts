@@ -1,5 +1,4 @@
 import { groupBy, sumOf, sumOfKnown, unique } from '../model/collections.ts';
-import { formatBytes, formatSpan } from '../model/format.ts';
 import type { DependantKind } from '../model/graph.ts';
 import type { Retirement } from '../model/retirement.ts';
 import {
@@ -13,6 +12,7 @@ import {
   type TopicChanges,
   topicOf,
 } from '../model/topic-change.ts';
+import { formatBytes, formatSpan } from '../text/format.ts';
 import { type ClusterEvidence, passed, type SeenTopic, unchecked, unsafe } from './check-evidence.ts';
 import { budgetRemarks, limitRemarks, type TeamBudget } from './check-limits.ts';
 import { type Difference, differenceOf } from './check-price.ts';

@@ -7,7 +7,7 @@ import {
   type Obstacle,
   placeText,
 } from '../model/declaration.ts';
-import { plural, someOf } from '../model/format.ts';
+import { plural, someOf } from '../text/format.ts';
 
 /** Not even `--force` overrides a refusal, since the controller would undo a call. */
 export type Proposal = { refusal: string } | { step: ChangeOf<'propose-edit'>; notes: string[] };

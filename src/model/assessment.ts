@@ -1,5 +1,5 @@
+import { plural } from '../text/format.ts';
 import type { Dimension, Figures } from './capacity.ts';
-import { plural } from './format.ts';
 import type { Money } from './money.ts';
 import { dayOf } from './time.ts';
 

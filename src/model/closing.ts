@@ -1,5 +1,5 @@
+import { plural } from '../text/format.ts';
 import { sumOf } from './collections.ts';
-import { plural } from './format.ts';
 import { formatMoney, type Money } from './money.ts';
 import { type Day, dayOf } from './time.ts';
 

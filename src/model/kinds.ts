@@ -1,6 +1,6 @@
+import { shellWord } from '../text/format.ts';
 import type { ConnectorFinding } from './connector.ts';
 import type { CandidateVerdict, FindingKind } from './finding.ts';
-import { shellWord } from './format.ts';
 import type { SchemaFinding } from './schema.ts';
 import type { StatementFinding } from './statement.ts';
 import type { GroupFinding, TopicFinding } from './topic-finding.ts';

@@ -1,4 +1,4 @@
-import { formatCount, plural, someOf } from './format.ts';
+import { formatCount, plural, someOf } from '../text/format.ts';
 import { formatMoney, type Money, roundMoney, UNITS_PER_DOLLAR } from './money.ts';
 import type { Anomalies, Anomaly, BudgetStatus, BurnDown, Forecast, MonthOutlook, Outlook } from './outlook.ts';
 

@@ -1,5 +1,5 @@
-import { plural, someOf } from '../model/format.ts';
 import type { CheckedChange, CheckReport, Location } from '../model/topic-change.ts';
+import { plural, someOf } from '../text/format.ts';
 import {
   clientsOf,
   editsOf,

@@ -1,5 +1,4 @@
 import { describeLimit, touchedKeys } from '../declare/check-retention.ts';
-import { formatSpan, plural, someOf } from '../model/format.ts';
 import { formatMoney, type Money } from '../model/money.ts';
 import { dayOf } from '../model/time.ts';
 import {
@@ -9,6 +8,7 @@ import {
   destroys,
   type Location,
 } from '../model/topic-change.ts';
+import { formatSpan, plural, someOf } from '../text/format.ts';
 
 /** The sentences that the terminal, Markdown and annotations share. */
 

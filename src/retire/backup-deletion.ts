@@ -1,9 +1,9 @@
 import type { KeptBackup } from '../model/backup.ts';
 import { type BackupRef, type Change, markKey } from '../model/change.ts';
 import { groupBy } from '../model/collections.ts';
-import { formatBytes, plural } from '../model/format.ts';
 import { effectiveSteps, type JournalRun, undoneRunIds } from '../model/journal.ts';
 import { inPhase, type PlanItem, refused, unchanged } from '../model/plan.ts';
+import { formatBytes, plural } from '../text/format.ts';
 import { deletionsByBackup } from './backup-restore.ts';
 
 const NEEDS_LEAVE = 'A backup may be the only copy of its records. To destroy it, add --discard-data.';

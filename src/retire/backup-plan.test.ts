@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { measured, notMeasured } from '../model/evidence.ts';
-import { GIB } from '../model/format.ts';
+import { GIB } from '../text/format.ts';
 import { type BackupFacts, type BackupTerms, backupPlanOf } from './backup-plan.ts';
 
 const DENIED = notMeasured('denied', 'Not allowed.', 'Grant it.');

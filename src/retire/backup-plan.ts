@@ -1,9 +1,9 @@
 import type { BackupRef, TopicMark } from '../model/change.ts';
 import { sumOf } from '../model/collections.ts';
 import type { Evidence } from '../model/evidence.ts';
-import { formatBytes, GIB, plural } from '../model/format.ts';
 import type { PartitionOffsets } from '../model/inventory.ts';
 import { formatMoney, type Money, moneyFromDollars } from '../model/money.ts';
+import { formatBytes, GIB, plural } from '../text/format.ts';
 
 /** A backup must leave room for the journal, which may be on the same disk. */
 export const RESERVE_BYTES = 64 * 2 ** 20;

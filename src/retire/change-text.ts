@@ -1,8 +1,8 @@
 import type { Change, TopicDefinition } from '../model/change.ts';
 import { CATALOG_NAMES } from '../model/change.ts';
-import { formatSpan, plural } from '../model/format.ts';
 import type { Acl } from '../model/inventory.ts';
 import { versionName } from '../model/schema.ts';
+import { formatSpan, plural } from '../text/format.ts';
 
 export function describeAcl({ permission, operation, principal, host }: Acl): string {
   return `${permission} ${operation} for ${principal}${host === '*' ? '' : ` from ${host}`}`;

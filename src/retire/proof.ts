@@ -1,8 +1,8 @@
 import { type Check, checkOf, judge } from '../model/finding.ts';
-import { formatSpan } from '../model/format.ts';
 import type { Retirement } from '../model/retirement.ts';
 import { DAY_MS, dayOf } from '../model/time.ts';
 import type { TopicFinding } from '../model/topic-finding.ts';
+import { formatSpan } from '../text/format.ts';
 import { doubtAboutWait, LEEWAY_MS } from './waiting.ts';
 
 /** The name of the check by which a retirement proves a topic unused. */

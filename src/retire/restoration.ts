@@ -1,6 +1,6 @@
 import type { BackupRef, Change, GroupOffsets, TopicDefinition } from '../model/change.ts';
-import { plural } from '../model/format.ts';
 import { inPhase, type PlanItem } from '../model/plan.ts';
+import { plural } from '../text/format.ts';
 
 /** A topic comes back before its records, and they before its groups' commits. */
 export const RESTORE_PHASE = { topic: 4, records: 5, commits: 6 };

@@ -1,9 +1,9 @@
 import { type Approval, wholeNumberIn } from '../model/approval.ts';
 import type { Change } from '../model/change.ts';
 import type { Evidence } from '../model/evidence.ts';
-import { formatSpan, plural, shellWord } from '../model/format.ts';
 import { inPhase, type PlanItem, refused, unchanged, unlessObjected } from '../model/plan.ts';
 import { DAY_MS } from '../model/time.ts';
+import { formatSpan, plural, shellWord } from '../text/format.ts';
 import type { TopicBackup } from './backup-plan.ts';
 
 const SPAN = /^(?:keep\s+)?(\d{1,6})\s*(h|hours?|d|days?|w|weeks?)$/i;

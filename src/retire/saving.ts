@@ -1,10 +1,10 @@
 import { type BillLine, kafkaCharge, MONTHLY_TOTAL } from '../model/bill.ts';
 import { groupBy, sumOf, sumOfKnown } from '../model/collections.ts';
 import type { CostDay, Period } from '../model/cost.ts';
-import { plural } from '../model/format.ts';
 import { type Money, roundMoney } from '../model/money.ts';
 import type { Confirmation, RealisedSaving, RealisedTotals, Reduction } from '../model/saving.ts';
 import { addDays, DAYS_PER_MONTH, type Day, dayOf } from '../model/time.ts';
+import { plural } from '../text/format.ts';
 
 /** The bill is compared over this many days on each side of a change. */
 const COMPARED_DAYS = 7;

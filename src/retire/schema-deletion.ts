@@ -2,11 +2,11 @@ import { LIKELY_RECORDS } from '../audit/schemas/record-checks.ts';
 import { type Approval, wholeNumberIn } from '../model/approval.ts';
 import type { SavedSchema } from '../model/change.ts';
 import type { Check } from '../model/finding.ts';
-import { someOf } from '../model/format.ts';
 import { inPhase, type PlanItem, refused, unchanged, unlessObjected } from '../model/plan.ts';
 import { qualifiedSubject, type SchemaFinding, type SchemaVersion, versionName } from '../model/schema.ts';
 import { DAY_MS } from '../model/time.ts';
 import { parseBoolean } from '../settings/types.ts';
+import { someOf } from '../text/format.ts';
 import { detailsOf, isObjection, notesOnUnchecked, objectionsToStep } from './objections.ts';
 import { referrersAmong, referrersFirst } from './schema-order.ts';
 

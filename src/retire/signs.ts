@@ -5,11 +5,11 @@ import type { Connector } from '../model/connector.ts';
 import { connectorTopics } from '../model/connector-topics.ts';
 import type { Evidence } from '../model/evidence.ts';
 import { type Check, checkOf } from '../model/finding.ts';
-import { formatBytes } from '../model/format.ts';
 import type { Posting } from '../model/posting.ts';
 import type { Retirement, TopicReads } from '../model/retirement.ts';
 import { type Day, dayOf } from '../model/time.ts';
 import { TopicIndex } from '../model/topic-index.ts';
+import { formatBytes } from '../text/format.ts';
 import { hasNotice } from './notice.ts';
 import type { TopicAcls } from './topic-access.ts';
 

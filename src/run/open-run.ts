@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf, systemCodeOf, TopicwiseError } from '../model/errors.ts';
-import { type Log, silentLog } from '../model/log.ts';
 import { readPem } from '../settings/certificates.ts';
 import { httpSettings } from '../settings/general.ts';
 import { type LoadedSettings, loadSettings, type SettingInputs } from '../settings/load.ts';
 import { HttpPool } from '../sources/http/pool.ts';
 import { Workspace } from '../store/workspace.ts';
+import { type Log, silentLog } from '../text/log.ts';
 import { withFileReread } from './current-settings.ts';
 import type { Run } from './run.ts';
 

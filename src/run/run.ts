@@ -1,7 +1,7 @@
-import type { Log } from '../model/log.ts';
 import type { Settings, YamlSection } from '../settings/settings.ts';
 import type { HttpPool } from '../sources/http/pool.ts';
 import type { Workspace } from '../store/workspace.ts';
+import type { Log } from '../text/log.ts';
 
 /** What one command shares between its collectors. Nothing in it can write to a cluster. */
 export interface Run {

@@ -1,4 +1,4 @@
-import { LOG_LEVELS } from '../model/log.ts';
+import { LOG_LEVELS } from '../text/log.ts';
 import { SettingGroup } from './setting.ts';
 import { boolean, commaList, decimal, integer, path, scalar, text } from './types.ts';
 

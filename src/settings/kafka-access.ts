@@ -1,6 +1,6 @@
 import { UsageError } from '../model/errors.ts';
 import type { KafkaAccess, SaslAccess, TlsAccess } from '../model/kafka-access.ts';
-import { silentLog } from '../model/log.ts';
+import { silentLog } from '../text/log.ts';
 import { readPem } from './certificates.ts';
 import { type ClientProperties, loadClientProperties } from './client-properties.ts';
 import { clusterSettings, keyPair } from './confluent.ts';

@@ -1,5 +1,5 @@
-import { GIB } from '../model/format.ts';
 import { MINUTE_MS } from '../model/time.ts';
+import { GIB } from '../text/format.ts';
 import { SettingGroup, type SettingType, type ValuesOf } from './setting.ts';
 import { boolean, byteSize, commaList, duration, path, several, text } from './types.ts';
 

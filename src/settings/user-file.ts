@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { messageOf, systemCodeOf, UsageError } from '../model/errors.ts';
-import { formatBytes } from '../model/format.ts';
+import { formatBytes } from '../text/format.ts';
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
 

@@ -1,9 +1,9 @@
 import { sumOf } from '../model/collections.ts';
 import type { CostDay, CostFilter, CostItem, CostTotal } from '../model/cost.ts';
 import { TopicwiseError } from '../model/errors.ts';
-import { plural } from '../model/format.ts';
 import { centsAddingUp } from '../model/money.ts';
 import { toCsv } from '../report/csv.ts';
+import { plural } from '../text/format.ts';
 import { type CostBook, costItemColumns } from '../workflows/cost/index.ts';
 import { type Page, pageOf } from './listing.ts';
 import type { CostParameters, CostRow, CostView, DailyCost, Download, PagedCostRow, ViewParameters } from './shapes.ts';

@@ -1,10 +1,10 @@
 import { groupBy } from '../model/collections.ts';
 import { keyOfFinding } from '../model/finding.ts';
-import { formatCount } from '../model/format.ts';
 import { FINDING_KINDS } from '../model/kinds.ts';
 import { writeOutput } from '../report/output-file.ts';
 import { reportPage } from '../report/page.ts';
 import type { Run } from '../run/run.ts';
+import { formatCount } from '../text/format.ts';
 import { batchedBook } from './batched-book.ts';
 import { VIEWS } from './catalog.ts';
 import type { Page } from './listing.ts';

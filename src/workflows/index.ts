@@ -23,7 +23,6 @@ export type { KeptBackup } from '../model/backup.ts';
 export { SourceError, TopicwiseError, UsageError } from '../model/errors.ts';
 export type { Evidence, Gap } from '../model/evidence.ts';
 export type { CandidateTotals, Check, Finding, Verdict } from '../model/finding.ts';
-export type { Log } from '../model/log.ts';
 export { decimalDollars, formatMoney, type Money } from '../model/money.ts';
 export type { Anomaly, Outlook } from '../model/outlook.ts';
 export type { OwnerPeriod, RuleProposal } from '../model/owner-sources.ts';
@@ -31,6 +30,7 @@ export type { ChangeReport } from '../model/plan.ts';
 export type { RealisedSaving, SavingsResult } from '../model/saving.ts';
 export type { CheckedChange, CheckReport } from '../model/topic-change.ts';
 export type { GroupFinding, TopicFinding } from '../model/topic-finding.ts';
+export type { Log } from '../text/log.ts';
 export type { ViewName, ViewParameters, ViewResults } from '../views/index.ts';
 export type { Options } from './library-call.ts';
 

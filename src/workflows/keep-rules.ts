@@ -3,10 +3,10 @@ import type { Cluster } from '../collect/cluster.ts';
 import { collectKeepRules, rememberKeepRules } from '../collect/keep-rules.ts';
 import { collectTopics } from '../collect/topics.ts';
 import { valueIfMeasured } from '../model/evidence.ts';
-import { someOf } from '../model/format.ts';
 import { globMatcher } from '../model/glob.ts';
 import { dayOf } from '../model/time.ts';
 import type { Run } from '../run/run.ts';
+import { someOf } from '../text/format.ts';
 
 /** After an audit of these clusters: remembers their keep rules, and names each that matches no topic on any of them. */
 export async function reviewKeepRules(run: Run, clusters: Cluster[]): Promise<void> {

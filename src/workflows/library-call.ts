@@ -1,8 +1,8 @@
 import { UsageError } from '../model/errors.ts';
-import type { Log } from '../model/log.ts';
 import { withRun } from '../run/open-run.ts';
 import type { Run } from '../run/run.ts';
 import { settingCatalog } from '../settings/catalog.ts';
+import type { Log } from '../text/log.ts';
 
 export interface Options {
   /** As on the command line: `{ '--brokers': 'broker1:9092', '--tls': false }`. */

@@ -2,13 +2,13 @@ import { ambiguityWarnings, idleGlobs, spellingWarnings } from '../cost/owners/d
 import type { TopicName } from '../cost/owners/proposals.ts';
 import type { Period } from '../model/cost.ts';
 import type { Finding } from '../model/finding.ts';
-import { someOf } from '../model/format.ts';
 import { READ_SOURCES } from '../model/owner-sources.ts';
 import type { Ownable, OwnershipRule } from '../model/ownership.ts';
 import { dayOf } from '../model/time.ts';
 import type { Run } from '../run/run.ts';
 import { teamDetailsOf } from '../settings/team-details.ts';
 import { teamSettings } from '../settings/teams.ts';
+import { someOf } from '../text/format.ts';
 import type { CostBook } from './cost/book.ts';
 import { type Ownership, ownershipOf } from './owners/open.ts';
 import { billedTopics } from './owners/propose.ts';

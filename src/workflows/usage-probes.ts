@@ -1,8 +1,8 @@
 import { usageReader } from '../collect/usage-source.ts';
 import { attempt, type Evidence, measured } from '../model/evidence.ts';
-import { plural } from '../model/format.ts';
 import { HOUR_MS } from '../model/time.ts';
 import { SOURCE_NAMES } from '../model/usage.ts';
+import { plural } from '../text/format.ts';
 import type { Probe } from './doctor/probe.ts';
 
 export const metricsProbes: Probe[] = [

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { silentLog } from '../../src/model/log.ts';
 import { GiB, Organisation } from '../../src/sandbox/index.ts';
 import { storedFindings } from '../../src/store/findings.ts';
 import { storedRetirements } from '../../src/store/retirements.ts';
 import { Workspace } from '../../src/store/workspace.ts';
+import { silentLog } from '../../src/text/log.ts';
 import { readView } from '../../src/views/index.ts';
 import { retirementStatus } from '../../src/workflows/changes/index.ts';
 import { showCost } from '../../src/workflows/cost/index.ts';

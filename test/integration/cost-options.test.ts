@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { GIB } from '../../src/model/format.ts';
 import { addDays, DAY_MS, dayOf, HOUR_MS, MINUTE_MS, startOfDay } from '../../src/model/time.ts';
+import { GIB } from '../../src/text/format.ts';
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
 import { freePort } from '../rig/ports.ts';
 import { type BackfilledSeries, everyStep, type PrometheusServer, startPrometheus } from '../rig/prometheus.ts';

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { daysOf, monthOf, monthPeriod } from '../../src/model/blocks.ts';
-import { GIB } from '../../src/model/format.ts';
 import { addDays, DAY_MS, dayOf, HOUR_MS, MINUTE_MS, startOfDay } from '../../src/model/time.ts';
 import { Organisation } from '../../src/sandbox/index.ts';
+import { GIB } from '../../src/text/format.ts';
 import { explainCost } from '../../src/workflows/cost/index.ts';
 import { type KafkaCluster, startKafka } from '../rig/kafka.ts';
 import { freePort } from '../rig/ports.ts';

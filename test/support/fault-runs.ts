@@ -3,7 +3,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { constants, gunzipSync } from 'node:zlib';
 import { TopicwiseError } from '../../src/model/errors.ts';
-import { LOG_LEVELS, type Log, silentLog } from '../../src/model/log.ts';
 import {
   type FaultSchedule,
   type Organisation,
@@ -15,6 +14,7 @@ import { DEFAULT_QUIRKS } from '../../src/sandbox/quirks.ts';
 import { chargesOn } from '../../src/sandbox/services/billing/charges.ts';
 import { digest } from '../../src/sandbox/state/random.ts';
 import { storedFindings } from '../../src/store/findings.ts';
+import { LOG_LEVELS, type Log, silentLog } from '../../src/text/log.ts';
 import { openCostBook } from '../../src/workflows/cost/index.ts';
 import { scratchFolder } from './cli.ts';
 import { runLine } from './in-process.ts';

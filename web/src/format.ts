@@ -1,7 +1,7 @@
 import type { Period } from '../../src/model/cost.ts';
-import { formatCount, formatSpan } from '../../src/model/format.ts';
 import { formatMoney, type Money, UNITS_PER_DOLLAR } from '../../src/model/money.ts';
 import { type Day, MINUTE_MS, startOfDay } from '../../src/model/time.ts';
+import { formatCount, formatSpan } from '../../src/text/format.ts';
 
 const dates = (options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
   new Intl.DateTimeFormat('en-US', { timeZone: 'UTC', ...options });

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { someOf } from '../../src/model/format.ts';
+import { someOf } from '../../src/text/format.ts';
 import type { EstateView } from '../../src/views/shapes.ts';
 import { Icon } from './components/icon.tsx';
 import { Badge, Warnings } from './components/layout.tsx';

@@ -1,7 +1,7 @@
 import type { Advice } from '../../model/advice.ts';
 import type { ClusterSize } from '../../model/cluster-size.ts';
-import { formatBytes, plural } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
+import { formatBytes, plural } from '../../text/format.ts';
 import { isWholeDay } from '../history.ts';
 import { hasFixedStorage } from '../prices.ts';
 import type { AdviceSnapshot, ClusterRule } from '../snapshot.ts';

@@ -1,7 +1,7 @@
 import type { Advice } from '../../model/advice.ts';
-import { formatBytes, formatSpan } from '../../model/format.ts';
 import type { PartitionCut } from '../../model/log-samples.ts';
 import { DAY_MS, DAYS_PER_MONTH } from '../../model/time.ts';
+import { formatBytes, formatSpan } from '../../text/format.ts';
 import type { TopicDay } from '../history.ts';
 import { bytePrices } from '../prices.ts';
 import type { ClusterRule } from '../snapshot.ts';

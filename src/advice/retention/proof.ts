@@ -1,7 +1,7 @@
 import { addTo, unique } from '../../model/collections.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { TopicSnapshot } from '../../model/snapshot.ts';
 import { addDays, dayOf } from '../../model/time.ts';
+import { plural, someOf } from '../../text/format.ts';
 import type { TopicDay } from '../history.ts';
 
 /**

@@ -1,12 +1,12 @@
 import { median } from 'd3-array';
 import { addTo, groupBy, sumOf, unique } from '../../model/collections.ts';
 import { isFailure, valueIfMeasured } from '../../model/evidence.ts';
-import { formatSpan, plural, someOf } from '../../model/format.ts';
 import { hasMembers } from '../../model/inventory.ts';
 import type { PartitionCut } from '../../model/log-samples.ts';
 import { type GroupWithLag, type Position, type TopicSnapshot, totalUnread } from '../../model/snapshot.ts';
 import { DAY_MS, dayOf } from '../../model/time.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
+import { formatSpan, plural, someOf } from '../../text/format.ts';
 import { historyOf, type TopicDay } from '../history.ts';
 import { reasonsToKeep } from '../purpose.ts';
 import { deepestRead, MARGIN } from './need.ts';

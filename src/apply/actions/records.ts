@@ -1,7 +1,7 @@
 import { type ChangeOf, markKey } from '../../model/change.ts';
 import { TopicwiseError } from '../../model/errors.ts';
-import { formatBytes, formatSpan, plural } from '../../model/format.ts';
 import { noteOwnReads } from '../../store/own-reads.ts';
+import { formatBytes, formatSpan, plural } from '../../text/format.ts';
 import { type Backup, backupTopic } from '../backup/backup.ts';
 import { demandBackup, findBackup, refTo } from '../backup/find.ts';
 import { removeBackup } from '../backup/folders.ts';

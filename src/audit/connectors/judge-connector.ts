@@ -9,9 +9,9 @@ import {
 } from '../../model/connector.ts';
 import { type Evidence, valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf, judge } from '../../model/finding.ts';
-import { formatSpan, plural } from '../../model/format.ts';
 import { DAY_MS, HOUR_MS } from '../../model/time.ts';
 import type { History, Watch } from '../../model/watch.ts';
+import { formatSpan, plural } from '../../text/format.ts';
 import { outcomeOfGap } from '../cycle/gaps.ts';
 import { cycleCheckOf, extendWatch, type Look, lifeChecks, lookAtHistory } from '../cycle/watch.ts';
 

@@ -1,7 +1,7 @@
 import { type Check, checkOf } from '../../model/finding.ts';
-import { formatSpan, plural } from '../../model/format.ts';
 import { DAY_MS, dayOf, HOUR_MS, startOfDay } from '../../model/time.ts';
 import type { History, Silence, Watch } from '../../model/watch.ts';
+import { formatSpan, plural } from '../../text/format.ts';
 
 /** What one run saw. */
 export interface Look {

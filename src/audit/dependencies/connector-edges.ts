@@ -1,10 +1,10 @@
 import { addTo, unique } from '../../model/collections.ts';
 import type { Connector } from '../../model/connector.ts';
 import { connectorUse, mentionedTopics } from '../../model/connector-topics.ts';
-import { someOf } from '../../model/format.ts';
 import type { Doubt } from '../../model/graph.ts';
 import { redactConfig, redactText } from '../../model/redaction.ts';
 import type { TopicIndex } from '../../model/topic-index.ts';
+import { someOf } from '../../text/format.ts';
 import { type Edge, holder, possiblyIdle } from './edges.ts';
 
 export interface ConnectorTies {

@@ -1,6 +1,5 @@
 import { type Evidence, valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf, judge } from '../../model/finding.ts';
-import { formatCount, formatSpan, plural } from '../../model/format.ts';
 import { redactText } from '../../model/redaction.ts';
 import {
   isFinished,
@@ -11,6 +10,7 @@ import {
 } from '../../model/statement.ts';
 import { HOUR_MS } from '../../model/time.ts';
 import type { History, Watch } from '../../model/watch.ts';
+import { formatCount, formatSpan, plural } from '../../text/format.ts';
 import { outcomeOfGap } from '../cycle/gaps.ts';
 import { cycleCheckOf, extendWatch, type Look, lifeChecks, lookAtHistory } from '../cycle/watch.ts';
 import { isResumable } from './sql.ts';

@@ -1,12 +1,12 @@
 import { groupBy, sumOf, unique } from '../../model/collections.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
 import { judge } from '../../model/finding.ts';
-import { formatSpan, plural } from '../../model/format.ts';
 import { hasMembers } from '../../model/inventory.ts';
 import { lostHistoryChecks } from '../../model/lost-history.ts';
 import { type GroupSnapshot, totalUnread } from '../../model/snapshot.ts';
 import { DAY_MS, HOUR_MS } from '../../model/time.ts';
 import type { GroupClass, GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
+import { formatSpan, plural } from '../../text/format.ts';
 import { proofOfReading, proofOfSilence, recentSentBytes, standsBeforeOldRecords } from './reading.ts';
 import { type GroupCriteria, type GroupFacts, removalChecks } from './removal-checks.ts';
 

@@ -1,9 +1,9 @@
 import { groupBy, sumOf } from '../../model/collections.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
-import { formatSpan } from '../../model/format.ts';
 import type { Counter, Interval } from '../../model/observations.ts';
 import { type GroupSnapshot, type Position, unreadOf } from '../../model/snapshot.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
+import { formatSpan } from '../../text/format.ts';
 
 /** Kafka has no count of bytes per group, so whether one read is worked out from what is known for certain. */
 export interface ReadingFacts {

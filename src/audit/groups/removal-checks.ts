@@ -1,11 +1,11 @@
 import { groupBy } from '../../model/collections.ts';
 import { type Check, checkOf } from '../../model/finding.ts';
-import { formatSpan, plural } from '../../model/format.ts';
 import { hasMembers } from '../../model/inventory.ts';
 import { watchedMs } from '../../model/observations.ts';
 import { type GroupWithLag, totalUnread } from '../../model/snapshot.ts';
 import { DAY_MS, dayOf } from '../../model/time.ts';
 import type { GroupClass } from '../../model/topic-finding.ts';
+import { formatSpan, plural } from '../../text/format.ts';
 import { hasCheck, hasReadPast, lastMove, type ReadingFacts } from './reading.ts';
 
 export interface GroupCriteria {

@@ -1,6 +1,5 @@
 import { addTo, groupBy } from '../../model/collections.ts';
 import { checkOf } from '../../model/finding.ts';
-import { formatSpan, someOf } from '../../model/format.ts';
 import {
   qualifiedSubject,
   type SchemaFinding,
@@ -10,6 +9,7 @@ import {
   versionName,
 } from '../../model/schema.ts';
 import { DAY_MS } from '../../model/time.ts';
+import { formatSpan, someOf } from '../../text/format.ts';
 import { clusterChecks } from './cluster-checks.ts';
 import { type ClusterView, viewOf } from './cluster-view.ts';
 import type { CodedCheck, SchemaSnapshot, VersionFacts } from './snapshot.ts';

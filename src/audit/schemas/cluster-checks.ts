@@ -1,7 +1,7 @@
 import type { Check } from '../../model/finding.ts';
-import { formatSpan } from '../../model/format.ts';
 import { isCompacted, type TopicPolicy } from '../../model/inventory.ts';
 import type { SchemaReason } from '../../model/schema.ts';
+import { formatSpan } from '../../text/format.ts';
 import type { ClusterView } from './cluster-view.ts';
 import type { CodedCheck, VersionFacts } from './snapshot.ts';
 

@@ -1,6 +1,6 @@
 import { type Evidence, type Gap, gapsOf, measured, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { SchemaFinding } from '../../model/schema.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { outcomeOfGap } from '../cycle/gaps.ts';
 import type { ClusterFacts, SchemaSnapshot, SchemaUses } from './snapshot.ts';
 

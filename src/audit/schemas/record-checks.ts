@@ -1,8 +1,8 @@
 import { addTo, unique } from '../../model/collections.ts';
 import { type Evidence, valueIfMeasured } from '../../model/evidence.ts';
 import type { Check } from '../../model/finding.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { SchemaVersion } from '../../model/schema.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { outcomeOfGap } from '../cycle/gaps.ts';
 import { namesakesOf, namesOf, straysIn, takesFailures } from './carriers.ts';
 import type { ClusterView } from './cluster-view.ts';

@@ -1,6 +1,6 @@
 import { type Evidence, type Gap, gapsOf, notMeasured } from '../../model/evidence.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { showsWrites } from './coverage.ts';
 import type { ClusterFacts } from './facts.ts';
 import { requiresLag, wholeGroups } from './holder-checks.ts';

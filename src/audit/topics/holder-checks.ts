@@ -1,10 +1,10 @@
 import { groupBy, sumOf, unique } from '../../model/collections.ts';
 import { type Evidence, type Gap, valueIfMeasured } from '../../model/evidence.ts';
 import { type Check, checkOf } from '../../model/finding.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { Dependant } from '../../model/graph.ts';
 import type { TopicSnapshot } from '../../model/snapshot.ts';
 import { dayOf } from '../../model/time.ts';
+import { plural, someOf } from '../../text/format.ts';
 import type { Reader, TopicFacts } from './facts.ts';
 
 const MOST_HOLDERS_NAMED = 3;

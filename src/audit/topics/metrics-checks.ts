@@ -1,6 +1,6 @@
 import { type Check, checkOf } from '../../model/finding.ts';
-import { formatBytes, plural } from '../../model/format.ts';
 import { type Day, dayOf } from '../../model/time.ts';
+import { formatBytes, plural } from '../../text/format.ts';
 import type { TopicFacts } from './facts.ts';
 import type { TopicTraffic } from './traffic.ts';
 

@@ -1,8 +1,8 @@
 import { type Check, checkOf } from '../../model/finding.ts';
-import { formatSpan } from '../../model/format.ts';
 import { endOffsetSum, type Interval, watchedMs } from '../../model/observations.ts';
 import type { TopicSnapshot } from '../../model/snapshot.ts';
 import { DAY_MS, dayOf } from '../../model/time.ts';
+import { formatSpan } from '../../text/format.ts';
 import type { TopicFacts } from './facts.ts';
 
 const writes = checkOf('writes');

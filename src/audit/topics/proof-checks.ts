@@ -1,9 +1,9 @@
 import { isFailure } from '../../model/evidence.ts';
 import { type Check, checkOf } from '../../model/finding.ts';
-import { plural, someOf } from '../../model/format.ts';
 import { isCompacted } from '../../model/inventory.ts';
 import { listedMs } from '../../model/observations.ts';
 import { addDays, DAY_MS, type Day, dayOf, startOfDay } from '../../model/time.ts';
+import { plural, someOf } from '../../text/format.ts';
 import type { TopicFacts } from './facts.ts';
 
 const RETIRE = '`topicwise retire start`';

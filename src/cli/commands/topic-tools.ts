@@ -1,9 +1,9 @@
 import { groupBy, sumOf } from '../../model/collections.ts';
-import { formatBytes, formatCount, plural, someOf } from '../../model/format.ts';
 import { dryRunSettings } from '../../settings/changes.ts';
 import { connectionSettings } from '../../settings/connection.ts';
 import { createSettings, sampleSettings } from '../../settings/topic-tools.ts';
 import { internalTopicSettings } from '../../settings/topics.ts';
+import { formatBytes, formatCount, plural, someOf } from '../../text/format.ts';
 import type { CreatedTopic, TopicCreation } from '../../workflows/topic-tools/create.ts';
 import type { Sampling, TopicSample } from '../../workflows/topic-tools/sample.ts';
 import type { Command, CommandResult } from '../command.ts';

@@ -1,7 +1,7 @@
 import type { Advice, SavingTotals } from '../../model/advice.ts';
 import { sumOf } from '../../model/collections.ts';
-import { formatBytes, plural } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
+import { formatBytes, plural } from '../../text/format.ts';
 import type { AdviceResult } from '../../workflows/advise/advise.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 import { moneyOrBlank } from './findings.ts';

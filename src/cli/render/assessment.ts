@@ -1,7 +1,7 @@
 import { type Assessment, describeWindow, type Scenario, type Sizing, type Workload } from '../../model/assessment.ts';
 import { DIMENSION_NAMES, FIGURES_AS_OF } from '../../model/capacity.ts';
 import { groupBy } from '../../model/collections.ts';
-import { formatCount, plural } from '../../model/format.ts';
+import { formatCount, plural } from '../../text/format.ts';
 import type { AssessmentResult } from '../../workflows/migration/assess.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
 import { moneyOrBlank } from './findings.ts';

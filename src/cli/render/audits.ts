@@ -1,10 +1,10 @@
 import { groupBy } from '../../model/collections.ts';
 import type { ConnectorClass, ConnectorFinding } from '../../model/connector.ts';
 import { type Finding, isCandidate } from '../../model/finding.ts';
-import { formatCount, plural, shellWord, someOf } from '../../model/format.ts';
 import type { NameOf } from '../../model/place-names.ts';
 import type { SchemaFinding } from '../../model/schema.ts';
 import { STATEMENT_CLASSES, type StatementFinding } from '../../model/statement.ts';
+import { formatCount, plural, shellWord, someOf } from '../../text/format.ts';
 import type {
   ConnectorDump,
   ConnectorReport,

@@ -1,8 +1,8 @@
 import type { KeptBackup } from '../../model/backup.ts';
 import { sumOf } from '../../model/collections.ts';
-import { formatBytes, formatCount, plural } from '../../model/format.ts';
 import type { NameOf } from '../../model/place-names.ts';
 import { isoTime } from '../../model/time.ts';
+import { formatBytes, formatCount, plural } from '../../text/format.ts';
 import { paragraphs, table } from '../terminal.ts';
 
 export function renderBackups(backups: KeptBackup[], nameOf: NameOf): string {

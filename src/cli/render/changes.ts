@@ -1,10 +1,10 @@
 import { groupBy } from '../../model/collections.ts';
-import { formatCount, plural } from '../../model/format.ts';
 import { formatMoney, type Money } from '../../model/money.ts';
 import type { ChangeReport, ItemReport, Place, RunSummary, StepReport } from '../../model/plan.ts';
 import type { RetirementStatus } from '../../model/retirement.ts';
 import { dayOf, isoTime } from '../../model/time.ts';
 import { canBeUndone } from '../../retire/undoable.ts';
+import { formatCount, plural } from '../../text/format.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
 
 const STATUSES: ItemReport['status'][] = ['planned', 'done', 'unchanged', 'refused', 'failed'];

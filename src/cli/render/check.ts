@@ -1,4 +1,3 @@
-import { someOf } from '../../model/format.ts';
 import type { CheckedChange, CheckReport } from '../../model/topic-change.ts';
 import {
   clientsOf,
@@ -12,6 +11,7 @@ import {
   summaryOf,
   titleOf,
 } from '../../report/check.ts';
+import { someOf } from '../../text/format.ts';
 import { paragraphs, styled } from '../terminal.ts';
 
 const COLOURS = { unsafe: 'red', unchecked: 'yellow', passed: 'green' } as const;

@@ -1,7 +1,7 @@
 import { unique } from '../../model/collections.ts';
 import type { ExplainedLine, ResourceCost } from '../../model/cost.ts';
-import { formatBytes, formatCount, plural } from '../../model/format.ts';
 import { formatMoney, moneyColumn } from '../../model/money.ts';
+import { formatBytes, formatCount, plural } from '../../text/format.ts';
 import type { ExplainedCost } from '../../workflows/cost/read.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
 import { coverageText, daysText, periodText, right, shareText } from './cost-summary.ts';

@@ -2,9 +2,9 @@ import { spanOf } from '../../model/blocks.ts';
 import { type BillChange, describeClosing, describeGaps, describeRevisions } from '../../model/closing.ts';
 import { sumOf } from '../../model/collections.ts';
 import type { CostSummary, Period, Reconciliation, SplitView } from '../../model/cost.ts';
-import { plural, someOf } from '../../model/format.ts';
 import { centsAddingUp, decimalDollars, formatMoney, type Money } from '../../model/money.ts';
 import { addDays, type Day } from '../../model/time.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { paragraphs, styled, type TableColumn, table } from '../terminal.ts';
 
 const MOST_CHANGES = 10;

@@ -1,6 +1,6 @@
 import { unique } from '../../model/collections.ts';
 import type { Drift } from '../../model/declaration.ts';
-import { formatCount } from '../../model/format.ts';
+import { formatCount } from '../../text/format.ts';
 
 const WORDS: Record<Drift['kind'], string> = {
   absent: 'declared and absent',

@@ -1,8 +1,8 @@
 import { groupBy, sumOf } from '../../model/collections.ts';
 import { candidateTotals, type Finding, VERDICTS, type Verdict } from '../../model/finding.ts';
-import { formatCount, plural } from '../../model/format.ts';
 import { dryRunOf } from '../../model/kinds.ts';
 import { formatMoney, type Money } from '../../model/money.ts';
+import { formatCount, plural } from '../../text/format.ts';
 import { styled, type TableColumn, table, widthOf } from '../terminal.ts';
 
 const VERDICT_STYLES = { unused: 'green', quiet: 'blue', held: 'cyan', unknown: 'yellow', in_use: 'dim' } as const;

@@ -1,4 +1,3 @@
-import { plural, someOf } from '../../model/format.ts';
 import { centsAddingUp, formatMoney, type Money } from '../../model/money.ts';
 import type { Anomalies, Anomaly, BurnDown, MonthOutlook, Outlook } from '../../model/outlook.ts';
 import {
@@ -12,6 +11,7 @@ import {
   monthCaveats,
   rangeText,
 } from '../../model/outlook-text.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 import { periodText } from './cost-summary.ts';
 

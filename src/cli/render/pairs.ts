@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../../model/collections.ts';
-import { plural, someOf } from '../../model/format.ts';
 import { idleHoldersOf } from '../../model/graph.ts';
 import { type AnyFinding, ofKind } from '../../model/kinds.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { styled } from '../terminal.ts';
 
 const MOST_PAIRS = 3;

@@ -1,7 +1,7 @@
-import { plural } from '../../model/format.ts';
 import { formatMoney, type Money, moneyColumn } from '../../model/money.ts';
 import { CONFIRMATION_WORDS, type RealisedSaving, type SavingsResult } from '../../model/saving.ts';
 import { dayOf } from '../../model/time.ts';
+import { plural } from '../../text/format.ts';
 import { paragraphs, table } from '../terminal.ts';
 
 type Amount = 'expectedMonthly' | 'confirmedMonthly' | 'expectedOneOff' | 'confirmedOneOff';

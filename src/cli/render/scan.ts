@@ -1,9 +1,9 @@
 import { basename, dirname } from 'node:path';
 import type { CostSummary } from '../../model/cost.ts';
 import { candidateTotals, type Finding, type Total, VERDICTS } from '../../model/finding.ts';
-import { formatCount, plural, shellWord, someOf } from '../../model/format.ts';
 import { type AnyFinding, FINDING_KINDS, KINDS, ofKind } from '../../model/kinds.ts';
 import { formatMoney } from '../../model/money.ts';
+import { formatCount, plural, shellWord, someOf } from '../../text/format.ts';
 import type { DemoAccess, DemoResult } from '../../workflows/demo/demo.ts';
 import type { ScanResult } from '../../workflows/scan.ts';
 import { renderGaps } from '../gaps.ts';

@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/collections.ts';
-import { plural } from '../../model/format.ts';
+import { plural } from '../../text/format.ts';
 import type { Diagnosis } from '../../workflows/doctor/doctor.ts';
 import type { InitResult } from '../../workflows/init/init.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';

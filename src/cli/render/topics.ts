@@ -1,11 +1,11 @@
 import { unique } from '../../model/collections.ts';
 import { placeText } from '../../model/declaration.ts';
 import { type Check, type Finding, isCandidate } from '../../model/finding.ts';
-import { formatBytes, formatCount, formatSpan, plural } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
 import type { NameOf } from '../../model/place-names.ts';
 import { isoTime } from '../../model/time.ts';
 import type { GroupClass, GroupFinding, TopicFinding } from '../../model/topic-finding.ts';
+import { formatBytes, formatCount, formatSpan, plural } from '../../text/format.ts';
 import type { ExplainedTopic } from '../../workflows/topics/explain.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 import { renderTopicAdvice } from './advice.ts';

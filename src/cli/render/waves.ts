@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { sumOf } from '../../model/collections.ts';
-import { formatCount, formatSpan, plural, someOf } from '../../model/format.ts';
 import { figuresOf } from '../../report/migration/wave-files.ts';
+import { formatCount, formatSpan, plural, someOf } from '../../text/format.ts';
 import type { WavesResult } from '../../workflows/migration/waves.ts';
 import { paragraphs, styled, table } from '../terminal.ts';
 import { list } from './assessment.ts';

@@ -8,11 +8,11 @@ import {
   notMeasured,
   valueIfMeasured,
 } from '../../model/evidence.ts';
-import { someOf } from '../../model/format.ts';
 import type { Topic } from '../../model/inventory.ts';
 import type { Run } from '../../run/run.ts';
 import { costSettings } from '../../settings/cost.ts';
 import type { TopicSize } from '../../sources/kafka/sizes.ts';
+import { someOf } from '../../text/format.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
 
 export interface TakenInventory {

@@ -8,10 +8,10 @@ import {
   unexplainedTraces,
 } from '../../audit/dependencies/mirror-maker-edges.ts';
 import { gapsOf, isFailure, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
-import { someOf } from '../../model/format.ts';
 import { TopicIndex } from '../../model/topic-index.ts';
 import { collector, type Run } from '../../run/run.ts';
 import { readStoredConnectors, readSyncedTopics } from '../../sources/kafka/mirror-maker.ts';
+import { someOf } from '../../text/format.ts';
 import type { Cluster } from '../cluster.ts';
 import { collectConnectors, connectApis } from '../connectors/connectors.ts';
 import { overProtocol } from '../either-api.ts';

@@ -1,11 +1,11 @@
 import { mirrorEdges } from '../../audit/dependencies/other-edges.ts';
 import { unique } from '../../model/collections.ts';
 import { demand, type Evidence, gapsOf, isFailure, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
-import { someOf } from '../../model/format.ts';
 import type { Mirror } from '../../model/replication.ts';
 import { collectCloudClusters, collectEnvironments, metricsApi } from '../../providers/confluent/cloud.ts';
 import { collector, type Run } from '../../run/run.ts';
 import { findMirrorsInMetrics, listMirrors } from '../../sources/confluent/replication.ts';
+import { someOf } from '../../text/format.ts';
 import { type Cluster, kafkaRest } from '../cluster.ts';
 import { placeNames } from '../place-names.ts';
 import { attemptIfOffered, clustersIfAny, sourceGaps } from '../side-sources.ts';

@@ -1,13 +1,13 @@
 import { groupBy, sumOf } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
 import { valueIfMeasured } from '../../model/evidence.ts';
-import { formatCount } from '../../model/format.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { fetchPartitions } from '../../sources/kafka/fetch.ts';
 import { readOffsets } from '../../sources/kafka/offsets.ts';
 import { locateLeaders } from '../../sources/kafka/partitions.ts';
 import type { FetchedPartition } from '../../sources/kafka/reads.ts';
 import { type Answer, hasCode } from '../../sources/kafka/refusals.ts';
+import { formatCount } from '../../text/format.ts';
 import { ChecksumHelper } from './checksum-helper.ts';
 import { type FollowedPartition, isAtTarget, NOTHING_READ } from './followed-log.ts';
 import type { LogReader } from './log-reader.ts';

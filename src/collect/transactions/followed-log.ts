@@ -1,12 +1,12 @@
 import { sumOf } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
-import { formatCount } from '../../model/format.ts';
 import type { LogPosition } from '../../model/transaction-watch.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { at, LATEST, listOffsets } from '../../sources/kafka/offsets.ts';
 import type { TopicPartition } from '../../sources/kafka/partitions.ts';
 import { hasCode } from '../../sources/kafka/refusals.ts';
 import { describeTopics, NO_TOPIC_ID } from '../../sources/kafka/topics.ts';
+import { formatCount } from '../../text/format.ts';
 import type { LogKind, LogPlace } from './log-reader.ts';
 
 export const NOTHING_READ = -1;

@@ -1,6 +1,6 @@
 import { sumOf } from '../../model/collections.ts';
-import type { Log } from '../../model/log.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
+import type { Log } from '../../text/log.ts';
 import { FetchLanes } from './fetch-lanes.ts';
 import { type FollowedLog, isAtTarget } from './followed-log.ts';
 import type { LogReader } from './log-reader.ts';

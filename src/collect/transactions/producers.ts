@@ -3,13 +3,13 @@ import type { Ledger } from '../../migrate/transactions/ledger.ts';
 import { unique } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
 import { type Evidence, measured, notMeasured } from '../../model/evidence.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { Topic } from '../../model/inventory.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import type { TopicPartition } from '../../sources/kafka/partitions.ts';
 import { gapOf } from '../../sources/kafka/refusals.ts';
 import { listTopics, seesAllTopics } from '../../sources/kafka/topics.ts';
 import { describeProducers, listTransactions } from '../../sources/kafka/transactions.ts';
+import { plural, someOf } from '../../text/format.ts';
 
 /** The topics where each transactional producer was seen. */
 export class Sightings {

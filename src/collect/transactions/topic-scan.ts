@@ -1,8 +1,6 @@
 import type { Ledger } from '../../migrate/transactions/ledger.ts';
 import { SourceError } from '../../model/errors.ts';
 import { type Evidence, notMeasured } from '../../model/evidence.ts';
-import { formatBytes, plural } from '../../model/format.ts';
-import type { Log } from '../../model/log.ts';
 import { BatchCursor } from '../../sources/kafka/batches/batch-cursor.ts';
 import { CorruptBatchError } from '../../sources/kafka/batches/format.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
@@ -11,6 +9,8 @@ import { readOffsets } from '../../sources/kafka/offsets.ts';
 import type { FetchedPartition } from '../../sources/kafka/reads.ts';
 import type { Answer } from '../../sources/kafka/refusals.ts';
 import { listTopics } from '../../sources/kafka/topics.ts';
+import { formatBytes, plural } from '../../text/format.ts';
+import type { Log } from '../../text/log.ts';
 import { coverageOf, Sightings } from './producers.ts';
 
 const PARTITIONS_PER_ROUND = 64;

@@ -1,10 +1,10 @@
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Period } from '../../model/cost.ts';
-import { plural, someOf } from '../../model/format.ts';
 import { globMatcher } from '../../model/glob.ts';
 import { CLAIMS, fixedStartOf, type Ownable, type OwnershipRule, PLACES, UNOWNED } from '../../model/ownership.ts';
 import { spellingKey } from '../../model/team.ts';
 import { TopicIndex } from '../../model/topic-index.ts';
+import { plural, someOf } from '../../text/format.ts';
 import type { Owners } from './owners.ts';
 import type { TopicName } from './proposals.ts';
 

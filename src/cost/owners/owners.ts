@@ -1,7 +1,6 @@
 import type { BillLine } from '../../model/bill.ts';
 import { overlapOf } from '../../model/blocks.ts';
 import type { Period } from '../../model/cost.ts';
-import { someOf } from '../../model/format.ts';
 import type { Claim, OwnerPeriod, OwnerRecords, OwnerTerms, TeamLookup } from '../../model/owner-sources.ts';
 import {
   type Ownable,
@@ -14,6 +13,7 @@ import {
 } from '../../model/ownership.ts';
 import type { Shares } from '../../model/split.ts';
 import type { Day } from '../../model/time.ts';
+import { someOf } from '../../text/format.ts';
 import { claimOn, renamed, spansOf, type TopicClaims } from './claims.ts';
 import { type Division, divisionOf } from './divide.ts';
 import { SOURCES } from './sources.ts';

@@ -1,10 +1,10 @@
 import { addTo, compareText, groupBy, sumOf, unique } from '../../model/collections.ts';
 import type { CostItem } from '../../model/cost.ts';
-import { plural } from '../../model/format.ts';
 import { formatMoney } from '../../model/money.ts';
 import type { ProposedRule, RuleProposal } from '../../model/owner-sources.ts';
 import { SHARED, UNOWNED } from '../../model/ownership.ts';
 import { spellingKey } from '../../model/team.ts';
+import { plural } from '../../text/format.ts';
 
 const MOST_GLOBS = 10;
 const ENOUGH = 0.9;

@@ -1,9 +1,9 @@
 import { unique } from '../../model/collections.ts';
-import { someOf } from '../../model/format.ts';
 import type { Claim, OwnerSource, ReadSource, SourceHistory, SourceTerms } from '../../model/owner-sources.ts';
 import { type Owner, ownerText, SHARED, UNOWNED } from '../../model/ownership.ts';
 import { teamMatcher } from '../../model/team-pattern.ts';
 import type { Day } from '../../model/time.ts';
+import { someOf } from '../../text/format.ts';
 import { agreedOwner, claimOn, overTime, type PlacedTopic, type TeamNamer, type TopicClaims } from './claims.ts';
 import { type Said, saidByTopic } from './history.ts';
 import { spreadsheetClaims } from './spreadsheet.ts';

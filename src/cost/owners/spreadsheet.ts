@@ -1,8 +1,8 @@
 import { groupBy, sumOf, unique } from '../../model/collections.ts';
-import { someOf } from '../../model/format.ts';
 import { globMatcher } from '../../model/glob.ts';
 import type { Claim, OwnerRow } from '../../model/owner-sources.ts';
 import { fixedStartOf, formatShare, holdsOn, isWithin, ownerOfShares, WHOLE_SHARE } from '../../model/ownership.ts';
+import { someOf } from '../../text/format.ts';
 import { agreedOwner, overTime, type TeamNamer, type TopicClaims } from './claims.ts';
 
 /** A row with the topic's own name wins over globs. Apart from that, the order of the rows decides nothing. */

@@ -6,12 +6,12 @@ import type { Workload } from '../../model/assessment.ts';
 import type { BillLine } from '../../model/bill.ts';
 import { sumOf } from '../../model/collections.ts';
 import type { Connector } from '../../model/connector.ts';
-import { GIB } from '../../model/format.ts';
 import type { Acl, Topic } from '../../model/inventory.ts';
 import { type Load, LoadBuilder, type Rate } from '../../model/load.ts';
 import { moneyFromDollars } from '../../model/money.ts';
 import { DAY_MS, daysBetween, HOUR_MS, startOfDay } from '../../model/time.ts';
 import { meaningOf } from '../../sources/confluent/line-types.ts';
+import { GIB } from '../../text/format.ts';
 import { assess } from './assess.ts';
 import type { AssessmentPolicy, AssessmentSnapshot } from './snapshot.ts';
 

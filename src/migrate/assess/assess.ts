@@ -1,11 +1,11 @@
 import type { Assessment, CurrentCost, Scenario, Workload } from '../../model/assessment.ts';
 import { DIMENSION_NAMES, type Figures, HOURS_PER_MONTH, MOST_ECKUS_WITH_PNI } from '../../model/capacity.ts';
 import { sumOf } from '../../model/collections.ts';
-import { formatBytes, formatCount, plural, someOf } from '../../model/format.ts';
 import { isInternalTopic } from '../../model/inventory.ts';
 import { type Load, windowOf } from '../../model/load.ts';
 import { moneyFromDollars, roundMoney } from '../../model/money.ts';
 import { ANYONE, bareId } from '../../model/writers.ts';
+import { formatBytes, formatCount, plural, someOf } from '../../text/format.ts';
 import { belongsToTheCluster } from '../cluster-topics.ts';
 import { withHistory } from './baseline.ts';
 import { currentCostOf, discountOf, figuresOf, usageDollars } from './prices.ts';

@@ -1,8 +1,8 @@
 import { apportion, wholeWeight } from '../../cost/apportion.ts';
 import type { Footprint } from '../../model/assessment.ts';
 import { sumOf } from '../../model/collections.ts';
-import { GIB } from '../../model/format.ts';
 import { isCompacted, type Topic } from '../../model/inventory.ts';
+import { GIB } from '../../text/format.ts';
 import type { AssessmentSnapshot } from './snapshot.ts';
 
 const PARTITION_DECIMALS = 2;

@@ -10,9 +10,9 @@ import {
   MOST_ECKUS_WITH_PNI,
 } from '../../model/capacity.ts';
 import { sumOf, unique } from '../../model/collections.ts';
-import { plural } from '../../model/format.ts';
 import { type Money, moneyFromDollars, roundMoney, UNITS_PER_DOLLAR } from '../../model/money.ts';
 import { addDays, dayOf } from '../../model/time.ts';
+import { plural } from '../../text/format.ts';
 import type { Demand } from './sizing.ts';
 import type { AssessmentPolicy, AssessmentSnapshot } from './snapshot.ts';
 

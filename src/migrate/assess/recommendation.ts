@@ -1,7 +1,7 @@
 import type { CurrentCost, Scenario, Sizing } from '../../model/assessment.ts';
 import { HOURS_PER_MONTH } from '../../model/capacity.ts';
-import { plural } from '../../model/format.ts';
 import { formatMoney, type Money, moneyFromDollars } from '../../model/money.ts';
+import { plural } from '../../text/format.ts';
 
 /** A move has a price of its own that is not counted, so it must beat staying by this share of today's bill. */
 const WORTH_A_MOVE = 0.05;

@@ -1,10 +1,10 @@
 import type { WorkloadFacts } from '../../model/assessment.ts';
 import { compareText } from '../../model/collections.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { Topic } from '../../model/inventory.ts';
 import type { PrincipalLoad } from '../../model/load.ts';
 import type { TeamLookup } from '../../model/owner-sources.ts';
 import { addAmount } from '../../model/usage.ts';
+import { plural, someOf } from '../../text/format.ts';
 import type { Ownership } from './ownership.ts';
 import type { AssessmentSnapshot } from './snapshot.ts';
 

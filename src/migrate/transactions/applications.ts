@@ -1,7 +1,7 @@
 import { addTo, compareText, sumOf, unique } from '../../model/collections.ts';
-import { someOf } from '../../model/format.ts';
 import type { UnnamedProducer } from '../../model/transaction-watch.ts';
 import type { TieSource, TopicTie, TransactionalApplication } from '../../model/transactions.ts';
+import { someOf } from '../../text/format.ts';
 import type { ClusterFacts } from './cluster-facts.ts';
 import { OFFSETS_TOPIC } from './id-history.ts';
 import { isStreamsInternalTopic, prefixesOf } from './id-shapes.ts';

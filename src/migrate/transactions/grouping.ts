@@ -1,6 +1,6 @@
 import { compareText, unique } from '../../model/collections.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { TransactionalApplication, TransactionGroup, TransactionGroups } from '../../model/transactions.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { type JudgedApplication, judgeApplications, lacksInputs } from './applications.ts';
 import type { ClusterFacts } from './cluster-facts.ts';
 import { componentsOf } from './components.ts';

@@ -1,7 +1,7 @@
 import { addTo, groupBy, sumOf, unique } from '../../model/collections.ts';
-import { formatBytes, formatCount, plural, someOf } from '../../model/format.ts';
 import type { Dependant, DependantKind } from '../../model/graph.ts';
 import type { Wave, WaveLimits } from '../../model/waves.ts';
+import { formatBytes, formatCount, plural, someOf } from '../../text/format.ts';
 import type { Bundle } from './bundles.ts';
 import type { Transactions, WaveInput, WaveTopic } from './input.ts';
 

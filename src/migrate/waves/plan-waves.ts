@@ -1,6 +1,6 @@
 import { compareText, sumOf, unique } from '../../model/collections.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { LeftTopic, WaveLimits, WavePlan } from '../../model/waves.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { belongsToTheCluster } from '../cluster-topics.ts';
 import { absorb, type Bundle, Bundles, fitTogether } from './bundles.ts';
 import { describeWaves } from './describe-waves.ts';

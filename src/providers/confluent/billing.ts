@@ -1,11 +1,11 @@
 import type { BillLine } from '../../model/bill.ts';
 import { SourceError } from '../../model/errors.ts';
 import { demand, valueIfMeasured } from '../../model/evidence.ts';
-import { plural } from '../../model/format.ts';
 import { addDays, type Day, dayOf } from '../../model/time.ts';
 import type { Run } from '../../run/run.ts';
 import { BILL_HISTORY_DAYS, readBill } from '../../sources/confluent/billing.ts';
 import { CONFLUENT } from '../../sources/confluent/line-types.ts';
+import { plural } from '../../text/format.ts';
 import type { Billing, BillRequest } from '../provider.ts';
 import { cloudApi, collectOrganisationId } from './cloud.ts';
 import { collectResourceUses } from './resource-users.ts';

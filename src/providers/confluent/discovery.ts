@@ -1,8 +1,8 @@
 import { UsageError } from '../../model/errors.ts';
 import { demand, mapEvidence, valueIfMeasured } from '../../model/evidence.ts';
-import { plural } from '../../model/format.ts';
 import { clusterSettings } from '../../settings/confluent.ts';
 import { kafkaAccessOf } from '../../settings/kafka-access.ts';
+import { plural } from '../../text/format.ts';
 import type { Capabilities } from '../capabilities.ts';
 import type { Discovery } from '../provider.ts';
 import { cloudApi, collectCloudClusters, collectEnvironments, findCloudCluster } from './cloud.ts';

@@ -4,9 +4,9 @@ import { replicatedBytes } from '../../cost/replication.ts';
 import { type BillLine, type LineType, MONTHLY_TOTAL, RATE_CARD, type RateCard } from '../../model/bill.ts';
 import { daysOf, monthOf, monthPeriod } from '../../model/blocks.ts';
 import { notMeasured } from '../../model/evidence.ts';
-import { GIB } from '../../model/format.ts';
 import { type Money, moneyFromDollars, roundMoney } from '../../model/money.ts';
 import type { Day } from '../../model/time.ts';
+import { GIB } from '../../text/format.ts';
 import type { RateCards } from '../provider.ts';
 
 export const SELF_MANAGED = 'self-managed';

@@ -1,6 +1,6 @@
 import type { ClusterSize } from '../../model/cluster-size.ts';
 import { unique } from '../../model/collections.ts';
-import { plural } from '../../model/format.ts';
+import { plural } from '../../text/format.ts';
 import type { SizeRequest } from '../provider.ts';
 
 /** Nothing tells a broker's hardware, so these are what a small one carries, with its share of replication. */

@@ -3,8 +3,8 @@ import { basename } from 'node:path';
 import type { Approval } from '../../model/approval.ts';
 import { unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import { plural, someOf } from '../../model/format.ts';
 import { readUserText } from '../../settings/user-file.ts';
+import { plural, someOf } from '../../text/format.ts';
 import type { ListFormat } from './formats.ts';
 import { type ListRow, parseList } from './list-text.ts';
 

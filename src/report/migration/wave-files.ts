@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
 import { sumOf } from '../../model/collections.ts';
-import { formatBytes, formatCount, plural } from '../../model/format.ts';
 import { isoTime } from '../../model/time.ts';
 import type { Wave, WavePlan } from '../../model/waves.ts';
+import { formatBytes, formatCount, plural } from '../../text/format.ts';
 
 /** `wave-07`: padded, so that files sort in the order of the cutovers. */
 export function labelOf(wave: Wave, { waves }: WavePlan): string {

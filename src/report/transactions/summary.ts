@@ -1,8 +1,8 @@
 import { applicationsOf, doubtsAbout } from '../../migrate/transactions/grouping.ts';
 import { sumOf, unique } from '../../model/collections.ts';
-import { plural, someOf } from '../../model/format.ts';
 import { isoTime } from '../../model/time.ts';
 import type { TransactionGroup, TransactionGroups } from '../../model/transactions.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { type Discovery, goDuration, recoveredInputsOf, topicsTied } from './discovery.ts';
 import { keepUpOf } from './stats-json.ts';
 

@@ -1,5 +1,5 @@
 import type { ZodType } from 'zod';
-import { formatBytes, formatCount } from '../../model/format.ts';
+import { formatBytes, formatCount } from '../../text/format.ts';
 import { type Call, looksLikeHtml, replyFailure } from './failures.ts';
 import { dataRows } from './json-rows.ts';
 import type { ReplyOptions, RowOptions } from './service.ts';

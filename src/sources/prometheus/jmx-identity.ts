@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { Topic } from '../../model/inventory.ts';
 import type { Amounts } from '../../model/usage.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { type Prometheus, quoted, type Sample, type Span } from './client.ts';
 import { amountsBy, window } from './spans.ts';
 

@@ -1,7 +1,7 @@
 import { groupBy, sumOf } from '../../model/collections.ts';
-import { formatBytes } from '../../model/format.ts';
 import { MINUTE_MS } from '../../model/time.ts';
 import { type Amounts, addAmount } from '../../model/usage.ts';
+import { formatBytes } from '../../text/format.ts';
 import type { Prometheus, Span } from './client.ts';
 import { cutAtRestarts, readGains } from './counter-gains.ts';
 import { refuseMixedClusters } from './jmx-identity.ts';

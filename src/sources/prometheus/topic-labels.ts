@@ -1,7 +1,7 @@
 import { groupBy } from '../../model/collections.ts';
 import { SourceError } from '../../model/errors.ts';
-import { someOf } from '../../model/format.ts';
 import { type Amounts, addAmount } from '../../model/usage.ts';
+import { someOf } from '../../text/format.ts';
 
 /** Gives series to their topics, where an exporter or a relabelling rule has changed the case or punctuation of names. */
 export class TopicLabels {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { SourceError } from '../../model/errors.ts';
-import { type Log, silentLog } from '../../model/log.ts';
 import { qualifiedSubject, type SchemaVersion, versionName } from '../../model/schema.ts';
+import { type Log, silentLog } from '../../text/log.ts';
 import { replyFailure } from '../http/failures.ts';
 import type { HttpReader } from '../http/reader.ts';
 import { type RequestOptions, route } from '../http/service.ts';

@@ -1,10 +1,10 @@
 import { everyCluster } from '../../collect/clusters.ts';
 import { distinctGaps, type Gap } from '../../model/evidence.ts';
-import { someOf } from '../../model/format.ts';
 import { adviceCsv } from '../../report/advice-csv.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import type { Run } from '../../run/run.ts';
 import { adviceOutputSettings } from '../../settings/advice.ts';
+import { someOf } from '../../text/format.ts';
 import { auditEverything } from '../audit-everything.ts';
 import { openCostBook } from '../cost/index.ts';
 import { checkedOutlook } from '../outlook/index.ts';

@@ -3,13 +3,13 @@ import { UNNAMED_CLUSTER } from '../../collect/schemas/snapshot.ts';
 import type { Approval } from '../../model/approval.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import { someOf } from '../../model/format.ts';
 import { TOPIC_LIST } from '../../report/lists/formats.ts';
 import { readList } from '../../report/lists/read-list.ts';
 import type { Run } from '../../run/run.ts';
 import { clusterSettings } from '../../settings/confluent.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { schemaEvidenceSettings } from '../../settings/schemas.ts';
+import { someOf } from '../../text/format.ts';
 
 /** The topics of `--deleted-topics-file`, by cluster id. A row vouches for its own cluster and no other. */
 export function readDeletedTopics(run: Run, registries: Registry[]): Map<string, Set<string>> {

@@ -9,12 +9,12 @@ import { collectSharing } from '../../collect/schemas/sharing.ts';
 import { collectSubjects } from '../../collect/schemas/versions.ts';
 import { unique } from '../../model/collections.ts';
 import { type Evidence, type Gap, mapEvidence, measured, type NotMeasured, notMeasured } from '../../model/evidence.ts';
-import { plural } from '../../model/format.ts';
 import type { Capabilities } from '../../providers/capabilities.ts';
 import type { Run } from '../../run/run.ts';
 import { type KeySettings, keyNames } from '../../settings/confluent.ts';
 import { flinkSettings } from '../../settings/flink.ts';
 import { registrySettings } from '../../settings/schemas.ts';
+import { plural } from '../../text/format.ts';
 import type { Probe } from '../doctor/probe.ts';
 
 function unlessGaps(gaps: Gap[], seen: string): Evidence<string> {

@@ -6,7 +6,6 @@ import { sumOf } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { type Gap, valueIfMeasured } from '../../model/evidence.ts';
 import { isCandidate } from '../../model/finding.ts';
-import { someOf } from '../../model/format.ts';
 import { qualifiedSubject, type SchemaFinding, topicOfSubject } from '../../model/schema.ts';
 import { checkWritable, writeOutput } from '../../report/output-file.ts';
 import { agedSchemasCsv, isAgedCandidate, overlapsCsv, unusedSchemasCsv } from '../../report/schemas-csv.ts';
@@ -14,6 +13,7 @@ import type { Run } from '../../run/run.ts';
 import { clusterSettings } from '../../settings/confluent.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { schemaAuditSettings, schemaOutputSettings } from '../../settings/schemas.ts';
+import { someOf } from '../../text/format.ts';
 import { finishAudit } from '../audit.ts';
 import { readDeletedTopics } from './deleted-topics.ts';
 import {

@@ -8,7 +8,6 @@ import type { Approval } from '../../model/approval.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { demand } from '../../model/evidence.ts';
-import { plural } from '../../model/format.ts';
 import { type ChangeReport, type Plan, type PlanItem, refused, unchanged } from '../../model/plan.ts';
 import { isTrue, statementList } from '../../report/lists/formats.ts';
 import type { List } from '../../report/lists/read-list.ts';
@@ -17,6 +16,7 @@ import { planStatement, type StatementPolicy } from '../../retire/statement-dele
 import type { Run } from '../../run/run.ts';
 import { discardSettings, forceSettings, quietSettings, statementChoiceSettings } from '../../settings/changes.ts';
 import { generalSettings } from '../../settings/general.ts';
+import { plural } from '../../text/format.ts';
 import { namesOf, placesNamedIn, select } from './selection.ts';
 
 const STATE_IS_LOST = "A statement's state is lost for good. Undo creates it again, stopped.";

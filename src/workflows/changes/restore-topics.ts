@@ -14,12 +14,12 @@ import { markKey } from '../../model/change.ts';
 import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { attempt } from '../../model/evidence.ts';
-import { formatBytes, plural, someOf } from '../../model/format.ts';
 import { type ChangeReport, type Plan, type PlanItem, refused } from '../../model/plan.ts';
 import { deletionsByBackup, restoreItemOf, withoutSettledCommits } from '../../retire/backup-restore.ts';
 import type { SavedTopic } from '../../retire/restoration.ts';
 import type { Run } from '../../run/run.ts';
 import { backupChoiceSettings, restoreSettings } from '../../settings/changes.ts';
+import { formatBytes, plural, someOf } from '../../text/format.ts';
 
 const SEE_LIST = '`topicwise backups list` shows the folders.';
 

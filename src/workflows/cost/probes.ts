@@ -1,7 +1,7 @@
 import { attempt, measured } from '../../model/evidence.ts';
-import { plural } from '../../model/format.ts';
 import { PROVIDERS } from '../../providers/registry.ts';
 import { readLedger } from '../../store/cost/documents.ts';
+import { plural } from '../../text/format.ts';
 import type { Probe } from '../doctor/probe.ts';
 import { rateCardsOf } from './policies.ts';
 

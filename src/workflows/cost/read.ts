@@ -14,11 +14,11 @@ import type {
   TopicCost,
 } from '../../model/cost.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
-import { someOf } from '../../model/format.ts';
 import type { Outlook } from '../../model/outlook.ts';
 import type { OwnerPeriod, RuleProposal } from '../../model/owner-sources.ts';
 import type { Run } from '../../run/run.ts';
 import { lineSums } from '../../store/cost/line-sums.ts';
+import { someOf } from '../../text/format.ts';
 import { hasOutlook, OUTLOOK_HISTORY_DAYS, outlookBeside } from '../outlook/index.ts';
 import { ownerPeriodsOf } from '../owners/open.ts';
 import { proposalFor } from '../owners/propose.ts';

@@ -11,13 +11,13 @@ import {
   notMeasured,
   valueIfMeasured,
 } from '../../model/evidence.ts';
-import { plural, someOf } from '../../model/format.ts';
 import type { CostLedger, LedgerCluster } from '../../model/ledger.ts';
 import { formatMoney } from '../../model/money.ts';
 import { dayOf } from '../../model/time.ts';
 import type { AccountBill, RateCards } from '../../providers/provider.ts';
 import type { Run } from '../../run/run.ts';
 import { readLedger } from '../../store/cost/documents.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { policyOf } from './policies.ts';
 import type { ClusterSync } from './record-sync.ts';
 import { SplitInputs } from './split-inputs.ts';

@@ -8,9 +8,9 @@ import {
   topicsOverRest,
 } from '../../collect/topics.ts';
 import { mapEvidence } from '../../model/evidence.ts';
-import { plural } from '../../model/format.ts';
 import { PROVIDERS } from '../../providers/registry.ts';
 import { topicAuditSettings } from '../../settings/topics.ts';
+import { plural } from '../../text/format.ts';
 import type { Probe } from './probe.ts';
 
 export const clusterProbes: Probe[] = [

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import type { Cluster } from '../../collect/cluster.ts';
 import { chosenClusters } from '../../collect/clusters.ts';
-import { someOf } from '../../model/format.ts';
 import type { GroupFinding } from '../../model/topic-finding.ts';
 import { GROUP_FILES } from '../../report/groups-csv.ts';
 import { TOPIC_LIST } from '../../report/lists/formats.ts';
@@ -9,6 +8,7 @@ import { readList } from '../../report/lists/read-list.ts';
 import { checkWritable, writeOutputs } from '../../report/output-file.ts';
 import type { Run } from '../../run/run.ts';
 import { groupHealthSettings } from '../../settings/topics.ts';
+import { someOf } from '../../text/format.ts';
 import { demandCoverage, finishAudit, type Judged } from '../audit.ts';
 import { auditGroups } from './audit.ts';
 

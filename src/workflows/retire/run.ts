@@ -6,7 +6,6 @@ import { everyCluster } from '../../collect/clusters.ts';
 import { readTaggedTopics } from '../../collect/retirements.ts';
 import { TopicwiseError, UsageError } from '../../model/errors.ts';
 import { type Gap, gapsOf, isFailure, notMeasured, valueIfMeasured } from '../../model/evidence.ts';
-import { plural, someOf } from '../../model/format.ts';
 import { isAt } from '../../model/journal.ts';
 import type { ChangeReport, Plan } from '../../model/plan.ts';
 import type { Retirement } from '../../model/retirement.ts';
@@ -16,6 +15,7 @@ import type { Run } from '../../run/run.ts';
 import { generalSettings } from '../../settings/general.ts';
 import { readJournal } from '../../store/journal.ts';
 import { storedRetirements, storeLooks } from '../../store/retirements.ts';
+import { plural, someOf } from '../../text/format.ts';
 import { planAdvance } from './advance.ts';
 
 export interface RetirementRun {

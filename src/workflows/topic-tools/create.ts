@@ -3,12 +3,12 @@ import { oneCluster } from '../../collect/clusters.ts';
 import { kafkaConnection } from '../../collect/kafka.ts';
 import { SourceError, UsageError } from '../../model/errors.ts';
 import { demand } from '../../model/evidence.ts';
-import { plural } from '../../model/format.ts';
 import type { Run } from '../../run/run.ts';
 import { dryRunSettings } from '../../settings/changes.ts';
 import { createSettings } from '../../settings/topic-tools.ts';
 import type { KafkaConnection } from '../../sources/kafka/connection.ts';
 import { findTopics } from '../../sources/kafka/topics.ts';
+import { plural } from '../../text/format.ts';
 
 export interface CreatedTopic {
   name: string;

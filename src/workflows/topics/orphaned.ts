@@ -1,11 +1,11 @@
 import { format, parse } from 'node:path';
 import { chosenClusters } from '../../collect/clusters.ts';
-import { someOf } from '../../model/format.ts';
 import { fileStamp } from '../../model/time.ts';
 import type { TopicFinding } from '../../model/topic-finding.ts';
 import { checkWritable, isStream, writeOutput } from '../../report/output-file.ts';
 import type { Run } from '../../run/run.ts';
 import { orphanedOutputSettings } from '../../settings/topics.ts';
+import { someOf } from '../../text/format.ts';
 import { demandCoverage, finishAudit, type Judged } from '../audit.ts';
 import { reviewKeepRules } from '../keep-rules.ts';
 import { auditTopics } from './audit.ts';

@@ -4,7 +4,6 @@ import { kafkaConnection } from '../../collect/kafka.ts';
 import { OFFSETS_TOPIC } from '../../migrate/transactions/id-history.ts';
 import { isSystemError, messageOf, TopicwiseError, UsageError } from '../../model/errors.ts';
 import { demand } from '../../model/evidence.ts';
-import { plural } from '../../model/format.ts';
 import { isoTime } from '../../model/time.ts';
 import { checkWritable, isStream, writeOutput } from '../../report/output-file.ts';
 import { type Discovery, goDuration } from '../../report/transactions/discovery.ts';
@@ -13,6 +12,7 @@ import { statsJson } from '../../report/transactions/stats-json.ts';
 import type { Run } from '../../run/run.ts';
 import { type TransactionOptions, transactionSettings } from '../../settings/transactions.ts';
 import { storedTransactionGroups, storedTransactionWatches } from '../../store/transaction-groups.ts';
+import { plural } from '../../text/format.ts';
 import { discoverInFiles } from './from-files.ts';
 import { Watch } from './watch.ts';
 

@@ -9,9 +9,9 @@ import {
 import type { Ledger } from '../../migrate/transactions/ledger.ts';
 import { unique } from '../../model/collections.ts';
 import { type Evidence, type Gap, gapsOf, notMeasured } from '../../model/evidence.ts';
-import { plural } from '../../model/format.ts';
 import type { Discovery, Reading } from '../../report/transactions/discovery.ts';
 import type { TransactionOptions } from '../../settings/transactions.ts';
+import { plural } from '../../text/format.ts';
 
 /** All that a run has in hand when it gives a result. */
 export interface Collected {

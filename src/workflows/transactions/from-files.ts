@@ -11,10 +11,10 @@ import { Ledger } from '../../migrate/transactions/ledger.ts';
 import { missingPartitions } from '../../migrate/transactions/partition-count.ts';
 import { sumOf } from '../../model/collections.ts';
 import { type Evidence, type Gap, gapsOf, measured, notMeasured } from '../../model/evidence.ts';
-import { someOf } from '../../model/format.ts';
 import type { Discovery } from '../../report/transactions/discovery.ts';
 import type { Run } from '../../run/run.ts';
 import type { TransactionOptions } from '../../settings/transactions.ts';
+import { someOf } from '../../text/format.ts';
 import { conclude } from './discovery.ts';
 
 const NO_LAG = { max: 0, final: 0 };

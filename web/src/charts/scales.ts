@@ -1,5 +1,5 @@
-import { formatBytes } from '../../../src/model/format.ts';
 import { formatMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
+import { formatBytes } from '../../../src/text/format.ts';
 import { formatCompactMoney } from '../format.ts';
 import type { Scale } from './daily-bars.tsx';
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useRef, useState } from 'react';
-import { shellWord } from '../../../src/model/format.ts';
+import { shellWord } from '../../../src/text/format.ts';
 import { useEstate } from '../data/use-view.ts';
 import { Icon } from './icon.tsx';
 

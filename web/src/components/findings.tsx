@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { type Check, isCandidate, type Verdict } from '../../../src/model/finding.ts';
-import { formatBytes } from '../../../src/model/format.ts';
 import { KINDS } from '../../../src/model/kinds.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { RetirementStage } from '../../../src/model/retirement.ts';
+import { formatBytes } from '../../../src/text/format.ts';
 import type { FindingRow } from '../../../src/views/shapes.ts';
 import { capitalised } from '../format.ts';
 import { linkTo, topicLink } from '../route.ts';

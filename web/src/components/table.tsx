@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { formatCount, plural } from '../../../src/model/format.ts';
+import { formatCount, plural } from '../../../src/text/format.ts';
 import { PAGE_SIZE } from '../../../src/views/listing.ts';
 import type { FilePage } from '../data/source.ts';
 import { offsetOf } from '../data/use-view.ts';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { type Closing, describeGaps } from '../../../src/model/closing.ts';
-import { formatCount, plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
+import { formatCount, plural } from '../../../src/text/format.ts';
 import type { RunRow } from '../../../src/views/shapes.ts';
 import { Badge, Disclosure, Prose, Section, type Tone } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';

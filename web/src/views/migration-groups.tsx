@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { formatCount, plural } from '../../../src/model/format.ts';
 import type { TieSource } from '../../../src/model/transactions.ts';
+import { formatCount, plural } from '../../../src/text/format.ts';
 import type { GroupTie, TransactionGroupRow, TransactionSummary } from '../../../src/views/migration-shapes.ts';
 import { type TieNode, Ties } from '../charts/ties.tsx';
 import { Disclosure, Section, Warnings } from '../components/layout.tsx';

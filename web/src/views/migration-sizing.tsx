@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Scenario, Sizing, Workload } from '../../../src/model/assessment.ts';
 import { unique } from '../../../src/model/collections.ts';
-import { formatCount, plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
+import { formatCount, plural } from '../../../src/text/format.ts';
 import type { SizingView } from '../../../src/views/migration-shapes.ts';
 import { Badge, Disclosure, Prose, Section, Warnings } from '../components/layout.tsx';
 import { type Column, Measure, Meter, Table } from '../components/table.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { formatBytes, formatCount, plural } from '../../../src/model/format.ts';
+import { formatBytes, formatCount, plural } from '../../../src/text/format.ts';
 import type { Names, WaveRow, WaveSummary } from '../../../src/views/migration-shapes.ts';
 import { SearchField } from '../components/fields.tsx';
 import { Badge, Disclosure, Section, Warnings } from '../components/layout.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
+import { plural } from '../../../src/text/format.ts';
 import type { MigrationView } from '../../../src/views/migration-shapes.ts';
 import { Command, useClusterFlag } from '../components/command.tsx';
 import { Select } from '../components/fields.tsx';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
 import type { Anomalies, Anomaly } from '../../../src/model/outlook.ts';
 import { anomalyCaveat, anomalySubject, anomalyTeams } from '../../../src/model/outlook-text.ts';
+import { plural } from '../../../src/text/format.ts';
 import { Disclosure, Section } from '../components/layout.tsx';
 import { Table } from '../components/table.tsx';
 import { formatPeriod, formatShortDay } from '../format.ts';

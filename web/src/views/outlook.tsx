@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { plural } from '../../../src/model/format.ts';
 import { centsAddingUp, formatMoney } from '../../../src/model/money.ts';
 import {
   type BudgetStatus,
@@ -16,6 +15,7 @@ import {
   monthCaveats,
   rangeText,
 } from '../../../src/model/outlook-text.ts';
+import { plural } from '../../../src/text/format.ts';
 import { Badge, Figure, Figures, Section, type Tone, Warnings } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { Measure, Meter, Table } from '../components/table.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { unique } from '../../../src/model/collections.ts';
 import { keyOfFinding } from '../../../src/model/finding.ts';
-import { someOf } from '../../../src/model/format.ts';
+import { someOf } from '../../../src/text/format.ts';
 import type { FindingRow, GapSummary, WasteView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
 import { actionColumn, savingColumn, sizeColumn } from '../components/findings.tsx';

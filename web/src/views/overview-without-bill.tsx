@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import { keyOfFinding, VERDICTS } from '../../../src/model/finding.ts';
-import { formatBytes, formatCount, plural, someOf } from '../../../src/model/format.ts';
 import { KINDS } from '../../../src/model/kinds.ts';
 import { formatMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
+import { formatBytes, formatCount, plural, someOf } from '../../../src/text/format.ts';
 import type { FindingRow, KindSummary, OverviewView, WasteView } from '../../../src/views/shapes.ts';
 import { FindingLink, sizeColumn, VERDICT_BADGES, VerdictBadge } from '../components/findings.tsx';
 import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';

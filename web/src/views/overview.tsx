@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import type { CostTotal } from '../../../src/model/cost.ts';
-import { formatCount, plural } from '../../../src/model/format.ts';
 import { centsAddingUp, formatMoney, type Money, roundMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
+import { formatCount, plural } from '../../../src/text/format.ts';
 import type { OverviewView, WasteView } from '../../../src/views/shapes.ts';
 import { billingCaveats, CostChart, ReconciliationSection, trendOf } from '../components/cost.tsx';
 import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { plural } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
+import { plural } from '../../../src/text/format.ts';
 import type { RetirementRow, RetirementsView } from '../../../src/views/shapes.ts';
 import { useClusterFlag } from '../components/command.tsx';
 import { Empty } from '../components/empty.tsx';

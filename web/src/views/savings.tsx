@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { TOPIC_ADVICE } from '../../../src/model/advice.ts';
-import { plural } from '../../../src/model/format.ts';
 import { formatMoney, type Money, moneyColumn } from '../../../src/model/money.ts';
 import { CONFIRMATION_WORDS, type RealisedSaving } from '../../../src/model/saving.ts';
+import { plural } from '../../../src/text/format.ts';
 import type { ListingOptions } from '../../../src/views/listing.ts';
 import type { OpportunityRow, SavingsView } from '../../../src/views/savings-shapes.ts';
 import { choicesOf, SearchField, Select } from '../components/fields.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
-import { formatCount, plural } from '../../../src/model/format.ts';
 import { formatMoney, type Money, moneyColumn } from '../../../src/model/money.ts';
+import { formatCount, plural } from '../../../src/text/format.ts';
 import type { TeamRow, TeamsView } from '../../../src/views/shapes.ts';
 import { BillChanges, billingCaveats, NoBill } from '../components/cost.tsx';
 import { PageHeading, Warnings } from '../components/layout.tsx';

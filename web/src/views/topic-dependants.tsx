@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { formatCount } from '../../../src/model/format.ts';
 import type { Dependant, DependantKind } from '../../../src/model/graph.ts';
+import { formatCount } from '../../../src/text/format.ts';
 import type { FindingList, TopicView } from '../../../src/views/shapes.ts';
 import { type TieNode, Ties } from '../charts/ties.tsx';
 import { Section } from '../components/layout.tsx';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { ExplainedLine } from '../../../src/model/cost.ts';
-import { formatBytes, formatCount, formatSpan, plural } from '../../../src/model/format.ts';
 import type { TopicPolicy } from '../../../src/model/inventory.ts';
 import { formatMoney, moneyColumn } from '../../../src/model/money.ts';
+import { formatBytes, formatCount, formatSpan, plural } from '../../../src/text/format.ts';
 import type { TopicUsageDay, TopicView } from '../../../src/views/shapes.ts';
 import { DailyBars } from '../charts/daily-bars.tsx';
 import { seriesColour } from '../charts/palette.ts';

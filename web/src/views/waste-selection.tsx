@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import { keyOfFinding } from '../../../src/model/finding.ts';
-import { formatCount, plural, someOf } from '../../../src/model/format.ts';
 import { formatMoney } from '../../../src/model/money.ts';
+import { formatCount, plural, someOf } from '../../../src/text/format.ts';
 import type { RemovalFile } from '../../../src/views/shapes.ts';
 import { Command } from '../components/command.tsx';
 import { Icon } from '../components/icon.tsx';

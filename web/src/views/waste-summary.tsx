@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../../src/model/collections.ts';
 import type { Verdict } from '../../../src/model/finding.ts';
-import { plural } from '../../../src/model/format.ts';
 import { KINDS } from '../../../src/model/kinds.ts';
 import { formatMoney } from '../../../src/model/money.ts';
+import { plural } from '../../../src/text/format.ts';
 import type { WasteView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
 
