@@ -164,7 +164,6 @@ async function year(): Promise<void> {
   const daily = await topicwise(cwd, 'cost', 'sync');
   report('a daily sync on top, with the source', daily.seconds, 's');
   report("the same without the source's own time", ownSeconds(daily), 's', { atMost: 3 });
-  await sandbox.close();
 
   // Both ends fall inside a block, which is the dearest kind of period.
   const period = { from: addDays(from, 3), to: addDays(yesterday, -3) };
@@ -201,6 +200,7 @@ async function year(): Promise<void> {
   writeOwnerSheet(cwd, sandbox.org.clusters);
   const bySheet = await topicwise(cwd, 'cost', 'sync');
   report('the same, with a spreadsheet row for every topic and a tenth shared', bySheet.seconds, 's', { atMost: 45 });
+  await sandbox.close();
   const shown = await topicwise(cwd, 'cost', 'show', '--by=team', '--from', period.from, '--to', period.to);
   report('cost show --by=team, a year, with that spreadsheet', shown.seconds, 's', { atMost: 1 });
 }

@@ -60,6 +60,16 @@ describe('removing', () => {
     expect(await patched({ 'main.tf': windows(before) }, REMOVE)).toEqual({ 'main.tf': windows(after) });
   });
 
+  it('takes along a role binding on its own cluster, and none on another', async () => {
+    const topic =
+      'resource "confluent_kafka_topic" "t" {\n  topic_name = "old"\n  kafka_cluster {\n    id = confluent_kafka_cluster.a.id\n  }\n}\n';
+    const binding = (on) =>
+      `resource "confluent_role_binding" "${on}" {\n  crn_pattern = "\${confluent_kafka_cluster.${on}.rbac_crn}/topic=old"\n}\n`;
+    expect(await patched({ 'main.tf': topic + binding('a') + binding('b') }, REMOVE)).toEqual({
+      'main.tf': binding('b'),
+    });
+  });
+
   it('leaves valid JSON', async () => {
     const texts = { 'main.tf': each('jsondecode(file("t.json"))'), 't.json': '{\n  "a": {},\n  "old": {}\n}\n' };
     expect(await patched(texts, REMOVE)).toEqual({ 't.json': '{\n  "a": {}\n}\n' });

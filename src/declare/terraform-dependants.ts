@@ -81,9 +81,22 @@ export function dependantEdits(root: TerraformRoot, { instance, declaration }: T
     return keyOf(step) === undefined ? !followers.has(block) : keyOf(step) === top.key;
   };
   return together([
-    ...(grants.get(declaration.topic ?? '') ?? []).filter((grant) => !isElsewhere(grant)).map(remove),
+    ...(grants.get(declaration.topic ?? '') ?? [])
+      .filter((grant) => !isElsewhere(grant) && !mayBindElsewhere(grant, instance))
+      .map(remove),
     ...(uses.get(localAddressOf(top.block)) ?? []).filter(concerns).map(release),
   ]);
+}
+
+/** A role binding has its cluster only in its CRN, which must refer to the very resource that the topic does. */
+function mayBindElsewhere(grant: Block, topic: Instance): boolean {
+  if (grant.labels[0] !== 'confluent_role_binding') return false;
+  const resourceOf = (value: Expression | undefined): string | undefined =>
+    value?.type === 'reference' ? [value.root, ...value.steps.slice(0, -1).map(keyOf)].join('.') : undefined;
+  const id = topic.block.blocks.find(({ keyword }) => keyword === 'kafka_cluster')?.attributes.get('id');
+  const cluster = topic.module.call ? undefined : resourceOf(id);
+  const crn = grant.attributes.get('crn_pattern');
+  return !cluster?.includes('.') || !crn || !partsOf(crn).some((part) => resourceOf(part) === cluster);
 }
 
 /** One root can manage several clusters, and a topic of the same name on another keeps its grants. */

@@ -33,6 +33,10 @@ it('lists as CycloneDX exactly the packages that the built files hold, at their 
     expect(trace.test(page), name).toBe(true);
     folders.push(`node_modules/${name}`);
   }
+  // The bundler writes this one into its only user, with no heading, and the grammar is a file of its own.
+  expect(code).toContain('var import_ignore =');
+  expect(readdirSync('dist/wasm')).toContain('tree-sitter-hcl.wasm');
+  folders.push('node_modules/ignore', 'node_modules/@tree-sitter-grammars/tree-sitter-hcl');
   const held = new Set(folders.map((folder) => `${folder.split('node_modules/').at(-1)}@${packages[folder].version}`));
   expect(listed.toSorted()).toEqual([...held].sort());
   expect(bom).toMatchObject({ bomFormat: 'CycloneDX', metadata: { component: { name: 'topicwise' } } });
