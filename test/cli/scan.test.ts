@@ -20,6 +20,9 @@ describe('demo', () => {
     expect([code, simulated, cost.reconciliation.difference]).toEqual([0, true, 0]);
     expect([usersOwn.requests, readdirSync(cwd).sort()]).toEqual([[], ['topicwise-demo', 'topicwise.yaml']]);
 
+    const retiring = await topicwise(['retire', 'status', '--home', join(cwd, 'topicwise-demo/workspace')]);
+    expect(retiring.stdout).toMatch(/cart-events-old[\s\S]*wms-migration-backfill/);
+
     const { planted } = demoOrganisation();
     const keyOf = (item) => `${item.kind} ${item.scope ?? item.poolId ?? item.clusterId} ${item.name}`;
     const verdicts = new Map(findings.map((finding) => [keyOf(finding), finding.verdict]));

@@ -90,6 +90,7 @@ export async function demo(
   await inDemo(startRetirement, {
     '--cluster': organisation.org.clusters[0]?.id,
     '--topics': ON_NOTICE,
+    '--manual-notice': true,
     '--yes': true,
   });
   await inDemo((inner) => writeReport(inner, scanned.report));
