@@ -1,4 +1,4 @@
-import { plural } from '../text/format.ts';
+import { isOrAre, plural } from '../text/format.ts';
 import { sumOf } from './collections.ts';
 import { formatMoney, type Money } from './money.ts';
 import { type Day, dayOf } from './time.ts';
@@ -54,7 +54,7 @@ export function gapsIn({ notBilledDays, provisionalDays, unmeasured, pending }: 
 
 /** A sentence for each kind of gap that there is. */
 export function describeGaps({ notBilledDays, provisionalDays, unmeasured, pending }: CostGaps): string[] {
-  const are = (days: Day[]): string => `${plural(days.length, 'day')} ${days.length === 1 ? 'is' : 'are'}`;
+  const are = (days: Day[]): string => `${plural(days.length, 'day')} ${isOrAre(days.length)}`;
   return [
     notBilledDays.length > 0 && `${are(notBilledDays)} not billed.`,
     provisionalDays.length > 0 && `${are(provisionalDays)} provisional, since charges can arrive 72 hours late.`,

@@ -18,6 +18,10 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }
 
+export function isOrAre(count: number): string {
+  return count === 1 ? 'is' : 'are';
+}
+
 /** `a, b, c and 4 more`. */
 export function someOf(names: readonly string[], most = 3): string {
   const shown = names.slice(0, most).join(', ');

@@ -1,4 +1,4 @@
-import { centsAddingUp, formatMoney, type Money } from '../../model/money.ts';
+import { centsAddingUp, formatMoney } from '../../model/money.ts';
 import type { Anomalies, Anomaly, BurnDown, MonthOutlook, Outlook } from '../../model/outlook.ts';
 import {
   anomalyCaveat,
@@ -14,6 +14,7 @@ import {
 import { plural, someOf } from '../../text/format.ts';
 import { paragraphs, styled, table, wrapped } from '../terminal.ts';
 import { periodText } from './cost-summary.ts';
+import { moneyOrBlank } from './findings.ts';
 
 const MOST_ANOMALIES = 10;
 
@@ -58,10 +59,6 @@ export function renderOutlook(outlook: Outlook, { everyTeam }: { everyTeam: bool
   );
 }
 
-function money(amount: Money | undefined): string {
-  return amount === undefined ? '' : formatMoney(amount);
-}
-
 function monthTable(month: string, rows: MonthOutlook[]): string {
   const cents = centsAddingUp(rows.slice(1).map(({ spent = 0 }) => spent));
   const hasBudgets = rows.some(({ budget }) => budget !== undefined);
@@ -73,7 +70,7 @@ function monthTable(month: string, rows: MonthOutlook[]): string {
       spent === undefined ? 'no bill' : formatMoney(cents[at - 1] ?? spent),
       forecast ? formatEstimate(forecast.expected) : '',
       forecast && forecast.low < forecast.high ? rangeText(forecast) : '',
-      ...(hasBudgets ? [money(budget)] : []),
+      ...(hasBudgets ? [moneyOrBlank(budget)] : []),
       status === 'over' || status === 'likely_over'
         ? styled('red', BUDGET_WORDS[status])
         : status

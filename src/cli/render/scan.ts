@@ -3,7 +3,7 @@ import type { CostSummary } from '../../model/cost.ts';
 import { candidateTotals, type Finding, type Total, VERDICTS } from '../../model/finding.ts';
 import { type AnyFinding, FINDING_KINDS, KINDS, ofKind } from '../../model/kinds.ts';
 import { formatMoney } from '../../model/money.ts';
-import { formatCount, plural, shellWord, someOf } from '../../text/format.ts';
+import { formatCount, isOrAre, plural, shellWord, someOf } from '../../text/format.ts';
 import type { DemoAccess, DemoResult } from '../../workflows/demo/demo.ts';
 import type { ScanResult } from '../../workflows/scan.ts';
 import { renderGaps } from '../gaps.ts';
@@ -69,14 +69,13 @@ function headline({
   savings,
 }: ScanResult): string {
   const where = `on ${plural(clusters.length, simulated ? 'simulated cluster' : 'cluster')}`;
-  const are = ({ count }: Total): string => (count === 1 ? 'is' : 'are');
   const money = ({ saving }: Total, verb: string): string =>
     saving ? `, which ${verb} ${formatMoney(saving)} a month` : '';
   const proven =
     unused.count === 0
       ? `Nothing ${where} is proven unused${quiet.count > 0 ? ' yet' : ''}.`
-      : `${plural(unused.count, 'thing')} ${where} ${are(unused)} proven unused${money(unused, 'saves')}.`;
-  const toConfirm = `${plural(quiet.count, unused.count > 0 ? 'other' : 'thing')} ${are(quiet)} quiet and still to be confirmed${money(quiet, 'would save')}.`;
+      : `${plural(unused.count, 'thing')} ${where} ${isOrAre(unused.count)} proven unused${money(unused, 'saves')}.`;
+  const toConfirm = `${plural(quiet.count, unused.count > 0 ? 'other' : 'thing')} ${isOrAre(quiet.count)} quiet and still to be confirmed${money(quiet, 'would save')}.`;
   return [
     styled('bold', proven),
     quiet.count > 0 && styled('bold', toConfirm),

@@ -8,7 +8,8 @@ import {
   type TopicShape,
 } from '../../model/topic-change.ts';
 import { readUserText } from '../../settings/user-file.ts';
-import { appliedTopicOf, type Fields, fieldsOf, listOf, parsedOrUndefined } from './shown-state.ts';
+import { parseJsonOrNothing } from '../json.ts';
+import { appliedTopicOf, type Fields, fieldsOf, listOf } from './shown-state.ts';
 
 const ACTIONS = new Map<string, TopicChange['action']>([
   ['create', 'create'],
@@ -26,7 +27,7 @@ export function readPlan(file: string): TopicChanges {
       `${file} ${problem}.`,
       'Write it with `terraform plan -out=tfplan` and `terraform show -json tfplan`.',
     );
-  const plan = fieldsOf(parsedOrUndefined(readUserText(file, 'the plan')));
+  const plan = fieldsOf(parseJsonOrNothing(readUserText(file, 'the plan')));
   if (typeof plan.format_version !== 'string') throw refusal('is not the whole JSON of a shown plan');
   if (!plan.format_version.startsWith('1.')) throw refusal('has a format other than 1.x, the only one that is known');
   if (!['planned_values', 'resource_changes', 'errored'].some((key) => key in plan))

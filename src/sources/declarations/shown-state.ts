@@ -1,6 +1,7 @@
 import { UsageError } from '../../model/errors.ts';
 import { type AppliedTopic, TOPIC_RESOURCES, type TopicResource } from '../../model/terraform.ts';
 import { readUserText } from '../../settings/user-file.ts';
+import { parseJsonOrNothing } from '../json.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -9,7 +10,7 @@ const HOW_TO_SHOW = 'Write it with `terraform show -json > state.json`, or give 
 /** The topics of what `terraform show -json` prints. A state holds secrets, so no message quotes any of it. */
 export function readShownState(file: string): AppliedTopic[] {
   const refusal = (problem: string): UsageError => new UsageError(`${file} ${problem}.`, HOW_TO_SHOW);
-  const state = fieldsOf(parsedOrUndefined(readUserText(file, 'the shown state')));
+  const state = fieldsOf(parseJsonOrNothing(readUserText(file, 'the shown state')));
   if ('lineage' in state) throw refusal('is a raw Terraform state, and not a shown one');
   if ('planned_values' in state || 'resource_changes' in state) throw refusal('is a plan, and not a state');
   if (typeof state.format_version !== 'string') throw refusal('is not the whole JSON of a shown Terraform state');
@@ -38,7 +39,7 @@ export function appliedTopicOf(type: string, address: string, values: unknown): 
 }
 
 function configsOf({ configsAreBlock, configsAreJson }: TopicResource, given: unknown): AppliedTopic['configs'] {
-  const decoded = configsAreJson && typeof given === 'string' ? parsedOrUndefined(given) : given;
+  const decoded = configsAreJson && typeof given === 'string' ? parseJsonOrNothing(given) : given;
   // A block's unset attributes are shown as null or empty.
   const pairs = Object.entries(fieldsOf(configsAreBlock ? listOf(decoded)[0] : decoded)).filter(
     ([, value]) => typeof value !== 'object' && !(configsAreBlock && value === ''),
@@ -50,15 +51,6 @@ function configsOf({ configsAreBlock, configsAreJson }: TopicResource, given: un
       typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER ? null : String(value),
     ]),
   );
-}
-
-/** The parser's own message quotes the text around a fault. */
-export function parsedOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 export function fieldsOf(value: unknown): Fields {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type GapCause, messageOf, SourceError, type SourceErrorOptions, systemCodeOf } from '../../model/errors.ts';
 import { redactText } from '../../model/redaction.ts';
 import { scrub } from '../../model/secrets.ts';
+import { parseJsonOrNothing } from '../json.ts';
 import type { RequestOptions, Service } from './service.ts';
 
 /** One request, as error messages speak of it. */
@@ -123,12 +124,4 @@ export function replyFailure(call: Call, problem: string, { lasting = false } = 
 
 export function looksLikeHtml(body: string): boolean {
   return body.trimStart().startsWith('<');
-}
-
-function parseJsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

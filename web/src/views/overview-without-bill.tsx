@@ -3,7 +3,7 @@ import { sumOf } from '../../../src/model/collections.ts';
 import { keyOfFinding, VERDICTS } from '../../../src/model/finding.ts';
 import { KINDS } from '../../../src/model/kinds.ts';
 import { formatMoney, UNITS_PER_DOLLAR } from '../../../src/model/money.ts';
-import { formatBytes, formatCount, plural, someOf } from '../../../src/text/format.ts';
+import { formatBytes, formatCount, isOrAre, plural, someOf } from '../../../src/text/format.ts';
 import type { FindingRow, KindSummary, OverviewView, WasteView } from '../../../src/views/shapes.ts';
 import { FindingLink, sizeColumn, VERDICT_BADGES, VerdictBadge } from '../components/findings.tsx';
 import { Figure, Figures, PageHeading, Section } from '../components/layout.tsx';
@@ -70,8 +70,7 @@ export function OverviewWithoutBill({ view }: { view: OverviewView }): ReactNode
 }
 
 function headlineOf({ holdings }: OverviewView, all: number, unused: number, quiet: number): ReactNode {
-  const ofAll = (count: number): string =>
-    `${formatCount(count)} of ${plural(all, 'topic')} ${count === 1 ? 'is' : 'are'}`;
+  const ofAll = (count: number): string => `${formatCount(count)} of ${plural(all, 'topic')} ${isOrAre(count)}`;
   if (all === 0) return 'No topic was found.';
   if (unused === 0 && quiet > 0) {
     return `${ofAll(quiet)} quiet.${holdings.quietBytes ? ` ${formatBytes(holdings.quietBytes)} may be freed.` : ''}`;

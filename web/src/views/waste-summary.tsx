@@ -3,7 +3,7 @@ import { sumOf } from '../../../src/model/collections.ts';
 import type { Verdict } from '../../../src/model/finding.ts';
 import { KINDS } from '../../../src/model/kinds.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import { plural } from '../../../src/text/format.ts';
+import { isOrAre, plural } from '../../../src/text/format.ts';
 import type { WasteView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
 
@@ -17,7 +17,7 @@ function phraseOf(waste: WasteView, verdict: Verdict, ending: string): string {
   const parts = waste.kinds.flatMap(({ kind, counts }) =>
     counts[verdict] > 0 ? plural(counts[verdict], KINDS[kind].noun) : [],
   );
-  return parts.length === 0 ? '' : `${LIST.format(parts)} ${countOf(waste, verdict) === 1 ? 'is' : 'are'} ${ending}.`;
+  return parts.length === 0 ? '' : `${LIST.format(parts)} ${isOrAre(countOf(waste, verdict))} ${ending}.`;
 }
 
 /** `12 topics and 1 connector are proven unused. 3 topics are quiet, and still to be confirmed.` */

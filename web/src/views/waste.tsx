@@ -4,7 +4,7 @@ import { sumOf } from '../../../src/model/collections.ts';
 import { VERDICTS } from '../../../src/model/finding.ts';
 import { KINDS } from '../../../src/model/kinds.ts';
 import { formatMoney } from '../../../src/model/money.ts';
-import { formatCount, plural } from '../../../src/text/format.ts';
+import { formatCount, isOrAre, plural } from '../../../src/text/format.ts';
 import type { FindingList, KindSummary, WasteView } from '../../../src/views/shapes.ts';
 import { Empty } from '../components/empty.tsx';
 import { choicesOf, SearchField, Select } from '../components/fields.tsx';
@@ -38,7 +38,7 @@ function Waste({ waste }: { waste: WasteView }): ReactNode {
         {quiet.count > 0 &&
           `A quiet item showed no use, but the proof is not complete${quiet.saving ? `. Once confirmed, the quiet ones would save ${formatMoney(quiet.saving)} a month` : ''}. `}
         {held > 0 &&
-          `${formatCount(held)} more ${held === 1 ? 'is' : 'are'} held, since something depends on ${held === 1 ? 'it' : 'them'}. `}
+          `${formatCount(held)} more ${isOrAre(held)} held, since something depends on ${held === 1 ? 'it' : 'them'}. `}
         {unknown > 0 && `There is too little evidence to judge ${plural(unknown, 'item')}. `}
         Tick unused or quiet rows to get the input file and its dry run. Nothing on this page changes a cluster.
       </PageHeading>
@@ -64,11 +64,11 @@ function Waste({ waste }: { waste: WasteView }): ReactNode {
 function headlineOf(waste: WasteView): ReactNode {
   const [unused, quiet] = [countOf(waste, 'unused'), countOf(waste, 'quiet')];
   if (unused + quiet === 0) return 'Nothing is shown to be unused.';
-  const are = (count: number): string => (count === 1 ? 'is' : 'are');
-  if (unused === 0) return `${plural(quiet, 'item')} ${are(quiet)} quiet.`;
+  if (unused === 0) return `${plural(quiet, 'item')} ${isOrAre(quiet)} quiet.`;
   return (
     <>
-      {plural(unused, 'item')} {are(unused)} unused{quiet > 0 && `, and ${formatCount(quiet)} ${are(quiet)} quiet`}.{' '}
+      {plural(unused, 'item')} {isOrAre(unused)} unused
+      {quiet > 0 && `, and ${formatCount(quiet)} ${isOrAre(quiet)} quiet`}.{' '}
       {waste.saving ? (
         <span className="good">Removing the unused saves {formatMoney(waste.saving)} a month.</span>
       ) : undefined}
